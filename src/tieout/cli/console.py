@@ -1,0 +1,117 @@
+"""What every command shares: logs and progress on standard error, results on standard output, and exit codes."""
+
+import io
+import logging
+import signal
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tieout.errors import TieoutError, disk_errors
+from tieout.reports.model import Cell, cell_text, is_number
+from tieout.reports.text import printable, to_json
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+FOUND_SOMETHING = 3
+
+Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings file to use in place of tieout.toml.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 if there are warnings. Outputs are still written.")]
+Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write an Excel workbook.")]
+
+
+class _Stderr(logging.Handler):
+    """Draws progress as a bar on a terminal, and as a plain line every ten seconds elsewhere."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bar: Progress | None = None
+        self._last_line = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if progress := getattr(record, "progress", None):
+            if sys.stderr.isatty():
+                return self._draw(*progress)
+            if time.monotonic() - self._last_line < 10:
+                return None
+        self.clear()
+        self._last_line = time.monotonic()
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        return print(prefix + printable(record.getMessage()), file=sys.stderr)
+
+    def clear(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _draw(self, label: str, done: int, total: int) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+
+        if not self._bar:
+            columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.add_task(label)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], description=printable(label), completed=done, total=total)
+
+
+_stderr = _Stderr()
+
+
+def new_app() -> typer.Typer:
+    # Plain tracebacks: the pretty ones can show local variables, which hold the secret.
+    return typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+
+
+def run(app: typer.Typer, name: str) -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("tieout")
+    log.setLevel(logging.INFO)
+    log.addHandler(_stderr)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's stop cleans up as Ctrl-C does.
+    try:
+        with disk_errors():
+            app(prog_name=name)
+    except TieoutError as error:
+        _stderr.clear()
+        lines = "\n".join([f"error: {error}", *getattr(error, "__notes__", [])]).split("\n")
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
+        sys.exit(error.exit_code)
+    finally:
+        _stderr.clear()
+
+
+def say(*lines: str) -> None:
+    _stderr.clear()
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def say_table(rows: Iterable[Sequence[Cell]]) -> None:
+    """Rows in indented columns, with numbers to the right."""
+    columns = []
+    for cells in zip(*rows, strict=True):
+        texts = [printable(cell_text(cell)) for cell in cells]
+        align, width = str.rjust if any(map(is_number, cells)) else str.ljust, max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    if columns:
+        say(*("  ".join(["", *row]).rstrip() for row in zip(*columns, strict=True)))
+
+
+def say_json(value: object) -> None:
+    _stderr.clear()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(to_json(value))
+
+
+def finish(warnings: Sequence[object], *, strict: bool) -> None:
+    if strict and warnings:
+        raise typer.Exit(FOUND_SOMETHING)

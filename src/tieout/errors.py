@@ -1,0 +1,91 @@
+"""Expected failures. Each carries the exit code of its command, and none is shown with a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+MAX_SHOWN = 20
+
+
+class TieoutError(Exception):
+    """The base of every expected failure."""
+
+    exit_code = 1
+
+
+class RunError(TieoutError):
+    """The run failed: the vendor, the disk, or a total that does not tie."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing wrong with the input: where it is, what was found, and what to do."""
+
+    where: str
+    found: str
+    remedy: str
+    column: str = ""
+
+    def __str__(self) -> str:
+        column = f"column {self.column}: " if self.column else ""
+        return f"{self.where}: {column}{self.found}. {self.remedy}"
+
+
+class InputError(TieoutError):
+    """Wrong usage, settings or input. `problems` holds the first few, and `more` counts the rest."""
+
+    exit_code = 2
+
+    def __init__(self, *problems: Problem, more: int = 0) -> None:
+        super().__init__(*problems)
+        self.problems = problems[:MAX_SHOWN]
+        self.more = more + len(problems[MAX_SHOWN:])
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems]
+        if len(lines) == 1 and not self.more:
+            return lines[0]
+        rest = [f"... and {self.more:,} more"] if self.more else []
+        return "\n  ".join([f"{len(lines) + self.more:,} problems", *lines, *rest])
+
+
+class Problems:
+    """Collects problems so that they are reported together."""
+
+    def __init__(self) -> None:
+        self._shown: list[Problem] = []
+        self.count = 0
+
+    def add(self, problems: Iterable[Problem], *, more: int = 0) -> None:
+        for problem in problems:
+            self.count += 1
+            if len(self._shown) < MAX_SHOWN:
+                self._shown.append(problem)
+        self.count += more
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(error.problems, more=error.more)
+
+    def raise_if_any(self) -> None:
+        if self.count:
+            raise InputError(*self._shown, more=self.count - len(self._shown))
+
+
+def shown(value: object) -> str:
+    """A value from outside as a message shows it: quoted, on one line, and short."""
+    text = "" if value is None else str(value)
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    """Turn the operating system's refusals into a RunError."""
+    try:
+        yield
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise RunError(f"{where}{error.strerror or error}. Check the folder's permissions and free space.") from error

@@ -1,0 +1,126 @@
+"""All of a run's outputs land, or none does: they are written aside, flushed, and renamed into place under a lock."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from tieout.errors import RunError, disk_errors
+from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, relative, sha256
+from tieout.version import __version__
+
+
+@dataclass(frozen=True)
+class Publication:
+    """Write files into `stage`, then commit them to `folder`."""
+
+    folder: Path
+    stage: Path
+    job: str
+    started_at: datetime
+
+    def commit(
+        self,
+        *,
+        settings: object,
+        details: Mapping[str, Any],
+        inputs: Mapping[Path, str | None],
+        optional: Collection[str] = (),
+    ) -> None:
+        """Publish what is staged, the manifest last. Outputs named in `optional` go if this run did not make them."""
+        names = sorted(path.name for path in self.stage.iterdir())
+        manifest = Manifest(
+            format_version=FORMAT_VERSION,
+            product_version=__version__,
+            job=self.job,
+            started_at=self.started_at,
+            settings=msgspec.to_builtins(settings),
+            details=msgspec.to_builtins(details),
+            inputs={relative(path, self.folder): digest for path, digest in inputs.items()},
+            outputs={name: sha256(self.stage / name) for name in names},
+        )
+        path = manifest_path(self.stage, self.job)
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        self.swap([*names, *sorted(set(optional) - set(names)), path.name])
+
+    def swap(self, names: list[str]) -> None:
+        """Give each name in the folder its staged content, or none; undo it all if one rename fails."""
+        for path in self.stage.rglob("*"):
+            _flush(path)
+        earlier = self.stage.with_name("earlier")
+        earlier.mkdir(exist_ok=True)
+        begun: list[str] = []
+        try:
+            for name in names:
+                new, target = self.stage / name, self.folder / name
+                if new.is_file() and target.is_file():
+                    _link(target, earlier / name)  # A link, so that the name is never missing, even after a kill.
+                elif target.exists():
+                    target.rename(earlier / name)
+                begun.append(name)
+                if new.exists():
+                    new.replace(target)
+        except BaseException as error:
+            for undone in reversed(begun):
+                with suppress(OSError):
+                    self._restore(undone, earlier / undone)
+            if not isinstance(error, OSError):
+                raise
+            raise RunError(
+                f"{target} could not be replaced ({error.strerror}). If it is open in another program, close it "
+                "and run again. The earlier outputs are unchanged."
+            ) from error
+        _flush(self.folder)
+
+    def _restore(self, name: str, earlier: Path) -> None:
+        target = self.folder / name
+        if target.exists() and not (earlier.is_file() and target.is_file()):
+            target.rename(self.stage / name)
+        if earlier.exists():
+            earlier.replace(target)
+
+
+@contextmanager
+def publishing(folder: Path, job: str) -> Iterator[Publication]:
+    """Hold the folder's lock for one run. Whatever is not committed is thrown away."""
+    with disk_errors():
+        if folder.is_file():
+            raise RunError(f"{folder} is a file. Name a folder for the outputs.")
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".tieout.lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise RunError(f"Another tieout run is using {folder}. Run again when it has ended.") from None
+        aside = folder / ".tieout-staging"
+        try:
+            shutil.rmtree(aside, ignore_errors=True)  # Left by a run that was killed.
+            (aside / "new").mkdir(parents=True)
+            yield Publication(folder, aside / "new", job, datetime.now(UTC).replace(microsecond=0))
+        finally:
+            shutil.rmtree(aside, ignore_errors=True)
+            lock.release()
+
+
+def _link(source: Path, copy: Path) -> None:
+    try:
+        os.link(source, copy)
+    except OSError:  # Some network and FAT drives have no links.
+        shutil.copy2(source, copy)
+
+
+def _flush(path: Path) -> None:
+    if path.is_dir() and os.name == "nt":  # Windows cannot open a folder, and needs a file opened for writing.
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

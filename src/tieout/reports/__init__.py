@@ -1,0 +1,1 @@
+"""Formats: JSON, CSV, Markdown, HTML and workbooks. They format, and never compute."""

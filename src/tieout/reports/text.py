@@ -1,0 +1,31 @@
+"""Users' text stays text in terminals, Markdown and JSON."""
+
+import re
+
+import msgspec
+
+# Control characters, and those that reverse the direction of what follows them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def markdown(text: str) -> str:
+    escaped = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def code_span(text: str) -> str:
+    text = printable(text)
+    if "`" not in text:
+        return f"`{text}`"
+    fence = "`" * (1 + max(map(len, re.findall("`+", text))))
+    return f"{fence} {text} {fence}"
+
+
+def to_json(value: object) -> bytes:
+    """Indented JSON, with each Decimal as an exact number."""
+    return msgspec.json.format(_ENCODER.encode(value)) + b"\n"

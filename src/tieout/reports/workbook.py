@@ -1,0 +1,78 @@
+"""Tables as an Excel workbook, streamed: real numbers, text as text, and further sheets past Excel's row limit."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from decimal import Decimal
+from itertools import chain, count, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from tieout.reports.model import Cell, Table, cell_text, is_number
+
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
+_HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#12574F", "valign": "vcenter"}
+_STYLES = {
+    "header": _HEADER,
+    "number_header": _HEADER | {"align": "right", "indent": 2},
+    "text": {"num_format": "@", "align": "left", "indent": 1},
+    "count": {"num_format": "#,##0"},
+    "money": {"num_format": "#,##0.00##########;[Red]-#,##0.00##########"},
+    "date": {"num_format": "yyyy-mm-dd", "align": "left", "indent": 1},
+}
+
+
+def write_workbook(path: Path, tables: Iterable[Table]) -> None:
+    with TemporaryDirectory(prefix="tieout-") as scratch:
+        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        for table in tables:
+            rows = iter(table.rows)
+            for number in count(1):
+                sample = list(islice(rows, min(200, SHEET_ROWS)))
+                if number > 1 and not sample:
+                    break
+                sheet = book.add_worksheet(table.title[:26] + (f" {number}" if number > 1 else ""))
+                _head(sheet, styles, table.columns, sample)
+                line = 0
+                for line, row in enumerate(islice(chain(sample, rows), SHEET_ROWS), 1):
+                    for column, cell in enumerate(row):
+                        _write(sheet, styles, line, column, cell)
+                sheet.autofilter(0, 0, line, len(table.columns) - 1)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError that it wraps.
+
+
+def _head(sheet: Any, styles: dict[str, Any], columns: Sequence[str], sample: list[Sequence[Cell]]) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, 22)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0)
+    for index, name in enumerate(columns):
+        cells = [row[index] for row in sample]
+        sheet.set_column(index, index, min(90, 5 + max(len(cell_text(cell)) for cell in [name, *cells])))
+        sheet.write_string(0, index, name, styles["number_header" if any(map(is_number, cells)) else "header"])
+
+
+def _write(sheet: Any, styles: dict[str, Any], line: int, column: int, cell: Cell) -> None:
+    match cell:
+        case None:
+            pass
+        case bool():
+            sheet.write_boolean(line, column, cell)
+        case int():
+            sheet.write_number(line, column, cell, styles["count"])
+        case Decimal():
+            sheet.write_number(line, column, cell, styles["money"])
+        case date():
+            sheet.write_datetime(line, column, cell, styles["date"])
+        case _ if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take it for its own markup.
+            sheet.write_rich_string(line, column, cell[0], cell[1], cell[2:], styles["text"])
+        case _:
+            sheet.write_string(line, column, cell, styles["text"])

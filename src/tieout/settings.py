@@ -1,0 +1,134 @@
+"""`tieout.toml`: its keys, their defaults, and a clear error for anything else."""
+
+import codecs
+import logging
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tieout.errors import InputError, Problem, shown
+
+log = logging.getLogger(__name__)
+
+FILE_NAME = "tieout.toml"
+
+
+class TableSettings(Struct, frozen=True):
+    file: str | None = None
+    sheet: str | None = None
+    columns: dict[str, str] = {}
+    defaults: dict[str, str] = {}
+    statuses: dict[str, list[str]] = {}
+    minor_units: bool = False
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    absent: bool = False
+
+
+class PaymentSettings(TableSettings, frozen=True):
+    duplicates: Literal["content", "payment_id"] = "content"
+
+
+class RateSettings(TableSettings, frozen=True):
+    per_usd: bool | None = None
+    max_age_days: Annotated[int, Meta(ge=0, le=100_000)] = 35
+
+
+class Segments(Struct, frozen=True):
+    platinum: Decimal = Decimal(500)
+    gold: Decimal = Decimal(250)
+
+    def __post_init__(self) -> None:
+        if not (self.gold.is_finite() and self.platinum.is_finite() and 0 < self.gold <= self.platinum < 10**14):
+            raise ValueError("gold must be above 0, and platinum at least gold")
+
+
+class BookSettings(Struct, frozen=True):
+    trading_statuses: Annotated[tuple[str, ...], Meta(min_length=1)] = ("active",)
+    keep_days: Annotated[int, Meta(ge=0, le=100_000)] = 400
+    currency: Annotated[str, Meta(pattern="^[A-Za-z]{3}$")] = "USD"
+    tax_rate: Decimal = Decimal(0)
+
+    def __post_init__(self) -> None:
+        if not (self.tax_rate.is_finite() and 0 <= self.tax_rate < 1):
+            raise ValueError("tax_rate is a fraction from 0 to below 1: for 20%, write tax_rate = 0.20")
+
+
+class Settings(Struct, frozen=True):
+    timezone: str | None = None
+    customers: TableSettings = TableSettings()
+    orders: TableSettings = TableSettings()
+    payments: PaymentSettings = PaymentSettings()
+    refunds: TableSettings = TableSettings()
+    chargebacks: TableSettings = TableSettings()
+    fx_rates: RateSettings = RateSettings()
+    segments: Segments = Segments()
+    book: BookSettings = BookSettings()
+
+    def __post_init__(self) -> None:
+        try:
+            if self.timezone is not None:
+                ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f'timezone {shown(self.timezone)} is not a name such as "Europe/London"') from None
+
+    def table(self, name: str) -> TableSettings:
+        settings: TableSettings = getattr(self, name)
+        return settings
+
+
+def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Settings, Path]:
+    """Read `config`, or else the folder's optional tieout.toml. Also gives the path that was tried."""
+    path = folder / FILE_NAME if config is None else Path(config)
+    if config is None and not path.exists():
+        log.info("Settings: the defaults (there is no %s)", path)
+        return Settings(), path
+    log.info("Settings: %s", path)
+    try:
+        document = tomllib.loads(_decode(path.read_bytes()), parse_float=Decimal)
+    except OSError as error:
+        raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", "Check the path.")) from None
+    except ValueError as error:
+        remedy = "Put text in straight quotes, and write paths with forward slashes."
+        raise InputError(Problem(str(path), f"is not valid TOML: {error}", remedy)) from None
+    if unknown := list(_unknown_keys(document, Settings, str(path), "")):
+        raise InputError(*unknown)
+    try:
+        return msgspec.convert(document, Settings), path
+    except msgspec.ValidationError as error:
+        found = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))
+        raise InputError(Problem(str(path), found, "Correct that setting.")) from None
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    """The remedy for a misspelt name."""
+    close = get_close_matches(word.lower(), known, n=1, cutoff=0.5)
+    return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What PowerShell's `>` writes.
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, section: str) -> Iterator[Problem]:
+    fields = {field.name: field.default for field in msgspec.structs.fields(shape)}
+    for key, value in document.items():
+        if key not in fields:
+            misplaced = section and key in Settings.__struct_fields__
+            remedy = "Move it to the top of the file." if misplaced else nearest(key, fields)
+            yield Problem(where, f"unknown key {shown(key)}{section}", remedy)
+        elif isinstance(fields[key], Struct) and isinstance(value, dict):
+            yield from _unknown_keys(value, type(fields[key]), where, f" in [{key}]")
