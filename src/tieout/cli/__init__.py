@@ -1,0 +1,30 @@
+"""The command line: arguments in, one call, the result rendered. Commands import their job only when they run."""
+
+from typing import Annotated
+
+import typer
+
+from tieout.cli import book
+from tieout.cli.console import new_app, run
+from tieout.version import __version__
+
+app = new_app()
+app.command()(book.extract)
+app.command()(book.sandbox)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tieout {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _tieout(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Figures that Finance can sign. Start with: tieout demo"""
+
+
+def main() -> None:
+    run(app, "tieout")
