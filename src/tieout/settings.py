@@ -93,7 +93,7 @@ def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Setti
         return Settings(), path
     log.info("Settings: %s", path)
     try:
-        document = tomllib.loads(_decode(path.read_bytes()), parse_float=Decimal)
+        document = tomllib.loads(decode_text(path.read_bytes()), parse_float=Decimal)
     except OSError as error:
         raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", "Check the path.")) from None
     except ValueError as error:
@@ -114,7 +114,7 @@ def nearest(word: str, known: Collection[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
 
 
-def _decode(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What PowerShell's `>` writes.
         return data.decode("utf-16")
     try:
