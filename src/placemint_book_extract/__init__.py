@@ -1,0 +1,1 @@
+"""The nightly job under its first name: `python -m placemint_book_extract extract` is `tieout extract`."""

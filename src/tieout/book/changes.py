@@ -1,0 +1,84 @@
+"""What changed since the extract that is being replaced. The file itself is compared, as that is what Finance had."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from tieout.book.contract import Row, Totals, is_amount
+from tieout.book.listing import Listing
+from tieout.errors import InputError, Problem
+from tieout.money import EXACT, ZERO
+
+Kind = Literal["added", "removed", "put_on_hold", "released", "edited"]
+Value = str | Decimal | bool | None
+
+
+class Change(Struct, gc=False):
+    placement_id: str
+    client_name: str | None
+    change: Kind
+    fee_amount: Decimal | None
+    billable_fee_change: Decimal
+    fields: dict[str, dict[str, Value]]  # Each with what it `was` and is `now`.
+
+
+class Changes(Struct):
+    previous: Totals
+    counts: dict[Kind, int]
+    placements: Listing[Change]
+
+
+def compare(previous: Totals, old: Iterable[Row], new: Iterable[Row], scratch: Path) -> Changes:
+    counts: Counter[Kind] = Counter(dict.fromkeys(get_args(Kind), 0))
+
+    def changes() -> Iterator[Change]:
+        for was, now in _pairs(old, new):
+            if was and not is_amount(was.fee_amount):
+                raise InputError(Problem(was.placement_id, "its fee is not an amount", ""))
+            if was != now:
+                change = _change(was, now)
+                counts[change.change] += 1
+                yield change
+
+    listing = Listing(scratch / "changes", Change, lambda change: change.billable_fee_change)
+    listing.extend(changes())
+    return Changes(previous, dict(counts), listing)
+
+
+def _pairs(old: Iterable[Row], new: Iterable[Row]) -> Iterator[tuple[Row | None, Row | None]]:
+    """Both are in id order, so they are matched as they stream by."""
+    earlier = iter(old)
+    was = next(earlier, None)
+    for now in new:
+        while was and was.placement_id < now.placement_id:
+            yield was, None
+            was = next(earlier, None)
+        if was and was.placement_id == now.placement_id:
+            yield was, now
+            was = next(earlier, None)
+        else:
+            yield None, now
+    while was:
+        yield was, None
+        was = next(earlier, None)
+
+
+def _change(was: Row | None, now: Row | None) -> Change:
+    kind: Kind = "added" if now else "removed"
+    fields = {}
+    if was and now:
+        kind = "edited" if was.billable == now.billable else "released" if now.billable else "put_on_hold"
+        values = ((name, getattr(was, name), getattr(now, name)) for name in Row.__struct_fields__)
+        fields = {name: {"was": before, "now": after} for name, before, after in values if before != after}
+    row = now or was
+    assert row
+    effect = EXACT.subtract(_billed(now), _billed(was))
+    return Change(row.placement_id, row.client_name, kind, row.fee_amount, effect, fields)
+
+
+def _billed(row: Row | None) -> Decimal:
+    return row.fee_amount if row and row.billable and row.fee_amount else ZERO

@@ -1,0 +1,106 @@
+"""The weekly snapshot against Placemint: what the same rules would get wrong if they were fed the snapshot."""
+
+import hashlib
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from tieout.book.ledger import Ledger, Tally
+from tieout.book.listing import Listing
+from tieout.book.rules import Standing, standing
+from tieout.placemint.records import Account
+from tieout.settings import decode_text
+
+Effect = Literal["wrongly_billed", "wrongly_held", "missing_from_snapshot", "wrong_name_or_industry"]
+
+
+class _SnapshotFile(Struct):
+    accounts: list[Account]
+
+
+class Snapshot(Struct):
+    path: Path
+    sha256: str | None = None
+    accounts: list[Account] | None = None
+    fault: str = ""
+
+
+class DriftedAccount(Struct, gc=False):
+    client_id: str | None
+    name: str | None
+    effect: Effect | None  # None: it differs, but no row would.
+    placements: int
+    fees: Decimal
+    fields: dict[str, dict[str, str | None]]  # Each as the `snapshot` has it and as it is `now`.
+
+
+class DriftedPlacement(Struct, gc=False):
+    placement_id: str
+    client_id: str | None
+    effect: Effect
+    fee_amount: Decimal | None
+
+
+class Drift(Struct):
+    snapshot: str
+    by_effect: dict[Effect, Tally]
+    accounts: list[DriftedAccount]
+    placements: Listing[DriftedPlacement]
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    """Never fails: the snapshot is no source for the extract, so a bad one is only a warning."""
+    snapshot = Snapshot(path)
+    try:
+        data = path.read_bytes()
+        snapshot.sha256 = hashlib.sha256(data).hexdigest()
+        snapshot.accounts = msgspec.json.decode(decode_text(data), type=_SnapshotFile).accounts
+    except OSError as error:
+        snapshot.fault = str(error.strerror)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        snapshot.fault = str(error)
+    return snapshot
+
+
+def measure(snapshot: Snapshot, ledger: Ledger, scratch: Path) -> Drift | None:
+    if snapshot.accounts is None:
+        return None
+    accounts = sorted(_drifted(snapshot.accounts, ledger), key=lambda a: (-a.fees, a.client_id or ""))
+    by_effect = {effect: Tally() for effect in get_args(Effect)}
+    effects = {}
+    for account in accounts:
+        if account.effect and account.placements:
+            by_effect[account.effect].add(account.placements, account.fees)
+            effects[account.client_id] = account.effect
+    placements = Listing(scratch / "drift", DriftedPlacement, lambda placement: placement.fee_amount)
+    placements.extend(
+        DriftedPlacement(row.placement_id, row.client_id, effects[row.client_id], row.fee_amount)
+        for row in (ledger.rows if effects else ())
+        if row.client_id in effects
+    )
+    return Drift(str(snapshot.path), by_effect, accounts, placements)
+
+
+def _drifted(snapshot: list[Account], ledger: Ledger) -> Iterator[DriftedAccount]:
+    stale = {account.id: account for account in snapshot}
+    for client_id in stale.keys() | ledger.accounts.keys():
+        then = standing(client_id, stale.get(client_id), ledger.trading_statuses)
+        now = ledger.accounts.get(client_id) or standing(client_id, None, ())
+        values = ((name, getattr(then, name), getattr(now, name)) for name in ("name", "industry", "hold_reason"))
+        fields = {name: {"snapshot": was, "now": value} for name, was, value in values if was != value}
+        if (then.status or "").lower() != (now.status or "").lower():
+            fields["status"] = {"snapshot": then.status, "now": now.status}
+        if fields:
+            yield DriftedAccount(client_id, now.name or then.name, _effect(then, now), now.placements, now.fees, fields)
+
+
+def _effect(then: Standing, now: Standing) -> Effect | None:
+    if then.hold_reason == "account_not_found":
+        return "missing_from_snapshot"
+    if bool(then.hold_reason) != bool(now.hold_reason):
+        return "wrongly_billed" if now.hold_reason else "wrongly_held"
+    return None if (then.name, then.industry) == (now.name, now.industry) else "wrong_name_or_industry"

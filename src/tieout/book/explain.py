@@ -1,0 +1,68 @@
+"""Why a placement or an account bills or is held. Only published files are read, so a failed run changes nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from tieout.book.contract import EXTRACT, stream_rows
+from tieout.book.review import REVIEW, Billable, Holds, Read
+from tieout.book.rules import Standing
+from tieout.errors import InputError, Problem, shown
+from tieout.reports.model import Explanation
+
+
+class _Review(Struct):
+    read: Read
+    holds: Holds
+    billable: Billable
+    retired_placements: list[str]
+    accounts_without_placements: list[Standing]
+
+
+def explain_book(folder: Path, id: str) -> list[Explanation]:
+    if not ((folder / EXTRACT).is_file() and (folder / REVIEW).is_file()):
+        return []
+    try:
+        review = msgspec.json.decode((folder / REVIEW).read_bytes(), type=_Review)
+    except (msgspec.DecodeError, ValueError) as error:
+        raise InputError(Problem(str(folder / REVIEW), f"cannot be read ({error})", "Run the extract again.")) from None
+    return list(_explanations(folder, id.encode(errors="replace").decode(), review))
+
+
+def _explanations(folder: Path, id: str, review: _Review) -> Iterator[Explanation]:
+    standings = [*review.holds.by_account, *review.billable.by_account, *review.accounts_without_placements]
+    accounts = {account.client_id: account for account in standings}
+    rows = list(stream_rows(folder / EXTRACT, containing=msgspec.json.encode(id)))
+    when = {"read_at": f"{review.read.finished_at:%Y-%m-%d %H:%M:%S} UTC"}
+    for row in rows:
+        account = accounts.get(row.client_id)
+        if not account or row.billable == bool(account.hold_reason):
+            raise InputError(Problem(str(folder), f"{EXTRACT} and {REVIEW} disagree", "Run the extract again."))
+        if row.placement_id == id:
+            facts = asdict(row) | {"hold_reason": account.hold_reason, "account_status": account.status} | when
+            no_fee = " It has no fee yet." if row.fee_amount is None else ""
+            yield Explanation("placement", id, _verdict(account, "its account") + no_fee, facts)
+    if id in review.retired_placements:
+        yield Explanation("placement", id, "Not on the book: it is deleted in Placemint.", {"billable": False} | when)
+    if account := accounts.get(id):
+        shown_keys = "placement_id", "candidate_name", "role_title", "stage", "fee_amount", "billable"
+        its_rows = [{key: getattr(row, key) for key in shown_keys} for row in rows if row.client_id == id]
+        facts = asdict(account) | {"billable": not account.hold_reason} | when
+        yield Explanation("account", id, _verdict(account, "the account"), facts, its_rows)
+
+
+def _verdict(account: Standing, subject: str) -> str:
+    match account.hold_reason:
+        case None:
+            return f"Billable: {subject} is in Placemint, is not deleted, and has the status {shown(account.status)}."
+        case "account_deleted":
+            return f"On hold: {subject} is deleted in Placemint."
+        case "account_inactive":
+            return f"On hold: {subject} is inactive in Placemint."
+        case "account_status_unknown":
+            return f"On hold: {subject} has the status {shown(account.status)}, which is not a trading status."
+        case "account_not_found":
+            return f"On hold: {subject} is not in Placemint." if account.client_id else "On hold: it names no account."

@@ -1,0 +1,85 @@
+"""Every placement that was read ends in one place: billable, on hold, or retired. All outputs are views of this."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec import Struct
+
+from tieout.book.contract import Row, Totals
+from tieout.book.listing import Listing
+from tieout.book.rules import Standing, fee_of, standing
+from tieout.errors import RunError
+from tieout.money import EXACT, ZERO, to_cents, total
+from tieout.placemint.records import Account, Placement
+
+
+class Tally(Struct, gc=False):
+    placements: int = 0
+    fees: Decimal = ZERO
+
+    def add(self, placements: int, fees: Decimal | None) -> None:
+        self.placements += placements
+        self.fees = EXACT.add(self.fees, fees or 0)
+
+
+class Ledger:
+    def __init__(self, scratch: Path, accounts: Iterable[Account], trading_statuses: Collection[str]) -> None:
+        self.trading_statuses = trading_statuses
+        self.accounts = {account.id: standing(account.id, account, trading_statuses) for account in accounts}
+        self.rows = Listing(scratch / "rows", Row, lambda row: row.fee_amount)
+        self.retired = Listing(scratch / "retired", str, lambda _: None)
+        self.billable_by_stage: dict[str | None, Tally] = defaultdict(Tally)
+        self.billable_without_fee = 0
+
+    def post(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> None:
+        self.rows.extend(self._rows(placements, look_up))
+
+    def _rows(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> Iterator[Row]:
+        retired = []
+        for placement in placements:
+            if placement.is_deleted:
+                retired.append(placement.id)
+                if len(retired) == 10_000:
+                    self.retired.extend(retired)
+                    retired.clear()
+                continue
+            client_id, fee = placement.client_id, fee_of(placement)
+            if (account := self.accounts.get(client_id)) is None:
+                found = look_up(client_id) if client_id else None
+                account = self.accounts[client_id] = standing(client_id, found, self.trading_statuses)
+            account.placements += 1
+            account.fees = EXACT.add(account.fees, fee or 0)
+            if is_billable := account.hold_reason is None:
+                self.billable_by_stage[placement.stage].add(1, fee)
+                self.billable_without_fee += fee is None
+            yield Row(
+                placement.id,
+                client_id,
+                account.name,
+                account.industry,
+                placement.candidate_name,
+                placement.role_title,
+                placement.stage,
+                fee,
+                is_billable,
+            )
+        self.retired.extend(retired)
+
+    def on_book(self) -> list[Standing]:
+        """The accounts that have placements, largest first."""
+        return sorted((a for a in self.accounts.values() if a.placements), key=lambda a: (-a.fees, a.client_id or ""))
+
+    def totals(self, placements_read: int) -> Totals:
+        """The contract's totals, once they tie: counted by stage, counted by account, and against what was read."""
+        stages, accounts = self.billable_by_stage.values(), self.accounts.values()
+        billable, fees = sum(stage.placements for stage in stages), total(stage.fees for stage in stages)
+        held = sum(account.placements for account in accounts if account.hold_reason)
+        by_account = total(account.fees for account in accounts if not account.hold_reason)
+        if not (billable + held == self.rows.count == placements_read - self.retired.count and fees == by_account):
+            raise RunError(
+                f"The book does not tie: {placements_read} placements read, {billable} billable, {held} on hold, "
+                f"{self.retired.count} retired; fees {fees} by stage, {by_account} by account. Please report this."
+            )
+        return Totals(self.rows.count, billable, held, to_cents(fees))

@@ -1,0 +1,139 @@
+"""Bring a store up to date with Placemint: afresh, carrying on a failed read, or from what changed.
+
+`reading.sqlite` is the read in hand. It becomes `last.sqlite` once its extract is published, so an incremental read
+only ever builds on a whole book.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tieout.book.stamps import catch_up_from, moment
+from tieout.book.store import State, Store
+from tieout.placemint.clock import Clock
+from tieout.placemint.paging import Bookmark, Walk
+from tieout.placemint.records import Account, Page, Placement
+from tieout.placemint.session import Session
+
+log = logging.getLogger(__name__)
+
+_RESUMABLE_FOR = timedelta(hours=6)
+_FULL_READ_EVERY = timedelta(days=7, hours=-6)  # Less a margin, so that a nightly job keeps to one weekday.
+
+
+class Reader:
+    store: Store
+
+    def __init__(self, folder: Path, tenant: str, session: Session, clock: Clock) -> None:
+        self._tenant, self._session, self._clock = tenant, session, clock
+        self._reading, self._last = folder / "reading.sqlite", folder / "last.sqlite"
+        self._last_was_incremental = folder / "last-was-incremental"
+        folder.mkdir(exist_ok=True)
+
+    def read(self, *, resume: bool, incremental: bool) -> None:
+        is_whole = (resume and self._resume()) or (incremental and self._read_changes())
+        if not is_whole:
+            self.close()
+            now = self._clock.now()
+            self.store = Store.create(self._reading, State(self._tenant, "full", now, now))
+            self._finish_placements()
+        self.store.state.read_until = self._clock.now()
+        self.store.save()
+        self.store.accounts.drop()  # Always read in full, and last: a stale copy of them once billed closed accounts.
+        walk = Walk(self._session, "clients", Page[Account], self.store.accounts, {})
+        self.store.accounts.drop(before_sweep=walk.read(Bookmark()))
+        self.store.save()
+
+    def missed_by_incremental_reads(self) -> Iterator[Placement]:
+        """What this full read found changed, though too long ago for another incremental read to have seen it."""
+        if self.store.state.mode == "incremental" or not self._last_was_incremental.exists():
+            return
+        if last := Store.open(self._last, self._tenant):
+            with closing(last):
+                since = moment(_catch_up_from(last))
+            for placement in self.store.differing_from(self._last):
+                if since and (moment(placement.updated_at) or since) <= since:
+                    yield placement
+
+    def keep(self) -> None:
+        """The extract is published: later runs may build on this read, and it is no longer one to resume."""
+        self.store.close()
+        self._reading.replace(self._last)
+        if self.store.state.mode == "incremental":
+            self._last_was_incremental.touch()
+        else:
+            self._last_was_incremental.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        if hasattr(self, "store"):
+            self.store.close()
+
+    def _resume(self) -> bool:
+        if store := Store.open(self._reading, self._tenant):
+            self.store = store
+        if (
+            not store
+            or store.state.mode == "incremental"
+            or not self._is_within(store.state.started_at, _RESUMABLE_FOR)
+        ):
+            log.info("There is no failed read of the last 6 hours to resume")
+            return False
+        log.info("Resuming the read that began at %s", f"{store.state.started_at:%Y-%m-%d %H:%M:%S} UTC")
+        store.state.mode = "resumed"
+        if store.state.read_until is None:
+            self._finish_placements()
+        return self._catch_up(catch_up_from(store.placements, store.state.started_at, self._clock.now()))
+
+    def _read_changes(self) -> bool:
+        self.close()
+        if not (last := Store.open(self._last, self._tenant)):
+            log.info("Reading everything: there is no earlier read to build on")
+            return False
+        with closing(last):
+            if not self._is_within(last.state.full_read_at, _FULL_READ_EVERY):
+                log.info("Reading everything, as is done once a week")
+                return False
+            state = replace(last.state, mode="incremental", started_at=self._clock.now(), read_until=None)
+            self.store = Store.create(self._reading, state)
+            last.db.backup(self.store.db)
+            self.store.save()
+            since = _catch_up_from(last)
+        return self._catch_up(since)
+
+    def _finish_placements(self) -> None:
+        try:
+            first_sweep = self._walk({}).read(self.store.state.bookmark)
+        except BaseException:
+            with suppress(sqlite3.Error):
+                self.store.save()  # For --resume.
+            raise
+        self.store.placements.drop(before_sweep=first_sweep)
+        self.store.state.read_until = self._clock.now()
+
+    def _catch_up(self, since: str | None) -> bool:
+        """Read what changed. False if that does not leave us with the whole book."""
+        if since is None:
+            log.info("Reading everything: the placements give no updated_at to go back to")
+            return False
+        log.info("Reading placements modified since %s", since)
+        self._walk({"modified_since": since}).read(self.store.state.bookmark.next_pass())
+        total = self._session.get("/api/placements", Page[Placement], {"offset": 0, "limit": 1}).total
+        if (held := self.store.placements.count()) != total:
+            log.info("Reading everything: we hold %s placements, and Placemint counts %s", held, total)
+        return held == total
+
+    def _walk(self, query: dict[str, str]) -> Walk[Placement]:
+        return Walk(self._session, "placements", Page[Placement], self.store.placements, query)
+
+    def _is_within(self, then: datetime, age: timedelta) -> bool:
+        return timedelta(0) <= self._clock.now() - then < age
+
+
+def _catch_up_from(store: Store) -> str | None:
+    began, ended = store.state.started_at, store.state.read_until
+    return catch_up_from(store.placements, began, ended) if ended else None

@@ -1,0 +1,75 @@
+"""When the next request may go: after any wait that was asked for, within the rate, and before the deadline."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from tieout.errors import RunError
+from tieout.placemint.clock import Clock
+
+_EASE, _RECOVER = 1.5, 0.95  # What a 429, and then each success, does to the gap between requests.
+_SMALLEST_GAP, _LARGEST_GAP = 0.02, 2.0
+
+
+class Pacer:
+    def __init__(self, clock: Clock, deadline: float, max_rate: float | None) -> None:
+        self._clock = clock
+        self._ends_at = clock.monotonic() + deadline
+        self._least_gap = 1 / max_rate if max_rate else 0.0
+        self._eased_gap = 0.0
+        self._sent_at = float("-inf")
+
+    def time_left(self) -> float:
+        if (left := self._ends_at - self._clock.monotonic()) <= 0:
+            raise RunError("The run has reached its deadline. Carry on with --resume, or give a longer --deadline.")
+        return left
+
+    def wait(self, seconds: float, why: str) -> None:
+        """Wait all of it, or stop at once: a wait is never shortened."""
+        until = self._clock.monotonic() + seconds
+        if until >= self._ends_at:
+            raise RunError(
+                f"{why}. Waiting {seconds:,.1f} s would pass the run's deadline, so it stops here. "
+                "After that wait, carry on with --resume, or give a longer --deadline."
+            )
+        while (left := until - self._clock.monotonic()) > 0:  # A sleep may end early on Windows.
+            self._clock.sleep(max(left, 0.001))
+
+    def take_turn(self) -> None:
+        early = self._sent_at + max(self._least_gap, self._eased_gap) - self._clock.monotonic()
+        if early > 0:
+            self.wait(early, "Requests are being paced")
+
+    def sending(self) -> None:
+        self._sent_at = self._clock.monotonic()
+
+    def ease(self, wait: float) -> None:
+        gap = max(self._eased_gap, self._least_gap, self._clock.monotonic() - self._sent_at, _SMALLEST_GAP)
+        self._eased_gap = min(gap * _EASE, wait, _LARGEST_GAP)
+
+    def recover(self) -> None:
+        self._eased_gap *= _RECOVER
+
+
+def backoff(failures: int, longest: float = 15.0) -> float:
+    """Half a second after the first failure, doubling with each."""
+    return min(0.25 * 2.0 ** min(failures, 16), longest)
+
+
+def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
+    """The seconds that a reply asks us to wait. A date is counted from the server's own clock, if it tells it."""
+    text = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return seconds if (seconds := float(text)) >= 0 else None
+    if until := _http_date(text):
+        return max(0.0, (until - (_http_date(headers.get("date", "")) or now)).total_seconds())
+    return None
+
+
+def _http_date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

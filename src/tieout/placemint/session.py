@@ -1,0 +1,217 @@
+"""One polite conversation with Placemint: a token for as long as it lives, and bounded, spaced retries.
+
+Messages are built from our own words and the status code. Bodies, headers and most of the HTTP library's errors
+can repeat a secret or a token, so they are never shown.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+import httpx2
+from msgspec import Meta, Struct
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+
+from tieout.errors import InputError, Problem, RunError, shown
+from tieout.placemint.clock import Clock
+from tieout.placemint.pacing import Pacer, backoff, retry_after
+from tieout.placemint.records import Account, GarbledError, Shape, decode
+from tieout.version import __version__
+
+log = logging.getLogger(__name__)
+
+MAX_REPLY_BYTES = 64 * 2**20
+_TOKEN_PATH = "/oauth/token"
+_TOKEN_SECONDS = 60.0
+_SLOWEST_REPLY_SECONDS = 300
+_TRIES = {"failed": 10, "unauthorised": 3}  # Of one request. Throttling is bounded by the deadline alone.
+
+
+@dataclass(frozen=True)
+class Credentials:
+    base_url: str = field(repr=False)
+    client_id: str
+    client_secret: str = field(repr=False)
+
+
+class _Token(Struct):
+    access_token: Annotated[str, Meta(pattern=r"\A[!-~]+\Z")]
+    expires_in: float | str | None = None
+
+    def life(self) -> float:
+        with suppress(ValueError):
+            if (seconds := float(self.expires_in or 0)) > 0:
+                return seconds
+        return _TOKEN_SECONDS
+
+
+class _SetbackError(Exception):
+    """A failure that may pass."""
+
+    def __init__(self, kind: Literal["failed", "unauthorised", "throttled"], what: str, asked: float | None = None):
+        super().__init__(what)
+        self.kind, self.asked = kind, asked
+
+
+class _RefusedError(RunError):
+    def __init__(self, status: int, what: str) -> None:
+        redirect = ", a redirect, which is never followed" if 300 <= status < 400 else ""
+        super().__init__(f"Placemint answered {what} with {status}{redirect}. Check VENDOR_BASE_URL and our access.")
+        self.status = status
+
+
+class Session:
+    def __init__(self, credentials: Credentials, clock: Clock, *, deadline: float, max_rate: float | None) -> None:
+        self.pacer = Pacer(clock, deadline, max_rate)
+        self.replies: Counter[str] = Counter()  # Successful ones, by path.
+        self._credentials, self._clock = credentials, clock
+        self._token, self._renew_at = "", float("-inf")
+        self._setbacks: Counter[str] = Counter()
+        self._retrying = Retrying(retry=retry_if_exception_type(_SetbackError), wait=self._pause, sleep=self._sleep)
+        self._why = ""
+        self.url = _checked_url(credentials.base_url)
+        self._http = _client(httpx2.URL(self.url))
+
+    @property
+    def token_mints(self) -> int:
+        return self.replies[_TOKEN_PATH]
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, shape: type[Shape], query: Mapping[str, str | int] | None = None) -> Shape:
+        self._setbacks.clear()
+        return self._retrying(lambda: self._get_once(path, shape, query))
+
+    def account(self, account_id: str) -> Account | None:
+        """One look-up. None means that the id was never issued."""
+        segment = quote(account_id, safe="") if account_id.strip(".") else account_id.replace(".", "%2E")
+        try:
+            account = self.get(f"/api/clients/{segment}", Account)
+        except _RefusedError as refusal:
+            if refusal.status == 404:
+                return None
+            raise
+        if account.id != account_id:
+            raise RunError(f"Asked for account {shown(account_id)}, Placemint sent {shown(account.id)}. Report it.")
+        return account
+
+    def _get_once(self, path: str, shape: type[Shape], query: Mapping[str, str | int] | None) -> Shape:
+        self.pacer.take_turn()  # First, since the token may die during the wait.
+        if self._clock.monotonic() >= self._renew_at:
+            self._mint()
+            self.pacer.take_turn()
+        try:
+            return self._send("GET", path, shape, params=query, headers={"Authorization": f"Bearer {self._token}"})
+        except _RefusedError as refusal:
+            if refusal.status != 401:
+                raise
+            self._renew_at = float("-inf")
+            raise _SetbackError("unauthorised", f"Placemint refused our token for GET {path} (401)") from None
+
+    def _mint(self) -> None:
+        asked_at, ours = self._clock.monotonic(), self._credentials
+        form = {"grant_type": "client_credentials", "client_id": ours.client_id, "client_secret": ours.client_secret}
+        try:
+            token = self._send("POST", _TOKEN_PATH, _Token, data=form)
+        except _RefusedError as refusal:
+            if refusal.status not in (400, 401, 403):
+                raise RunError(*refusal.args) from None  # A 404 here must not pass for a look-up's.
+            found = f"Placemint refused these credentials ({refusal.status})"
+            if self.token_mints:
+                raise RunError(f"{found}, which worked earlier in this run. Were they revoked?") from None
+            raise InputError(Problem("PM_CLIENT_ID and PM_CLIENT_SECRET", found, "Check both.")) from None
+        self._token, self._renew_at = token.access_token, asked_at + token.life() - min(3.0, token.life() / 10)
+
+    def _send(self, method: str, path: str, shape: type[Shape], **request: Any) -> Shape:
+        what = f"{method} {path}"
+        timeout = min(self._clock.reply_timeout, self.pacer.time_left())
+        self.pacer.sending()
+        try:
+            with self._http.stream(method, self.url + path, timeout=timeout, **request) as reply:
+                status = reply.status_code
+                if status in (408, 429) or status >= 500:
+                    asked = retry_after(reply.headers, self._clock.now())
+                    said = f"Placemint answered {what} with {status}" + ("" if asked is None else " and a Retry-After")
+                    raise _SetbackError("throttled" if status == 429 else "failed", said, asked)
+                if status != 200:
+                    raise _RefusedError(status, what)
+                value = decode(self._body(reply, what), shape, what)
+        except GarbledError:
+            raise _SetbackError("failed", f"Placemint's reply to {what} was cut short or is not JSON") from None
+        except httpx2.ConnectError as error:
+            raise _SetbackError("failed", f"Cannot connect to {self.url} ({error})") from None
+        except httpx2.RequestError as error:
+            raise _SetbackError("failed", f"{what} got no whole reply ({type(error).__name__})") from None
+        except httpx2.InvalidURL:
+            raise RunError(f"{shown(what)} cannot be sent, or was redirected to a broken address.") from None
+        self.pacer.recover()
+        self.replies[path] += 1
+        return value
+
+    def _body(self, reply: httpx2.Response, what: str) -> bytes:
+        declared = reply.headers.get("content-length", "")
+        give_up_at = self._clock.monotonic() + min(_SLOWEST_REPLY_SECONDS, self.pacer.time_left())
+        chunks, size = [], 0
+        if not (declared.isdecimal() and int(declared) > MAX_REPLY_BYTES):
+            for chunk in reply.iter_bytes():
+                if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+                    break
+                if self._clock.monotonic() > give_up_at:
+                    raise _SetbackError("failed", f"Placemint's reply to {what} came too slowly")
+                chunks.append(chunk)
+            else:
+                return b"".join(chunks)
+        raise RunError(f"Placemint's reply to {what} is over 64 MiB, which no page should be. Report it to Placemint.")
+
+    def _pause(self, state: RetryCallState) -> float:
+        setback = state.outcome and state.outcome.exception()
+        assert isinstance(setback, _SetbackError)
+        self._why = str(setback)
+        self._setbacks[setback.kind] += 1
+        tries = self._setbacks[setback.kind]
+        if tries == _TRIES.get(setback.kind):
+            raise RunError(f"{setback}, and {tries} tries did not help. When that is mended, carry on with --resume.")
+        if setback.kind != "throttled":
+            return max(setback.asked or 0, backoff(tries))
+        del self._setbacks["unauthorised"]  # A token that dies during this wait is no lasting 401.
+        wait = setback.asked or backoff(tries, longest=60)
+        if tries == 1:  # Once a spell, or minutes of 429s would slow the rest of the run to a crawl.
+            self.pacer.ease(wait)
+        return wait
+
+    def _sleep(self, seconds: float) -> None:
+        log.info("%s. Next try in %.1f s", self._why, seconds)
+        self.pacer.wait(seconds, self._why)
+
+
+def _checked_url(text: str) -> str:
+    """The base URL is never repeated in a complaint: what is wrong with it may be a password."""
+    found, remedy = "is not a web address", "Write it as https://host or http://host:port."
+    with suppress(httpx2.InvalidURL, UnicodeError):
+        url = httpx2.URL(text.strip())
+        if "@" in text or "?" in text or "#" in text:
+            found, remedy = "has a user name, a password or a query in it", "Give only the scheme, host, port and path."
+        elif url.scheme in ("http", "https") and url.raw_host.decode().encode("idna") and 0 < (url.port or 80) < 2**16:
+            return str(url).rstrip("/")
+    raise InputError(Problem("VENDOR_BASE_URL", found, remedy))
+
+
+def _client(url: httpx2.URL) -> httpx2.Client:
+    try:
+        is_loopback = ip_address(url.host).is_loopback
+    except ValueError:
+        is_loopback = url.host == "localhost"
+    try:
+        return httpx2.Client(
+            headers={"Accept": "application/json", "User-Agent": f"tieout/{__version__}"},
+            transport=httpx2.HTTPTransport() if is_loopback else None,  # Given a transport, it uses no proxy.
+        )
+    except (ValueError, ImportError, OSError, httpx2.InvalidURL) as error:
+        found = f"the proxy or certificate settings cannot be used ({type(error).__name__})"
+        raise InputError(Problem("environment", found, "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.")) from None
