@@ -65,8 +65,8 @@ def _read_at(folder: Path) -> datetime | None:
 
 
 def _write(publication: Publication, record: dict[str, Any]) -> None:
-    shutil.rmtree(publication.stage.parent)  # Makes room, if a full disk is what stopped the run.
-    publication.stage.mkdir(parents=True)
+    shutil.rmtree(publication.stage.parent, ignore_errors=True)  # Makes room, if a full disk stopped the run.
+    publication.stage.mkdir(parents=True, exist_ok=True)
     (publication.stage / LAST_RUN).write_bytes(to_json(record | {"extract_read_at": _read_at(publication.folder)}))
     publication.swap([LAST_RUN])
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -14,7 +14,6 @@ from tieout.errors import InputError, Problem
 from tieout.money import EXACT, ZERO
 
 Kind = Literal["added", "removed", "put_on_hold", "released", "edited"]
-Value = str | Decimal | bool | None
 
 
 class Change(Struct, gc=False):
@@ -23,7 +22,7 @@ class Change(Struct, gc=False):
     change: Kind
     fee_amount: Decimal | None
     billable_fee_change: Decimal
-    fields: dict[str, dict[str, Value]]  # Each with what it `was` and is `now`.
+    fields: dict[str, dict[str, Any]]  # Each with what it `was` and is `now`.
 
 
 class Changes(Struct):

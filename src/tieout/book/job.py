@@ -55,6 +55,9 @@ def run(options: Options, clock: Clock) -> ExtractResult:
     except TieoutError as error:
         error.add_note(what_is_left(options.folder, clock.now()))
         raise
+    except KeyboardInterrupt:
+        log.warning("Interrupted. %s", what_is_left(options.folder, clock.now()))
+        raise
 
 
 def summary(result: ExtractResult) -> dict[str, object]:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from decimal import Decimal
+from decimal import Decimal, localcontext
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,22 +20,23 @@ class Tally(Struct, gc=False):
     placements: int = 0
     fees: Decimal = ZERO
 
-    def add(self, placements: int, fees: Decimal | None) -> None:
+    def add(self, placements: int, fees: Decimal) -> None:
         self.placements += placements
-        self.fees = EXACT.add(self.fees, fees or 0)
+        self.fees = EXACT.add(self.fees, fees)
 
 
 class Ledger:
     def __init__(self, scratch: Path, accounts: Iterable[Account], trading_statuses: Collection[str]) -> None:
         self.trading_statuses = trading_statuses
         self.accounts = {account.id: standing(account.id, account, trading_statuses) for account in accounts}
-        self.rows = Listing(scratch / "rows", Row, lambda row: row.fee_amount)
+        self.rows = Listing(scratch / "rows", Row, attrgetter("fee_amount"))
         self.retired = Listing(scratch / "retired", str, lambda _: None)
         self.billable_by_stage: dict[str | None, Tally] = defaultdict(Tally)
         self.billable_without_fee = 0
 
     def post(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> None:
-        self.rows.extend(self._rows(placements, look_up))
+        with localcontext(EXACT):
+            self.rows.extend(self._rows(placements, look_up))
 
     def _rows(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> Iterator[Row]:
         retired = []
@@ -50,9 +52,11 @@ class Ledger:
                 found = look_up(client_id) if client_id else None
                 account = self.accounts[client_id] = standing(client_id, found, self.trading_statuses)
             account.placements += 1
-            account.fees = EXACT.add(account.fees, fee or 0)
+            account.fees += fee or ZERO
             if is_billable := account.hold_reason is None:
-                self.billable_by_stage[placement.stage].add(1, fee)
+                stage = self.billable_by_stage[placement.stage]
+                stage.placements += 1
+                stage.fees += fee or ZERO
                 self.billable_without_fee += fee is None
             yield Row(
                 placement.id,

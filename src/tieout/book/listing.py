@@ -14,7 +14,8 @@ from tieout.reports.model import PAGE_ROWS
 
 Item = TypeVar("Item")
 
-encode = msgspec.json.Encoder(decimal_format="number").encode
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+_encode = _ENCODER.encode
 
 
 class Listing(Generic[Item]):
@@ -29,14 +30,21 @@ class Listing(Generic[Item]):
     def extend(self, items: Iterable[Item]) -> None:
         source, size = iter(items), self._size
         with self.spool.open("ab") as file:
-            while batch := list(islice(source, 10_000)):
-                file.write(b"\n".join(map(encode, batch)) + b"\n")
+            while batch := list(islice(source, 2000)):
+                file.write(_ENCODER.encode_lines(batch))
                 self.count += len(batch)
+                if len(self.largest) == PAGE_ROWS:
+                    least = abs(size(self.largest[-1]) or ZERO)
+                    batch = [
+                        item
+                        for item, value in zip(batch, map(size, batch), strict=True)
+                        if value and abs(value) > least
+                    ]
                 self.largest = nlargest(PAGE_ROWS, self.largest + batch, key=lambda item: abs(size(item) or ZERO))
 
     def __iter__(self) -> Iterator[Item]:
         with self.spool.open("rb") as file:
-            yield from map(msgspec.json.Decoder(self._shape).decode, file)
+            yield from map(msgspec.json.Decoder(self._shape, float_hook=Decimal).decode, file)
 
 
 def write_json(path: Path, document: object) -> None:
@@ -51,11 +59,11 @@ def _write(file: BinaryIO, value: Any, margin: bytes) -> None:
         value = msgspec.structs.asdict(value)
     if isinstance(value, dict) and value:
         for index, (key, part) in enumerate(value.items()):
-            file.write((b"," if index else b"{") + inner + encode(key) + b": ")
+            file.write((b"," if index else b"{") + inner + _encode(key) + b": ")
             _write(file, part, inner)
         file.write(margin + b"}")
     elif isinstance(value, list) and value:
-        file.write(b"[" + inner + (b"," + inner).join(map(encode, value)) + margin + b"]")
+        file.write(b"[" + inner + (b"," + inner).join(map(_encode, value)) + margin + b"]")
     elif isinstance(value, Listing) and value.count:
         file.write(b"[" + inner)
         left = value.spool.stat().st_size - 1  # The last line takes no comma.
@@ -65,4 +73,4 @@ def _write(file: BinaryIO, value: Any, margin: bytes) -> None:
                 left -= len(chunk)
         file.write(margin + b"]")
     else:
-        file.write(encode([] if isinstance(value, Listing) else value))
+        file.write(_encode([] if isinstance(value, Listing) else value))

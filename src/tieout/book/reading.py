@@ -32,7 +32,6 @@ class Reader:
     def __init__(self, folder: Path, tenant: str, session: Session, clock: Clock) -> None:
         self._tenant, self._session, self._clock = tenant, session, clock
         self._reading, self._last = folder / "reading.sqlite", folder / "last.sqlite"
-        self._last_was_incremental = folder / "last-was-incremental"
         folder.mkdir(exist_ok=True)
 
     def read(self, *, resume: bool, incremental: bool) -> None:
@@ -51,36 +50,26 @@ class Reader:
 
     def missed_by_incremental_reads(self) -> Iterator[Placement]:
         """What this full read found changed, though too long ago for another incremental read to have seen it."""
-        if self.store.state.mode == "incremental" or not self._last_was_incremental.exists():
-            return
-        if last := Store.open(self._last, self._tenant):
+        if self.store.state.mode != "incremental" and (last := Store.open(self._last, self._tenant, ["incremental"])):
             with closing(last):
                 since = moment(_catch_up_from(last))
             for placement in self.store.differing_from(self._last):
-                if since and (moment(placement.updated_at) or since) <= since:
+                if since and (moment(placement.updated_at) or since) < since:
                     yield placement
 
     def keep(self) -> None:
         """The extract is published: later runs may build on this read, and it is no longer one to resume."""
         self.store.close()
         self._reading.replace(self._last)
-        if self.store.state.mode == "incremental":
-            self._last_was_incremental.touch()
-        else:
-            self._last_was_incremental.unlink(missing_ok=True)
 
     def close(self) -> None:
         if hasattr(self, "store"):
             self.store.close()
 
     def _resume(self) -> bool:
-        if store := Store.open(self._reading, self._tenant):
+        if store := Store.open(self._reading, self._tenant, ["full", "resumed"]):
             self.store = store
-        if (
-            not store
-            or store.state.mode == "incremental"
-            or not self._is_within(store.state.started_at, _RESUMABLE_FOR)
-        ):
+        if not store or not self._is_within(store.state.started_at, _RESUMABLE_FOR):
             log.info("There is no failed read of the last 6 hours to resume")
             return False
         log.info("Resuming the read that began at %s", f"{store.state.started_at:%Y-%m-%d %H:%M:%S} UTC")

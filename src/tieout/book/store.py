@@ -2,11 +2,12 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime
-from itertools import repeat
 from pathlib import Path
-from typing import Generic, Literal
+from typing import Generic, Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +27,7 @@ create table state (json blob not null);
 insert into state values ('');
 pragma user_version = {FORMAT_VERSION};
 """
+_ROWS_A_STATEMENT = 400  # An older SQLite takes 999 parameters.
 _encode = msgspec.json.Encoder().encode
 
 
@@ -39,8 +41,8 @@ class State(Struct):
 
 
 class Store:
-    def __init__(self, path: Path, connection: sqlite3.Connection, state: State) -> None:
-        self.path, self.db, self.state = path, connection, state
+    def __init__(self, db: sqlite3.Connection, state: State) -> None:
+        self.db, self.state = db, state
         self.placements = Table(self, "placements", Placement)
         self.accounts = Table(self, "accounts", Account)
 
@@ -48,35 +50,35 @@ class Store:
     def create(cls, path: Path, state: State) -> "Store":
         for leftover in path.parent.glob(f"{path.name}*"):
             leftover.unlink()
-        store = cls(path, _connect(path), state)
+        store = cls(_connect(path), state)
         store.db.executescript(_SCHEMA)
         store.save()
         return store
 
     @classmethod
-    def open(cls, path: Path, tenant: str) -> "Store | None":
-        """The store at `path`, or None if there is none that can be trusted."""
+    def open(cls, path: Path, tenant: str, modes: Collection[Mode] = get_args(Mode)) -> "Store | None":
+        """The store at `path`, if it was read in one of these modes and can be trusted."""
         if not path.is_file():
             return None
-        db = None
-        try:
-            db = _connect(path)
-            if db.execute("pragma user_version").fetchone() != (FORMAT_VERSION,):
-                fault = "has another format"
-            elif db.execute("pragma quick_check(1)").fetchone() != ("ok",):
-                fault = "is damaged"
-            elif (
-                state := msgspec.json.decode(*db.execute("select json from state").fetchone(), type=State)
-            ).tenant != tenant:
-                fault = "is from another tenant"
-            else:
-                return cls(path, db, state)
-        except (sqlite3.DatabaseError, msgspec.DecodeError):
-            fault = "is unreadable"
-        if db:
-            db.close()
-        log.info("The store %s %s, so it will be rebuilt", path, fault)
-        return None
+        with ExitStack() as unless_returned:
+            try:
+                db = unless_returned.enter_context(closing(_connect(path)))
+                if db.execute("pragma user_version").fetchone() != (FORMAT_VERSION,):
+                    raise ValueError("it has another format")
+                (text,) = db.execute("select json from state").fetchone()
+                store = cls(db, msgspec.json.decode(text, type=State))
+                if store.state.tenant != tenant:
+                    raise ValueError("it is from another tenant")
+                if store.state.mode not in modes:
+                    return None
+                if db.execute("pragma quick_check(1)").fetchone() != ("ok",):
+                    raise ValueError("it is damaged")
+                deque(store.placements, maxlen=0)  # Every record must decode.
+            except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError) as error:
+                log.info("The store %s will be rebuilt: %s", path, error)
+                return None
+            unless_returned.pop_all()
+            return store
 
     def save(self) -> None:
         self.db.execute("update state set json = ?", [_encode(self.state)])
@@ -105,11 +107,10 @@ class Table(Generic[Record]):
         self._unsaved = 0
 
     def put(self, records: Sequence[Record], bookmark: Bookmark) -> None:
-        self._db.executemany(
-            f"insert into {self._name} values (?, ?, ?) "
-            "on conflict (id) do update set sweep = excluded.sweep, record = excluded.record",
-            zip([record.id for record in records], repeat(bookmark.sweep), map(_encode, records)),
-        )
+        for start in range(0, len(records), _ROWS_A_STATEMENT):  # Twice as fast as executemany.
+            values = [v for r in records[start : start + _ROWS_A_STATEMENT] for v in (r.id, bytearray(_encode(r)))]
+            rows = ", ".join([f"(?, {bookmark.sweep:d}, ?)"] * (len(values) // 2))
+            self._db.execute(f"insert or replace into {self._name} values {rows}", values)
         if self._name == "placements":
             self._store.state.bookmark = bookmark
             self._unsaved += len(records)
@@ -136,5 +137,6 @@ class Table(Generic[Record]):
 
 def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path)
-    db.execute("pragma cache_size = -32000")  # KiB. The index of a million ids fits.
+    with suppress(sqlite3.DatabaseError):  # A damaged file is for the caller to find, with a connection to close.
+        db.execute("pragma cache_size = -32000")  # KiB. The index of a million ids fits.
     return db

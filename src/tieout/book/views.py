@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from tieout.book.changes import Change, Value
+from tieout.book.changes import Change
 from tieout.book.contract import EXTRACT, Row
 from tieout.book.drift import Drift
 from tieout.book.ledger import Ledger
@@ -139,7 +139,7 @@ def _drifted_accounts(drift: Drift) -> Table:
     return Table("Accounts that drifted", columns, cells(), full_list=REVIEW)
 
 
-def _differences(fields: Mapping[str, Mapping[str, Value]]) -> str:
+def _differences(fields: Mapping[str, Mapping[str, Cell]]) -> str:
     return "; ".join(
         f"{_words(name)}: {' → '.join(cell_text(value) or 'none' for value in values.values())}"
         for name, values in fields.items()

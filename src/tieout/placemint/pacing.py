@@ -36,8 +36,8 @@ class Pacer:
         while (left := until - self._clock.monotonic()) > 0:  # A sleep may end early on Windows.
             self._clock.sleep(max(left, 0.001))
 
-    def take_turn(self) -> None:
-        early = self._sent_at + max(self._least_gap, self._eased_gap) - self._clock.monotonic()
+    def take_turn(self, *, eased: bool = True) -> None:
+        early = self._sent_at + max(self._least_gap, self._eased_gap if eased else 0) - self._clock.monotonic()
         if early > 0:
             self.wait(early, "Requests are being paced")
 

@@ -1,6 +1,7 @@
 """What Placemint sends, typed. Extra fields are ignored; a record of another shape is refused by name."""
 
 import json
+from decimal import Decimal
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -67,8 +68,8 @@ def decode(body: bytes, shape: type[Shape], what: str) -> Shape:
 def _decode_slowly(body: bytes, shape: type[Shape], what: str) -> Shape:
     """The standard parser also takes a byte-order mark and a bare NaN, and lets us name the record at fault."""
     try:
-        document = json.loads(body, parse_float=str, parse_constant=str)
-    except (ValueError, RecursionError):
+        document = json.loads(body, parse_float=Decimal, parse_constant=Decimal)
+    except (ValueError, ArithmeticError, RecursionError):
         raise GarbledError from None
     try:
         value = msgspec.convert(document, shape)

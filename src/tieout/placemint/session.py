@@ -5,6 +5,7 @@ can repeat a secret or a token, so they are never shown.
 """
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,6 +27,7 @@ from tieout.version import __version__
 log = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 64 * 2**20
+_HOST = re.compile(rb"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-fA-F:.]*:[0-9a-fA-F:.]*")
 _TOKEN_PATH = "/oauth/token"
 _TOKEN_SECONDS = 60.0
 _SLOWEST_REPLY_SECONDS = 300
@@ -105,7 +107,7 @@ class Session:
         self.pacer.take_turn()  # First, since the token may die during the wait.
         if self._clock.monotonic() >= self._renew_at:
             self._mint()
-            self.pacer.take_turn()
+            self.pacer.take_turn(eased=False)
         try:
             return self._send("GET", path, shape, params=query, headers={"Authorization": f"Bearer {self._token}"})
         except _RefusedError as refusal:
@@ -186,7 +188,8 @@ class Session:
         return wait
 
     def _sleep(self, seconds: float) -> None:
-        log.info("%s. Next try in %.1f s", self._why, seconds)
+        if seconds < self.pacer.time_left():
+            log.info("%s. Next try in %.1f s", self._why, seconds)
         self.pacer.wait(seconds, self._why)
 
 
@@ -197,7 +200,7 @@ def _checked_url(text: str) -> str:
         url = httpx2.URL(text.strip())
         if "@" in text or "?" in text or "#" in text:
             found, remedy = "has a user name, a password or a query in it", "Give only the scheme, host, port and path."
-        elif url.scheme in ("http", "https") and url.raw_host.decode().encode("idna") and 0 < (url.port or 80) < 2**16:
+        elif url.scheme in ("http", "https") and _HOST.fullmatch(url.raw_host) and 0 < (url.port or 80) < 2**16:
             return str(url).rstrip("/")
     raise InputError(Problem("VENDOR_BASE_URL", found, remedy))
 

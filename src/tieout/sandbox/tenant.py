@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from itertools import cycle
+from itertools import chain, cycle
 from random import Random
 from typing import Any, Literal
 
@@ -88,7 +88,7 @@ class Tenant:
 def make_tenant(placements: int, seed: int = 1) -> Tenant:
     random, tenant = Random(seed), Tenant([], [])
     account_count = max(12, min(placements // 7, 1000 + placements // 50))
-    cases = cycle(_CASES)
+    cases = chain(_CASES, cycle(case for case in _CASES if case != "unlisted"))
     for number in range(1, account_count + 1):
         is_special = number % 3 == 0 if number <= 3 * len(_CASES) else random.random() < 0.08
         _add_account(tenant, random, number, next(cases) if is_special else "")
