@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import escape
 
 from tieout.money import ZERO
@@ -26,6 +27,12 @@ class _Shown:
 
 
 def write_page(path: Path, page: Page) -> None:
+    html = _template().render(page=page, version=__version__)
+    path.write_text(html, encoding="utf-8", errors="replace", newline="\n")
+
+
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader("tieout.reports"),
         autoescape=True,
@@ -34,8 +41,7 @@ def write_page(path: Path, page: Page) -> None:
         lstrip_blocks=True,
     )
     templates.filters |= {"cell": _clipped, "fit": _fit, "spans": _spans, "kind": lambda part: type(part).__name__}
-    html = templates.get_template("page.html").render(page=page, version=__version__)
-    path.write_text(html, encoding="utf-8", errors="replace", newline="\n")
+    return templates.get_template("page.html")
 
 
 def _clipped(cell: Cell) -> str:
