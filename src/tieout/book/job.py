@@ -82,7 +82,7 @@ class _Run:
         with closing(session), closing(Reader(options.folder / STORE, tenant, session, self.clock)) as reader:
             reader.read(resume=options.resume, incremental=options.incremental)
             ledger = Ledger(self.scratch, reader.store.accounts, self.settings.trading_statuses)
-            ledger.post(reader.store.placements, look_up=session.account)
+            ledger.post(reader.store.placements.with_progress("Applying the rules"), look_up=session.account)
             found, history = self._stage(reader, ledger)
             replace(self.publication, started_at=found.read.started_at).commit(
                 settings={"book": self.settings},

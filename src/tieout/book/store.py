@@ -6,12 +6,14 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Generic, Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
+from tieout import progress
 from tieout.placemint.paging import Bookmark
 from tieout.placemint.records import Account, Placement, Record, decoder
 
@@ -129,10 +131,19 @@ class Table(Generic[Record]):
         self._db.execute(f"delete from {self._name} where sweep < ?", [before_sweep])
 
     def __iter__(self) -> Iterator[Record]:
+        return chain.from_iterable(self._batches())
+
+    def with_progress(self, label: str) -> Iterator[Record]:
+        done, total = 0, self.count()
+        for batch in self._batches():
+            yield from batch
+            progress.report(label, done := done + len(batch), total)
+
+    def _batches(self) -> Iterator[list[Record]]:
         """In the order of ids as text."""
         rows = self._db.execute(f"select record from {self._name} order by id")
         while batch := rows.fetchmany(2000):
-            yield from self._decode(b"[%b]" % b",".join([record for (record,) in batch]))
+            yield self._decode(b"[%b]" % b",".join([record for (record,) in batch]))
 
 
 def _connect(path: Path) -> sqlite3.Connection:

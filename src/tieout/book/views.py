@@ -73,7 +73,8 @@ def _placements(rows: Iterable[Row], ledger: Ledger) -> Table:
         hold = ledger.accounts[row.client_id].hold_reason
         account = row.client_id, row.client_name, row.client_industry
         work = row.candidate_name, row.role_title, row.stage
-        return [row.placement_id, *account, *work, row.fee_amount, row.billable, hold and HOLD_WORDS[hold]]
+        verdict = cell_text(row.billable), hold and HOLD_WORDS[hold]
+        return [row.placement_id, *account, *work, row.fee_amount, *verdict]
 
     columns = "Placement", "Account", "Name", "Industry", "Candidate", "Role", "Stage", "Fee", "Billable", "Hold"
     return Table("Placements", columns, map(cells, rows), total_rows=ledger.rows.count, full_list=EXTRACT)

@@ -6,6 +6,7 @@ can repeat a secret or a token, so they are never shown.
 
 import logging
 import re
+import ssl
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -211,9 +212,11 @@ def _client(url: httpx2.URL) -> httpx2.Client:
     except ValueError:
         is_loopback = url.host == "localhost"
     try:
+        # Plain http needs no certificates, and loading them is slow. An empty context trusts none.
+        verify = url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return httpx2.Client(
             headers={"Accept": "application/json", "User-Agent": f"tieout/{__version__}"},
-            transport=httpx2.HTTPTransport() if is_loopback else None,  # Given a transport, it uses no proxy.
+            transport=httpx2.HTTPTransport(verify) if is_loopback else None,  # Given a transport, it uses no proxy.
         )
     except (ValueError, ImportError, OSError, httpx2.InvalidURL) as error:
         found = f"the proxy or certificate settings cannot be used ({type(error).__name__})"
