@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator
@@ -19,6 +20,7 @@ from tieout.errors import InputError, Problem, shown
 log = logging.getLogger(__name__)
 
 FILE_NAME = "tieout.toml"
+Folder = str | Path | None
 
 
 class TableSettings(Struct, frozen=True):
@@ -40,6 +42,11 @@ class PaymentSettings(TableSettings, frozen=True):
 class RateSettings(TableSettings, frozen=True):
     per_usd: bool | None = None
     max_age_days: Annotated[int, Meta(ge=0, le=100_000)] = 35
+
+
+class ImportSettings(Struct, frozen=True):
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
 class Segments(Struct, frozen=True):
@@ -72,6 +79,7 @@ class Settings(Struct, frozen=True):
     fx_rates: RateSettings = RateSettings()
     segments: Segments = Segments()
     book: BookSettings = BookSettings()
+    imports: ImportSettings = msgspec.field(name="import", default=ImportSettings())
 
     def __post_init__(self) -> None:
         try:
@@ -83,6 +91,10 @@ class Settings(Struct, frozen=True):
     def table(self, name: str) -> TableSettings:
         settings: TableSettings = getattr(self, name)
         return settings
+
+
+def workspace_root(workspace: Folder) -> Path:
+    return Path(workspace or os.environ.get("WORKSPACE") or ".")
 
 
 def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Settings, Path]:
@@ -124,7 +136,7 @@ def decode_text(data: bytes) -> str:
 
 
 def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, section: str) -> Iterator[Problem]:
-    fields = {field.name: field.default for field in msgspec.structs.fields(shape)}
+    fields = {field.encode_name: field.default for field in msgspec.structs.fields(shape)}
     for key, value in document.items():
         if key not in fields:
             misplaced = section and key in Settings.__struct_fields__

@@ -4,13 +4,16 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli import book
+from tieout.cli import audit, book, demo, revenue
 from tieout.cli.console import new_app, run
 from tieout.version import __version__
 
 app = new_app()
-app.command()(book.extract)
-app.command()(book.sandbox)
+for command in (
+    demo.demo, book.extract, book.sandbox, revenue.init, revenue.import_, revenue.check, revenue.reconcile,
+    revenue.match, audit.explain, audit.verify, audit.diff,
+):  # fmt: skip
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _show_version(asked: bool) -> None:

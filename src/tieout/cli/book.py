@@ -1,7 +1,6 @@
 """The commands of the billing book."""
 
 import os
-import re
 import shlex
 import sys
 from contextlib import suppress
@@ -10,17 +9,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from tieout.cli.console import Config, Strict, Xlsx, finish, say, say_json, say_table
+from tieout.cli.console import Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
 from tieout.reports.model import counted
 from tieout.reports.text import to_json
-
-_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
-
-
-def seconds(text: str) -> float:
-    if not (parts := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd]?)", text.lower())):
-        raise typer.BadParameter("write a time such as 90s, 30m or 4h.")
-    return float(parts[1]) * _UNITS[parts[2]]
 
 
 def extract(

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 import signal
 import sys
 import time
@@ -19,9 +20,19 @@ if TYPE_CHECKING:
 
 FOUND_SOMETHING = 3
 
+Workspace = Annotated[str | None, typer.Argument(help="Default: the variable WORKSPACE, or the current folder.")]
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings file to use in place of tieout.toml.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 if there are warnings. Outputs are still written.")]
 Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write an Excel workbook.")]
+
+
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def seconds(text: str) -> float:
+    if not (parts := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd]?)", text.lower())):
+        raise typer.BadParameter("write a time such as 90s, 30m or 4h.")
+    return float(parts[1]) * _UNITS[parts[2]]
 
 
 class _Stderr(logging.Handler):

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint wheel-check bench spark
+
+demo: .venv/.base
+	$(BIN)/tieout demo
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: .venv/.dev .venv/.spark
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint src
+	$(BIN)/lint-imports
+
+wheel-check: .venv/.dev
+	$(BIN)/python .ci/check_wheel.py
+
+bench: .venv/.bench
+	$(BIN)/python benchmarks/reconcile.py
+	$(BIN)/python benchmarks/book.py
+
+spark: .venv/.spark
+
+.venv/.base: pyproject.toml constraints.txt
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'tieout needs Python 3.11 or later')"
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev .venv/.spark .venv/.bench: .venv/.%: .venv/.base
+	$(INSTALL) ".[$*]"
+	touch $@

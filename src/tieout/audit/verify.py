@@ -1,0 +1,68 @@
+"""Are a folder's outputs what their runs wrote, from inputs that have not changed since?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from tieout.audit.saved import run_folders
+from tieout.errors import InputError, Problem, disk_errors
+from tieout.manifest import SUFFIX, Manifest, read_manifest, relative, sha256_if_present
+from tieout.revenue.files import METRICS, WORKBOOK
+from tieout.settings import Settings
+from tieout.tables.find import find_sources
+from tieout.tables.schema import TABLES
+
+# Files that people act on, and that so must never lie in a folder unvouched for.
+_VOUCHED = ("book_extract.json", "book_extract.xlsx", METRICS, WORKBOOK, "bill_to_cash.csv")
+
+
+@dataclass(frozen=True)
+class VerifyResult:
+    manifests: list[Path]
+    findings: list[str]  # Empty when all is well.
+
+
+def verify(folder: str | Path, *, max_age: timedelta | None = None) -> VerifyResult:
+    """Check every manifest in a folder of outputs, or in a workspace's. Each finding names its file."""
+    manifests: list[Path] = []
+    findings: list[str] = []
+    with disk_errors():
+        for each in run_folders(Path(folder)):
+            listed: set[str] = set()
+            for path in sorted(each.glob(f"*{SUFFIX}")):
+                manifests.append(path)
+                try:
+                    manifest = read_manifest(path)
+                    listed.update(manifest.outputs)
+                    findings += _findings(path, manifest, max_age)
+                except InputError as error:
+                    findings += map(str, error.problems)
+            strays = [each / name for name in _VOUCHED if name not in listed and (each / name).exists()]
+            findings += [f"{path}: no manifest lists it, so it is from another run." for path in strays]
+    if not manifests and not findings:
+        raise InputError(Problem(str(folder), "holds no manifest", "Name a folder that a tieout job wrote to."))
+    return VerifyResult(manifests, findings)
+
+
+def _findings(path: Path, manifest: Manifest, max_age: timedelta | None) -> Iterator[str]:
+    folder = path.parent
+    for name, digest in manifest.outputs.items():
+        if (found := sha256_if_present(folder / name)) != digest:
+            yield f"{folder / name}: {'was edited, or is from another run' if found else 'is missing'}."
+    for name, expected in manifest.inputs.items():
+        if (found := sha256_if_present(folder / name)) != expected:
+            change = "is gone" if not found else "has changed" if expected else "has appeared"
+            yield f"{(folder / name).resolve()}: this input {change} since the {manifest.job} run."
+    if (tables := manifest.details.get("input_dir")) and (folder / tables).is_dir():
+        settings = msgspec.convert(manifest.settings, Settings)
+        for schema in TABLES:
+            for source in find_sources(folder / tables, schema.name, settings.table(schema.name)):
+                if relative(source.path, folder) not in manifest.inputs:
+                    yield f"{source.path.resolve()}: this input has appeared since the {manifest.job} run."
+    age = datetime.now(UTC) - manifest.started_at.astimezone(UTC)
+    if max_age is not None and age > max_age:
+        age = timedelta(seconds=int(age.total_seconds()))
+        yield f"{path}: the {manifest.job} run is {age} old, and {max_age} is allowed."

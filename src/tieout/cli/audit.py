@@ -1,0 +1,91 @@
+"""The commands that question finished runs."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+import typer
+
+from tieout.cli.console import Workspace, finish, say, say_json, say_table, seconds
+from tieout.reports.model import cell_text, counted
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]
+_SHOWN = 20
+
+
+def explain(
+    id_: Annotated[str, typer.Argument(metavar="ID", help="A customer, order, payment, placement, account...")],
+    workspace: Workspace = None,
+    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="The run's outputs, if elsewhere.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Trace an id to its rows, files and lines.
+
+    Example: tieout explain C001 books
+    """
+    from tieout.audit import explain
+
+    found = explain.explain(id_, workspace, output_dir=out)
+    if as_json:
+        return say_json(found)
+    for each in found:
+        say(f"{each.kind.capitalize()} {each.id}. {each.summary}")
+        facts = []
+        for name, value in _placed(each.facts).items():
+            values = value if isinstance(value, list) else [] if value is None else [value]
+            facts += [("" if at else name, cell_text(cell)) for at, cell in enumerate(values)]
+        say_table(facts)
+        _say_records(each.rows)
+        say("")
+    return None
+
+
+def verify(
+    folder: Annotated[str, typer.Argument(help="A folder of outputs, a workspace or a close.")],
+    max_age: Annotated[
+        float | None, typer.Option(parser=seconds, metavar="TIME", help="The oldest a run may be: 90m, 26h, 2d.")
+    ] = None,
+) -> None:
+    """Check outputs and inputs against their manifests.
+
+    Exits 3 if it finds anything. Example: tieout verify output --max-age 26h
+    """
+    from tieout.audit import verify
+
+    result = verify.verify(folder, max_age=None if max_age is None else timedelta(seconds=max_age))
+    say(*(result.findings or [f"{path}: every file is as the run left it." for path in result.manifests]))
+    finish(result.findings, strict=True)
+
+
+def diff(
+    old: Annotated[str, typer.Argument(help="The earlier workspace or close.")],
+    new: Annotated[str, typer.Argument(help="The later one.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show what moved between two reconciliations.
+
+    Example: tieout diff books/closes/2026-11 books
+    """
+    from tieout.audit import diff
+
+    result = diff.diff(old, new)
+    if as_json:
+        return say_json(result)
+    _say_records([{"total": name, **figures} for name, figures in result.totals.items()])
+    for noun, records in ("customer", result.customers), ("row", result.rows):
+        rest = f" The largest {_SHOWN} follow; --json gives all." if len(records) > _SHOWN else ""
+        say("", f"{counted(len(records), noun)} moved.{rest}")
+        _say_records(records[:_SHOWN])
+    return None
+
+
+def _say_records(records: list[dict[str, Any]]) -> None:
+    if records := list(map(_placed, records)):
+        columns = [name for name in records[0] if any(record[name] is not None for record in records)]
+        say("")
+        say_table([columns, *([record[name] for name in columns] for record in records)])
+
+
+def _placed(record: dict[str, Any]) -> dict[str, Any]:
+    """The record with its file and line as one `file:line`."""
+    rest = {name: value for name, value in record.items() if name not in ("file", "line")}
+    return rest | {"at": f"{record['file']}:{record['line']}"} if "line" in record else rest

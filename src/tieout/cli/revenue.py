@@ -1,0 +1,144 @@
+"""The commands that read tables."""
+
+from dataclasses import astuple
+from typing import Annotated, Literal
+
+import typer
+
+from tieout.cli.console import Config, Strict, Workspace, Xlsx, finish, say, say_table
+from tieout.reports.model import counted
+
+In = Annotated[str | None, typer.Option("--in", metavar="FOLDER", help="The tables. Default: WORKSPACE/in.")]
+Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="The outputs. Default: WORKSPACE/out.")]
+Period = Annotated[str | None, typer.Option(metavar="NAME", help="A month, quarter or year: 2026-11, 2026-Q4, 2026.")]
+
+
+def reconcile(
+    workspace: Workspace = None,
+    input_dir: In = None,
+    out: Out = None,
+    config: Config = None,
+    period: Period = None,
+    from_date: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")] = None,
+    to_date: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")] = None,
+    keep: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also save the run as WORKSPACE/closes/NAME.")
+    ] = None,
+    xlsx: Xlsx = False,
+    strict: Strict = False,
+    memory_limit: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
+    ] = None,
+    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where the rules run.")] = "duckdb",
+    master: Annotated[str | None, typer.Option(metavar="URL", help="Spark's master. Default: local mode.")] = None,
+) -> None:
+    """Turn six tables into revenue in USD, with an audit.
+
+    Example: tieout reconcile books --period 2026-11 --xlsx
+    """
+    from tieout.revenue import run
+    from tieout.revenue.outputs.views import TOTAL_NAMES
+
+    result = run.reconcile(
+        workspace,
+        input_dir=input_dir,
+        output_dir=out,
+        config=config,
+        period=period,
+        from_date=from_date,
+        to_date=to_date,
+        xlsx=xlsx,
+        keep=keep,
+        memory_limit=memory_limit,
+        engine=engine,
+        master=master,
+    )
+    counts = f"{counted(result.customer_count, 'customer')}, {counted(result.exception_count, 'exception')}"
+    say(f"Every row ties out: {counts}. In USD:")
+    say_table(zip(TOTAL_NAMES, astuple(result), strict=False))
+    say(f"Open {result.output_dir / 'report.html'}", *([f"Kept as {result.close_dir}"] if result.close_dir else []))
+    finish(result.warnings, strict=strict)
+
+
+def check(
+    workspace: Workspace = None,
+    input_dir: In = None,
+    config: Config = None,
+    period: Period = None,
+    strict: Strict = False,
+) -> None:
+    """Validate the tables, and show how each was read.
+
+    Writes nothing. Example: tieout check books
+    """
+    from tieout.revenue import run
+
+    result = run.check(workspace, input_dir=input_dir, config=config, period=period)
+    for reading in result.readings:
+        say(f"{reading.table}: {reading.file}, {counted(reading.rows, 'row')}")
+        facts = {
+            "form": ", ".join(filter(None, [reading.format, reading.encoding])),
+            "separator": reading.separator and repr(reading.separator),
+            "decimal mark": reading.decimal_mark and repr(reading.decimal_mark),
+            "date order": reading.date_order,
+            "header": reading.header_line and f"line {reading.header_line}",
+            "columns": ", ".join(ours if ours == its else f"{ours} = {its!r}" for ours, its in reading.columns.items()),
+            "ignored": ", ".join(reading.ignored_columns),
+            "skipped": ", ".join(counted(count, f"{kind} row") for kind, count in reading.skipped.items()),
+            "defaults": ", ".join(f"{name} in {counted(count, 'row')}" for name, count in reading.defaulted.items()),
+        }
+        say_table((name, fact) for name, fact in facts.items() if fact)
+    say(f"Ready to reconcile, with {counted(len(result.warnings), 'warning')}.")
+    finish(result.warnings, strict=strict)
+
+
+def init(workspace: Workspace = None) -> None:
+    """Write a first tieout.toml for the files in a workspace.
+
+    With no files in WORKSPACE/in, it writes empty tables too. Example: tieout init books
+    """
+    from tieout.revenue import workspace as workspaces
+
+    written = workspaces.init(workspace)
+    say(*(f"Wrote {path}" for path in written), f"Next: tieout check {written[-1].parent}")
+
+
+def import_(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Exports of Stripe or Shopify.")],
+    to: Annotated[str, typer.Option(metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace tables that are there.")] = False,
+    config: Config = None,
+) -> None:
+    """Turn Stripe or Shopify exports into tables.
+
+    Example: tieout import unified_payments.csv --to books/in
+    """
+    from tieout.importers.run import import_exports
+
+    result = import_exports(files, to, force=force, config=config)
+    for title, tallies in ("Took", result.took), ("Left", result.left):
+        say(f"{title}:" if tallies else f"{title} nothing.")
+        say_table((each.kind, counted(each.rows, "row"), each.amount, each.currency) for each in tallies)
+    say(*(f"Note: {caveat}" for caveat in result.caveats), f"Wrote the tables to {result.output_dir}")
+
+
+def match(
+    book: Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")],
+    workspace: Workspace = None,
+    input_dir: In = None,
+    out: Out = None,
+    config: Config = None,
+    strict: Strict = False,
+) -> None:
+    """Match the billing book to invoices and cash.
+
+    Example: tieout match books --book output/book_extract.json
+    """
+    from tieout.billing import run
+
+    result = run.match(workspace, book=book, input_dir=input_dir, output_dir=out, config=config)
+    rows = ((each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts)
+    say_table([("verdict", "placements", "at stake", ""), *rows])
+    say(f"Linked to no placement: {counted(result.unlinked_order_count, 'order')}.")
+    say(f"Open {result.output_dir / 'bill_to_cash.html'}")
+    finish(result.warnings, strict=strict)

@@ -1,0 +1,1 @@
+"""Both real jobs on one made-up company, with no credentials and no network."""

@@ -1,0 +1,158 @@
+"""The DuckDB engine: in memory, spilling to a private folder that is removed however the run ends."""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+import msgspec
+
+from tieout.engines import Engine, Row, Value, literal
+from tieout.errors import InputError, Problem, RunError, disk_errors, shown
+
+_MIB = 2**20
+_UNITS = {"mb": 10**6, "gb": 10**9, "tb": 10**12, "mib": _MIB, "gib": 2**30, "tib": 2**40}
+_LEAST_MEMORY = 500 * 10**6
+
+
+class UnreadableError(RunError):
+    """DuckDB could not make sense of a file."""
+
+
+class Duck(Engine):
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self._connection = connection
+        self._scratch = scratch
+        self._numbers = count()
+
+    def scratch_file(self) -> Path:
+        return self._scratch / f"{next(self._numbers)}.tmp"
+
+    def execute(self, statement: str) -> None:
+        with _translated():
+            self._connection.execute(statement)
+
+    def rows(self, query: str) -> Iterator[Row]:
+        self.execute(query)
+        with _translated():
+            while rows := self._connection.fetchmany(4096):
+                yield from rows
+
+    def view(self, name: str, query: str) -> None:
+        self.execute(f"create or replace view {name} as {query}")
+
+    def keep(self, name: str, query: str) -> None:
+        self.execute(f"create or replace table {name} as {query}")
+
+    def keep_in_order(self, name: str, query: str) -> None:
+        """Keep a file's rows so that `rowid` is their position in it."""
+        self.execute("set preserve_insertion_order = true")
+        try:
+            self.keep(name, query)
+        finally:
+            self.execute("set preserve_insertion_order = false")
+
+    def put(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
+        path = self.scratch_file()
+        with path.open("wb") as file:
+            file.writelines(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
+        # Read as text and then cast, so that no decimal passes through a double.
+        texts = ", ".join(f"{literal(column)}: 'varchar'" for column in columns)
+        casts = ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
+        options = f"format = 'newline_delimited', columns = {{{texts}}}"
+        self.keep(name, f"select {casts} from read_json({_one_file(path)}, {options})")
+        path.unlink()
+
+    def write_parquet(self, name: str, query: str, path: Path) -> None:
+        options = "format parquet, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
+        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
+        self.view(name, f"from {parquet(path)}")
+
+    def write_lines(self, query: str, path: Path, first_line: str) -> None:
+        ends = f"prefix {literal(first_line + chr(10))}, suffix e'\\n'"
+        options = f"format csv, header false, quote '', escape '', new_line '\\n', {ends}, preserve_order true"
+        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
+
+
+def _one_file(path: Path) -> str:
+    """A reader's arguments for this very file, whatever brackets or `key=value` folders its path has."""
+    return f"{literal(glob.escape(str(path.absolute())))}, hive_partitioning = false"
+
+
+def read_csv(path: Path, columns: Sequence[str], separator: str, skip: int, max_row: int = 4 * _MIB) -> str:
+    """SQL that reads a UTF-8 file as text. Nothing is sniffed: the sniffer can drop rows and retype columns."""
+    types = ", ".join(f"'{column}': 'varchar'" for column in columns)
+    return (
+        f"read_csv({_one_file(path)}, columns = {{{types}}}, delim = {literal(separator)}, skip = {skip}, "
+        f"""auto_detect = false, header = false, quote = '"', escape = '"', compression = 'none', """
+        f"strict_mode = true, max_line_size = {max_row}, buffer_size = {8 * _MIB})"
+    )
+
+
+def parquet(path: Path) -> str:
+    """SQL that reads a Parquet file, or a folder of parts."""
+    if not path.is_dir():
+        return f"read_parquet({_one_file(path)})"
+    return f"read_parquet({literal(glob.escape(str(path.absolute())) + '/*.parquet')}, hive_partitioning = false)"
+
+
+@contextmanager
+def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
+    with disk_errors(), TemporaryDirectory(prefix="tieout-", ignore_cleanup_errors=True) as scratch:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "preserve_insertion_order": False,
+            "temp_directory": str(Path(scratch, "spill")),
+        }
+        with duckdb.connect(config=config) as connection:
+            engine = Duck(connection, Path(scratch))
+            engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
+            _fit_memory(engine, memory_limit)
+            yield engine
+
+
+def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
+    """DuckDB's limit covers only its buffers, so it gets a share of what the whole process may use."""
+    default, threads = engine.one("select current_setting('memory_limit'), current_setting('threads')")
+    # DuckDB's own default is four fifths of the machine's or the container's memory.
+    allowed = _bytes(memory_limit) if memory_limit else _bytes(default) * 5 // 4
+    if memory_limit and allowed < _LEAST_MEMORY:
+        raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
+    share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
+    engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
+
+
+def _bytes(size: str) -> int:
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.([0-9]{1,9}))? ?([mgt]i?b)", size.strip().lower())
+    if not found:
+        raise InputError(Problem("--memory-limit", f"{shown(size)} is not a size", "Write it like 1GiB or 800MB."))
+    whole, fraction, unit = found.groups("")
+    return int(int(whole + fraction) * _UNITS[unit] // 10 ** len(fraction))
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.OutOfMemoryException as error:
+        remedy = "Raise --memory-limit, or point TMPDIR at a disk with more room."
+        raise RunError(f"Out of memory or of temporary space ({_first_line(error)}). {remedy}") from error
+    except duckdb.IOException as error:
+        raise RunError(f"{_first_line(error)}. Check the folder's permissions and free space.") from error
+    except duckdb.ConversionException as error:
+        raise RunError(f"A figure is too large to hold exactly ({_first_line(error)}).") from error
+    except (duckdb.Error, RuntimeError) as error:
+        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        if isinstance(error, duckdb.InvalidInputException) or type(error) is duckdb.Error:
+            raise UnreadableError(_first_line(error)) from error
+        raise
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

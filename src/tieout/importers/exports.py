@@ -1,0 +1,93 @@
+"""Exports read by the same rules as our own tables, with each row once however the files overlap."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec import structs
+
+from tieout.engines.duck import Duck
+from tieout.errors import InputError, Problem, shown
+from tieout.importers.books import Books, Layout, Record
+from tieout.tables.date_column import read_dates
+from tieout.tables.files import open_part
+from tieout.tables.find import Source
+from tieout.tables.headers import plain
+from tieout.tables.load import type_part
+from tieout.tables.loading import Loading
+from tieout.tables.part import Reading
+
+
+def read_export(
+    engine: Duck, loading: Loading, path: Path, label: str, layouts: Sequence[Layout]
+) -> tuple[Layout, list[Record], Reading]:
+    """A file's layout and rows. Dates come as ISO text, and those in UTC end in Z."""
+    part = open_part(engine, Source(path, label), [layout.schema for layout in layouts], loading.settings)
+    header = part.header
+    layout = next(each for each in layouts if each.schema == header.schema)
+    if header.missing:
+        known = ", ".join(each.title for each in layouts)
+        lacks = f" (as {layout.title} it lacks {', '.join(each.name for each in header.missing)})"
+        remedy = f"The known layouts are {known}. For other tables, `tieout init` writes settings that map them."
+        is_close = len(header.candidates) > len(header.missing)
+        raise InputError(Problem(label, f"is not an export that tieout knows{lacks if is_close else ''}", remedy))
+    type_part(loading, part, "export", 0, needs_dates=True, keeps_time=True)
+    part.reading.table = layout.title
+    dates = {}
+    for column in header.schema.of_kind("date"):
+        moments = read_dates(loading, [part], "export", column.name, column.name)
+        is_utc = "utc" in plain(header.name_of(column.name))
+        dates[column.name] = {text: _iso(moment, text, is_utc) for text, moment in moments.items()}
+        if order := part.reading.date_order:  # The fullest column comes first, and decides for the others.
+            loading = replace(loading, settings=structs.replace(loading.settings, date_order=order))
+    names = ["file", "line", *(column.name for column in layout.columns)]
+    given, records = set(header.positions), []
+    for values in engine.rows(f"select {', '.join(names)} from export order by place"):
+        cells = dict(zip(names, values, strict=True))
+        records.append(Record(**cells | {name: iso.get(cells[name]) for name, iso in dates.items()}, given=given))
+    return layout, records, part.reading
+
+
+def once_each(layout: Layout, files: list[list[Record]], books: Books) -> list[Record]:
+    """Rows by their id, or by their content where they have none: equal rows inside one file then all stay."""
+    kept: dict[str, Record] = {}
+    if len({layout.id in rows[0].given for rows in files if rows}) > 1:
+        found = f"some {layout.title} exports have ids and some have not, so overlaps cannot be found"
+        raise InputError(Problem("import", found, f"Export all with the column {layout.id}."))
+    for rows in files:
+        seen: Counter[str] = Counter()
+        for row in rows:
+            if layout.is_detail(row):
+                books.leave("further line items", None, None)
+                continue
+            row.key = vars(row).get(layout.id or "") or _content_key(layout, row, seen)
+            if (first := kept.setdefault(row.key, row)) is row:
+                continue
+            books.leave("rows given twice", getattr(row, layout.amount), row.currency)
+            if differs := sorted(name for name in first.given & row.given if vars(first)[name] != vars(row)[name]):
+                here, there = (shown(vars(each)[differs[0]]) for each in (row, first))
+                found = f"{shown(row.key)} has {differs[0]} {here} here but {there} at {first.file}:{first.line}"
+                books.refuse(row, found, "Keep only the later export of those days.")
+            vars(first).update(
+                {name: vars(row)[name] for name in row.given - first.given}, given=first.given | row.given
+            )
+    return list(kept.values())
+
+
+def _content_key(layout: Layout, row: Record, seen: Counter[str]) -> str:
+    """An id that the row gets again in any later export, so that two imports can be compared."""
+    values = [vars(row)[name] for name in layout.content]
+    text = "\n".join(f"{value:.4f}" if isinstance(value, Decimal) else str(value) for value in values)
+    key = f"row_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    seen[key] += 1
+    return key if seen[key] == 1 else f"{key}_{seen[key]}"
+
+
+def _iso(moment: datetime, text: str, is_utc: bool) -> str:
+    if ":" not in text:
+        return moment.date().isoformat()
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) if is_utc else moment).isoformat().replace("+00:00", "Z")

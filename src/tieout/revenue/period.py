@@ -1,0 +1,47 @@
+"""The days that a run covers."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from tieout.errors import InputError, Problem, shown
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both ends are included, and either may be open."""
+
+    first: date | None = None
+    last: date | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.first or self.last)
+
+    def __str__(self) -> str:
+        if self.first and self.last:
+            return f"{self.first} to {self.last}"
+        return f"from {self.first}" if self.first else f"up to {self.last}" if self.last else "all dates"
+
+
+def read_period(name: str | None, first: date | str | None, last: date | str | None) -> Period:
+    if name is None:
+        period = Period(_day("--from", first), _day("--to", last))
+        if period.first and period.last and period.first > period.last:
+            raise InputError(Problem("--from", f"{period.first} is after --to {period.last}", "Swap them."))
+        return period
+    if first or last:
+        raise InputError(Problem("--period", "is given with --from or --to", "Use the one or the other."))
+    found = re.fullmatch("([12][0-9]{3})(?:-(0[1-9]|1[0-2])|-Q([1-4]))?", name.strip().upper())
+    if not found:
+        raise InputError(Problem("--period", f"{shown(name)} is not a period", "Write 2026-11, 2026-Q4 or 2026."))
+    year, month, quarter = map(int, found.groups("0"))
+    opening, closing = (quarter * 3 - 2, quarter * 3) if quarter else (month or 1, month or 12)
+    return Period(date(year, opening, 1), date(year, closing, calendar.monthrange(year, closing)[1]))
+
+
+def _day(flag: str, value: date | str | None) -> date | None:
+    try:
+        return None if value is None else date.fromisoformat(str(value))
+    except ValueError:
+        raise InputError(Problem(flag, f"{shown(value)} is not a day", "Write it like 2026-11-30.")) from None

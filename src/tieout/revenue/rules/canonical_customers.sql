@@ -1,0 +1,40 @@
+-- One row for each canonical customer. Name and region come from its own row, or else from its first alias.
+-- A blank region is Unknown, and regions that differ only in letter case are spelled as first met.
+with own_rows as (
+    select *
+    from known_customers
+    where alias_of is null and repeats is null
+),
+
+first_aliases as (
+    select min(known_customers.place) as place
+    from known_customers
+    anti join own_rows on known_customers.canonical_customer_id = own_rows.customer_id
+    group by known_customers.canonical_customer_id
+),
+
+chosen as (
+    select * from own_rows
+    union all
+    select known_customers.*
+    from known_customers
+    semi join first_aliases on known_customers.place = first_aliases.place
+),
+
+regions as (
+    select
+        lower(coalesce(region, 'Unknown')) as folded,
+        min_by(coalesce(region, 'Unknown'), place) as region
+    from known_customers
+    group by folded
+)
+
+select
+    chosen.file,
+    chosen.line,
+    chosen.canonical_customer_id,
+    regions.region,
+    coalesce(chosen.name, '') as name,
+    chosen.alias_of is null as has_own_row
+from chosen
+inner join regions on lower(coalesce(chosen.region, 'Unknown')) = regions.folded

@@ -1,0 +1,14 @@
+-- One row for each row of customers, with the canonical customer that it rolls up to.
+select
+    customers.file,
+    customers.line,
+    customers.place,
+    customers.id as customer_id,
+    customers.name,
+    customers.region,
+    customers_repeats.repeats,
+    nullif(customers.canonical_customer_id, customers.id) as alias_of,
+    coalesce(aliases.canonical_customer_id, customers.id) as canonical_customer_id
+from customers
+left join aliases on customers.id = aliases.alias_id
+left join customers_repeats on customers.place = customers_repeats.place

@@ -1,0 +1,37 @@
+-- One row for each payment, refund and chargeback. Each is converted exactly, then rounded to the cent, half away
+-- from zero. A row dated outside the period keeps the disposition that it has over all time beside its own.
+with fates as (
+    select * from payment_fates
+    union all
+    select * from refund_fates
+    union all
+    select * from chargeback_fates
+)
+
+select
+    fates.source,
+    fates.file,
+    fates.line,
+    fates.id,
+    fates.order_id,
+    fates.canonical_customer_id,
+    fates.status,
+    fates.day,
+    fates.amount,
+    fates.currency,
+    case when fates.currency = 'USD' then 1 else day_rates.usd_rate end as usd_rate,
+    day_rates.rate_day,
+    case
+        when fates.currency = 'USD' then cast(round(fates.amount, 2) as decimal(18, 2))
+        else cast(round(fates.amount * day_rates.usd_rate, 2) as decimal(18, 2))
+    end as usd,
+    case
+        when fates.day < $first_day or fates.day > $last_day then 'outside_period'
+        else fates.disposition
+    end as disposition,
+    case when fates.day < $first_day or fates.day > $last_day then fates.disposition end as disposition_in_own_period,
+    fates.repeats,
+    fates.booked_as,
+    fates.order_amount
+from fates
+left join day_rates on fates.currency = day_rates.currency and fates.day is not distinct from day_rates.day

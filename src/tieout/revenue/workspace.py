@@ -1,0 +1,95 @@
+"""A workspace: where its tables, settings and outputs are, and which of its files a run read."""
+
+import logging
+import re
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from tieout.engines.duck import Duck
+from tieout.errors import InputError, Problem, RunError, disk_errors, shown
+from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present
+from tieout.revenue.files import CLOSE_MARK, IMPORT_JOB
+from tieout.settings import Folder, TableSettings, load_settings, workspace_root
+from tieout.tables.files import open_part
+from tieout.tables.find import find_sources, is_named, is_table_file
+from tieout.tables.load import OpenParts
+from tieout.tables.part import Part
+from tieout.tables.schema import Schema
+from tieout.tables.starter import write_starter
+
+log = logging.getLogger(__name__)
+
+
+def init(workspace: Folder = None) -> list[Path]:
+    """Write a commented tieout.toml for the files in `workspace`/in, and empty tables if it has none."""
+    with disk_errors():
+        return write_starter(workspace_root(workspace))
+
+
+class Workspace:
+    def __init__(self, root: Folder, input_dir: Folder, output_dir: Folder, config: Folder) -> None:
+        self.root = workspace_root(root)
+        self.location = str(input_dir or self.root / "in")
+        self.input_dir = None if "://" in self.location else Path(self.location)  # None: only Spark can reach it.
+        self.output_dir = Path(output_dir or self.root / "out")
+        self._hasher = ThreadPoolExecutor(1)
+        self._read: dict[Path, tuple[tuple[int, int] | None, Future[str | None]]] = {}
+        self.settings, self.settings_path = load_settings(self.root, config)
+        self.note_input(self.settings_path)
+        log.info("Tables: %s", self.location)
+        if self.input_dir and not self.input_dir.is_dir():
+            here = self.root.glob("*")
+            remedy = f"Put the tables there, or name their folder with --in. `tieout init {self.root}` makes a start."
+            if any(is_table_file(path.name) and is_named(path.name, "payments") for path in here):
+                remedy = f"The tables seem to be in {self.root} itself: add --in {self.root}"
+            raise InputError(Problem(self.location, "no such folder", remedy))
+
+    def check_output_dir(self) -> None:
+        log.info("Outputs: %s", self.output_dir)
+        if re.match(r"\w{2,}:/", self.output_dir.as_posix()):
+            raise InputError(Problem("--out", "is not a folder on this machine", "Name a local or mounted folder."))
+        if self.input_dir and self.input_dir.resolve() == self.output_dir.resolve():
+            raise InputError(Problem("--out", "is the folder of the inputs", "Name another folder."))
+        if (self.output_dir / CLOSE_MARK).exists():
+            found = "holds a close, which is never overwritten"
+            raise InputError(Problem(str(self.output_dir), found, "Name another folder with --out."))
+
+    def local_parts(self, engine: Duck) -> OpenParts:
+        if not (folder := self.input_dir):
+            raise InputError(Problem("--in", f"{shown(self.location)} is not a local folder", "Use --engine spark."))
+
+        def open_parts(schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
+            sources = find_sources(folder, schemas[0].name, settings)
+            for source in sources:
+                self.note_input(source.path)
+            return [open_part(engine, source, schemas, settings) for source in sources]
+
+        return open_parts
+
+    def import_caveats(self) -> list[str]:
+        path = self.input_dir and manifest_path(self.input_dir, IMPORT_JOB)
+        if not path or not path.exists():
+            return []
+        self.note_input(path)
+        return [str(caveat) for caveat in read_manifest(path).details.get("caveats", [])]
+
+    def note_input(self, path: Path) -> None:
+        """Hash a file beside the run, which is about to read it."""
+        if path not in self._read:
+            self._read[path] = _stamp(path), self._hasher.submit(sha256_if_present, path)
+
+    def inputs(self) -> dict[Path, str | None]:
+        """The digest of each file read, which is of what the run saw only if the file has not changed since."""
+        digests = {path: digest.result() for path, (_, digest) in self._read.items()}
+        for path, (stamp, _) in self._read.items():
+            if _stamp(path) != stamp:
+                raise RunError(f"{path} changed while it was being read. Run again when it is complete.")
+        return digests
+
+    def input_details(self) -> dict[str, object]:
+        return {"input_dir": relative(self.input_dir, self.output_dir) if self.input_dir else None}
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (status.st_size, status.st_mtime_ns) if path.exists() and (status := path.stat()) else None

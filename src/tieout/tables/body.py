@@ -1,0 +1,101 @@
+"""The rows under a header. Each is data, or is skipped for a recorded reason, or is a problem."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tieout.errors import Problem, Problems, shown
+from tieout.tables.amounts import read_amount
+from tieout.tables.headers import Header, Line, plain
+from tieout.tables.part import Part
+
+TOTAL_WORDS = tuple(
+    word + colon
+    for word in ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
+    for colon in ("", ":")
+)
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[Line]:
+    header, reading = part.header, part.reading
+    key = header.positions.get(header.schema.key.name, 0)
+    not_keys = {"", header.names[key].lower(), *TOTAL_WORDS}
+    width = row_width(header, part.sample)
+
+    def problem(line: int, found: str, remedy: str) -> None:
+        problems.add([Problem(f"{reading.file}:{line}", found, remedy)])
+
+    for line, cells in rows:
+        if line == header.line:
+            continue
+        first = cells[key].lower() if key < len(cells) else ""
+        if line < header.line or first in not_keys:
+            if not any(cells):
+                reading.skip("blank")
+                continue
+            if line < header.line:
+                if _looks_like_data(header, cells):
+                    problem(line, "a row of data above the header", f"Move the header up from line {header.line}.")
+                reading.skip("title")
+                continue
+            if first and first not in TOTAL_WORDS:
+                if _words(cells) != _words(header.names):
+                    problem(line, "a second header that differs from the first", "Put that table in its own file.")
+                reading.skip("repeated header")
+                continue
+            if _is_total(header, cells):
+                part.totals.append((line, cells + [""] * len(header.names)))
+                reading.skip("total")
+                continue
+        while part.totals:
+            problem(part.totals.pop()[0], "a Total row with more rows below it", "Keep only the one at the foot.")
+        if len(cells) != width or any(cells[len(header.names) :]):
+            found = f"{len(cells)} cells where {width} are expected, in {shown((reading.separator or ',').join(cells))}"
+            problem(line, found, "Give the row one cell for each column, and quote a cell that holds the separator.")
+            continue
+        yield line, cells
+
+
+def skip_titles(part: Part, head: Iterable[Line], problems: Problems) -> None:
+    """Record the rows above the header, for a file whose other rows never pass through Python."""
+    list(data_rows(part, (row for row in head if row[0] < part.header.line), problems))
+
+
+def row_width(header: Header, sample: list[list[str]]) -> int:
+    """The header's width, give or take a trailing separator that all of the first rows agree on."""
+    named = len(_words(header.names))
+    widths = {len(cells) for cells in sample if any(cells[1:]) and _words(cells) != _words(header.names)}
+    is_alike = len(widths) == 1 and (max(widths) <= len(header.names) or not _may_shift(header))
+    return widths.pop() if is_alike and named <= max(widths) else len(header.names)
+
+
+def _may_shift(header: Header) -> bool:
+    """Whether an amount split by a stray separator could pass for two cells."""
+    amounts = [header.positions.get(column.name) for column in header.schema.of_kind("amount")]
+    return any(
+        at is not None and at + 1 < len(header.names) and at + 1 not in header.positions.values() for at in amounts
+    )
+
+
+def _words(cells: list[str]) -> list[str]:
+    words = [plain(cell) or cell for cell in cells]
+    while words and not words[-1]:
+        words.pop()
+    return words
+
+
+def _is_total(header: Header, cells: list[str]) -> bool:
+    """A label with nothing beside it but numbers and currencies, so that a customer named Total is a customer."""
+    (_, label), *others = [(index, cell) for index, cell in enumerate(cells) if cell]
+    money = {header.positions.get(column.name) for column in header.schema.of_kind("amount", "currency")}
+    is_bare = all(index in money or not _LETTER.search(cell) or read_amount(cell).readings for index, cell in others)
+    return label.lower() in TOTAL_WORDS and is_bare
+
+
+def _looks_like_data(header: Header, cells: list[str]) -> bool:
+    values = {name: cells[index] if index < len(cells) else "" for name, index in header.positions.items()}
+    needed = [column for column in header.schema.columns if column.required and column.name in values]
+    numbers = [values[column.name] for column in needed if column.kind == "amount" or column.name == "usd_rate"]
+    has_digit = any(character.isdigit() for character in values.get(header.schema.key.name, ""))
+    is_full = all(values[column.name] for column in needed)
+    return is_full and (all(read_amount(number).readings for number in numbers) if numbers else has_digit)

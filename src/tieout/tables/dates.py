@@ -1,0 +1,78 @@
+"""A date as people write it, read in every order that fits. The column decides between the readings."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+# Written so that Python, DuckDB and Spark all read it alike.
+TIME = (
+    "(?:T|,? +)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,][0-9]+)?)? ?([AaPp][Mm])?"
+    " ?(Z|UTC|GMT|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)?$"
+)
+_TIME = re.compile(TIME)
+_PARTS = re.compile(
+    r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,4})"
+)
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
+
+def read_date(text: str) -> dict[str, datetime]:
+    """The moment that the text means in each order. It is empty when the text is no date."""
+    clock = _TIME.search(text)
+    written = text[: clock.start() if clock else None].lower()
+    parts = _PARTS.fullmatch(written) or re.fullmatch("([0-9]{4})([0-9]{2})([0-9]{2})", written)
+    if not parts:
+        return {}
+    cells = parts.groups()
+    if cells[0].isalpha():
+        only = "mdy"
+    elif len(cells[0]) == 4:
+        only = "ymd"
+    else:
+        only = "dmy" if cells[1].isalpha() else ""
+    readings = {}
+    for order in ORDERS:
+        day, month, year = (cells[(only or order).index(letter)] for letter in "dmy")
+        with suppress(ValueError):
+            readings[order] = datetime.combine(date(_year(year), _month(month), int(day)), _time(clock))
+    return readings
+
+
+def day_of(moment: datetime, zone: str | None) -> date:
+    return (moment.astimezone(ZoneInfo(zone)) if zone and moment.tzinfo else moment).date()
+
+
+def best_orders(readings: Iterable[dict[str, datetime]]) -> list[str]:
+    """The orders that make sense of the most values."""
+    votes = dict.fromkeys(ORDERS, 0)
+    for reading in readings:
+        for order in reading:
+            votes[order] += 1
+    return [order for order in ORDERS if votes[order] == max(votes.values())]
+
+
+def _year(text: str) -> int:
+    year = int(text) + (2000 if len(text) == 2 else 0)
+    if not 1900 <= year < 2200:  # Placeholders such as 9999-12-31 and Excel's day zero are not dates.
+        raise ValueError(text)
+    return year
+
+
+def _month(text: str) -> int:
+    return int(text) if text.isdigit() else [name.startswith(text) for name in _MONTHS].index(True) + 1
+
+
+def _time(clock: re.Match[str] | None) -> time:
+    if not clock:
+        return time()
+    hour, minute, second, half, offset = clock.groups("")
+    hours = int(hour) % 12 + (12 if half.lower() == "pm" else 0) if half else int(hour)
+    zone = UTC if offset else None
+    if offset[:1] in ("+", "-"):
+        shift = timedelta(hours=int(offset[1:3]), minutes=int(offset[3:].lstrip(":") or 0))
+        zone = timezone(shift if offset[0] == "+" else -shift)
+    return time(hours, int(minute), int(second or 0), tzinfo=zone)

@@ -1,0 +1,126 @@
+"""The six tables: their columns, the other names that those go by, and the status words that are familiar."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["id", "text", "status", "currency", "amount", "flag", "date"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    also: str = ""  # Other names, separated by spaces.
+    required: bool = True  # The column must be there.
+    filled: bool = False  # No cell may be blank.
+    currency: str = "currency"  # For an amount: the column that holds its currency.
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The first column is the key: it is never blank in a row of data."""
+
+    name: str
+    columns: tuple[Column, ...]
+    statuses: tuple[str, ...] = ()  # Familiar words. The first is the one that the rules look for.
+    further: str = ""  # A pattern for headers that are read too, as text.
+
+    @property
+    def key(self) -> Column:
+        return self.columns[0]
+
+    def of_kind(self, *kinds: Kind) -> list[Column]:
+        return [column for column in self.columns if column.kind in kinds]
+
+
+NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
+_ORDER = Column("order_id", "id", "order order_number order_no order_ref")
+_CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
+_REVERSAL = Column("is_reversal", "flag", "reversal", required=False)
+
+
+def _date(noun: str) -> Column:
+    names = f"{noun}_date {noun}_at created created_at created_on created_date created_utc date_utc day timestamp"
+    others = "datetime transaction_date posted_at posting_date processed_at"
+    own = {"payment": "paid_at paid_on captured_at", "refund": "refunded_at refunded_on"}.get(noun, "disputed_at")
+    return Column("date", "date", f"{names} {others} {own}", required=False)
+
+
+CUSTOMERS = Schema(
+    "customers",
+    (
+        Column("customer_id", "id", "id customer_number customer_no client_id", filled=True),
+        Column("canonical_customer_id", "id", "canonical_id canonical_customer canonical", required=False),
+        Column("name", "text", "customer_name client_name company_name company full_name"),
+        Column("region", "text", "customer_region sales_region", required=False),
+    ),
+)
+ORDERS = Schema(
+    "orders",
+    (
+        Column("order_id", "id", f"id {_ORDER.also}", filled=True),
+        Column("customer_id", "id", "customer customer_number customer_no client_id"),
+        Column("order_status", "status", "status"),
+        Column("order_amount", "amount", "amount order_total total", required=False),
+        Column("currency", "currency", f"order_currency {_CURRENCY.also}", required=False),
+        Column("placement_id", "id", "placement", required=False),
+    ),
+    ("paid", *NOT_COMPLETED, "unpaid", "open", "draft", "expired"),
+)
+PAYMENTS = Schema(
+    "payments",
+    (
+        Column("payment_id", "id", "id payment_number payment_no transaction_id", filled=True),
+        _ORDER,
+        Column("amount", "amount", "payment_amount", filled=True),
+        _CURRENCY,
+        Column("status", "status", "payment_status"),
+        _date("payment"),
+    ),
+    ("captured", *NOT_COMPLETED, "authorized", "authorised", "declined", "expired", "uncaptured"),
+)
+REFUNDS = Schema(
+    "refunds",
+    (
+        Column("refund_id", "id", "id refund_number refund_no", filled=True),
+        _ORDER,
+        Column("refund_amount", "amount", "amount amount_refunded refunded_amount", filled=True),
+        _CURRENCY,
+        Column("status", "status", "refund_status refund_state", required=False),
+        _REVERSAL,
+        _date("refund"),
+    ),
+    ("completed", "succeeded", "success", "processed", "refunded", "settled", "paid", *NOT_COMPLETED),
+)
+CHARGEBACKS = Schema(
+    "chargebacks",
+    (
+        Column("chargeback_id", "id", "id dispute_id chargeback_number chargeback_no", filled=True),
+        _ORDER,
+        Column("amount", "amount", "chargeback_amount dispute_amount", filled=True),
+        _CURRENCY,
+        Column("status", "status", "chargeback_status dispute_status"),
+        _REVERSAL,
+        _date("chargeback"),
+    ),
+    ("won_by_customer", "won_by_merchant", "open", "pending", "under_review", "needs_response", "withdrawn"),
+)
+
+DIVIDING_RATES = ("per_usd", "units_per_usd")
+BARE_RATES = ("rate", "exchange_rate", "fx_rate")
+FX_RATES = Schema(
+    "fx_rates",
+    (
+        Column("currency", "currency", f"code {_CURRENCY.also}", filled=True),
+        Column("usd_rate", "text", " ".join(["rate_to_usd", "usd_per_unit", *DIVIDING_RATES, *BARE_RATES])),
+        Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
+    ),
+)
+ECB_RATES = Schema(
+    "fx_rates",
+    (Column("date", "date", filled=True), Column("usd", "text"), Column("jpy", "text")),
+    further="[A-Z]{3}",
+)
+
+MONEY_TABLES = (PAYMENTS, REFUNDS, CHARGEBACKS)
+TABLES = (CUSTOMERS, ORDERS, *MONEY_TABLES, FX_RATES)

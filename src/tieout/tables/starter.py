@@ -1,0 +1,99 @@
+"""A first tieout.toml, commented, from the files that are in a workspace. With none, empty tables to fill."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+
+from tieout.engines.duck import Duck, open_duck
+from tieout.errors import InputError, Problem
+from tieout.reports.text import printable
+from tieout.settings import FILE_NAME, TableSettings
+from tieout.tables.cells import status_word
+from tieout.tables.files import open_part
+from tieout.tables.find import Source, choose_sheet, find_sources, in_name_order, is_table_file
+from tieout.tables.headers import plain, toml
+from tieout.tables.part import Part
+from tieout.tables.schema import ECB_RATES, FX_RATES, TABLES, Schema
+
+_TOP = """\
+# Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.
+
+# timezone = "Europe/London"   # the zone in which a timestamp with an offset falls on a day
+"""
+_BOTTOM = """
+[segments]
+# platinum = 500   # net revenue in USD from which a customer is platinum
+# gold = 250
+"""
+
+
+def write_starter(root: Path) -> list[Path]:
+    path, folder = root / FILE_NAME, root / "in"
+    if path.exists():
+        raise InputError(Problem(str(path), "exists already", "Edit it, or move it away to start again."))
+    folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    if not any(is_table_file(each.name) for each in folder.rglob("*")):
+        for schema in TABLES:
+            names = [column.name for column in schema.columns if column.kind not in ("date", "flag")]
+            written.append(table := folder / f"{schema.name}.csv")
+            table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
+    with open_duck() as engine:
+        sections = [
+            "\n".join([f"\n[{each.name}]", *map(printable, _section(engine, folder, each)), ""]) for each in TABLES
+        ]
+    path.write_text("".join([_TOP, *sections, _BOTTOM]), encoding="utf-8", errors="replace", newline="\n")
+    return [*written, path]
+
+
+def _section(engine: Duck, folder: Path, schema: Schema) -> Iterator[str]:
+    settings, sources = TableSettings(), []
+    with suppress(InputError):
+        sources = find_sources(folder, schema.name, settings)
+    if not sources:
+        stem = plain(schema.name).removeprefix("fx").removesuffix("s")
+        names = in_name_order(
+            each.name for each in folder.iterdir() if is_table_file(each.name) and stem in plain(each.name)
+        )
+        if len(names) != 1:
+            yield f"# Choose among: {', '.join(names)}" if names else "# No file was found for this table."
+            yield f"# file = {toml(f'*{stem}*.csv')}   # a name or a pattern in the input folder"
+            yield "# absent = true   # only if there really are none"
+            return
+        yield f"file = {toml(names[0])}"
+        sources = [Source(folder / names[0], names[0])]
+    try:
+        source = choose_sheet(sources[0], schema.name, None)
+        part = open_part(engine, source, [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
+    except InputError as error:
+        yield f"# {error}"
+        return
+    yield from _advice(part)
+
+
+def _advice(part: Part) -> Iterator[str]:
+    """What would change a figure is only suggested: a person must take the # away."""
+    header, schema = part.header, part.header.schema
+    yield f"# {part.reading.file} has: {', '.join(filter(None, header.names))}"
+    spare = [name for at, name in enumerate(header.names) if name and at not in header.positions.values()]
+    guesses = {column.name: [*get_close_matches(column.name, spare, 1, 0.3), "?"][0] for column in header.missing}
+    defaults = {
+        column.name: "USD" if column.kind == "currency" else schema.statuses[0]
+        for column in header.missing
+        if column.kind in ("currency", "status")
+    }
+    if guesses:
+        yield f"# TO DO: no column was found for {', '.join(guesses)}."
+    if columns := {name: guess for name, guess in guesses.items() if name not in defaults} or guesses:
+        yield f"# columns = {toml(columns)}   # our name = the file's"
+    if defaults:
+        yield f"# defaults = {toml(defaults)}   # for a column that is missing or blank"
+    at = next((header.positions.get(column.name) for column in schema.of_kind("status")), None)
+    words = {status_word(row[at]) for row in part.sample if at is not None and at < len(row)}
+    if strange := sorted(words - {*schema.statuses, "", "canceled"})[:20]:
+        yield f"# TO DO: unfamiliar statuses. Keep those that mean {schema.statuses[0]}."
+        yield f"# statuses = {toml({schema.statuses[0]: strange})}"
+    if schema.of_kind("amount"):
+        yield "# minor_units = true   # if amounts are in cents"
+        yield '# decimal = ","   # if 1.000 is a thousand'
