@@ -28,7 +28,7 @@ class Problem:
 
     def __str__(self) -> str:
         column = f"column {self.column}: " if self.column else ""
-        return f"{self.where}: {column}{self.found}. {self.remedy}"
+        return f"{self.where}: {column}{self.found}. {self.remedy}".replace("\n", "\\n")
 
 
 class InputError(TieoutError):

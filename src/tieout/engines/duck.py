@@ -73,9 +73,9 @@ class Duck(Engine):
         self.view(name, f"from {parquet(path)}")
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
-        ends = f"prefix {literal(first_line + chr(10))}, suffix e'\\n'"
-        options = f"format csv, header false, quote '', escape '', new_line '\\n', {ends}, preserve_order true"
-        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
+        options = "format csv, header true, quote '', escape '', new_line '\\n', preserve_order true"
+        lines = f'from ({query}) as lines("{first_line}")'
+        self.execute(f"copy ({lines}) to {literal(str(path.absolute()))} ({options})")
 
 
 def _one_file(path: Path) -> str:

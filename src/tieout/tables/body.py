@@ -21,6 +21,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
     key = header.positions.get(header.schema.key.name, 0)
     not_keys = {"", header.names[key].lower(), *TOTAL_WORDS}
     width = row_width(header, part.sample)
+    unnamed = [at for at in spill_columns(header) if not header.names[at] and at < width]
 
     def problem(line: int, found: str, remedy: str) -> None:
         problems.add([Problem(f"{reading.file}:{line}", found, remedy)])
@@ -53,6 +54,9 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
             found = f"{len(cells)} cells where {width} are expected, in {shown((reading.separator or ',').join(cells))}"
             problem(line, found, "Give the row one cell for each column, and quote a cell that holds the separator.")
             continue
+        for at in unnamed:
+            if cells[at][:1].isdigit():
+                problem(line, f"{shown(cells[at])} stands under no name, after an amount", "Quote the whole amount.")
         yield line, cells
 
 
@@ -65,16 +69,14 @@ def row_width(header: Header, sample: list[list[str]]) -> int:
     """The header's width, give or take a trailing separator that all of the first rows agree on."""
     named = len(_words(header.names))
     widths = {len(cells) for cells in sample if any(cells[1:]) and _words(cells) != _words(header.names)}
-    is_alike = len(widths) == 1 and (max(widths) <= len(header.names) or not _may_shift(header))
+    is_alike = len(widths) == 1 and (max(widths) <= len(header.names) or not spill_columns(header))
     return widths.pop() if is_alike and named <= max(widths) else len(header.names)
 
 
-def _may_shift(header: Header) -> bool:
-    """Whether an amount split by a stray separator could pass for two cells."""
-    amounts = [header.positions.get(column.name) for column in header.schema.of_kind("amount")]
-    return any(
-        at is not None and at + 1 < len(header.names) and at + 1 not in header.positions.values() for at in amounts
-    )
+def spill_columns(header: Header) -> list[int]:
+    """Unused columns just after an amount, where the end of one that a stray separator split would go unseen."""
+    amounts = [header.positions[each.name] for each in header.schema.of_kind("amount") if each.name in header.positions]
+    return [at + 1 for at in amounts if at + 1 < len(header.names) and at + 1 not in header.positions.values()]
 
 
 def _words(cells: list[str]) -> list[str]:
@@ -86,10 +88,13 @@ def _words(cells: list[str]) -> list[str]:
 
 def _is_total(header: Header, cells: list[str]) -> bool:
     """A label with nothing beside it but numbers and currencies, so that a customer named Total is a customer."""
-    (_, label), *others = [(index, cell) for index, cell in enumerate(cells) if cell]
     money = {header.positions.get(column.name) for column in header.schema.of_kind("amount", "currency")}
-    is_bare = all(index in money or not _LETTER.search(cell) or read_amount(cell).readings for index, cell in others)
-    return label.lower() in TOTAL_WORDS and is_bare
+    words = [
+        cell.lower()
+        for at, cell in enumerate(cells)
+        if cell.lower() in TOTAL_WORDS or (at not in money and _LETTER.search(cell) and not read_amount(cell).readings)
+    ]
+    return len(words) == 1 and words[0] in TOTAL_WORDS
 
 
 def _looks_like_data(header: Header, cells: list[str]) -> bool:

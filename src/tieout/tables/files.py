@@ -13,7 +13,7 @@ from tieout.engines.duck import Duck, UnreadableError, parquet, read_csv
 from tieout.errors import InputError, Problem, Problems, RunError, shown
 from tieout.settings import TableSettings
 from tieout.tables.amounts import TYPED
-from tieout.tables.body import TOTAL_WORDS, data_rows, row_width, skip_titles
+from tieout.tables.body import TOTAL_WORDS, data_rows, row_width, skip_titles, spill_columns
 from tieout.tables.find import Source
 from tieout.tables.headers import Header, Line, best_header, paste
 from tieout.tables.part import HEAD_ROWS, LINES_PER_PART, Part, Reading, Select, as_text
@@ -89,7 +89,7 @@ class _TextPart(_StreamedPart):
 
     def _store_directly(self, name: str, number: int, select: Select) -> bool:
         header, width = self.header, row_width(self.header, self.sample)
-        is_tidy = width <= len(header.names) and "\\" not in self._path.as_posix()  # DuckDB takes \ for a slash.
+        is_tidy = width <= len(header.names) and all(header.names[at] for at in spill_columns(header))
         surveyed = survey(self._path, self._separator, width, header.line) if is_tidy else None
         if not surveyed:
             return False

@@ -77,7 +77,7 @@ def _advice(part: Part) -> Iterator[str]:
     header, schema = part.header, part.header.schema
     yield f"# {part.reading.file} has: {', '.join(filter(None, header.names))}"
     spare = [name for at, name in enumerate(header.names) if name and at not in header.positions.values()]
-    guesses = {column.name: [*get_close_matches(column.name, spare, 1, 0.3), "?"][0] for column in header.missing}
+    guesses = {each.name: [*get_close_matches(each.name, spare, 1, 0.5), *spare, "?"][0] for each in header.missing}
     defaults = {
         column.name: "USD" if column.kind == "currency" else schema.statuses[0]
         for column in header.missing

@@ -1,0 +1,176 @@
+"""What is broken, or could mean two things, stops the run with its place, its value and the remedy."""
+
+import re
+import tomllib
+import zipfile
+
+import pytest
+import xlsxwriter
+from support import HEADERS, contents, refusal, run, workspace
+
+import tieout
+
+HEADER = HEADERS["payments"]
+SEMICOLONS = HEADER.replace(",", ";")
+GOOD = "P1,O1,5.00,USD,captured"
+
+
+@pytest.mark.parametrize(
+    ("payments", "words"),
+    [
+        ([GOOD, "P2,O1,abc,USD,captured"], "payments.csv:3: column amount: 'abc' is not an amount"),
+        (["P2,O1,1_000,USD,captured"], "'1_000' is not an amount"),
+        (["P2,O1,NaN,USD,captured"], "'NaN' is not an amount"),
+        ([GOOD, "P2,O1,1.23456,USD,captured"], "'1.23456' has more than four decimals"),
+        (["P2,O1,100000000000000,USD,captured"], "is 10^14 or more"),
+        (["P2,O1,1E+999,USD,captured"], "is 10^14 or more"),
+        (["P2,O1,,USD,captured"], "payments.csv:2: column amount: is blank"),
+        (["P2,O1,5,,captured"], "column currency: is blank"),
+        ([",O1,5,USD,captured"], "column payment_id: is blank"),
+        (["P2,O1,€5,USD,captured"], "'€5' contradicts the currency 'USD'"),
+        (["P2,1.23E+11,5,USD,captured"], "column order_id: '1.23E+11' is an id that a spreadsheet has shortened"),
+        (["P2,#N/A,5,USD,captured"], "'#N/A' stands where a value is missing"),
+        (["P2,NULL,5,USD,captured"], "'NULL' stands where a value is missing"),
+        ([GOOD, 'P2,O1,"5,50",USD,captured'], "'5,50' needs a decimal comma, but the column otherwise has a point"),
+        (f"{SEMICOLONS}\nP1;O1;1.000;USD;captured", "'1.000' could be 1 (decimal point) or 1000 (decimal comma)"),
+        (['P1,O1,"1,000",USD,captured'], 'under [payments], put: decimal = "."'),
+        (['P1,O1,"1.000",USD,captured'], "'1.000' could be"),
+        ([GOOD, "P2,O1,5"], "payments.csv:3: 3 cells where 5 are expected"),
+        ("id,order,currency,status,amount,note\nP1,O1,USD,captured,5,\nP2,O1,USD,captured,1,234.50,\n", ":3: 7 cells"),
+        ("id,order,currency,status,amount,note\nP2,O1,USD,captured,12,50,\n", "payments.csv:2: 7 cells"),
+        ("id,order,currency,status,amount,\nP2,O1,USD,captured,12,50\n", "payments.csv:2: "),
+        ([GOOD, 'P2,O1,5,USD,"captured', GOOD], "payments.csv:3: a quote that does not close its cell"),
+        (
+            [GOOD, "Total,,6.00,,"],
+            "payments.csv:3: column amount: the Total row says '6.00', but the rows add up to 5.00",
+        ),
+        ([GOOD, "Total,,5.00,,", GOOD], "payments.csv:3: a Total row with more rows below it"),
+        (f"{GOOD}\n{HEADER}\n", "payments.csv:1: a row of data above the header"),
+        ([GOOD, "payment_id,amount,order_id,currency,status"], "a second header that differs"),
+        ("payment_id,order_id,currency,status\n", "payments.csv:1: no column 'amount'"),
+        (f"{HEADER},Amount\n", "'amount' or 'Amount' could be amount"),
+        (b"", "payments.csv: is empty (zero bytes)"),
+        (b"\n\n", "no column 'payment_id'"),
+        (b"PK\3\4 a workbook", "is not a text file"),
+        (f"{HEADER}\n{GOOD}\nP\0,O1,5,USD,captured", "payments.csv:3: a NUL byte"),
+        (f"{HEADER}\nPé,O1,5,USD,failed\n".encode() + b"P\xe9,O1,5,USD,failed", "payments.csv:3: the text is not all"),
+        (f"{HEADER}\n{GOOD}".encode("utf-16")[:-1], "the text is not all"),
+        pytest.param([GOOD, "P" * 2**20 + ",O1,5,USD,failed"], "payments.csv:3: a row of more than 1 MiB", id="long"),
+        pytest.param(HEADER + ",x" * 1996, "more than 2,000 columns", id="wide"),
+        (None, "no payments table"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_line(payments, words):
+    assert words in refusal(payments=payments)
+
+
+def test_problems_come_together_up_to_twenty_and_earlier_outputs_stay():
+    before = contents(run(payments=[GOOD]).output_dir)
+    message = refusal(orders=["O1,C1"], payments=[f"P{n},O1,x{n},USD,captured" for n in range(30)], refunds=None)
+    lines = message.splitlines()
+    assert (lines[0], len(lines), lines[-1]) == ("32 problems", 22, "  ... and 12 more")
+    assert ("orders.csv:2" in lines[1], "payments.csv:2:" in lines[2]) == (True, True)
+    assert contents("books/out") == before
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"payments": f"{SEMICOLONS}\nP1;O1;1.000;USD;captured"},
+        {"payments": ["P1,O1,1,USD,Settled OK"]},
+        {"payments": ["P1,O1,1,,captured"]},
+        {"payments": ["P1,O1,150,JPY,captured"], "fx_rates": "currency,exchange_rate\nJPY,150"},
+    ],
+)
+def test_the_line_to_paste_works(tables):
+    table, line = re.search(r"under \[(\w+)\], put: (\w+ = (?:\{.*?\}|\S+))", refusal(**tables)).groups()
+    assert run(**tables, toml=f"[{table}]\n{line}").gross_revenue_usd == 1
+
+
+@pytest.mark.parametrize(
+    ("toml", "words"),
+    [
+        ("[payment]", "unknown key 'payment'. Did you mean payments?"),
+        ("[payments]\nminor_unit = true", "Did you mean minor_units?"),
+        ('[payments]\ncolumns = { amont = "x" }', "Did you mean amount?"),
+        ('[payments]\nstatuses = { capture = ["x"] }', "Did you mean captured?"),
+        ('[payments]\nstatuses = { captured = ["x"], failed = ["X"] }', "two meanings"),
+        ('[payments]\ncolumns = { amount = "Betrag" }', "no column 'Betrag'"),
+        ('[payments]\ncolumns = { amount = "" }', "amount cannot be left out"),
+        ('[payments]\ndecimal = ";"', "payments.decimal"),
+        ('[payments]\ndecimal = ","', "tieout.toml says that the column has a comma"),
+        ('[payments]\nfile = "nothing*.csv"', "no file matches"),
+        ('[payments]\nfile = "../payments.csv"', "cannot be used"),
+        ('[payments]\ntimezone = "UTC"', "Move it to the top"),
+        ("[payments]\nabsent = true", "but there is 'payments.csv'"),
+        ("[payments]\nminor_units = true", "5.50 in 'USD' is not whole minor units"),
+        ("[segments]\ngold = 600", "platinum at least gold"),
+        ('timezone = "Mars/Olympus"', "timezone 'Mars/Olympus'"),
+        ("[payments", "is not valid TOML"),
+    ],
+)
+def test_a_wrong_setting_is_named(toml, words):
+    assert words in refusal(payments=["P1,O1,5.50,USD,captured"], toml=toml)
+
+
+def test_two_candidates_for_a_table_are_refused():
+    (workspace() / "in" / "Payments.tsv").write_text(HEADER)
+    assert "'payments.csv' and 'Payments.tsv' could each be payments" in refusal()
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet", "csv.gz", "zip"])
+def test_a_damaged_file_is_refused(ending):
+    (workspace(payments=None) / "in" / f"payments.{ending}").write_text("not what it says it is")
+    assert refusal(payments=None).startswith(f"payments.{ending}: ")
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda sheet: sheet.write_formula(1, 1, "=NA()", None, "#N/A"), "payments.xlsx:2: column order_id: '#N/A'"),
+        (lambda sheet: sheet.write_formula(1, 1, "=A1", None, ""), "'#FORMULA!'"),
+        (lambda sheet: sheet.merge_range(1, 1, 2, 1, "O1"), "payments.xlsx:3: column order_id: '#MERGED!'"),
+        (lambda sheet: sheet.write(1, 0, 1234567890123456789), "a spreadsheet has shortened"),
+        (lambda sheet: sheet.write(1_000_000, 16_000, "stray"), "16,001 columns"),
+    ],
+)
+def test_what_a_workbook_reader_would_take_for_blank_is_refused(edit, words):
+    with xlsxwriter.Workbook(workspace(payments=None) / "in" / "payments.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate([HEADER, GOOD, GOOD]):
+            sheet.write_row(line, 0, row.split(","))
+        edit(sheet)
+    assert words in refusal(payments=None)
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused_unopened():
+    with zipfile.ZipFile(workspace(payments=None) / "in" / "payments.xlsx", "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", "x")
+        archive.filelist[0].file_size = 2**31 + 1
+    assert "more than 2 GiB" in refusal(payments=None)
+
+
+def test_check_shows_how_files_are_read_and_writes_nothing(cli):
+    root = workspace(payments=f"Title\n{SEMICOLONS}\nPä;O1;1,50;EUR;captured".encode("cp1252"))
+    done = cli("check", root)
+    assert done.returncode == 0
+    assert all(word in done.stdout for word in ("Windows-1252", "';'", "line 2", "1 title row"))
+    assert [path.name for path in root.iterdir()] == ["in"]
+    assert cli("check", workspace(payments=["P1,O1,5,CRC,captured"])).returncode == 2
+
+
+def test_init_writes_empty_tables_that_reconcile_and_never_overwrites():
+    assert len(tieout.init("new")) == 7
+    assert tieout.reconcile("new").net_revenue_usd == 0
+    with pytest.raises(tieout.InputError, match="exists already"):
+        tieout.init("new")
+
+
+def test_init_names_the_files_it_finds_and_only_suggests_what_would_change_a_figure():
+    root = workspace(payments=None)
+    (root / "in" / "raw_payments.csv").write_text('Reference,order_id,amount,status,"odd\nname"\nP1,O1,5,settled,\n')
+    (path,) = tieout.init(root)
+    text = path.read_text(encoding="utf-8")
+    assert tomllib.loads(text)["payments"] == {"file": "raw_payments.csv"}
+    path.write_text(re.sub("# (columns|defaults|statuses) =", r"\1 =", text), encoding="utf-8")
+    assert tieout.reconcile(root).gross_revenue_usd == 5

@@ -1,0 +1,134 @@
+"""The commands as a user meets them: the demo, exit codes, and outputs that land whole or not at all."""
+
+import errno
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import CONTRACT, case, contents, csv_rows, workspace
+
+import tieout
+from tieout.billing.verdicts import VERDICTS
+from tieout.cli import app
+from tieout.publish import publishing
+from tieout.revenue import run
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_demo_shows_everything_and_its_suggestions_work(cli, open_page):
+    done = cli("demo")
+    assert (done.returncode, done.stderr) == (0, "")
+    for command in re.findall("^  tieout (.*)", done.stdout, re.MULTILINE):
+        assert cli(*command.split()).returncode == 0
+    for path in re.findall(r"\S+\.html", done.stdout):
+        assert open_page(Path(path)).locator(".headlines div").count() >= 4
+    assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
+    kinds = {row["kind"] for row in csv_rows("tieout-demo/out/exceptions.csv")}
+    assert kinds >= {"duplicate", "orphan", "order_not_paid", "no_captured_payment", "cash_differs", "over_refunded"}
+    assert [each.kind for each in tieout.explain("client_0003", "tieout-demo")] == ["customer", "account"]
+    assert cli("demo").returncode == 0
+
+
+def test_the_demo_never_writes_over_a_real_workspace(cli):
+    before = contents(workspace() / "in")
+    assert (cli("demo", "books").returncode, contents("books/in")) == (2, before)
+
+
+def test_exit_codes(cli):
+    root = case("core")
+    Path("file").touch()
+    assert cli("reconcile", env={"WORKSPACE": str(root)}).returncode == 0
+    assert cli("reconcile", root, "--strict", "--out", "strict").returncode == 3
+    assert contents("strict", CONTRACT) == contents(root / "out", CONTRACT)
+    for arguments, code in (
+        ([root, "--out", "file/out"], 1),
+        (["nowhere"], 2),
+        ([root, "--config", "nothing.toml"], 2),
+        ([root, "--out", root / "in"], 2),
+        ([root, "--memory-limit", "lots"], 2),
+        ([root, "--master", "local"], 2),
+    ):
+        done = cli("reconcile", *arguments)
+        assert (done.returncode, done.stderr.count("error: ")) == (code, 1)
+
+
+def test_a_files_text_cannot_drive_the_terminal(cli):
+    root = workspace(payments=["P1,O1,5,USD,captured", "\x1b[2JP2,O1,5,USD,\x1b]0;x\x07"])
+    for done in cli("reconcile", root), cli("explain", "O1", root):
+        assert "\x1b" not in done.stdout + done.stderr
+        assert "\\x1b[2JP2" in done.stdout + done.stderr
+
+
+def test_a_file_open_in_excel_rolls_the_others_back(monkeypatch):
+    tieout.reconcile(workspace(), xlsx=True)
+    before, replace = contents("books/out"), Path.replace
+
+    def held(path, target):
+        if target.name == "region_summary.json" and path.parent.name == "new":
+            raise PermissionError(errno.EACCES, "in use by another process")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    with pytest.raises(tieout.RunError, match=r"region_summary\.json could not be replaced"):
+        tieout.reconcile(case("core"), output_dir="books/out")
+    assert contents("books/out") == before
+
+
+def test_a_second_run_on_a_folder_says_so():
+    with publishing(Path("books/out"), "other"), pytest.raises(tieout.RunError, match="Another tieout run"):
+        tieout.reconcile(workspace())
+
+
+def test_an_input_that_changes_during_the_run_publishes_nothing(monkeypatch):
+    monkeypatch.setattr(run, "write_report", lambda *_: workspace(payments=["P1,O1,5,USD,captured"]))
+    with pytest.raises(tieout.RunError, match="changed while it was being read"):
+        tieout.reconcile(workspace())
+    assert contents("books/out") == {}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Sends a POSIX signal.")
+def test_ctrl_c_leaves_no_temporary_files():
+    workspace(payments=[f"P{n},O1,{n},USD,captured" for n in range(300_000)])
+    (scratch := Path("scratch").absolute()).mkdir()
+    command = [sys.executable, "-m", "tieout", "reconcile", "books", "--xlsx"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not list(Path("books/out").rglob("ledger_orders.parquet")):
+            time.sleep(0.005)
+        assert [path.stat().st_mode & 0o777 for path in scratch.iterdir()] == [0o700]
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate()[1]
+    assert (process.returncode, list(scratch.iterdir()), os.listdir("books/out")) == (130, [], [".tieout.lock"])  # noqa: PTH208
+
+
+def test_a_memory_limit_changes_no_byte():
+    root = case("edges")
+    tieout.reconcile(root, memory_limit="0.5GiB", output_dir="small")
+    assert contents("small", CONTRACT) == contents(tieout.reconcile(root).output_dir, CONTRACT)
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, tieout.cli; print(*{'duckdb', 'httpx2', 'jinja2', 'pyspark', 'rich'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_the_reference_names_every_command_flag_and_function():
+    import typer
+
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        (row,) = re.findall(rf"^\| `tieout {name}\b.*", page, re.MULTILINE)
+        flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")}
+        assert set(re.findall("--[a-z-]+", row)) == flags
+    assert [name for name in tieout.__all__ if not getattr(tieout, name) or name not in page] == []
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -1,0 +1,157 @@
+"""Processors' exports."""
+
+import re
+import shlex
+import zipfile
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from support import CASES, contents, csv_rows, metrics, notes
+
+import tieout
+
+STRIPE = CASES / "exports" / "stripe_payments.csv"
+SHOPIFY = [CASES / "exports" / f"shopify_{name}.csv" for name in ("orders", "transactions")]
+BALANCE = """\
+balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,charge_id,customer_id,card_country
+t1,2024-10-01 10:00:00,usd,100.00,3.20,96.80,charge,ch_1,cus_A,US
+t2,2024-10-01 11:00:00,usd,-20.00,0,-20.00,partial_capture_reversal,ch_1,cus_A,US
+t3,2024-10-02 10:00:00,usd,60.00,2.00,58.00,charge,ch_2,,GB
+t4,2024-10-03 10:00:00,usd,-15.00,0,-15.00,refund,ch_1,cus_A,US
+t5,2024-10-04 10:00:00,usd,-35.00,0,-35.00,refund,ch_1,cus_A,US
+t6,2024-10-20 10:00:00,usd,-60.00,15.00,-75.00,dispute,ch_2,,GB
+t7,2024-11-05 10:00:00,usd,60.00,0,60.00,dispute_reversal,ch_2,,GB
+t8,2024-11-06 10:00:00,usd,35.00,0,35.00,refund_failure,ch_1,cus_A,US
+t9,2024-11-07 10:00:00,usd,-9.00,0,-9.00,refund,ch_0,cus_A,US
+t10,2024-11-08 10:00:00,usd,-50.00,0,-50.00,payout,,,
+t11,2024-11-09 10:00:00,usd,500.00,0,500.00,charge,ch_3,cus_B,US
+t12,2024-11-12 10:00:00,usd,-500.00,0,-500.00,charge_failure,ch_3,cus_B,US
+"""
+
+
+def totals(period=None):
+    result = tieout.reconcile("books", period=period)
+    money = result.gross_revenue_usd, result.refund_amount_usd, result.chargeback_amount_usd, result.net_revenue_usd
+    return " ".join(map(str, [*money, result.customer_count]))
+
+
+def saved(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+def without(text, *names):
+    rows = [line.split(",") for line in text.splitlines()]
+    return "\n".join(
+        ",".join(cell for cell, name in zip(row, rows[0], strict=True) if name not in names) for row in rows
+    )
+
+
+def test_stripe_payments_with_a_won_dispute_and_money_with_no_customer():
+    tieout.import_exports([STRIPE], "books/in")
+    assert totals("2024-11") == "0.00 195.00 0.00 -195.00 4"
+    assert totals() == "1713.61 235.00 60.00 1418.61 4"
+    result = tieout.reconcile("books")
+    assert (metrics(result)["(no customer)"]["gross_revenue_usd"], metrics(result)["cus_B"]["region"]) == (
+        "40.00",
+        "JP",
+    )
+    first = csv_rows("books/in/payments.csv")[0]
+    assert (first["date"], first["source_file"], first["source_line"]) == ("2024-10-03T09:15:00Z", STRIPE.name, "2")
+    for text in notes(result), Path("books/out/report.html").read_text(encoding="utf-8"):
+        assert "closes months better" in text
+        assert "export from further back" in text
+
+
+def test_shopifys_refunds_of_15_and_35_are_50():
+    result = tieout.import_exports(SHOPIFY, "books/in")
+    assert totals() == "108.19 50.00 0.00 58.19 2"
+    assert ("sale, pending", Decimal(50)) in [(each.kind, each.amount) for each in result.left]
+    assert any("no chargebacks" in caveat for caveat in result.caveats)
+
+
+def test_the_itemized_report_puts_each_movement_in_its_own_month():
+    result = tieout.import_exports([saved("balance.csv", BALANCE)], "books/in")
+    assert totals("2024-10") == "140.00 50.00 60.00 30.00 3"
+    assert totals("2024-11") == "0.00 -35.00 -60.00 95.00 3"
+    assert {each.kind: each.amount for each in result.left} == {
+        "payout": -50,
+        "Stripe's fees on these rows": Decimal("20.20"),
+    }
+    assert "9.00 USD belong to charges made before" in result.caveats[0]
+
+
+@pytest.mark.parametrize("dropped", [(), ("id",), ("Converted Amount Refunded", "Captured")])
+def test_overlapping_exports_count_a_row_once(dropped):
+    header, *rows = without(STRIPE.read_text(), *dropped).splitlines()
+    german = "\n".join([header, *rows[2:]]).replace(",", ";").replace(".00;", ",00;").replace("33.61", "33,61")
+    tieout.import_exports([saved("a.csv", "\n".join([header, *rows[:5]])), saved("b.csv", german)], "books/in")
+    assert totals() == "1713.61 235.00 60.00 1418.61 4"
+
+
+def test_equal_rows_inside_one_file_all_stay():
+    text = SHOPIFY[1].read_text() + "94,#1004,refund,manual,2024-10-09 10:00:00 -0400,success,1.00,USD,\n" * 2
+    tieout.import_exports([SHOPIFY[0], saved("a.csv", text), saved("b.csv", text)], "books/in")
+    assert totals() == "108.19 52.00 0.00 56.19 2"
+
+
+def test_unconverted_yen_stay_whole_and_an_unknown_dispute_status_is_flagged():
+    text = without(STRIPE.read_text(), "Converted Currency").replace(",lost", ",verloren")
+    tieout.import_exports([saved("a.csv", text)], "books/in")
+    saved("books/in/fx_rates.csv", "currency,usd_rate\nJPY,0.01")
+    assert totals() == "1730.00 235.00 0.00 1495.00 4"
+    assert "verloren" in tieout.reconcile("books").warnings[0]
+
+
+def test_the_import_section_settles_ambiguous_dates():
+    saved("a.csv", "Created (UTC),Amount,Currency,Status\n03/10/2024 09:15,5.00,usd,Paid")
+    with pytest.raises(tieout.InputError, match=r"under \[import\], put: date_order"):
+        tieout.import_exports(["a.csv"], "books/in")
+    saved("tieout.toml", '[import]\ndate_order = "dmy"')
+    tieout.import_exports(["a.csv"], "books/in")
+    assert totals("2024-10") == "5.00 0.00 0.00 5.00 1"
+
+
+@pytest.mark.parametrize(
+    ("texts", "words"),
+    [
+        (["a,b\n1,2"], "Stripe payments, Stripe itemized balance change, Shopify orders, Shopify transactions"),
+        (["a,b\n1,2"], "tieout init"),
+        ([without(BALANCE, "charge_id")], "Export the column charge_id"),
+        (
+            [BALANCE, BALANCE.replace("-15.00", "-16.00")],
+            "1.csv:5: 't4' has gross '-16.0000' here but '-15.0000' at 0.csv:5",
+        ),
+        ([BALANCE, STRIPE.read_text()], "the same money"),
+        ([SHOPIFY[0].read_text()], "the Shopify transactions export is missing"),
+        ([BALANCE.replace("100.00", "lots")], "0.csv:2: column gross: 'lots' is not an amount"),
+    ],
+)
+def test_what_cannot_be_imported_writes_nothing(texts, words):
+    with pytest.raises(tieout.InputError, match=re.escape(words)):
+        tieout.import_exports([saved(f"{n}.csv", text) for n, text in enumerate(texts)], "books/in")
+    assert not Path("books").exists()
+
+
+def test_nothing_is_replaced_without_force(cli):
+    assert cli("import", STRIPE, "--to", "books/in").returncode == 0
+    before = contents("books/in")
+    assert (cli("import", *SHOPIFY, "--to", "books/in").returncode, contents("books/in")) == (2, before)
+    assert cli("import", *SHOPIFY, "--to", "books/in", "--force").returncode == 0
+    assert totals() == "108.19 50.00 0.00 58.19 2"
+
+
+def test_the_three_commands_of_the_closing_page(cli):
+    page = (Path(__file__).parent.parent / "docs" / "close-a-month.md").read_text(encoding="utf-8")
+    commands = [shlex.split(line) for line in re.search("```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()]
+    assert len(commands) == 3
+    saved("unified_payments.csv", STRIPE.read_text().replace("33.61,0.00,usd", "30.00,0.00,eur"))
+    with zipfile.ZipFile("eurofxref-hist.zip", "w") as archive:
+        archive.writestr("eurofxref-hist.csv", "Date,USD,JPY,\n2024-10-04,1.1,110,\n")
+    for program, *arguments in commands:
+        if program == "cp":
+            Path(arguments[1]).write_bytes(Path(arguments[0]).read_bytes())
+        else:
+            assert (program, cli(*arguments).returncode) == ("tieout", 0)
+    assert "1,630.00" in Path("books/closes/2024-10/out/report.html").read_text(encoding="utf-8")

@@ -1,0 +1,103 @@
+"""The book against the cash."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import csv_rows, workspace
+
+import tieout
+
+ORDERS = "order_id,customer_id,order_status,order_amount,currency,placement_id\n"
+
+
+def book(*changes):
+    usual = {
+        "client_id": "C1", "client_name": "Alder", "client_industry": "retail", "candidate_name": "Ada",
+        "role_title": "Buyer", "stage": "placed", "fee_amount": 100, "billable": True,
+    }  # fmt: skip
+    rows = [{"placement_id": f"plc_{n}"} | usual | change for n, change in enumerate(changes, 1)]
+    fees = [row["fee_amount"] or 0 for row in rows if row["billable"]]
+    totals = {"placement_count": len(rows), "billable_count": len(fees), "on_hold_count": len(rows) - len(fees)}
+    Path("book.json").write_text(json.dumps(totals | {"fee_total_billable": sum(fees), "placements": rows}))
+    return "book.json"
+
+
+def matched(changes, orders, **tables):
+    root = workspace(orders=ORDERS + "\n".join(orders), **tables)
+    result = tieout.match(root, book=book(*changes))
+    return result, csv_rows(root / "out" / "bill_to_cash.csv")
+
+
+def test_every_verdict():
+    stories = {  # The placement, its invoices as customer and amount, and its payments.
+        "invoiced_on_hold": ({"billable": False}, ["C2,paid,100"], [100]),
+        "wrong_account": ({}, ["C2,paid,100"], [100]),
+        "on_hold": ({"billable": False}, [], []),
+        "no_fee": ({"fee_amount": None}, [], []),
+        "not_due": ({"stage": "offered"}, [], []),
+        "not_invoiced": ({}, ["C1,cancelled,100"], [100]),
+        "invoiced_no_fee": ({"fee_amount": None}, ["C1,paid,100"], []),
+        "invoice_differs": ({}, ["C1,paid,100", "C1,open,100"], [100]),
+        "invoiced_unpaid": ({}, ["C1,open,100"], []),
+        "short_paid": ({}, ["C1,paid,100"], ["99.99"]),
+        "over_paid": ({}, ["C1,paid,100"], [100, 1]),
+        "settled": ({"client_id": "old"}, ["older,paid,"], [100, 100]),
+    }
+    orders, payments = ["plc_99,C1,paid,70,USD,", "other,C1,paid,5,USD,"], []
+    for n, (_, invoices, cash) in enumerate(stories.values(), 1):
+        orders += [f"O{n}-{k},{invoice},USD,plc_{n}" for k, invoice in enumerate(invoices)]
+        payments += [f"P{n}-{k},O{n}-0,{amount},USD,captured" for k, amount in enumerate(cash)]
+    customers = ["C1,,A,W", "C2,,B,W", "old,C1,A,W", "older,old,A,W"]
+    result, rows = matched([story[0] for story in stories.values()], orders, payments=payments, customers=customers)
+    assert {row["placement_id"]: row["verdict"] for row in rows} == {"plc_99": "not_on_book"} | {
+        f"plc_{n}": verdict for n, verdict in enumerate(stories, 1)
+    }
+    lines = (result.output_dir / "bill_to_cash.csv").read_text().splitlines()
+    assert (
+        lines[0]
+        == "placement_id,client_id,stage,currency,fee,invoice_count,invoiced,collected,refunded,set_aside,verdict"
+    )
+    assert "plc_12,old,placed,USD,100.00,1,100.00,100.00,0.00,100.00,settled" in lines
+    assert "plc_6,C1,placed,USD,100.00,0,0.00,0.00,0.00,100.00,not_invoiced" in lines
+    stakes = {each.verdict: str(each.at_stake) for each in result.verdicts}
+    assert (stakes["not_on_book"], stakes["short_paid"], stakes["invoice_differs"]) == ("70.00", "0.01", "100.00")
+    assert result.unlinked_order_count == 1
+    assert tieout.verify(result.output_dir).findings == []
+
+
+@pytest.mark.parametrize(
+    ("toml", "invoice", "cash", "expected"),
+    [
+        ('currency = "EUR"', "100,EUR", ["100,EUR"], "EUR,100.00,1,100.00,100.00,0.00,0.00,settled"),
+        ('currency = "EUR"', "100,EUR", ["110,USD"], "USD,110.00,1,110.00,110.00,0.00,0.00,settled"),
+        ("", "90.91,EUR", ["45.45,EUR", "45.46,EUR"], "USD,100.00,1,100.00,100.01,0.00,0.00,settled"),
+        ("", "100,EUR", ["100,EUR"], "USD,100.00,1,110.00,110.00,0.00,0.00,invoice_differs"),
+        ("tax_rate = 0.2", "120,USD", ["120,USD"], "USD,100.00,1,120.00,120.00,0.00,0.00,settled"),
+        ("tax_rate = 0.2", "100,USD", ["100,USD"], "USD,100.00,1,100.00,100.00,0.00,0.00,settled"),
+        ("", "120,USD", ["120,USD"], "USD,100.00,1,120.00,120.00,0.00,0.00,invoice_differs"),
+    ],
+)
+def test_currencies_and_tax(toml, invoice, cash, expected):
+    payments = [f"P{n},plc_1,{each},captured" for n, each in enumerate(cash)]
+    _, (row,) = matched([{}], [f"plc_1,C1,paid,{invoice},"], payments=payments, toml=f"[book]\n{toml}")
+    assert ",".join(list(row.values())[3:]) == expected
+
+
+def test_a_lost_chargeback_is_not_collected_and_a_refund_is_shown_apart():
+    _, (row,) = matched(
+        [{}],
+        ["O1,C1,paid,100,USD,plc_1"],
+        payments=["P1,O1,100,USD,captured"],
+        refunds=["R1,O1,10,USD"],
+        chargebacks=["K1,O1,30,USD,won_by_customer", "K2,O1,5,USD,won_by_merchant"],
+    )
+    assert (row["collected"], row["refunded"], row["verdict"]) == ("70.00", "10.00", "short_paid")
+
+
+def test_an_invoice_with_no_rate_and_a_file_that_is_no_extract_are_refused(cli):
+    with pytest.raises(tieout.InputError, match=r"orders\.csv:2: no rate for 'CRC'"):
+        matched([{}], ["O1,C1,open,100,CRC,plc_1"])
+    Path("book.json").write_text('{"accounts": []}')
+    done = cli("match", "books", "--book", "book.json")
+    assert (done.returncode, "is not a book extract" in done.stderr) == (2, True)

@@ -1,0 +1,77 @@
+"""The pages in a browser, and the workbook in a reader."""
+
+import zipfile
+from decimal import Decimal
+from pathlib import Path
+
+from python_calamine import CalamineWorkbook
+from support import case, run, workspace
+
+import tieout
+from tieout.reports import workbook
+from tieout.reports.model import Table
+
+HOSTILE = ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "{{7*7}}", "</table>&amp;", "=1+1", "<r>x</r>"]
+
+
+def section(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
+def test_the_report_leads_with_its_figures_and_shows_hostile_text_as_text(open_page):
+    names = HOSTILE * 2
+    result = run(
+        customers=[f"C{n},,{name},{name}" for n, name in enumerate(names)],
+        orders=[f"O{n},C{n},paid" for n in range(12)],
+        payments=[*(f"P{n},O{n},{3**n},USD,captured" for n in range(12)), f"{names[0]},O1,5,USD,{names[1]}"],
+    )
+    page = open_page(result.output_dir / "report.html")
+    assert page.locator(".lead dd").first.inner_text() == "265,720.00"
+    customers = section(page, "Customers")
+    assert customers.locator("tbody td:nth-child(2)").all_inner_texts() == names[::-1]
+    customers.get_by_role("button", name="Net").click()
+    assert customers.locator("tbody td:nth-child(8)").all_inner_texts() == [f"{3**n:,}.00" for n in range(12)]
+    customers.get_by_role("searchbox").fill("ONERROR")
+    assert customers.locator("tbody tr:visible td:first-child").all_inner_texts() == ["C1", "C7"]
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_a_page_stays_small_by_showing_the_largest_rows(open_page):
+    result = run(
+        customers=[f"C{n},,{'<' * 2000},{'&' * 500}{n}" for n in range(3000)],
+        orders=["O1,C2999,paid"],
+        payments=["P,O1,5,USD,captured", *(f"{'>' * 500}{n},,{n},USD,captured" for n in range(3000))],
+    )
+    assert (result.output_dir / "report.html").stat().st_size < 5_000_000
+    customers = section(open_page(result.output_dir / "report.html"), "Customers")
+    assert "of 3,000 rows. All are in customer_metrics.csv" in customers.inner_text()
+    assert customers.locator("tbody td").first.inner_text() == "C2999"
+
+
+def test_the_workbook_has_real_numbers_and_text_that_stays_text():
+    customers = ["007,,Zero,W", *(f"C{n},,{name},W" for n, name in enumerate(HOSTILE))]
+    root = workspace(customers=customers, orders=["O1,007,paid"], payments=["1,O1,8.20,USD,captured"])
+    path = tieout.reconcile(root, xlsx=True).output_dir / "reconciliation.xlsx"
+    _, first, *others = CalamineWorkbook.from_path(path).get_sheet_by_name("Customers").to_python()
+    assert first == ["007", "Zero", "W", 1, 8.2, 0, 0, 8.2, "silver"]
+    assert [row[1] for row in others] == HOSTILE
+    sheet = zipfile.ZipFile(path).read("xl/worksheets/sheet2.xml")
+    assert (b'state="frozen"' in sheet, b"<autoFilter" in sheet, b"<f>" in sheet) == (True, True, False)
+
+
+def test_a_workbook_goes_when_the_next_run_makes_none():
+    root = case("core")
+    tieout.reconcile(root, xlsx=True)
+    (root / "out" / "mine.txt").touch()
+    tieout.reconcile(root)
+    assert ((root / "out" / "reconciliation.xlsx").exists(), (root / "out" / "mine.txt").exists()) == (False, True)
+
+
+def test_rows_past_a_sheets_limit_go_on_further_sheets(monkeypatch):
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 2)
+    workbook.write_workbook(Path("a.xlsx"), [Table("Ledger", ["USD"], ([Decimal(n)] for n in range(4)))])
+    book = CalamineWorkbook.from_path("a.xlsx")
+    assert {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names} == {
+        "Ledger": [["USD"], [0], [1]],
+        "Ledger 2": [["USD"], [2], [3]],
+    }
