@@ -128,9 +128,7 @@ def test_a_long_chain_of_aliases_is_followed():
             {("possible_instalment", "P2"), ("duplicate", "P2"), ("cash_differs", "O1")},
         ),
         (
-            {
-                "payments": "id,order_id,amount,currency,status,date\nP1,O1,5,USD,captured,1 May\nP2,O1,5,USD,captured,x\n"
-            },
+            {"payments": "id,order,amount,ccy,status,date\nP1,O1,5,USD,captured,1 May\nP2,O1,5,USD,captured,x\n"},
             {("possible_instalment", "P2"), ("duplicate", "P2")},
         ),
         (

@@ -48,9 +48,7 @@ def explain(id: str, workspace: Folder = None, *, output_dir: Folder = None) -> 
 
 
 def _customer(engine: Duck, id: str) -> Iterator[Explanation]:
-    named = f"customers where {literal(id)} in (customer_id, canonical_customer_id)"
-    ((canonical,),) = engine.rows(f"select any_value(canonical_customer_id) from {named}")
-    if canonical is None:
+    if (canonical := _canonical(engine, id)) is None:
         if orders := records(engine, "order_id, status, file, line", f"orders where customer_id = {literal(id)}"):
             summary = "The customers table lacks it, so the money of its orders is left out."
             rows = _ledger(engine, f"order_id in (select order_id from orders where customer_id = {literal(id)})")
@@ -74,7 +72,7 @@ def _customer(engine: Duck, id: str) -> Iterator[Explanation]:
 
 
 def _order(engine: Duck, id: str) -> Iterator[Explanation]:
-    columns = "file, line, customer_id, canonical_customer_id, status, amount, currency, placement_id, repeats"
+    columns = "file, line, customer_id, status, amount, currency, placement_id, repeats"
     given = records(engine, columns, f"orders where order_id = {literal(id)} order by repeats nulls first, file, line")
     rows = _ledger(engine, f"order_id = {literal(id)}")
     if not given:
@@ -82,6 +80,7 @@ def _order(engine: Duck, id: str) -> Iterator[Explanation]:
             yield Explanation("order", id, "The orders table lacks it, so the rows that name it are orphans.", {}, rows)
         return
     order, *repeats = given
+    order["canonical_customer_id"] = _canonical(engine, order["customer_id"])
     payments = {row["disposition"] for row in rows if row["source"] == "payments"}
     if "counted" in payments:
         summary = "Included: it is paid and has a counted payment."
@@ -109,6 +108,12 @@ def _money(engine: Duck, id: str) -> Iterator[Explanation]:
             summary += f" It repeats {first} at {row['repeats']}."
         flags = _exceptions(engine, table, row.pop("id"), f"and line = '{row['line']}' and kind <> '{disposition}'")
         yield Explanation(table.removesuffix("s"), id, summary, row | flags)
+
+
+def _canonical(engine: Duck, id: str | None) -> str | None:
+    named = f"customers where {literal(id)} in (customer_id, canonical_customer_id)"
+    canonical: str | None = engine.one(f"select any_value(canonical_customer_id) from {named}")[0]
+    return canonical
 
 
 def _ledger(engine: Duck, condition: str, *more: str) -> list[dict[str, Any]]:

@@ -5,10 +5,9 @@ with linked as (
         *,
         case
             when placement_id is not null then placement_id
-            when order_id in (select id from book) or regexp_full_match(order_id, 'plc_[0-9]+') then order_id
+            when order_id in (select book.id from book) or regexp_full_match(order_id, 'plc_[0-9]+') then order_id
         end as placement
     from known_orders
-    where repeats is null
 )
 
 select

@@ -42,9 +42,7 @@ def match(
         engine.put("book", {"id": "varchar"}, ([row.placement_id] for row in extract.placements))
         engine.keep("invoices", _sql("invoices"))
         matches = list(_matches(engine, extract, space.settings, tables.rates))
-        (unlinked,) = engine.one(
-            "select count(*) from known_orders anti join invoices using (order_id) where repeats is null"
-        )
+        (unlinked,) = engine.one("select count(*) from known_orders anti join invoices using (order_id)")
         result = summarise(matches, unlinked, space.output_dir)
         write_outputs(
             engine, run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements}

@@ -36,7 +36,7 @@ def _explanations(folder: Path, id: str, review: _Review) -> Iterator[Explanatio
     standings = [*review.holds.by_account, *review.billable.by_account, *review.accounts_without_placements]
     accounts = {account.client_id: account for account in standings}
     rows = list(stream_rows(folder / EXTRACT, containing=msgspec.json.encode(id)))
-    when = {"read_at": f"{review.read.finished_at:%Y-%m-%d %H:%M:%S} UTC"}
+    when = {"read_at": f"{review.read.started_at:%Y-%m-%d %H:%M:%S} UTC"}
     for row in rows:
         account = accounts.get(row.client_id)
         if not account or row.billable == bool(account.hold_reason):

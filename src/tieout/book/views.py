@@ -39,7 +39,7 @@ def write_review_page(path: Path, review: Review, ledger: Ledger, currency: str)
         *_page_drift(review.drift),
         _placements(ledger.rows.largest, ledger),
     ]
-    when = f"{read.finished_at:%Y-%m-%d %H:%M} UTC"
+    when = f"{read.started_at:%Y-%m-%d %H:%M} UTC"
     subtitle = f"Read from Placemint {_READS[read.mode]}, as of {when}. Fees are in {currency.upper()}."
     write_page(path, Page("Billing book", subtitle, headlines, sections))
 
@@ -52,7 +52,7 @@ def write_book_workbook(path: Path, review: Review, ledger: Ledger) -> None:
         ["Billable", totals.billable_count, totals.fee_total_billable],
         ["On hold", totals.on_hold_count, review.holds.fees],
         ["Retired, not on the book", ledger.retired.count, None],
-        [f"Read from Placemint, {review.read.finished_at:%Y-%m-%d %H:%M} UTC", review.read.placements, None],
+        [f"Read from Placemint, {review.read.started_at:%Y-%m-%d %H:%M} UTC", review.read.placements, None],
     ]
     tables = [
         _placements(ledger.rows, ledger),

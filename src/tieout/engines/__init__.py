@@ -38,6 +38,21 @@ class Engine(ABC):
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
         """Write a result of one text column, in its order, as the lines of a file."""
 
+    def declare_words(self, name: str, words: Iterable[str]) -> None:  # noqa: B027
+        """Make `name` a type of text that holds only these words. An engine may store it as a small number."""
+
+    def keep_shared(self, name: str, table: str, columns: str) -> None:
+        """Keep as `fingerprint` each `hash(columns)` that several rows share.
+
+        It narrows a search for repeats to a few rows, whose values must then be compared.
+        """
+        self.keep(name, f"select hash({columns}) as fingerprint from {table} group by 1 having count(*) > 1")
+
+    def counts(self, table: str, conditions: Sequence[str]) -> list[int]:
+        """How many rows meet each condition."""
+        tallies = ", ".join(f"count(*) filter (where {condition})" for condition in conditions)
+        return list(self.one(f"select {tallies} from {table}"))
+
     def one(self, query: str) -> Row:
         (row,) = self.rows(query)
         return row
@@ -64,6 +79,10 @@ def literal(value: Value) -> str:
 
 def literals(values: Iterable[Value]) -> str:
     return f"({', '.join(map(literal, values)) or 'null'})"
+
+
+def casts(columns: dict[str, str]) -> str:
+    return ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
 
 
 def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import msgspec
 
-from tieout.engines import Engine, Row, Value, literal
+from tieout.engines import Engine, Row, Value, casts, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 
 _MIB = 2**20
@@ -21,6 +21,10 @@ _LEAST_MEMORY = 500 * 10**6
 
 class UnreadableError(RunError):
     """DuckDB could not make sense of a file."""
+
+
+class UnfitError(RunError):
+    """A value does not fit its type."""
 
 
 class Duck(Engine):
@@ -48,8 +52,27 @@ class Duck(Engine):
     def keep(self, name: str, query: str) -> None:
         self.execute(f"create or replace table {name} as {query}")
 
+    def declare_words(self, name: str, words: Iterable[str]) -> None:
+        self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")
+
+    def keep_shared(self, name: str, table: str, columns: str) -> None:
+        # Most exports are in order of id, and ids that only ever rise cannot repeat.
+        falls = "strlen(id) < strlen(earlier) or (strlen(id) = strlen(earlier) and id <= earlier)"
+        query = f"select 1 from (select id, lag(id) over () as earlier from {table}) where {falls} limit 1"
+        may_repeat = columns != "id" or bool(list(self.rows(query)))
+        # Sorting numbers takes less time and memory than grouping them.
+        ordered = f"select hash({columns}) as fingerprint from {table} where {may_repeat} order by 1"
+        neighbours = f"select fingerprint, lag(fingerprint) over () as earlier from ({ordered})"
+        self.keep_in_order(name, f"select fingerprint from ({neighbours}) where fingerprint = earlier")
+
+    def counts(self, table: str, conditions: Sequence[str]) -> list[int]:
+        # A scan each: the least and greatest value of each block then spare most of the reading.
+        return list(
+            self.one("select " + ", ".join(f"(select count(*) from {table} where {each})" for each in conditions))
+        )
+
     def keep_in_order(self, name: str, query: str) -> None:
-        """Keep a file's rows so that `rowid` is their position in it."""
+        """Keep rows in the order in which they come, so that `rowid` is a row's position in its file."""
         self.execute("set preserve_insertion_order = true")
         try:
             self.keep(name, query)
@@ -62,14 +85,13 @@ class Duck(Engine):
             file.writelines(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
         # Read as text and then cast, so that no decimal passes through a double.
         texts = ", ".join(f"{literal(column)}: 'varchar'" for column in columns)
-        casts = ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
         options = f"format = 'newline_delimited', columns = {{{texts}}}"
-        self.keep(name, f"select {casts} from read_json({_one_file(path)}, {options})")
+        self.keep(name, f"select {casts(columns)} from read_json({_one_file(path)}, {options})")
         path.unlink()
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
-        options = "format parquet, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
-        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
+        options = "parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
+        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} (format parquet, {options})")
         self.view(name, f"from {parquet(path)}")
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
@@ -89,7 +111,7 @@ def read_csv(path: Path, columns: Sequence[str], separator: str, skip: int, max_
     return (
         f"read_csv({_one_file(path)}, columns = {{{types}}}, delim = {literal(separator)}, skip = {skip}, "
         f"""auto_detect = false, header = false, quote = '"', escape = '"', compression = 'none', """
-        f"strict_mode = true, max_line_size = {max_row}, buffer_size = {8 * _MIB})"
+        f"strict_mode = true, max_line_size = {max_row}, buffer_size = {32 * _MIB})"
     )
 
 
@@ -106,12 +128,15 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
         config: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
+            "enable_external_file_cache": False,
             "preserve_insertion_order": False,
             "temp_directory": str(Path(scratch, "spill")),
         }
         with duckdb.connect(config=config) as connection:
             engine = Duck(connection, Path(scratch))
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
+            # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
+            engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
             _fit_memory(engine, memory_limit)
             yield engine
 
@@ -145,7 +170,7 @@ def _translated() -> Iterator[None]:
     except duckdb.IOException as error:
         raise RunError(f"{_first_line(error)}. Check the folder's permissions and free space.") from error
     except duckdb.ConversionException as error:
-        raise RunError(f"A figure is too large to hold exactly ({_first_line(error)}).") from error
+        raise UnfitError(f"A figure is too large to hold exactly ({_first_line(error)}).") from error
     except (duckdb.Error, RuntimeError) as error:
         if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
             raise KeyboardInterrupt from None

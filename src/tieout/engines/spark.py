@@ -15,7 +15,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot import exp
 
-from tieout.engines import Engine, Row, Value
+from tieout.engines import Engine, Row, Value, casts
 from tieout.errors import InputError, Problem, RunError
 
 _SETTINGS = {
@@ -60,11 +60,9 @@ class Spark(Engine):
         # Sent as JSON text through the JVM, so that executors need no Python.
         lines = msgspec.json.encode([[None if cell is None else str(cell) for cell in row] for row in rows]).decode()
         cells = "select explode(from_json(:lines, 'array<array<string>>')) as cells"
-        types = (sqlglot.parse_one(kind, into=exp.DataType, read="duckdb").sql("spark") for kind in columns.values())
-        casts = [
-            f"cast(cells[{at}] as {kind}) as {name}" for at, (name, kind) in enumerate(zip(columns, types, strict=True))
-        ]
-        self.hold(self.session.sql(cells, {"lines": lines}).selectExpr(*casts)).createOrReplaceTempView(name)
+        frame = self.session.sql(cells, {"lines": lines})
+        frame.select(*(frame.cells[at].alias(name) for at, name in enumerate(columns))).createOrReplaceTempView("sent")
+        self.keep(name, f"select {casts(columns)} from sent")
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
         frame, location = self._frame(query), f"file:{path.absolute().as_posix()}"
@@ -88,6 +86,9 @@ class Spark(Engine):
         tree = sqlglot.parse_one(query, read="duckdb")
         for call in tree.find_all(exp.RegexpReplace):  # Java writes a group as $1.
             call.set("replacement", exp.Literal.string(call.args["replacement"].name.replace("\\", "$")))
+        for kind in tree.find_all(exp.DataType):  # A type of declared words is plain text here.
+            if kind.is_type(exp.DataType.Type.USERDEFINED):
+                kind.replace(exp.DataType.build("text"))
         for step in tree.find_all(exp.CTE):
             step.set("materialized", None)
         return self.session.sql(tree.sql("spark", comments=False))

@@ -16,6 +16,7 @@ from tieout.publish import publishing
 from tieout.reports.csv import write_rows
 from tieout.revenue.files import IMPORT_JOB
 from tieout.settings import Folder, TableSettings, load_settings
+from tieout.tables.cells import declare_words
 from tieout.tables.loading import Loading
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ def import_exports(
     books, readings, found = Books(), [], defaultdict(list)
     layouts = [layout for processor in PROCESSORS for layout in processor.LAYOUTS]
     with disk_errors(), open_duck() as engine:
+        declare_words(engine)
         loading = Loading(
             engine, TableSettings(decimal=settings.decimal, date_order=settings.date_order), books.problems
         )

@@ -16,7 +16,7 @@ from tieout.reports.model import Cell, Table, cell_text, is_number
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#12574F", "valign": "vcenter"}
 _STYLES = {
-    "header": _HEADER,
+    "header": _HEADER | {"align": "left", "indent": 1},
     "number_header": _HEADER | {"align": "right", "indent": 2},
     "text": {"num_format": "@", "align": "left", "indent": 1},
     "count": {"num_format": "#,##0"},

@@ -73,8 +73,8 @@ def check_signs(engine: Engine, problems: Problems) -> Iterator[str]:
             yield f"All {table} are written as negatives. Their size is deducted."
 
 
-def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> None:
-    """Make the table `unfamiliar`, and refuse payments or orders of which nothing would count because of it."""
+def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> list[tuple[str, str]]:
+    """Each table's unfamiliar words. Payments or orders of which nothing would count because of them are refused."""
     query = "select source, status from as_read union select 'orders', status from orders group by status"
     found, unfamiliar = list(engine.rows(query)), []
     for schema in ORDERS, *MONEY_TABLES:
@@ -88,7 +88,7 @@ def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> No
             remedy = paste(table, "statuses", given | {wanted: [*given.get(wanted, []), *strange]})
             found_words = f"none of the {table} is {wanted}, and {', '.join(map(shown, strange))} is unfamiliar"
             problems.add([Problem(where, found_words, f"{remedy} (keep the words that mean {wanted})", "status")])
-    engine.put("unfamiliar", {"source": "varchar", "word": "varchar"}, unfamiliar)
+    return unfamiliar
 
 
 def check_rates(engine: Engine, rates: Rates, max_age_days: int, problems: Problems) -> None:

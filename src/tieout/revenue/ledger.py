@@ -77,13 +77,15 @@ def build_ledger(engine: Engine, tables: Tables, settings: Settings, period: Per
 
     progress.report("Checking ids", 0, 5)
     problems = Problems()
+    engine.declare_words("term", [*REASONS, *(name for each in REASONS.values() for name in each)])
     for table in checks.COMPARED:
-        engine.keep(f"{table}_repeats", read_sql("rules/repeats", {"table": table}))
+        engine.keep_shared(shared_ids := f"{table}_shared_ids", table, "id")
+        engine.keep(f"{table}_repeats", read_sql("rules/repeats", {"table": table, "shared_ids": shared_ids}))
     checks.check_clashes(engine, problems)
     is_walkable = not problems.count  # With two rows for one alias, the walk might never end.
     engine.keep(*rule("as_read"))
     notes = list(checks.check_signs(engine, problems))
-    checks.check_statuses(engine, settings, problems)
+    unfamiliar = checks.check_statuses(engine, settings, problems)
     if is_walkable:
         engine.keep(*rule("aliases"))
         engine.keep(*rule("known_customers"))
@@ -92,14 +94,18 @@ def build_ledger(engine: Engine, tables: Tables, settings: Settings, period: Per
 
     progress.report("Placing orders", 1, 5)
     engine.keep(*rule("canonical_customers"))
+    engine.keep(*rule("owners"))
+    engine.view(*rule("distinct_orders"))
+    engine.view(*rule("known_orders"))
     kept = "file, line, customer_id, alias_of, canonical_customer_id, name, region, repeats"
     engine.write_parquet("saved_customers", f"select {kept} from known_customers", folder / CUSTOMERS)
-    engine.write_parquet(*rule("known_orders"), folder / ORDERS)
-    engine.view(*rule("order_facts"))
+    engine.write_parquet(*rule("saved_orders"), folder / ORDERS)
 
     progress.report("Placing payments", 2, 5)
     rate_columns = {"currency": "varchar", "day": "date", "usd_rate": "decimal(19, 12)"}
-    engine.put("fx_rates", rate_columns, (rate[:3] for rate in tables.rates.rates))
+    engine.put("fx_rates", rate_columns, [("USD", None, 1), *(rate[:3] for rate in tables.rates.rates)])
+    engine.view(*rule("captured_payments"))
+    engine.keep_shared("shared_payments", "captured_payments", "order_id, amount, currency, matched_id")
     for name in "day_rates", "matching_payments", "claimed_orders":
         engine.keep(*rule(name))
     for name in "payment_fates", "refund_fates", "chargeback_fates":
@@ -116,6 +122,10 @@ def build_ledger(engine: Engine, tables: Tables, settings: Settings, period: Per
 
     progress.report("Looking for exceptions", 4, 5)
     engine.view(*rule("period_orders"))
+    engine.keep(*rule("ownerless_orders"))
+    engine.put("unfamiliar", {"source": "varchar", "word": "varchar"}, unfamiliar)
+    values["has_unfamiliar"] = literal(bool(unfamiliar))
+    engine.keep_shared("shared_payment_ids", "payments", "id")
     for flag in FLAGS:
         engine.keep(
             f"flag_{flag}", f"select {_EXCEPTION}, detail from ({read_sql(f'flags/{flag}', values)}\n) as found"

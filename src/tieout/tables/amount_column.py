@@ -26,24 +26,28 @@ class AmountColumn:
         self._sample = self._cells(self._at)
         given: str | None = "." if self._at in part.numbers else loading.settings.decimal
         self.mark = given or next(filter(None, (read_amount(text).evidence for text in self._sample)), None)
+        other = MARKS[self.mark == "."]
+        self._group = other if self.mark and any(other in each for each in self._sample) else ""
         self._is_given = bool(given)
         self._ambiguous: set[str] = set()
         self._spellings: str | None = None
 
-    def select(self, text: str) -> str:
+    def test(self) -> str:
+        """SQL for whether a cell is in the usual form."""
+        digits = "[0-9]{1,14}"
+        if self._group:
+            digits = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:[{self._group}][0-9]{{3}}){{1,3}})"
+        fraction = f"(?:[{self.mark}][0-9]{{1,4}})?" if self.mark else ""
+        return f"regexp_matches({self._column.name}_cell, '^-?{digits}{fraction}$') as {self._column.name}_is_usual"
+
+    def select(self) -> str:
         """SQL for the number where it is in the usual form, and else for its text."""
-        digits, number = "[0-9]{1,14}", text
-        if self.mark:
-            group = MARKS[self.mark == "."]
-            if any(group in each for each in self._sample):
-                digits = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}}){{1,3}})"
-                number = f"replace({number}, '{group}', '')"
-            digits += f"(?:[{self.mark}][0-9]{{1,4}})?"
-            number = number if self.mark == "." else f"replace({number}, ',', '.')"
-        is_usual, name = f"regexp_matches({text}, '^-?{digits}$')", self._column.name
+        name = self._column.name
+        number = f"replace({name}_cell, '{self._group}', '')" if self._group else f"{name}_cell"
+        number = f"replace({number}, ',', '.')" if self.mark == "," else number
         return (
-            f"case when {is_usual} then cast({number} as {MONEY}) end as {name}, "
-            f"case when not {is_usual} then {text} end as {name}_text"
+            f"case when {name}_is_usual then cast({number} as {MONEY}) end as {name}, "
+            f"case when not {name}_is_usual then {name}_cell end as {name}_text"
         )
 
     def read_spellings(self, cells: str) -> None:

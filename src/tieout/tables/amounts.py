@@ -22,7 +22,8 @@ _SYMBOLS = {
     "₺": "TRY", "₽": "RUB", "₱": "PHP", "₫": "VND", "₦": "NGN", "฿": "THB", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF",
     "KR": "SEK NOK DKK ISK", "KR.": "DKK ISK", "FR.": "CHF", "R": "ZAR",
 }  # fmt: skip
-SYMBOLS = {each.code: [each.code] for each in Currency} | {symbol: codes.split() for symbol, codes in _SYMBOLS.items()}
+CURRENCIES = [each.code for each in Currency]
+SYMBOLS = {code: [code] for code in CURRENCIES} | {symbol: codes.split() for symbol, codes in _SYMBOLS.items()}
 """The currencies that each symbol or code may stand for."""
 
 _SPLIT = re.compile(r"(.*?)((?:(?<![A-Z])[.,])?[0-9](?:.*[0-9])?)(.*)")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from tieout.engines import literals
 from tieout.errors import Problem, Problems, shown
 from tieout.tables.amounts import read_amount
 from tieout.tables.headers import Header, Line, plain
@@ -58,6 +59,14 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
             if cells[at][:1].isdigit():
                 problem(line, f"{shown(cells[at])} stands under no name, after an amount", "Quote the whole amount.")
         yield line, cells
+
+
+def no_key(header: Header) -> str:
+    """SQL for a row whose key is a Total's label or the header again, in any usual letter case."""
+    key = header.schema.key.name
+    words = [header.name_of(key), *TOTAL_WORDS]
+    cases = {case(word) for word in words for case in (str, str.lower, str.upper, str.title, str.capitalize)}
+    return f"{key} in {literals(sorted(cases))}"
 
 
 def skip_titles(part: Part, head: Iterable[Line], problems: Problems) -> None:

@@ -1,23 +1,32 @@
 """One part's text cells become typed columns, and each cell that cannot is reported."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from tieout.engines import literal, literals, lookup
+from tieout.engines import Engine, literal, literals, lookup
 from tieout.errors import RunError, shown
 from tieout.tables.amount_column import MONEY, AmountColumn
+from tieout.tables.amounts import CURRENCIES
 from tieout.tables.dates import TIME
 from tieout.tables.headers import paste
 from tieout.tables.loading import Loading
 from tieout.tables.part import Part, trimmed
-from tieout.tables.schema import Column
+from tieout.tables.schema import TABLES, Column
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1", "wahr", "vrai"), ("false", "f", "no", "n", "0", "falsch", "faux")
 _NO_VALUE = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#NV", "#FORMULA!", "#MERGED!")
 _NO_ID = ("NULL", "null", "\\N")
 _WORD_BREAK = "[ _\u00a0-]+"
+_WORDS = {"status": [word for schema in TABLES for word in schema.statuses], "currency": CURRENCIES}
 
 Check = tuple[Column, str, Callable[[str], tuple[str, str]]]
+
+
+def declare_words(engine: Engine) -> None:
+    """Make the types `status_word` and `currency_word`, which typed columns have when all their words are familiar."""
+    for kind, words in _WORDS.items():
+        engine.declare_words(f"{kind}_word", words)
 
 
 def status_word(text: str) -> str:
@@ -31,30 +40,33 @@ def type_cells(loading: Loading, part: Part, name: str, number: int, *, keeps_ti
     amounts = {each.name: AmountColumn(loading, part, each) for each in present if each.kind == "amount"}
     filled_in = [each.name for each in present if each.name in settings.defaults]
 
-    def select(padding: str) -> str:
-        columns = []
+    def select(cells: str, padding: str, carried: str = "", *, is_compact: bool = False) -> str:
+        # Three steps, so that each cell is trimmed once and matched once.
+        texts, typed = ([carried] if carried else [] for _ in range(2))
         for column in present:
-            at = header.positions.get(column.name)
+            at, each = header.positions.get(column.name), column.name
             text = "cast(null as varchar)" if at is None else trimmed(f"c{at}", padding)
-            if column.name in filled_in:
-                columns.append(f"{text} is null as {column.name}_is_default")
-                text = f"coalesce({text}, {literal(settings.defaults[column.name])})"
+            if each in filled_in:
+                texts.append(f"{text} is null as {each}_is_default")
+                typed.append(f"{each}_is_default")
+                text = f"coalesce({text}, {literal(settings.defaults[each])})"
+            texts.append(f"{text} as {each}_cell")
             if column.kind == "amount":
-                columns.append(amounts[column.name].select(text))
+                typed.append(amounts[each].select())
             else:
-                columns.append(f"{_typed(loading, part, column, text, keeps_time)} as {column.name}")
-        return ", ".join(columns)
+                typed.append(f"{_typed(loading, part, column, keeps_time, is_compact)} as {each}")
+        tested = ", ".join(["*", *(amount.test() for amount in amounts.values())])
+        rows = f"(select {tested} from (select {', '.join(texts)} from {cells}) as cells) as tested"
+        return f"select {', '.join(typed)} from {rows}"
 
     part.store(f"{name}_stored", number, select, loading.problems)
-    absent = [column for column in header.schema.columns if column not in present]
-    nulls = [f"cast(null as {MONEY if each.kind == 'amount' else 'varchar'}) as {each.name}" for each in absent]
+    nulls = [f"cast(null as {sql_type(each)}) as {each.name}" for each in header.schema.columns if each not in present]
     engine.view(cells := f"{name}_all", f"select {', '.join(['*', *nulls])} from {name}_stored")
 
     checks = [check for column in present for check in _checks(column, header.schema.name, column is present[0])]
     conditions = [check[1] for check in checks]
     conditions += [f"{each}_text is not null" for each in amounts] + [f"{each}_is_default" for each in filled_in]
-    tally = ", ".join(f"count(*) filter (where {condition})" for condition in conditions)
-    rows, *found = engine.one(f"select count(*), {tally} from {cells}")
+    rows, *found = engine.counts(cells, ["true", *conditions])
     if rows != reading.rows:
         raise RunError(f"{reading.file} has {reading.rows:,} rows, but {rows:,} were loaded. Nothing was published.")
     counts = dict(zip(conditions, found, strict=True))
@@ -79,7 +91,12 @@ def type_cells(loading: Loading, part: Part, name: str, number: int, *, keeps_ti
     (engine.keep if joins.strip() else engine.view)(name, f"select file, line, place, {columns} from {cells}{joins}")
 
 
-def _typed(loading: Loading, part: Part, column: Column, text: str, keeps_time: bool) -> str:
+def sql_type(column: Column) -> str:
+    return f"{column.kind}_word" if column.kind in _WORDS else MONEY if column.kind == "amount" else "varchar"
+
+
+def _typed(loading: Loading, part: Part, column: Column, keeps_time: bool, is_compact: bool) -> str:
+    text = f"{column.name}_cell"
     if column.kind == "date" and not keeps_time:
         return f"regexp_replace({text}, {literal(TIME)}, '')"
     if column.kind not in ("status", "currency", "flag"):
@@ -92,11 +109,15 @@ def _typed(loading: Loading, part: Part, column: Column, text: str, keeps_time: 
         word = f"{'upper' if column.kind == 'currency' else 'lower'}({text})"
     # The words of the first rows are translated here, once, so that few rows need the slow expression.
     at = part.header.positions.get(column.name, len(part.header.names))
-    seen = sorted({row[at] for row in part.sample if at < len(row) and row[at] and row[at].isascii()})[:12]
+    sample = Counter(row[at] for row in part.sample if at < len(row) and row[at] and row[at].isascii())
+    seen = [each for each, _ in sample.most_common(12)]
     usual = {each: each.upper() if column.kind == "currency" else each.lower() for each in seen}
     if column.kind == "status":
         usual = {each: meanings.get(status_word(each), status_word(each)) for each in seen}
-    return lookup(text, usual, lookup(word, meanings, word))
+    kind = sql_type(column) if is_compact else "varchar"
+    cases = " ".join(f"when {literal(each)} then cast({literal(ours)} as {kind})" for each, ours in usual.items())
+    others = f"cast({lookup(word, meanings, word)} as {kind})"
+    return f"case {text} {cases} else {others} end" if cases else others
 
 
 def _boolean(name: str) -> str:
@@ -114,13 +135,12 @@ def _checks(column: Column, table: str, is_key: bool) -> list[Check]:
         condition = f"{name} is null" + (f" and {name}_text is null" if column.kind == "amount" else "")
         default = f" {paste(table, 'defaults', {name: 'USD'})} (or the right code)" if column.kind == "currency" else ""
         add(condition, "is blank", "Fill it in, or remove the row." + ("" if is_key else default))
-    if column.kind in ("id", "text", "currency"):
+    if column.kind in ("id", "text"):
         words = _NO_VALUE + (_NO_ID if column.kind == "id" else ())
         add(f"{name} in {literals(words)}", "{} stands where a value is missing", "Type the value, or clear the cell.")
     if column.kind == "id":
-        condition = (
-            f"case when contains({name}, '+') then regexp_matches({name}, '^[0-9]([.,][0-9]+)?[Ee][+][0-9]+$') end"
-        )
+        is_shortened = f"regexp_matches({name}, '^[0-9]([.,][0-9]+)?[Ee][+][0-9]+$')"
+        condition = f"{name} < ':' and case when contains({name}, '+') then {is_shortened} end"
         add(condition, "{} is an id that a spreadsheet has shortened", "Export it again with this column as text.")
     if column.kind == "flag":
         add(f"{name} not in {literals(_TRUE + _FALSE)}", "{} is neither true nor false", "Write true or false.")

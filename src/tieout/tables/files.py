@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tieout.engines import literal, literals
-from tieout.engines.duck import Duck, UnreadableError, parquet, read_csv
+from tieout.engines import literal
+from tieout.engines.duck import Duck, UnfitError, UnreadableError, parquet, read_csv
 from tieout.errors import InputError, Problem, Problems, RunError, shown
 from tieout.settings import TableSettings
 from tieout.tables.amounts import TYPED
-from tieout.tables.body import TOTAL_WORDS, data_rows, row_width, skip_titles, spill_columns
+from tieout.tables.body import data_rows, no_key, row_width, skip_titles, spill_columns
 from tieout.tables.find import Source
 from tieout.tables.headers import Header, Line, best_header, paste
 from tieout.tables.part import HEAD_ROWS, LINES_PER_PART, Part, Reading, Select, as_text
@@ -55,8 +55,8 @@ class _StreamedPart(Part):
                 write([line, *[cells[at] for at in used]])
                 self.reading.rows += 1
         source = read_csv(copy, ["line", *(f"c{at}" for at in used)], ",", 0)
-        self._engine.keep(f"{name}_cells", f"select cast(line as bigint) as line, {select('')} from {source}")
-        self._name(name, number, "line", "* exclude (line)")
+        self._engine.keep(f"{name}_cells", select(source, "", "line"))
+        self._name(name, number, "cast(line as bigint)", "* exclude (line)")
         copy.unlink()
 
     def _name(self, name: str, number: int, line: str, cells: str) -> None:
@@ -95,11 +95,9 @@ class _TextPart(_StreamedPart):
             return False
         rows, padding = surveyed
         source = read_csv(self._path, [f"c{at}" for at in range(width)], self._separator, header.line, MAX_ROW)
-        self._engine.keep_in_order(f"{name}_cells", f"select {select(padding)} from {source}")
-        key = header.schema.key.name
-        not_keys = literals([header.name_of(key).lower(), *TOTAL_WORDS])
-        odd = f"count(*) filter (where {key} is null or lower({key}) in {not_keys})"
-        if self._engine.one(f"select count(*), {odd} from {name}_cells") != (rows, 0):
+        _keep_cells(self._engine, name, select, source, padding)
+        conditions = ["true", f"{header.schema.key.name} is null", no_key(header)]
+        if self._engine.counts(f"{name}_cells", conditions) != [rows, 0, 0]:
             return False
         self.reading.rows = rows
         self._name(name, number, f"rowid + {header.line + 1}", "*")
@@ -126,9 +124,8 @@ class _ParquetPart(Part):
     def store(self, name: str, number: int, select: Select, problems: Problems) -> None:
         used = set(self.header.positions.values())
         cells = ", ".join(f"{as_text(f'#{at + 1}', is_fractional=at in self.numbers)} as c{at}" for at in used)
-        query = f"select {select(PADDING)} from (select {cells} from {parquet(self._path)})"
         try:
-            self._engine.keep_in_order(f"{name}_cells", query)
+            _keep_cells(self._engine, name, select, f"(select {cells} from {parquet(self._path)})", PADDING)
         except UnreadableError as error:
             raise _not_parquet(self.reading.file, error) from None
         self._engine.view(name, _placed(name, self.reading.file, number, "rowid + 1", "*"))
@@ -158,6 +155,13 @@ def _head(rows: Iterator[Line]) -> tuple[list[Line], InputError | None]:
     except InputError as error:
         return head, error
     return head, None
+
+
+def _keep_cells(engine: Duck, name: str, select: Select, cells: str, padding: str) -> None:
+    try:
+        engine.keep_in_order(f"{name}_cells", select(cells, padding, is_compact=True))
+    except UnfitError:
+        engine.keep_in_order(f"{name}_cells", select(cells, padding))
 
 
 def _placed(name: str, file: str, number: int, line: str, cells: str) -> str:

@@ -13,11 +13,10 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, types
 from pyspark.sql import functions as sql
 
-from tieout.engines import literals
 from tieout.engines.spark import Spark, reason, unglobbed
 from tieout.errors import MAX_SHOWN, InputError, Problem, Problems, shown
 from tieout.settings import TableSettings
-from tieout.tables.body import TOTAL_WORDS
+from tieout.tables.body import no_key
 from tieout.tables.find import check_candidates, in_name_order, is_hidden, is_named, is_table_file
 from tieout.tables.headers import Header, best_header
 from tieout.tables.load import OpenParts
@@ -70,10 +69,8 @@ class _LakePart(Part):
         self._cells.createOrReplaceTempView(f"{name}_raw")
         texts = ", ".join(f"{text} as c{at}" for at, text in self.texts.items())
         rows = f"(select file, line, place, {texts} from {name}_raw) as texts"
-        self._engine.keep(name, f"select file, line, place, {select(PADDING)} from {rows}")
-        key = self.header.schema.key.name
-        not_keys = literals([self.header.name_of(key).lower(), *TOTAL_WORDS])
-        query = f"select file, line from {name} where lower({key}) in {not_keys} order by place"
+        self._engine.keep(name, select(rows, PADDING, "file, line, place"))
+        query = f"select file, line from {name} where {no_key(self.header)} order by place"
         found, more = self._engine.some(query) if self.lines else ([], 0)
         if found:
             problems_ = (Problem(f"{file}:{line}", "a Total row or a second header", _CONVERT) for file, line in found)

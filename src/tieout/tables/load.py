@@ -12,8 +12,7 @@ from tieout import progress
 from tieout.engines import Engine, literal
 from tieout.errors import InputError, Problem, shown
 from tieout.settings import Settings, TableSettings, nearest
-from tieout.tables.amount_column import MONEY
-from tieout.tables.cells import status_word, type_cells
+from tieout.tables.cells import declare_words, sql_type, status_word, type_cells
 from tieout.tables.date_column import read_dates, without_seconds
 from tieout.tables.dates import TIME, day_of
 from tieout.tables.headers import check_header, paste
@@ -25,7 +24,6 @@ from tieout.tables.schema import CUSTOMERS, ECB_RATES, FX_RATES, MONEY_TABLES, O
 OpenParts = Callable[[Sequence[Schema], TableSettings], list[Part]]
 """Finds and opens the parts of a table, which may have any of these layouts."""
 
-_TYPES = {"amount": MONEY, "flag": "boolean"}
 _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
 
 
@@ -39,6 +37,7 @@ class Tables:
 def load_tables(engine: Engine, open_parts: OpenParts, settings: Settings, *, has_period: bool) -> Tables:
     if wrong := [problem for schema in TABLES for problem in _check_settings(schema, settings.table(schema.name))]:
         raise InputError(*wrong)
+    declare_words(engine)
     shared = Loading(engine, settings.fx_rates)
     rate_parts = _typed_parts(shared, open_parts, [FX_RATES, ECB_RATES], needs_dates=True)
     dated = [(part, _with_days(shared, [part], name, None)) for part, name in rate_parts]
@@ -88,7 +87,7 @@ def _join_parts(
     if parts:
         engine.view(rows, _union([f"select * from {name}" for _, name in parts]))
     else:
-        types = {column.name: _TYPES.get(column.kind, "varchar") for column in schema.columns}
+        types = {each.name: "boolean" if each.kind == "flag" else sql_type(each) for each in schema.columns}
         engine.put(rows, {"file": "varchar", "line": "bigint", "place": "bigint"} | types, [])
     columns = [f"{schema.key.name} as id"]
     columns += [

@@ -1,8 +1,8 @@
 """One part of a table: a file or a sheet whose header has been found, and the record of how it is read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from tieout.engines import literal
 from tieout.errors import Problems
@@ -13,8 +13,13 @@ LINES_PER_PART = 10**12
 
 HEAD_ROWS = 200
 
-Select = Callable[[str], str]
-"""Gives the typed columns over a part's text cells `c0`, `c1`..., for the padding that those cells may have."""
+
+class Select(Protocol):
+    def __call__(self, cells: str, padding: str, carried: str = "", *, is_compact: bool = False) -> str:
+        """A query for the typed columns over the text `cells` c0, c1..., which may have that `padding`.
+
+        `carried` columns pass through. A compact query is faster, and fails on an unfamiliar status or currency.
+        """
 
 
 @dataclass

@@ -1,33 +1,32 @@
 -- Orders whose counted payments, all in the order's currency, add up to more or less than its amount: by how much.
 with suspects as (
-    select order_id
+    select order_place
     from included_orders
-    where is_in_period and is_unlike_its_amount
+    where gross is not null and is_unlike_its_amount
 ),
 
 gaps as (
     select
-        ledger.order_id,
+        ledger.order_place,
         min(ledger.currency) as currency,
         sum(ledger.amount) - max(ledger.order_amount) as amount,
         min(ledger.usd_rate) filter (where ledger.disposition = 'counted') as usd_rate
     from ledger
-    semi join suspects on ledger.order_id = suspects.order_id
+    semi join suspects on ledger.order_place = suspects.order_place
     where ledger.source = 'payments' and coalesce(ledger.disposition_in_own_period, ledger.disposition) = 'counted'
-    group by ledger.order_id
+    group by ledger.order_place
     having min(ledger.currency) = max(ledger.currency)
 )
 
 select
     'orders' as source,
-    known_orders.file,
-    known_orders.line,
-    gaps.order_id as id,
-    gaps.order_id,
+    orders.file,
+    orders.line,
+    orders.id,
+    orders.id as order_id,
     gaps.amount,
     gaps.currency,
     round(cast(abs(gaps.amount) as decimal(18, 4)) * gaps.usd_rate, 2) as usd,
     case when gaps.amount < 0 then 'short' else 'over' end as detail
-from gaps
-inner join known_orders on gaps.order_id = known_orders.order_id
-where known_orders.repeats is null
+from orders
+inner join gaps on orders.place = gaps.order_place

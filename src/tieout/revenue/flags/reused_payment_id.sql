@@ -1,20 +1,15 @@
 -- Counted payments of the period whose id is also on another counted payment.
-with counted as not materialized (
-    select *
+with counted as (
+    select
+        ledger.*,
+        count(*) over (partition by ledger.id) as uses
     from ledger
-    where source = 'payments' and coalesce(disposition_in_own_period, disposition) = 'counted'
-),
-
-reused as (
-    select id
-    from counted
-    group by id
-    having count(*) > 1
+    semi join shared_payment_ids on hash(ledger.id) = shared_payment_ids.fingerprint
+    where ledger.source = 'payments' and coalesce(ledger.disposition_in_own_period, ledger.disposition) = 'counted'
 )
 
 select
-    counted.*,
+    *,
     cast(null as varchar) as detail
 from counted
-semi join reused on counted.id = reused.id
-where counted.disposition = 'counted'
+where uses > 1 and disposition = 'counted'

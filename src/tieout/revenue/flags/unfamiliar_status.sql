@@ -11,17 +11,19 @@ select
     unfamiliar.word as detail
 from ledger
 inner join unfamiliar on ledger.source = unfamiliar.source and coalesce(ledger.status, '(blank)') = unfamiliar.word
-where ledger.disposition <> 'outside_period'
+where $has_unfamiliar and ledger.disposition <> 'outside_period'
 union all
 select
     unfamiliar.source,
     period_orders.file,
     period_orders.line,
-    period_orders.order_id as id,
-    period_orders.order_id,
+    period_orders.id,
+    period_orders.id as order_id,
     period_orders.amount,
     period_orders.currency,
     cast(null as decimal(18, 2)) as usd,
     unfamiliar.word as detail
 from period_orders
-inner join unfamiliar on unfamiliar.source = 'orders' and coalesce(period_orders.status, '(blank)') = unfamiliar.word
+inner join unfamiliar
+    on unfamiliar.source = 'orders' and coalesce(period_orders.status::varchar, '(blank)') = unfamiliar.word
+where $has_unfamiliar

@@ -1,23 +1,19 @@
 -- Paid orders of a customer that the customers table lacks, with the cash captured on them in the period.
 with cash as (
     select
-        order_id,
+        order_place,
         sum(usd) as usd
     from audited
     where source = 'payments' and disposition = 'unknown_customer'
-    group by order_id
+    group by order_place
 )
 
 select
     'orders' as source,
-    period_orders.file,
-    period_orders.line,
-    period_orders.order_id as id,
-    period_orders.order_id,
-    period_orders.amount,
-    period_orders.currency,
+    ownerless_orders.*,
+    ownerless_orders.id as order_id,
     cash.usd,
-    coalesce(period_orders.customer_id, '(blank)') as detail
-from period_orders
-left join cash on period_orders.order_id = cash.order_id
-where period_orders.status = 'paid' and period_orders.canonical_customer_id is null
+    coalesce(ownerless_orders.customer_id, '(blank)') as detail
+from ownerless_orders
+left join cash on ownerless_orders.place = cash.order_place
+where ownerless_orders.is_paid

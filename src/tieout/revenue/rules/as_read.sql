@@ -1,10 +1,10 @@
 -- One row for each table, currency, day, status and direction of the money as it was loaded. No rule has touched it.
 with money as (
-    select 'payments' as source, line, currency, day, status, amount, false as is_reversal from payments
+    select 'payments'::term as source, line, currency, day, status, amount, false as is_reversal from payments
     union all
-    select 'refunds' as source, line, currency, day, status, amount, is_reversal from refunds
+    select 'refunds'::term as source, line, currency, day, status, amount, is_reversal from refunds
     union all
-    select 'chargebacks' as source, line, currency, day, status, amount, is_reversal from chargebacks
+    select 'chargebacks'::term as source, line, currency, day, status, amount, is_reversal from chargebacks
 )
 
 select

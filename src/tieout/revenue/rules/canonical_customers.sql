@@ -32,6 +32,7 @@ regions as (
 select
     chosen.file,
     chosen.line,
+    chosen.place as customer_place,
     chosen.canonical_customer_id,
     regions.region,
     coalesce(chosen.name, '') as name,

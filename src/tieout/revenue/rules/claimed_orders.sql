@@ -7,21 +7,21 @@ with claims as materialized (
 ),
 
 with_cash as (
-    select distinct payments.order_id
-    from payments
-    semi join claims on payments.order_id = claims.order_id
-    where payments.status = 'captured'
+    select distinct captured_payments.order_id
+    from captured_payments
+    semi join claims on captured_payments.order_id = claims.order_id
 )
 
 select
-    order_facts.order_id,
-    order_facts.canonical_customer_id,
-    order_facts.booked_as,
-    order_facts.is_paid,
+    orders.id as order_id,
+    orders.place as order_place,
+    owners.canonical_customer_id,
+    owners.customer_place,
+    owners.booked_as,
+    orders.is_paid,
     with_cash.order_id is not null as has_captured_payment,
-    order_facts.is_paid
-    and with_cash.order_id is not null
-    and order_facts.canonical_customer_id is not null as is_included
-from order_facts
-semi join claims on order_facts.order_id = claims.order_id
-left join with_cash on order_facts.order_id = with_cash.order_id
+    orders.is_paid and with_cash.order_id is not null and owners.customer_id is not null as is_included
+from distinct_orders as orders
+semi join claims on orders.id = claims.order_id
+left join owners on orders.customer_id = owners.customer_id
+left join with_cash on orders.id = with_cash.order_id

@@ -1,27 +1,17 @@
--- One row for each row of orders. Its canonical customer is null when the customer is unknown.
-with owners as (
-    select
-        canonical_customer_id as customer_id,
-        canonical_customer_id
-    from canonical_customers
-    union all
-    select
-        alias_id as customer_id,
-        canonical_customer_id
-    from aliases
-)
-
+-- One row for each order: what its money needs to know of it. Its canonical customer is null when none is known.
 select
     orders.file,
     orders.line,
+    orders.place as order_place,
     orders.id as order_id,
     orders.customer_id,
     owners.canonical_customer_id,
+    owners.customer_place,
+    owners.booked_as,
     orders.status,
     orders.amount,
     orders.currency,
     orders.placement_id,
-    orders_repeats.repeats
-from orders
+    orders.is_paid
+from distinct_orders as orders
 left join owners on orders.customer_id = owners.customer_id
-left join orders_repeats on orders.place = orders_repeats.place

@@ -19,19 +19,22 @@ select
     fates.day,
     fates.amount,
     fates.currency,
-    case when fates.currency = 'USD' then 1 else day_rates.usd_rate end as usd_rate,
+    day_rates.usd_rate,
     day_rates.rate_day,
     case
-        when fates.currency = 'USD' then cast(round(fates.amount, 2) as decimal(18, 2))
+        when day_rates.short_rate is not null and abs(fates.amount) < 1000000
+            then cast(round(fates.amount * day_rates.short_rate, 2) as decimal(18, 2))
         else cast(round(fates.amount * day_rates.usd_rate, 2) as decimal(18, 2))
     end as usd,
     case
-        when fates.day < $first_day or fates.day > $last_day then 'outside_period'
+        when fates.day < $first_day or fates.day > $last_day then 'outside_period'::term
         else fates.disposition
     end as disposition,
     case when fates.day < $first_day or fates.day > $last_day then fates.disposition end as disposition_in_own_period,
     fates.repeats,
     fates.booked_as,
-    fates.order_amount
+    fates.order_amount,
+    fates.order_place,
+    fates.customer_place
 from fates
 left join day_rates on fates.currency = day_rates.currency and fates.day is not distinct from day_rates.day

@@ -1,20 +1,5 @@
--- One row for each captured payment that matches another in order, amount and currency (and in id, if so set).
--- The first in the file stands. Each later one is a duplicate, and names the first. A blank order matches nothing.
-with captured as (
-    select
-        *,
-        case when $ids_must_match then id else '' end as matched_id
-    from payments
-    where status = 'captured' and order_id is not null
-),
-
-matched as (
-    select order_id
-    from captured
-    group by order_id, amount, currency, matched_id
-    having count(*) > 1
-)
-
+-- One row for each captured payment that may match another in order, amount and currency (and in id, if so set).
+-- The first in the file stands. Each later one is a duplicate, and names the first.
 select
     captured.file,
     captured.line,
@@ -26,8 +11,9 @@ select
         when captured.day is not null then captured.day <> first_value(captured.day) over alike
         else captured.written_day <> first_value(captured.written_day) over alike
     end as is_on_another_day
-from captured
-semi join matched on captured.order_id = matched.order_id
+from captured_payments as captured
+semi join shared_payments
+    on hash(captured.order_id, captured.amount, captured.currency, captured.matched_id) = shared_payments.fingerprint
 window alike as (
     partition by captured.order_id, captured.amount, captured.currency, captured.matched_id
     order by captured.place

@@ -1,28 +1,30 @@
 -- One row for each payment, with the first disposition that applies.
 select
-    'payments' as source,
+    'payments'::term as source,
     payments.file,
     payments.line,
     payments.id,
     payments.order_id,
-    order_facts.canonical_customer_id,
-    order_facts.booked_as,
+    known_orders.canonical_customer_id,
+    known_orders.booked_as,
+    known_orders.order_place,
+    known_orders.customer_place,
     payments.status,
     payments.day,
     payments.amount,
     payments.currency,
     matching_payments.repeats,
     case
-        when order_facts.currency is null or order_facts.currency = payments.currency then order_facts.amount
+        when known_orders.currency is null or known_orders.currency = payments.currency then known_orders.amount
     end as order_amount,
     case
-        when payments.status is null or payments.status <> 'captured' then 'not_captured'
-        when matching_payments.repeats is not null then 'duplicate'
-        when order_facts.is_paid is null then 'orphan'
-        when not order_facts.is_paid then 'order_not_paid'
-        when order_facts.canonical_customer_id is null then 'unknown_customer'
-        else 'counted'
+        when payments.status is null or payments.status <> 'captured' then 'not_captured'::term
+        when matching_payments.repeats is not null then 'duplicate'::term
+        when known_orders.is_paid is null then 'orphan'::term
+        when not known_orders.is_paid then 'order_not_paid'::term
+        when known_orders.canonical_customer_id is null then 'unknown_customer'::term
+        else 'counted'::term
     end as disposition
 from payments
 left join matching_payments on payments.place = matching_payments.place
-left join order_facts on payments.order_id = order_facts.order_id
+left join known_orders on payments.order_id = known_orders.order_id

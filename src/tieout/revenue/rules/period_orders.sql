@@ -1,6 +1,9 @@
 -- One row for each order that this run speaks of: all of them, or in a period those with a row dated in it.
 select *
-from known_orders
+from distinct_orders
 where
-    repeats is null
-    and (not $has_period or order_id in (select order_id from ledger where disposition <> 'outside_period'))
+    not $has_period
+    or place in (
+        select ledger.order_place from ledger
+        where $has_period and ledger.disposition <> 'outside_period'
+    )

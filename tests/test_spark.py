@@ -1,0 +1,129 @@
+"""The same rules on Spark, with two real executor processes on loopback."""
+
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+
+import duckdb
+import pytest
+import reference
+from support import CONTRACT, HEADERS, case, contents, refusal, workspace
+
+import tieout
+
+pytestmark = pytest.mark.xdist_group("spark")
+SAME = (*CONTRACT, "exceptions.csv", "report.html")
+
+
+@pytest.fixture(scope="module")
+def spark():
+    if not (find_spec("pyspark") and find_spec("sqlglot") and shutil.which("java")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Spark needs Java 17 and `make spark`")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", pyspark.__path__[0])
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        session = (
+            SparkSession.builder.master("local-cluster[2,1,1024]")
+            .config("spark.ui.enabled", "false")
+            .config("spark.sql.shuffle.partitions", "2")
+            .config("spark.sql.files.maxPartitionBytes", "1500")  # Splits inside a file, as large ones have.
+            .config("spark.sql.session.timeZone", "Asia/Tokyo")
+            .getOrCreate()
+        )
+        session.sparkContext.setLogLevel("OFF")
+        yield session
+        session.stop()
+
+
+def compare(spark, root, **options):
+    expected = contents(tieout.reconcile(root, output_dir="duck", **options).output_dir, SAME)
+    result = tieout.reconcile(root, spark=spark, **options)
+    assert contents(result.output_dir, SAME) == expected
+    return result
+
+
+@pytest.mark.parametrize("name", ["core", "edges"])
+def test_the_cases_give_the_same_bytes_on_two_executors(spark, name):
+    root = case(name, f"Zoë's [{name}] 100%")
+    result = compare(spark, root)
+    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # With the driver.
+    assert (result.output_dir / "ledger.parquet").is_dir()
+    assert tieout.verify(root).findings == []
+    id_ = {"core": "C006", "edges": "P20"}[name]
+    assert tieout.explain(id_, root) == tieout.explain(id_, output_dir="duck")
+    assert (spark.conf.get("spark.sql.session.timeZone"), spark.catalog.listTables()) == ("Asia/Tokyo", [])
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_random_tables_with_a_period_and_dated_rates(spark, form):
+    tables = reference.random_tables(Random(form), size=40, dated_rates=True)
+    for row in tables["customers"] if form == "csv" else ():
+        row[2] = row[2].replace("\n", " ")
+    for row in tables["payments"]:
+        row[4:] = row[4].replace("captured", "Settled ${OK}"), f"{row[5]} 23:30:15+00"
+    root = reference.save(tables, "books")
+    (root / "tieout.toml").write_text('timezone = "Europe/London"\n[payments]\nstatuses.captured = ["settled ${ok}"]')
+    for path in (root / "in").glob("*.csv") if form == "parquet" else ():
+        table, folder = duckdb.read_csv(path), path.with_suffix("")
+        folder.mkdir()
+        table.limit(7).write_parquet(str(folder / "a.parquet"))
+        table.limit(10**6, offset=7).write_parquet(str(folder / "b.parquet"))
+        path.unlink()
+    assert compare(spark, root, period="2024-Q3").gross_revenue_usd > 0
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"payments": ["P1,O1,5,USD,captured", "", "P2,O1,five,USD,captured"]},
+        {"orders": ["O1,C1,paid", "O1,C2,paid"]},
+        {"payments": ["P1,O1,5,CRC,captured"]},
+    ],
+)
+def test_bad_input_gets_the_same_message_and_earlier_outputs_stay(spark, tables):
+    before = contents(tieout.reconcile(workspace()).output_dir)
+    message = refusal(**tables)
+    with pytest.raises(tieout.InputError) as caught:
+        tieout.reconcile("books", input_dir=Path("books/in").absolute().as_uri(), spark=spark)
+    assert str(caught.value) == message
+    assert contents("books/out") == before
+
+
+def test_other_forms_are_told_what_to_convert(spark):
+    root = workspace(
+        customers=f"{HEADERS['customers']}\nC1,,Müller,W".encode("cp1252"),
+        orders=HEADERS["orders"].replace(",", ";"),
+        payments=['P1,O1,5,USD,"two\nlines"'],
+        refunds=["Total,,0,"],
+        chargebacks=None,
+    )
+    (root / "in" / "chargebacks.csv.gz").write_text("x")
+    with pytest.raises(tieout.InputError) as caught:
+        tieout.reconcile(root, spark=spark)
+    places = ["customers.csv:2", "orders.csv:1", "payments.csv:2", "payments.csv:3", "refunds.csv:2"]
+    assert [problem.where for problem in caught.value.problems] == [*places, "chargebacks.csv.gz"]
+    assert all("Convert it" in problem.remedy for problem in caught.value.problems)
+
+
+@pytest.mark.usefixtures("spark")
+def test_the_command_shows_no_java_stack_trace_and_says_when_java_is_missing(cli):
+    root = workspace(payments=None)
+    (root / "in" / "payments.parquet").write_text("damaged")
+    done = cli("reconcile", root, "--engine", "spark")
+    assert (done.returncode, "not a readable Parquet file" in done.stderr, "\tat " in done.stderr) == (2, True, False)
+    done = cli("reconcile", root, "--engine", "spark", env={"PATH": "", "JAVA_HOME": ""})
+    assert (done.returncode, "Install Java 17" in done.stderr) == (2, True)
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.delitem(sys.modules, "tieout.engines.spark", raising=False)
+    monkeypatch.setitem(sys.modules, "pyspark.errors", None)
+    with pytest.raises(tieout.InputError, match=r"\[spark\]"):
+        tieout.reconcile(workspace(), engine="spark")
