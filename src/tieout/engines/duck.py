@@ -172,7 +172,7 @@ def _translated() -> Iterator[None]:
     except duckdb.ConversionException as error:
         raise UnfitError(f"A figure is too large to hold exactly ({_first_line(error)}).") from error
     except (duckdb.Error, RuntimeError) as error:
-        if isinstance(error, duckdb.InterruptException) or isinstance(error.__cause__, KeyboardInterrupt):
+        if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         if isinstance(error, duckdb.InvalidInputException) or type(error) is duckdb.Error:
             raise UnreadableError(_first_line(error)) from error

@@ -1,6 +1,5 @@
 """The Spark engine: DuckDB's SQL is carried over by SQLGlot, and tables stay on the executors."""
 
-import logging
 import os
 import re
 import shutil
@@ -12,6 +11,7 @@ import msgspec
 import sqlglot
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot import exp
 
@@ -86,9 +86,9 @@ class Spark(Engine):
         tree = sqlglot.parse_one(query, read="duckdb")
         for call in tree.find_all(exp.RegexpReplace):  # Java writes a group as $1.
             call.set("replacement", exp.Literal.string(call.args["replacement"].name.replace("\\", "$")))
-        for kind in tree.find_all(exp.DataType):  # A type of declared words is plain text here.
-            if kind.is_type(exp.DataType.Type.USERDEFINED):
-                kind.replace(exp.DataType.build("text"))
+        for cast in tree.find_all(exp.Cast):  # A type of declared words is plain text here.
+            if cast.to.this == exp.DataType.Type.USERDEFINED:
+                cast.set("to", exp.DataType.build("text"))
         for step in tree.find_all(exp.CTE):
             step.set("materialized", None)
         return self.session.sql(tree.sql("spark", comments=False))
@@ -104,8 +104,6 @@ def open_spark(master: str | None, given: SparkSession | None) -> Iterator[Spark
     if not (given or shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise InputError(Problem("--engine spark", "Java was not found", "Install Java 17, or set JAVA_HOME."))
     was_running = given or SparkSession.getActiveSession()
-    for name in "SQLQueryContextLogger", "DataFrameQueryContextLogger":  # They print Java's stack traces.
-        logging.getLogger(name).disabled = not was_running
     try:
         parent = given or _start(master)
         engine = Spark(parent.newSession())
@@ -128,6 +126,8 @@ def reason(error: Exception) -> str:
 
 
 def _start(master: str | None) -> SparkSession:
+    for name in "SQLQueryContextLogger", "DataFrameQueryContextLogger":  # They print Java's stack traces.
+        PySparkLogger.getLogger(name).disabled = True
     quiet = Path(__file__).with_name("log4j2.properties").as_uri()
     builder = SparkSession.builder.appName("tieout").config("spark.ui.showConsoleProgress", "false")
     builder = builder.config("spark.driver.defaultJavaOptions", f"-Dlog4j2.configurationFile={quiet}")

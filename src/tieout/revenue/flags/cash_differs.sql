@@ -24,7 +24,7 @@ select
     orders.line,
     orders.id,
     orders.id as order_id,
-    gaps.amount,
+    abs(gaps.amount) as amount,
     gaps.currency,
     round(cast(abs(gaps.amount) as decimal(18, 4)) * gaps.usd_rate, 2) as usd,
     case when gaps.amount < 0 then 'short' else 'over' end as detail

@@ -36,7 +36,7 @@ def bridge_in_usd(bridge: Bridge) -> Table:
     rows.append(["Rounding of each row", None, bridge.rounding])
     unrated = sum(tally.rows - tally.rated_rows for tally in read)
     return Table(
-        f"{bridge.table.capitalize()} in USD",
+        f"Tie-out of {bridge.table}",
         ["Step", "Rows", "USD"],
         rows,
         note=f"Rows with no rate, which are not counted and have no USD amount: {unrated:,}." if unrated else "",
