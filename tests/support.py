@@ -12,6 +12,7 @@ import pytest
 import tieout
 
 CASES = Path(__file__).parent / "cases"
+STRIPE = CASES / "exports" / "stripe_payments.csv"
 FIGURES = ("customer_metrics.csv", "region_summary.json", "reconciliation_audit.json")
 CONTRACT = (*FIGURES, "reconciliation_notes.md")
 HEADERS = {

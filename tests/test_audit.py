@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from support import case, contents, run, workspace
+from support import STRIPE, case, contents, run, workspace
 
 import tieout
 
@@ -58,6 +58,14 @@ def test_an_unknown_id_and_a_folder_with_no_run_get_a_message(core, cli):
     for arguments, words in (("x' or 1=1 --", core), "nothing in the last run"), (("C001", "nowhere"), "holds no run"):
         done = cli("explain", *arguments)
         assert (done.returncode, words in done.stderr) == (2, True)
+
+
+def test_explain_never_repeats_an_edited_figure_but_lets_people_write_in_the_exceptions(core):
+    append(core / "out" / "exceptions.csv")
+    assert "flags" not in tieout.explain("O1001", core)[0].facts
+    append(core / "out" / "customer_metrics.csv")
+    with pytest.raises(tieout.InputError, match=r"customer_metrics\.csv: is missing or was edited"):
+        tieout.explain("C001", core)
 
 
 def append(path, text="x"):
@@ -111,6 +119,9 @@ def test_a_close_lasts_wherever_it_is_moved_and_is_never_overwritten():
     for again in {"workspace": root, "keep": "2024-11"}, {"workspace": kept}, {"workspace": root, "keep": "../x"}:
         with pytest.raises(tieout.InputError, match=r"never overwritten|plain name"):
             tieout.reconcile(**again)
+    for write in lambda: tieout.init(kept), lambda: tieout.import_exports([STRIPE], kept / "in", force=True):
+        with pytest.raises(tieout.InputError, match="never overwritten"):
+            write()
     moved = kept.rename("archive")
     shutil.rmtree(root)
     assert contents(moved / "out") == before

@@ -7,11 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from support import CASES, contents, csv_rows, metrics, notes
+from support import CASES, STRIPE, contents, csv_rows, metrics, notes
 
 import tieout
 
-STRIPE = CASES / "exports" / "stripe_payments.csv"
 SHOPIFY = [CASES / "exports" / f"shopify_{name}.csv" for name in ("orders", "transactions")]
 BALANCE = """\
 balance_transaction_id,created_utc,currency,gross,fee,net,reporting_category,charge_id,customer_id,card_country
@@ -79,7 +78,7 @@ def test_the_itemized_report_puts_each_movement_in_its_own_month():
         "payout": -50,
         "Stripe's fees on these rows": Decimal("20.20"),
     }
-    assert "9.00 USD belong to charges made before" in result.caveats[0]
+    assert "9.00 USD belong to charges made before" in result.warnings[0]
 
 
 @pytest.mark.parametrize("dropped", [(), ("id",), ("Converted Amount Refunded", "Captured")])
@@ -104,6 +103,29 @@ def test_unconverted_yen_stay_whole_and_an_unknown_dispute_status_is_flagged():
     assert "verloren" in tieout.reconcile("books").warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("texts", "expected", "warning"),
+    [
+        ([STRIPE.read_text().replace("JP,,,", "JP,34.10,,lost", 1)], "235.00 94.10", "34.10 was taken to be in USD"),
+        ([STRIPE.read_text().replace("JP,,,", "JP,2500,,lost", 1)], "235.00 76.81", "2,500.00 was taken to be in JPY"),
+        (
+            [without(STRIPE.read_text(), "Amount Refunded", "Converted Amount Refunded")],
+            "40.00 60.00",
+            "partial refunds",
+        ),
+        (
+            [SHOPIFY[0].read_text(), re.sub(".*,refund,.*\n", "", SHOPIFY[1].read_text())],
+            "0.00 0.00",
+            "lack the refunds",
+        ),
+    ],
+)
+def test_missing_or_doubtful_money_is_flagged_in_each_reconciliation(texts, expected, warning):
+    tieout.import_exports([saved(f"{n}.csv", text) for n, text in enumerate(texts)], "books/in")
+    assert f" {expected} " in totals()
+    assert warning in tieout.reconcile("books").warnings[0]
+
+
 def test_the_import_section_settles_ambiguous_dates():
     saved("a.csv", "Created (UTC),Amount,Currency,Status\n03/10/2024 09:15,5.00,usd,Paid")
     with pytest.raises(tieout.InputError, match=r"under \[import\], put: date_order"):
@@ -122,6 +144,11 @@ def test_the_import_section_settles_ambiguous_dates():
         (
             [BALANCE, BALANCE.replace("-15.00", "-16.00")],
             "1.csv:5: 't4' has gross '-16.0000' here but '-15.0000' at 0.csv:5",
+        ),
+        ([STRIPE.read_text(), STRIPE.read_text().replace("ch_1", "")], "overlaps cannot be found"),
+        (
+            [without(STRIPE.read_text(), "id").replace(":15:00", end) for end in (":15:27", ":15")],
+            "has created_date_utc",
         ),
         ([BALANCE, STRIPE.read_text()], "the same money"),
         ([SHOPIFY[0].read_text()], "the Shopify transactions export is missing"),

@@ -73,6 +73,8 @@ def test_every_verdict():
         ('currency = "EUR"', "100,EUR", ["110,USD"], "USD,110.00,1,110.00,110.00,0.00,0.00,settled"),
         ("", "90.91,EUR", ["45.45,EUR", "45.46,EUR"], "USD,100.00,1,100.00,100.01,0.00,0.00,settled"),
         ("", "100,EUR", ["100,EUR"], "USD,100.00,1,110.00,110.00,0.00,0.00,invoice_differs"),
+        ("", "€90.91,", ["90.91,EUR"], "USD,100.00,1,100.00,100.00,0.00,0.00,settled"),
+        ('currency = "JPY"\ntax_rate = 0.055', "106,JPY", ["106,JPY"], "JPY,100.00,1,106.00,106.00,0.00,0.00,settled"),
         ("tax_rate = 0.2", "120,USD", ["120,USD"], "USD,100.00,1,120.00,120.00,0.00,0.00,settled"),
         ("tax_rate = 0.2", "100,USD", ["100,USD"], "USD,100.00,1,100.00,100.00,0.00,0.00,settled"),
         ("", "120,USD", ["120,USD"], "USD,100.00,1,120.00,120.00,0.00,0.00,invoice_differs"),
@@ -93,6 +95,25 @@ def test_a_lost_chargeback_is_not_collected_and_a_refund_is_shown_apart():
         chargebacks=["K1,O1,30,USD,won_by_customer", "K2,O1,5,USD,won_by_merchant"],
     )
     assert (row["collected"], row["refunded"], row["verdict"]) == ("70.00", "10.00", "short_paid")
+
+
+def test_cash_on_a_cancelled_order_is_seen_off_the_book_and_needs_no_rate():
+    orders = ["O1,C1,cancelled,,,plc_1", "O2,C1,cancelled,,,plc_2"]
+    result, rows = matched([{}], orders, payments=["P1,O1,5,CRC,captured", "P2,O2,900,USD,captured"])
+    assert [(row["set_aside"], row["verdict"]) for row in rows] == [("", "not_invoiced"), ("900.00", "not_on_book")]
+    assert "Cash captured on unpaid orders" in result.warnings[0]
+
+
+def test_a_payment_wholly_charged_back_is_unpaid_though_the_rate_moved():
+    header = "id,order_id,amount,currency,status,date\n"
+    _, (row,) = matched(
+        [{"fee_amount": 110}],
+        ["O1,C1,paid,100,EUR,plc_1"],
+        payments=header + "P1,O1,100,EUR,captured,2024-01-05",
+        chargebacks=header + "K1,O1,100,EUR,won_by_customer,2024-02-05",
+        fx_rates="currency,date,usd_rate\nEUR,2024-01-01,1.10\nEUR,2024-02-01,1.05",
+    )
+    assert row["verdict"] == "invoiced_unpaid"
 
 
 def test_an_invoice_with_no_rate_and_a_file_that_is_no_extract_are_refused(cli):

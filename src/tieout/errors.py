@@ -58,6 +58,8 @@ class Problems:
 
     def add(self, problems: Iterable[Problem], *, more: int = 0) -> None:
         for problem in problems:
+            if problem in self._shown:
+                continue
             self.count += 1
             if len(self._shown) < MAX_SHOWN:
                 self._shown.append(problem)

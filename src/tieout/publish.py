@@ -12,9 +12,11 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from tieout.errors import RunError, disk_errors
+from tieout.errors import InputError, Problem, RunError, disk_errors
 from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, relative, sha256
 from tieout.version import __version__
+
+CLOSE_MARK = "CLOSED.txt"
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,7 @@ class Publication:
 def publishing(folder: Path, job: str) -> Iterator[Publication]:
     """Hold the folder's lock for one run. Whatever is not committed is thrown away."""
     with disk_errors():
+        refuse_if_closed(folder)
         if folder.is_file():
             raise RunError(f"{folder} is a file. Name a folder for the outputs.")
         folder.mkdir(parents=True, exist_ok=True)
@@ -107,6 +110,12 @@ def publishing(folder: Path, job: str) -> Iterator[Publication]:
         finally:
             shutil.rmtree(aside, ignore_errors=True)
             lock.release()
+
+
+def refuse_if_closed(folder: Path) -> None:
+    """A close has the mark among its outputs, and neither it nor a folder in it is ever written to."""
+    if any((each / CLOSE_MARK).exists() for each in (folder, folder / "out", folder.resolve().parent / "out")):
+        raise InputError(Problem(str(folder), "is part of a close, which is never overwritten", "Name another folder."))
 
 
 def _link(source: Path, copy: Path) -> None:

@@ -152,6 +152,10 @@ def test_a_long_chain_of_aliases_is_followed():
         ({"customers": ["C1,C1,A,W", "C2,c1,B,W"]}, {("missing_canonical", "c1"), ("likely_match", "c1")}),
         ({"payments": PAID, "refunds": ["R1,O1,95,EUR"]}, {("over_refunded", "O1"), ("negative_net", "C1")}),
         ({"payments": PAID, "refunds": ["R1,O1,100,USD"]}, set()),
+        (
+            {"payments": PAID, "refunds": "id,order,amount,currency,is_reversal\nR1,O1,5,USD,1"},
+            {("over_reversed", "R1")},
+        ),
         ({"orders": WITH_AMOUNT + "O1,C1,paid,99.99,USD\n", "payments": PAID}, {("cash_differs", "O1")}),
         (
             {"orders": WITH_AMOUNT + "O1,C1,paid,100,USD\n", "payments": [*PAID, "P2,O1,7,USD,captured"]},

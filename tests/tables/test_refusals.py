@@ -47,6 +47,12 @@ GOOD = "P1,O1,5.00,USD,captured"
         ([GOOD, "Total,,5.00,,", GOOD], "payments.csv:3: a Total row with more rows below it"),
         (f"{GOOD}\n{HEADER}\n", "payments.csv:1: a row of data above the header"),
         ([GOOD, "payment_id,amount,order_id,currency,status"], "a second header that differs"),
+        ([GOOD, f"{HEADER},date", "P2,O1,7,USD,captured,2024-01-05"], "payments.csv:3: a second header"),
+        ([GOOD, "Total payments,,9.00,USD,"], "the Total row says '9.00'"),
+        ([GOOD, "Total,1 payment,9.00,,"], "the Total row says '9.00'"),
+        ([GOOD, "Total,9.00,,,"], "the Total row says '9.00'"),
+        (f'{HEADER},note\n{GOOD},"\nP2,O1,7,USD,captured,"\n', "payments.csv:2: a quote that does not close"),
+        ("id;order;amount;tax_code;currency;status\nP1;O1;1.000;3.1;USD;captured", "'1.000' could be"),
         ("payment_id,order_id,currency,status\n", "payments.csv:1: no column 'amount'"),
         (f"{HEADER},Amount\n", "'amount' or 'Amount' could be amount"),
         (b"", "payments.csv: is empty (zero bytes)"),
@@ -79,6 +85,8 @@ def test_problems_come_together_up_to_twenty_and_earlier_outputs_stay():
         {"payments": f"{SEMICOLONS}\nP1;O1;1.000;USD;captured"},
         {"payments": ["P1,O1,1,USD,Settled OK"]},
         {"payments": ["P1,O1,1,,captured"]},
+        {"payments": ["P1,O1,1,USD,"]},
+        {"payments": ["P1,O1,510,CRC,captured"], "fx_rates": "currency,rate\nCRC,510"},
         {"payments": ["P1,O1,150,JPY,captured"], "fx_rates": "currency,exchange_rate\nJPY,150"},
     ],
 )
@@ -118,6 +126,40 @@ def test_two_candidates_for_a_table_are_refused():
     assert "'payments.csv' and 'Payments.tsv' could each be payments" in refusal()
 
 
+def test_a_second_sheet_of_the_table_is_refused():
+    with xlsxwriter.Workbook(workspace(payments=None) / "in" / "payments.xlsx") as book:
+        book.add_worksheet("Payments").write_row(0, 0, HEADER.split(","))
+        book.add_worksheet("Nov").write_row(0, 0, HEADER.replace("amount", "amuont").split(","))
+    assert 'could each be payments. In tieout.toml, under [payments], put: sheet = "Payments"' in refusal(payments=None)
+
+
+def test_a_point_is_not_assumed_beside_a_part_with_a_decimal_comma():
+    (folder := workspace(payments=None) / "in" / "payments").mkdir()
+    (folder / "a.csv").write_text(f'{HEADER}\nP1,O1,"1.111,11",USD,captured')
+    (folder / "_b.csv").write_text(f"{HEADER}\nP2,O1,1.000,USD,captured")
+    assert "payments/_b.csv: '1.000' could be grouped" in refusal(payments=None)
+
+
+@pytest.mark.parametrize("rates", ["1,0.0067,1.27", "1,150,0.79", "1.1,0.0061,1.2"])
+def test_a_wide_table_of_rates_that_is_not_per_euro_is_refused(rates):
+    assert "do not look like units for one euro" in refusal(fx_rates=f"Date,USD,JPY,GBP\n2024-01-05,{rates}")
+
+
+def test_an_amount_with_a_symbol_is_not_minor_units():
+    assert "not whole minor units" in refusal(
+        payments=["P1,O1,$100.00,USD,captured"], toml="payments.minor_units = true"
+    )
+
+
+def test_what_may_have_been_meant_and_was_not_read_is_flagged():
+    root = workspace(chargebacks=f"{HEADERS['chargebacks']},Chargeback Amount\n")
+    (root / "in" / "refunds (1).csv").write_text(HEADERS["refunds"])
+    (root / "in" / "notes.xlsx").write_text("unrelated, and unreadable")
+    unread, rival = tieout.reconcile(root).warnings
+    assert unread.startswith("refunds (1).csv was not read")
+    assert rival.startswith("chargebacks.csv: 'amount' was read, and not 'Chargeback Amount'")
+
+
 @pytest.mark.parametrize("ending", ["xlsx", "parquet", "csv.gz", "zip"])
 def test_a_damaged_file_is_refused(ending):
     (workspace(payments=None) / "in" / f"payments.{ending}").write_text("not what it says it is")
@@ -129,6 +171,7 @@ def test_a_damaged_file_is_refused(ending):
     [
         (lambda sheet: sheet.write_formula(1, 1, "=NA()", None, "#N/A"), "payments.xlsx:2: column order_id: '#N/A'"),
         (lambda sheet: sheet.write_formula(1, 1, "=A1", None, ""), "'#FORMULA!'"),
+        (lambda sheet: sheet.write_formula(1, 2, "=50*2"), "column amount: '#FORMULA!'"),
         (lambda sheet: sheet.merge_range(1, 1, 2, 1, "O1"), "payments.xlsx:3: column order_id: '#MERGED!'"),
         (lambda sheet: sheet.write(1, 0, 1234567890123456789), "a spreadsheet has shortened"),
         (lambda sheet: sheet.write(1_000_000, 16_000, "stray"), "16,001 columns"),

@@ -76,7 +76,7 @@ def diff(old: str | Path, new: str | Path) -> DiffResult:
         for side, root in ("old", old), ("new", new):
             if not (folder := next(filter(has_reconciliation, run_folders(Path(root))), None)):
                 raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile on it first."))
-            periods.append(open_run(engine, folder, f"{side}_").details.get("period"))
+            periods.append(open_run(engine, folder, ["ledger", "customers"], f"{side}_").details.get("period"))
             engine.keep(f"{side}_rows", _SIDE.format(side=side))
             tables = (f"sum(counted_usd) filter (source = '{each}')" for each in ("payments", "refunds", "chargebacks"))
             figures = ", ".join(f"coalesce({each}, 0)" for each in (*tables, "sum(net)"))

@@ -38,7 +38,7 @@ def explain(id: str, workspace: Folder = None, *, output_dir: Folder = None) -> 
     found: list[Explanation] = []
     if revenue:
         with open_duck() as engine:
-            open_run(engine, revenue)
+            open_run(engine, revenue, ["ledger", "orders", "customers", "metrics", "exceptions"])
             found += [*_customer(engine, id), *_order(engine, id), *_money(engine, id)]
     found += explain_book(book, id) if book else []
     if not found:

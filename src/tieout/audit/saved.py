@@ -1,13 +1,18 @@
 """A finished reconciliation, opened from its published files."""
 
+import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.errors import InputError, Problem
-from tieout.manifest import Manifest, manifest_path, read_manifest
+from tieout.manifest import Manifest, manifest_path, read_manifest, sha256_if_present
 from tieout.revenue.files import CUSTOMERS, EXCEPTION_HEADER, EXCEPTIONS, JOB, LEDGER, METRIC_HEADER, METRICS, ORDERS
 
+log = logging.getLogger(__name__)
+
+_FILES = {"ledger": LEDGER, "orders": ORDERS, "customers": CUSTOMERS, "metrics": METRICS, "exceptions": EXCEPTIONS}
 _HEADERS = {METRICS: METRIC_HEADER, EXCEPTIONS: EXCEPTION_HEADER}
 
 
@@ -20,15 +25,20 @@ def has_reconciliation(folder: Path) -> bool:
     return manifest_path(folder, JOB).is_file()
 
 
-def open_run(engine: Duck, folder: Path, prefix: str = "") -> Manifest:
-    """Make the views ledger, orders, customers, metrics and exceptions."""
+def open_run(engine: Duck, folder: Path, views: Iterable[str], prefix: str = "") -> Manifest:
+    """Make those views of the run's files, which must be as the run wrote them."""
     manifest = read_manifest(manifest_path(folder, JOB))
-    files = {"ledger": LEDGER, "orders": ORDERS, "customers": CUSTOMERS, "metrics": METRICS, "exceptions": EXCEPTIONS}
-    for view, name in files.items():
-        if not (path := folder / name).exists():
-            raise InputError(Problem(str(path), "is missing", "Restore it, or run tieout reconcile again."))
-        source = read_csv(path, _HEADERS[name], ",", 1) if name in _HEADERS else parquet(path)
-        engine.view(prefix + view, f"from {source}")
+    for view in views:
+        name = _FILES[view]
+        if sha256_if_present(path := folder / name) == manifest.outputs.get(name, ""):
+            engine.view(
+                prefix + view, f"from {read_csv(path, _HEADERS[name], ',', 1) if name in _HEADERS else parquet(path)}"
+            )
+        elif name == EXCEPTIONS:  # People work through this one, and write in it.
+            log.warning("%s is not as the run wrote it, so flags are not shown.", path)
+            engine.put(prefix + view, dict.fromkeys(EXCEPTION_HEADER, "varchar"), [])
+        else:
+            raise InputError(Problem(str(path), "is missing or was edited", "Restore it, or reconcile again."))
     return manifest
 
 

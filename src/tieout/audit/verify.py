@@ -59,7 +59,7 @@ def _findings(path: Path, manifest: Manifest, max_age: timedelta | None) -> Iter
     if (tables := manifest.details.get("input_dir")) and (folder / tables).is_dir():
         settings = msgspec.convert(manifest.settings, Settings)
         for schema in TABLES:
-            for source in find_sources(folder / tables, schema.name, settings.table(schema.name)):
+            for source in find_sources(folder / tables, schema.name, settings.table(schema.name), []):
                 if relative(source.path, folder) not in manifest.inputs:
                     yield f"{source.path.resolve()}: this input has appeared since the {manifest.job} run."
     age = datetime.now(UTC) - manifest.started_at.astimezone(UTC)

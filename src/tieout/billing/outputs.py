@@ -40,12 +40,12 @@ class MatchResult:
     output_dir: Path
 
 
-def summarise(matches: list[Match], unlinked: int, folder: Path) -> MatchResult:
+def summarise(matches: list[Match], unlinked: int, flags: list[str], folder: Path) -> MatchResult:
     stakes = defaultdict(list)
     for each in matches:
         stakes[each.verdict, each.currency].append(each.at_stake)
     keys = sorted(stakes, key=lambda key: (list(VERDICTS).index(key[0]), key[1]))
-    warnings = []
+    warnings = list(flags)
     if wrong := sum(each.verdict not in IN_ORDER for each in matches):
         warnings.append(f"{counted(wrong, 'placement')} of {len(matches):,} to look into. See {PAGE}.")
     if early := [

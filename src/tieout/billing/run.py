@@ -38,18 +38,18 @@ def match(
     space.note_input(Path(book))
     extract = read_book(Path(book))
     with open_duck() as engine, publishing(space.output_dir, "match") as run:
-        tables, _ = rehearse(space, engine, Period())
+        tables, outcome = rehearse(space, engine, Period())
         engine.put("book", {"id": "varchar"}, ([row.placement_id] for row in extract.placements))
         engine.keep("invoices", _sql("invoices"))
         matches = list(_matches(engine, extract, space.settings, tables.rates))
         (unlinked,) = engine.one("select count(*) from known_orders anti join invoices using (order_id)")
-        result = summarise(matches, unlinked, space.output_dir)
+        result = summarise(matches, unlinked, outcome.warnings, space.output_dir)
         write_outputs(
             engine, run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements}
         )
         details = space.input_details() | {"files": tables.readings, "warnings": result.warnings}
         run.commit(settings=space.settings, details=details, inputs=space.inputs())
-    for warning in result.warnings:
+    for warning in result.warnings[len(outcome.warnings) :]:  # The rules have logged their own.
         log.warning("%s", warning)
     return result
 
@@ -66,7 +66,6 @@ def _matches(engine: Engine, book: Book, settings: Settings, rates: Rates) -> It
     for placement, *invoice in engine.rows(f"{query} order by file, line"):
         activities[placement].invoices.append(Invoice(*invoice))
     rows = {row.placement_id: row for row in book.placements}
-    placements = sorted(rows.keys() | activities.keys())
     query = (
         f"select placement, kind, amount, currency, day, file || ':' || line from ({_sql('cash')}) order by file, line"
     )
@@ -74,7 +73,7 @@ def _matches(engine: Engine, book: Book, settings: Settings, rates: Rates) -> It
         activities[placement].cash[kind].append(Sum(*money))
     aliases: dict[str | None, str] = dict(engine.rows("select alias_id, canonical_customer_id from aliases"))
     problems = Problems()
-    for placement in placements:
+    for placement in sorted(rows.keys() | activities.keys()):
         account = row.client_id if (row := rows.get(placement)) else None
         with problems.collecting():
             activity = activities.get(placement) or Activity()

@@ -1,14 +1,17 @@
 """One placement against its invoices and its cash. The verdict is the first that applies."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from tieout.book.contract import Row
+from tieout.errors import InputError
 from tieout.money import CENT, EXACT, ZERO, to_cents, total
 from tieout.settings import BookSettings
+from tieout.tables.amounts import minor_units
 
 VERDICTS = {
     "not_on_book": "Invoiced, but the placement is retired or unknown",
@@ -58,7 +61,7 @@ class Match(NamedTuple):
     invoiced: Decimal
     collected: Decimal
     refunded: Decimal
-    set_aside: Decimal
+    set_aside: Decimal | None  # None: some of it has no rate, which is no error for money that is not counted.
     verdict: str
     at_stake: Decimal
 
@@ -90,14 +93,19 @@ def judge(
             return worth([both[0]._replace(amount=to_cents(total(each.amount for each in both)), day=day)])
         return ZERO if abs(worth(both)) <= CENT * sum(each.currency != "USD" for each in both) else worth(both)
 
+    unit = minor_units().get(own, CENT)
     plain = [each._replace(amount=to_cents(each.amount)) for each in fees]
-    taxed = [each._replace(amount=to_cents(EXACT.multiply(each.amount, 1 + settings.tax_rate))) for each in fees]
-    invoiced, collected = worth(invoices), worth(cash["collected"])
+    taxed = [
+        each._replace(amount=EXACT.quantize(EXACT.multiply(each.amount, 1 + settings.tax_rate), unit)) for each in fees
+    ]
+    invoiced, collected, set_aside = worth(invoices), worth(cash["collected"]), None
+    with suppress(InputError):
+        set_aside = worth(cash["set_aside"])
     if not activity.invoices and row:
         verdict = _uninvoiced(row)
         at_stake = worth(fees) if verdict == "not_invoiced" else ZERO
     elif verdict := _wrongly_invoiced(row, account, activity.invoices):
-        at_stake = invoiced or collected
+        at_stake = invoiced or collected or set_aside or ZERO
     elif excess := min(gap(invoices, plain), gap(invoices, taxed), key=abs):
         verdict, at_stake = "invoice_differs", abs(excess)
     else:
@@ -105,10 +113,10 @@ def judge(
         if all(invoice.amount is None for invoice in activity.invoices):  # Such an invoice may have had tax on it.
             surplus = min(surplus, gap(cash["collected"], taxed), key=abs)
         verdict = "short_paid" if surplus < 0 else "over_paid" if surplus else "settled"
-        verdict, at_stake = "invoiced_unpaid" if surplus and collected <= 0 else verdict, abs(surplus)
+        verdict, at_stake = "invoiced_unpaid" if surplus and gap(cash["collected"], []) <= 0 else verdict, abs(surplus)
     return Match(
         placement_id,
-        row.client_id if row else activity.invoices[0].customer_id,
+        row.client_id if row else next((invoice.customer_id for invoice in activity.invoices), None),
         row.stage if row else None,
         own if is_own else "USD",
         worth(fees) if fees else None,
@@ -116,7 +124,7 @@ def judge(
         invoiced,
         collected,
         worth(cash["refunded"]),
-        worth(cash["set_aside"]),
+        set_aside,
         verdict,
         at_stake,
     )

@@ -55,6 +55,7 @@ class Books:
     took: Amounts = field(default_factory=lambda: defaultdict(list))
     left: Amounts = field(default_factory=lambda: defaultdict(list))
     caveats: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)
     _customers: dict[str, list[Value]] = field(default_factory=dict)
 
@@ -86,6 +87,11 @@ class Books:
     def caveat(self, text: str) -> None:
         if text not in self.caveats:
             self.caveats.append(text)
+
+    def warn(self, text: str) -> None:
+        """A caveat that means money is missing or doubtful. Each reconciliation of these tables flags it."""
+        if text not in self.warnings:
+            self.warnings.append(text)
 
     def refuse(self, row: Record, found: str, remedy: str) -> None:
         self.problems.add([Problem(f"{row.file}:{row.line}", found, remedy)])

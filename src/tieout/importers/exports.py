@@ -55,8 +55,8 @@ def read_export(
 def once_each(layout: Layout, files: list[list[Record]], books: Books) -> list[Record]:
     """Rows by their id, or by their content where they have none: equal rows inside one file then all stay."""
     kept: dict[str, Record] = {}
-    if len({layout.id in rows[0].given for rows in files if rows}) > 1:
-        found = f"some {layout.title} exports have ids and some have not, so overlaps cannot be found"
+    if len(files) > 1 and len({not vars(row).get(layout.id or "") for rows in files for row in rows}) > 1:
+        found = f"some {layout.title} rows have ids and some have not, so overlaps cannot be found"
         raise InputError(Problem("import", found, f"Export all with the column {layout.id}."))
     for rows in files:
         seen: Counter[str] = Counter()
@@ -80,11 +80,18 @@ def once_each(layout: Layout, files: list[list[Record]], books: Books) -> list[R
 
 def _content_key(layout: Layout, row: Record, seen: Counter[str]) -> str:
     """An id that the row gets again in any later export, so that two imports can be compared."""
-    values = [vars(row)[name] for name in layout.content]
+    dates = {column.name for column in layout.schema.of_kind("date")}
+    values = [_minute(vars(row)[name]) if name in dates else vars(row)[name] for name in layout.content]
     text = "\n".join(f"{value:.4f}" if isinstance(value, Decimal) else str(value) for value in values)
     key = f"row_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
     seen[key] += 1
     return key if seen[key] == 1 else f"{key}_{seen[key]}"
+
+
+def _minute(text: str | None) -> str:
+    """A time as it survives a change of zone, and Excel, which drops seconds."""
+    moment = datetime.fromisoformat(text or "1900-01-01")
+    return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
 
 
 def _iso(moment: datetime, text: str, is_utc: bool) -> str:

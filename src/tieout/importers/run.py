@@ -29,6 +29,7 @@ class ImportResult:
     took: list[Tally]
     left: list[Tally]
     caveats: list[str]
+    warnings: list[str]
     output_dir: Path
 
 
@@ -68,12 +69,15 @@ def import_exports(
             if exports.keys() & processor.LAYOUTS:
                 processor.convert(exports, books)
         books.problems.raise_if_any()
-        result = ImportResult(tallies(books.took), tallies(books.left), books.caveats, folder)
+        result = ImportResult(tallies(books.took), tallies(books.left), books.caveats, books.warnings, folder)
         with publishing(folder, IMPORT_JOB) as run:
             for table, header in HEADERS.items():
                 write_rows(
                     engine, run.stage / f"{table}.csv", [*header, "source_file", "source_line"], books.rows[table]
                 )
             details = {"took": result.took, "left": result.left, "caveats": result.caveats, "files": readings}
+            details["warnings"] = result.warnings
             run.commit(settings=settings, details=details, inputs={path: sha256(path) for path in paths})
+    for warning in result.warnings:
+        log.warning("%s", warning)
     return result

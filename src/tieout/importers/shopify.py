@@ -56,15 +56,15 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
         orphans += [] if row.name in orders else [(row.amount, row.currency)]
         paid += [(row.name, row.amount, row.currency)] if table == "payments" else []
     books.caveat("Shopify's exports hold no chargebacks, so none is deducted.")
-    books.caveat(
-        f"Transactions of {in_words(orphans)} belong to orders that the export lacks, and are orphans: export orders "
-        "from further back to include them."
-        if orphans
-        else "Refunds of orders placed before the export starts are not in it: export from further back."
-    )
-    with_cash = {name for name, *_ in paid}
-    unseen = [row for row in orders.values() if row.financial_status in _PAID and row.name not in with_cash]
-    if amounts := [(row.total, row.currency or "") for row in unseen if row.total]:
-        books.caveat(f"Paid orders of {in_words(amounts)} have no payment among the transactions, and are no revenue.")
+    books.caveat("Refunds of orders placed before the export starts are not in it: export from further back.")
+    if orphans:
+        books.warn(f"Transactions of {in_words(orphans)} are orphans: export orders from further back.")
+    for table, statuses in ("payments", _PAID), ("refunds", _PAID[2:]):
+        seen = {row[1] for row in books.rows[table]}
+        unseen = [row for row in orders.values() if row.financial_status in statuses and row.name not in seen]
+        if amounts := [(row.total, row.currency or "") for row in unseen if row.total]:
+            books.warn(
+                f"The transactions lack the {table} of orders worth {in_words(amounts)}, such as {unseen[0].name}."
+            )
     if len(set(paid)) < len(paid):
         books.caveat('Some orders have two equal payments. To count both, set [payments] duplicates = "payment_id".')

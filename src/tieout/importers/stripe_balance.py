@@ -68,7 +68,7 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
             status = "captured" if amount else "failed"
             books.money("payments", row, row.key, charge, amount or row.gross, row.currency, status, row.created_utc)
     if orphans:
-        books.caveat(
+        books.warn(
             f"Refunds, disputes and reductions of {in_words(orphans)} belong to charges made before the export starts. "
             "They are orphans, and are not deducted: export from further back to include them."
         )

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from tieout.importers.books import Books, Layout, Record
-from tieout.money import EXACT, to_cents
+from tieout.money import EXACT, figure, to_cents
 from tieout.tables.schema import Column, Kind
 
 
@@ -58,7 +58,7 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
     for row in rows:
         country = row.card_address_country or row.card_issue_country
         customer = books.customer(row, row.customer_id, row.customer_email, row.customer_description, country)
-        is_converted = row.converted_currency == "USD" and row.converted_amount is not None
+        is_converted = row.converted_currency == "USD" and bool(row.converted_amount)
         amount, currency = (row.converted_amount, "USD") if is_converted else (row.amount, row.currency)
         status = row.status if row.status not in _CAPTURED else "uncaptured" if row.captured is False else "captured"
         is_unpaid = status in ("failed", "cancelled", "pending", "uncaptured")
@@ -72,11 +72,13 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
 
 
 def _refund(books: Books, row: Record, charged: Decimal, currency: str) -> None:
-    refunded = row.converted_amount_refunded if currency == row.converted_currency else None
+    refunded = row.converted_amount_refunded if currency == row.converted_currency and row.converted_amount else None
     if not refunded and row.amount_refunded is not None:
         refunded = _share(books, row, row.amount_refunded, charged)
     if refunded is None and "amount_refunded" not in row.given:
-        books.caveat(f"{row.file} has no Amount Refunded column, so partial refunds are missing.")
+        books.warn(f"{row.file} has no Amount Refunded column, so partial refunds are missing.")
+    if not refunded and row.status == "partially_refunded":
+        books.warn(f"{row.file} has partial refunds with no amount, which are not deducted.")
     if not refunded and row.status == "refunded":
         refunded = charged
     if refunded:
@@ -89,14 +91,19 @@ def _refund(books: Books, row: Record, charged: Decimal, currency: str) -> None:
 
 def _dispute(books: Books, row: Record, charged: Decimal, currency: str) -> None:
     if "dispute_status" not in row.given:
-        books.caveat(f"{row.file} has no Dispute Status column, so no chargeback in it is deducted.")
+        books.warn(f"{row.file} has no Dispute Status column, so no chargeback in it is deducted.")
     if not (row.dispute_status or row.disputed_amount):
         return
     if row.dispute_status and row.dispute_status not in _DISPUTES:
         books.caveat(f"The dispute status {row.dispute_status!r} is unfamiliar, so those disputes are not deducted.")
     if row.disputed_amount is None:
         books.caveat("A dispute with no Disputed Amount is taken to be for the whole charge.")
-    disputed = charged if row.disputed_amount in (None, charged) else _share(books, row, row.disputed_amount, charged)
+    disputed = charged if row.disputed_amount in (None, row.amount) else abs(row.disputed_amount)
+    if charged != row.amount and disputed != charged:  # The export does not say which of the two currencies it is in.
+        is_converted = (disputed * disputed < charged * row.amount) == (charged < row.amount)  # Nearer, by ratio.
+        taken = f"{figure(disputed)} was taken to be in {currency if is_converted else row.currency}"
+        books.warn(f"{row.file}:{row.line}: the disputed amount {taken}. Check it against Stripe.")
+        disputed = disputed if is_converted else _share(books, row, disputed, charged)
     status = _DISPUTES.get(row.dispute_status, row.dispute_status or "unknown")
     books.money(
         "chargebacks", row, f"{row.key}-dispute", row.key, abs(disputed), currency, status, row.dispute_date_utc

@@ -86,8 +86,10 @@ def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> li
             (where,) = engine.one(f"select file || ':' || line from {table} order by place limit 1")
             given, strange = settings.table(table).statuses, strange[:MAX_SHOWN]
             remedy = paste(table, "statuses", given | {wanted: [*given.get(wanted, []), *strange]})
+            if strange == ["(blank)"]:
+                remedy = paste(table, "defaults", {schema.of_kind("status")[0].name: wanted})
             found_words = f"none of the {table} is {wanted}, and {', '.join(map(shown, strange))} is unfamiliar"
-            problems.add([Problem(where, found_words, f"{remedy} (keep the words that mean {wanted})", "status")])
+            problems.add([Problem(where, found_words, f"{remedy} (only for what means {wanted})", "status")])
     return unfamiliar
 
 

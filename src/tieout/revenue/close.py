@@ -10,8 +10,7 @@ from tempfile import TemporaryDirectory
 
 from tieout.errors import InputError, Problem, RunError, shown
 from tieout.manifest import sha256
-from tieout.publish import Publication, publishing
-from tieout.revenue.files import CLOSE_MARK
+from tieout.publish import CLOSE_MARK, Publication, publishing
 from tieout.revenue.workspace import Workspace
 from tieout.settings import FILE_NAME
 

@@ -12,7 +12,6 @@ ORDERS = "ledger_orders.parquet"
 CUSTOMERS = "ledger_customers.parquet"
 REPORT = "report.html"
 WORKBOOK = "reconciliation.xlsx"
-CLOSE_MARK = "CLOSED.txt"
 
 METRIC_HEADER = (
     "canonical_customer_id", "name", "region", "order_count",

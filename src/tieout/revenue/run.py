@@ -114,7 +114,9 @@ def _run_rules(
     space: Workspace, engine: Engine, parts: OpenParts, period: Period, folder: Path
 ) -> tuple[Tables, Outcome]:
     tables = load_tables(engine, parts, space.settings, has_period=bool(period))
-    outcome = replace(build_ledger(engine, tables, space.settings, period, folder), caveats=space.import_caveats())
+    caveats, warnings = space.import_caveats()
+    tables.warnings.extend(warnings)
+    outcome = replace(build_ledger(engine, tables, space.settings, period, folder), caveats=caveats)
     for note in outcome.notes:
         log.info("%s", note)
     for warning in outcome.warnings:

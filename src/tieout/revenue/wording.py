@@ -74,6 +74,7 @@ FLAGS = {
     "over_refunded": Flag(
         "Orders refunded beyond their cash", "Refunds and chargebacks exceed what the order captured, by this amount"
     ),
+    "over_reversed": Flag("Reversals of more than was deducted", "It gives back more than its order has had deducted"),
     "cash_differs": Flag(
         "Orders whose cash differs from their amount", "Captured cash differs from the order's amount, by this amount"
     ),

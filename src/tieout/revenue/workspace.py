@@ -9,11 +9,13 @@ from pathlib import Path
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present
-from tieout.revenue.files import CLOSE_MARK, IMPORT_JOB
-from tieout.settings import Folder, TableSettings, load_settings, workspace_root
+from tieout.publish import refuse_if_closed
+from tieout.revenue.files import IMPORT_JOB
+from tieout.settings import Folder, load_settings, workspace_root
 from tieout.tables.files import open_part
 from tieout.tables.find import find_sources, is_named, is_table_file
 from tieout.tables.load import OpenParts
+from tieout.tables.loading import Loading
 from tieout.tables.part import Part
 from tieout.tables.schema import Schema
 from tieout.tables.starter import write_starter
@@ -24,7 +26,8 @@ log = logging.getLogger(__name__)
 def init(workspace: Folder = None) -> list[Path]:
     """Write a commented tieout.toml for the files in `workspace`/in, and empty tables if it has none."""
     with disk_errors():
-        return write_starter(workspace_root(workspace))
+        refuse_if_closed(root := workspace_root(workspace))
+        return write_starter(root)
 
 
 class Workspace:
@@ -51,28 +54,27 @@ class Workspace:
             raise InputError(Problem("--out", "is not a folder on this machine", "Name a local or mounted folder."))
         if self.input_dir and self.input_dir.resolve() == self.output_dir.resolve():
             raise InputError(Problem("--out", "is the folder of the inputs", "Name another folder."))
-        if (self.output_dir / CLOSE_MARK).exists():
-            found = "holds a close, which is never overwritten"
-            raise InputError(Problem(str(self.output_dir), found, "Name another folder with --out."))
 
     def local_parts(self, engine: Duck) -> OpenParts:
         if not (folder := self.input_dir):
             raise InputError(Problem("--in", f"{shown(self.location)} is not a local folder", "Use --engine spark."))
 
-        def open_parts(schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
-            sources = find_sources(folder, schemas[0].name, settings)
+        def open_parts(schemas: Sequence[Schema], loading: Loading) -> list[Part]:
+            sources = find_sources(folder, schemas[0].name, loading.settings, loading.warnings)
             for source in sources:
                 self.note_input(source.path)
-            return [open_part(engine, source, schemas, settings) for source in sources]
+            return [open_part(engine, source, schemas, loading.settings) for source in sources]
 
         return open_parts
 
-    def import_caveats(self) -> list[str]:
+    def import_caveats(self) -> tuple[list[str], list[str]]:
+        """What the import that made the tables could not know, and where that means money is missing."""
         path = self.input_dir and manifest_path(self.input_dir, IMPORT_JOB)
         if not path or not path.exists():
-            return []
+            return [], []
         self.note_input(path)
-        return [str(caveat) for caveat in read_manifest(path).details.get("caveats", [])]
+        details = read_manifest(path).details
+        return details.get("caveats", []), details.get("warnings", [])
 
     def note_input(self, path: Path) -> None:
         """Hash a file beside the run, which is about to read it."""

@@ -14,13 +14,13 @@ from tieout.tables.part import Part
 from tieout.tables.schema import Column
 
 MONEY = "decimal(18, 4)"
-_MONEY_HEADER = re.compile("amount|total|fee|gross|net|tax|price", re.IGNORECASE)
+_MONEY_HEADER = re.compile(r"(?<![a-z])(amount|total|fee|gross|net|tax|price)s?$", re.IGNORECASE)
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 class AmountColumn:
     def __init__(self, loading: Loading, part: Part, column: Column) -> None:
-        self._loading, self._part, self._column = loading, part, column
+        self._loading, self._part, self.column = loading, part, column
         self._at = part.header.positions.get(column.name)
         self._title = part.header.name_of(column.name)
         self._sample = self._cells(self._at)
@@ -38,11 +38,11 @@ class AmountColumn:
         if self._group:
             digits = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:[{self._group}][0-9]{{3}}){{1,3}})"
         fraction = f"(?:[{self.mark}][0-9]{{1,4}})?" if self.mark else ""
-        return f"regexp_matches({self._column.name}_cell, '^-?{digits}{fraction}$') as {self._column.name}_is_usual"
+        return f"regexp_matches({self.column.name}_cell, '^-?{digits}{fraction}$') as {self.column.name}_is_usual"
 
     def select(self) -> str:
         """SQL for the number where it is in the usual form, and else for its text."""
-        name = self._column.name
+        name = self.column.name
         number = f"replace({name}_cell, '{self._group}', '')" if self._group else f"{name}_cell"
         number = f"replace({number}, ',', '.')" if self.mark == "," else number
         return (
@@ -52,8 +52,8 @@ class AmountColumn:
 
     def read_spellings(self, cells: str) -> None:
         """Read each unusual spelling both ways, and let the first that shows a decimal mark decide it."""
-        text = f"{self._column.name}_text"
-        self._spellings = f"{cells}_{self._column.name}"
+        text = f"{self.column.name}_text"
+        self._spellings = f"{cells}_{self.column.name}"
         columns = {"spelling": "varchar", "by_point": MONEY, "by_comma": MONEY, "symbol": "varchar"}
         spellings = self._loading.engine.rows(
             f"select {text} from {cells} where {text} is not null group by {text} order by min(place)"
@@ -62,7 +62,7 @@ class AmountColumn:
 
     def settle(self, cells: str, marks_in_file: set[str]) -> tuple[str, str]:
         """Report what cannot be read. Gives SQL for the amount as written, and the join that it needs."""
-        name, spellings = self._column.name, self._spellings
+        name, spellings = self.column.name, self._spellings
         self.mark = self.mark or self._mark_from_file(marks_in_file)
         if not spellings:
             return name, ""
@@ -74,14 +74,23 @@ class AmountColumn:
         self._check_symbols(f"{cells} {join}")
         return f"coalesce({name}, {value.replace('by_', f'{spellings}.by_')})", join
 
+    def currency(self, given: str) -> str:
+        """SQL for the currency: the one given, or else that of a symbol which stands for only one."""
+        if not self._spellings:
+            return given
+        symbols = self._loading.engine.rows(f"select distinct symbol from {self._spellings} where symbol is not null")
+        codes = {symbol: SYMBOLS[symbol][0] for (symbol,) in symbols if len(SYMBOLS[symbol]) == 1 or symbol == "£"}
+        return f"coalesce(cast({given} as varchar), {lookup(f'{self._spellings}.symbol', codes)})" if codes else given
+
     def in_major_units(self, rows: str, value: str) -> str:
         if not self._loading.settings.minor_units:
             return value
-        currency = self._column.currency
+        currency = self.column.currency
         codes = {code for (code,) in self._loading.engine.rows(f"select distinct {currency} from {rows}")}
         unit = lookup(currency, {code: unit for code, unit in minor_units().items() if code in codes})
+        has_symbol = f"{self._spellings}.symbol is not null and {unit} < 1" if self._spellings else "false"
         self._loading.refuse(
-            f"{rows} where {value} is not null and ({value} <> round({value}) or {unit} is null)",
+            f"{rows} where {value} is not null and ({value} <> round({value}) or {unit} is null or {has_symbol})",
             f"{value}, {currency}",
             self._title,
             lambda amount, code: (
@@ -95,11 +104,11 @@ class AmountColumn:
         """A Total row must be the sum of all rows, or of those in the currency that it names."""
         if self._at is None or not self._part.totals:
             return
-        currency = self._column.currency
+        currency = self.column.currency
         query = f"select {currency}, coalesce(sum({value}), 0) from {rows} group by {currency}"
         sums: dict[str, Decimal] = dict(self._loading.engine.rows(query))
         for line, cells in self._part.totals:
-            if not (text := cells[self._at]):
+            if not (text := cells[self._at] or next((each for each in cells if read_amount(each).evidence), "")):
                 continue
             readings = read_amount(TYPED + text if type(text) is not str else text).readings
             stated = {to_cents(readings[mark]) for mark in self.mark or MARKS if abs(readings.get(mark, LIMIT)) < LIMIT}
@@ -128,7 +137,10 @@ class AmountColumn:
         if len(marks) == 1:
             return min(marks)
         is_bare = self._part.reading.separator == "," and not any("," in text for text in self._ambiguous)
-        return "." if is_bare and self._ambiguous and not self._part.has_quoted_point(self._ambiguous) else None
+        if not (is_bare and self._ambiguous) or self._part.has_quoted_point(self._ambiguous):
+            return None
+        self._part.assumed_point = min(self._ambiguous)
+        return "."
 
     def _fault(self, text: str) -> tuple[str, str]:
         readings, text = read_amount(text).readings, shown(text.removeprefix(TYPED))
@@ -147,7 +159,7 @@ class AmountColumn:
         return f"{text} has more than four decimals", "Round it in the file."
 
     def _check_symbols(self, rows: str) -> None:
-        currency = self._column.currency
+        currency = self.column.currency
         pairs = self._loading.engine.rows(f"select distinct symbol, {currency} from {rows} where symbol is not null")
         clashes = [
             f"(symbol = {literal(symbol)} and {currency} = {literal(code)})"

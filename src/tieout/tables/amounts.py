@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from iso4217 import Currency
@@ -58,6 +59,8 @@ def read_amount(text: str) -> Amount:
     if text.startswith(TYPED):
         value = read_amount(text[1:]).readings.get(".")
         return Amount({} if value is None else dict.fromkeys(MARKS, value))
+    if "-" in text and text.replace("-", "", 1).strip() in SYMBOLS:  # Zero, in Excel's accounting format.
+        text = text.replace("-", "0")
     parts = _SPLIT.fullmatch(text.upper().translate(_DASHES)) if len(text) < 100 else None
     if not parts:
         return Amount({})
@@ -85,6 +88,7 @@ def to_four_places(value: Decimal) -> Decimal | None:
     return kept if (not error or is_noise) and kept.copy_abs() < LIMIT else None
 
 
+@cache
 def minor_units() -> dict[str, Decimal]:
     """What one minor unit of each ISO 4217 currency is worth."""
     return {each.code: Decimal(1).scaleb(-each.exponent) for each in Currency if each.exponent is not None}

@@ -9,18 +9,15 @@ from tieout.tables.amounts import read_amount
 from tieout.tables.headers import Header, Line, plain
 from tieout.tables.part import Part
 
-TOTAL_WORDS = tuple(
-    word + colon
-    for word in ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
-    for colon in ("", ":")
-)
+_TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
+_TOTAL = re.compile(f"(?:{'|'.join(_TOTAL_WORDS)}):?|total .*", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")
 
 
 def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[Line]:
     header, reading = part.header, part.reading
     key = header.positions.get(header.schema.key.name, 0)
-    not_keys = {"", header.names[key].lower(), *TOTAL_WORDS}
+    key_name = header.names[key].lower()
     width = row_width(header, part.sample)
     unnamed = [at for at in spill_columns(header) if not header.names[at] and at < width]
 
@@ -31,7 +28,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
         if line == header.line:
             continue
         first = cells[key].lower() if key < len(cells) else ""
-        if line < header.line or first in not_keys:
+        if line < header.line or first in ("", key_name) or _TOTAL.fullmatch(first):
             if not any(cells):
                 reading.skip("blank")
                 continue
@@ -40,7 +37,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
                     problem(line, "a row of data above the header", f"Move the header up from line {header.line}.")
                 reading.skip("title")
                 continue
-            if first and first not in TOTAL_WORDS:
+            if first and first == key_name:
                 if _words(cells) != _words(header.names):
                     problem(line, "a second header that differs from the first", "Put that table in its own file.")
                 reading.skip("repeated header")
@@ -61,12 +58,12 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
         yield line, cells
 
 
-def no_key(header: Header) -> str:
-    """SQL for a row whose key is a Total's label or the header again, in any usual letter case."""
+def no_key(header: Header) -> list[str]:
+    """Conditions for a row whose key is a Total's label or the header again, in any usual letter case."""
     key = header.schema.key.name
-    words = [header.name_of(key), *TOTAL_WORDS]
+    words = [header.name_of(key), *_TOTAL_WORDS, *(f"{word}:" for word in _TOTAL_WORDS)]
     cases = {case(word) for word in words for case in (str, str.lower, str.upper, str.title, str.capitalize)}
-    return f"{key} in {literals(sorted(cases))}"
+    return [f"{key} in {literals(sorted(cases))}", *(f"{key} like '{word} %'" for word in ("Total", "TOTAL", "total"))]
 
 
 def skip_titles(part: Part, head: Iterable[Line], problems: Problems) -> None:
@@ -99,11 +96,11 @@ def _is_total(header: Header, cells: list[str]) -> bool:
     """A label with nothing beside it but numbers and currencies, so that a customer named Total is a customer."""
     money = {header.positions.get(column.name) for column in header.schema.of_kind("amount", "currency")}
     words = [
-        cell.lower()
+        cell
         for at, cell in enumerate(cells)
-        if cell.lower() in TOTAL_WORDS or (at not in money and _LETTER.search(cell) and not read_amount(cell).readings)
+        if _TOTAL.fullmatch(cell) or (at not in money and _LETTER.match(cell) and not read_amount(cell).readings)
     ]
-    return len(words) == 1 and words[0] in TOTAL_WORDS
+    return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
 
 
 def _looks_like_data(header: Header, cells: list[str]) -> bool:

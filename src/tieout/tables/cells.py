@@ -85,6 +85,7 @@ def type_cells(loading: Loading, part: Part, name: str, number: int, *, keeps_ti
         value, join = amount.settle(cells, marks)
         amount.check_totals(f"{cells} {join}", value)
         values[each] = amount.in_major_units(f"{cells} {join}", value)
+        values[amount.column.currency] = amount.currency(values[amount.column.currency])
         reading.decimal_mark = reading.decimal_mark or amount.mark
         joins += f" {join}"
     columns = ", ".join(f"{value} as {each}" for each, value in values.items())

@@ -15,9 +15,9 @@ from tieout.settings import TableSettings
 from tieout.tables.amounts import TYPED
 from tieout.tables.body import data_rows, no_key, row_width, skip_titles, spill_columns
 from tieout.tables.find import Source
-from tieout.tables.headers import Header, Line, best_header, paste
+from tieout.tables.headers import Header, Line, best_header, paste, plain
 from tieout.tables.part import HEAD_ROWS, LINES_PER_PART, Part, Reading, Select, as_text
-from tieout.tables.schema import Schema
+from tieout.tables.schema import TABLES, Schema
 from tieout.tables.text import MAX_ROW, PADDING, SEPARATORS, as_utf8, survey, text_rows
 from tieout.tables.workbook import Number, Sheet, sheet_names
 
@@ -96,8 +96,10 @@ class _TextPart(_StreamedPart):
         rows, padding = surveyed
         source = read_csv(self._path, [f"c{at}" for at in range(width)], self._separator, header.line, MAX_ROW)
         _keep_cells(self._engine, name, select, source, padding)
-        conditions = ["true", f"{header.schema.key.name} is null", no_key(header)]
-        if self._engine.counts(f"{name}_cells", conditions) != [rows, 0, 0]:
+        stored, *odd = self._engine.counts(
+            f"{name}_cells", ["true", f"{header.schema.key.name} is null", *no_key(header)]
+        )
+        if stored != rows or any(odd):
             return False
         self.reading.rows = rows
         self._name(name, number, f"rowid + {header.line + 1}", "*")
@@ -135,16 +137,22 @@ class _ParquetPart(Part):
 def _open_sheet(engine: Duck, source: Source, schemas: Sequence[Schema], settings: TableSettings) -> Part:
     """The sheet that was chosen, or else the only one with the table's columns."""
     names = [source.sheet] if source.sheet else sheet_names(source.path, source.name)
+    others = {plain(schema.name) for schema in TABLES} - {plain(schemas[0].name)}
+    names = [name for name in names if plain(name) not in others] or names
     parts = {}
     for name in names:
         label = replace(source, sheet=name).label if source.sheet or len(names) > 1 else source.name
         sheet = Sheet(source.path, label, name)
         header = best_header(_head(sheet.rows())[0], schemas, settings)
         parts[name] = _StreamedPart(engine, Reading(label, "xlsx"), header, sheet.rows)
-    if len(fitting := [name for name, part in parts.items() if part.header.fit[0]]) > 1:
+    if len(fitting := [name for name, part in parts.items() if _nearly_fits(part.header)]) > 1:
         found = f"sheets {' and '.join(map(shown, fitting))} could each be {schemas[0].name}"
         raise InputError(Problem(source.name, found, paste(schemas[0].name, "sheet", fitting[0])))
     return max(parts.values(), key=lambda part: part.header.fit)
+
+
+def _nearly_fits(header: Header) -> bool:
+    return header.fit[0] or (len(header.missing) == 1 and len(header.candidates) >= 3)
 
 
 def _head(rows: Iterator[Line]) -> tuple[list[Line], InputError | None]:

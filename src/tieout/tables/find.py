@@ -1,11 +1,11 @@
 """Which files, or which sheets, hold each table."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import InputError, Problem, Problems, shown
 from tieout.settings import TableSettings, nearest
 from tieout.tables.headers import paste, plain
 from tieout.tables.schema import TABLES
@@ -26,8 +26,16 @@ class Source:
 
 
 def is_hidden(name: str) -> bool:
-    """Lock files of Excel, and markers left by Spark, macOS and Windows."""
-    return name.startswith((".", "~$", "_")) or name.lower() in ("thumbs.db", "desktop.ini")
+    """Lock files of Excel, and markers left by Spark, macOS and Windows. A Delta table's log is not to be ignored."""
+    is_marker = name.startswith("_") and not _ENDING.search(name) and name != "_delta_log"
+    return is_marker or name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def lookalikes(table: str, names: Iterable[str], settings: TableSettings) -> Iterator[str]:
+    """Warnings for files and sheets such as `refunds (1).csv`, which may hold more of a table and are not read."""
+    for name in () if settings.file or settings.sheet else names:
+        if plain(name.rpartition("[")[2]).startswith(plain(table)) and not is_named(name.rpartition("[")[2], table):
+            yield f"{name} was not read. If it holds {table}, put the parts in a folder {table}/, or set `file`."
 
 
 def is_table_file(name: str) -> bool:
@@ -58,7 +66,7 @@ def check_candidates(folder: str, table: str, candidates: Sequence[str], setting
         raise InputError(Problem(folder, f"no {table} table", remedy))
 
 
-def find_sources(folder: Path, table: str, settings: TableSettings) -> list[Source]:
+def find_sources(folder: Path, table: str, settings: TableSettings, warnings: list[str]) -> list[Source]:
     entries = [folder / name for name in in_name_order(path.name for path in folder.iterdir())]
     if settings.file:
         paths = _matching(folder, settings.file)
@@ -66,23 +74,30 @@ def find_sources(folder: Path, table: str, settings: TableSettings) -> list[Sour
     else:
         named = [path for path in entries if is_named(path.name, table) and (path.is_dir() or is_table_file(path.name))]
         candidates = {path.name: _parts(folder, path) for path in named}
+        sheets, unreadable = [], Problems()
         for path in filter(_may_hold_any_table, entries):
-            for sheet in sheet_names(path, path.name):
-                if plain(sheet) == plain(settings.sheet or table) and not (settings.sheet and named):
-                    source = Source(path, path.name, sheet)
-                    candidates[source.name if source.name not in candidates else source.label] = [source]
+            with unreadable.collecting():
+                sheets += [Source(path, path.name, sheet) for sheet in sheet_names(path, path.name)]
+        for source in sheets:
+            if plain(source.sheet or "") == plain(settings.sheet or table) and not (settings.sheet and named):
+                candidates[source.name if source.name not in candidates else source.label] = [source]
+        if not (candidates or settings.absent or table == "fx_rates"):
+            unreadable.raise_if_any()
+        others = [path.name for path in entries if is_table_file(path.name)] + [source.label for source in sheets]
+        warnings += lookalikes(table, others, settings)
     check_candidates(str(folder), table, list(candidates), settings)
-    return [choose_sheet(source, table, settings.sheet) for sources in candidates.values() for source in sources]
+    return [_with_sheet(source, settings.sheet) for sources in candidates.values() for source in sources]
 
 
-def choose_sheet(source: Source, table: str, wanted: str | None) -> Source:
-    if source.sheet or source.path.suffix.lower() != ".xlsx":
+def _with_sheet(source: Source, wanted: str | None) -> Source:
+    if source.sheet or not wanted or source.path.suffix.lower() != ".xlsx":
         return source
     names = sheet_names(source.path, source.name)
-    chosen = [name for name in names if plain(name) == plain(wanted or table)]
-    if wanted and not chosen:
+    if not (
+        chosen := [name for name in names if name == wanted] or [each for each in names if plain(each) == plain(wanted)]
+    ):
         raise InputError(Problem(source.name, f"no sheet {shown(wanted)}", nearest(wanted, names)))
-    return Source(source.path, source.name, wanted if wanted in names else chosen[0] if len(chosen) == 1 else None)
+    return Source(source.path, source.name, chosen[0])
 
 
 def _may_hold_any_table(path: Path) -> bool:

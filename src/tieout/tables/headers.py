@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tieout.errors import InputError, Problem, shown
@@ -73,6 +73,8 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
         elif column.name in chosen or (column.required and column.name not in settings.defaults):
             missing.append(column)
     if schema.further:
+        if sum(not re.fullmatch(schema.further, name.upper()) for name in names if name) > 1:  # More than its key.
+            return Header(schema, line, names, {}, list(schema.columns))
         further = {name.lower() for name in names if re.fullmatch(schema.further, name.upper())} - candidates.keys()
         candidates |= {name: places[name] for name in sorted(further)}
         schema = replace(schema, columns=(*schema.columns, *(Column(name, "text") for name in sorted(further))))
@@ -80,10 +82,27 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
 
 
 def best_header(head: Iterable[Line], schemas: Sequence[Schema], settings: TableSettings) -> Header:
-    """The first of the rows that fit a schema best."""
-    rows = [row for row in head if any(row[1])] or [(1, [])]
-    headers = (match_header(line, cells, schema, settings) for line, cells in rows for schema in schemas)
-    return max(headers, key=lambda header: header.fit)
+    """The first row that has all of a schema's columns, or else the one that has most."""
+    headers = [
+        max((match_header(line, cells, schema, settings) for schema in schemas), key=lambda header: header.fit)
+        for line, cells in [row for row in head if any(row[1])] or [(1, [])]
+    ]
+    return next((header for header in headers if header.fit[0]), max(headers, key=lambda header: header.fit))
+
+
+def rival_columns(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> Iterator[str]:
+    """Warnings where `amount` was taken though the file also has `chargeback_amount`, and the like."""
+    table = header.schema.name
+    for column in header.schema.of_kind("amount", "status", "date" if needs_dates else "amount"):
+        if column.name in header.candidates and column.name not in settings.columns:
+            closer = {plain(noun + column.name) for noun in (table[:-1], "dispute")} & set(
+                map(plain, column.also.split())
+            )
+            for rival in (
+                name for name in header.names if plain(name) in closer and name != header.name_of(column.name)
+            ):
+                taken, remedy = shown(header.name_of(column.name)), paste(table, "columns", {column.name: rival})
+                yield f"{file}: {taken} was read, and not {shown(rival)}. {remedy} (or {taken}) to choose"
 
 
 def check_header(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> None:

@@ -17,9 +17,10 @@ from tieout.engines.spark import Spark, reason, unglobbed
 from tieout.errors import MAX_SHOWN, InputError, Problem, Problems, shown
 from tieout.settings import TableSettings
 from tieout.tables.body import no_key
-from tieout.tables.find import check_candidates, in_name_order, is_hidden, is_named, is_table_file
+from tieout.tables.find import check_candidates, in_name_order, is_hidden, is_named, is_table_file, lookalikes
 from tieout.tables.headers import Header, best_header
 from tieout.tables.load import OpenParts
+from tieout.tables.loading import Loading
 from tieout.tables.part import HEAD_ROWS, LINES_PER_PART, Part, Reading, Select, as_text
 from tieout.tables.schema import Schema
 from tieout.tables.text import MAX_ROW, PADDING
@@ -33,8 +34,9 @@ _CSV = {"escape": '"', "ignoreLeadingWhiteSpace": "true"}
 
 
 def lake_parts(engine: Spark, location: str, note_input: Callable[[Path], None]) -> OpenParts:
-    def open_parts(schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
-        files = _find(engine, location, schemas[0].name, settings)
+    def open_parts(schemas: Sequence[Schema], loading: Loading) -> list[Part]:
+        settings = loading.settings
+        files = _find(engine, location, schemas[0].name, settings, loading.warnings)
         for name, file in files.items():
             if file.getPath().toUri().getScheme() == "file":
                 note_input(Path(location, name) if "://" not in location else _local(file))
@@ -42,6 +44,8 @@ def lake_parts(engine: Spark, location: str, note_input: Callable[[Path], None])
                 raise InputError(
                     Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row.")
                 )
+            if name.rpartition("/")[2].startswith("_"):
+                raise InputError(Problem(name, "would be passed over by Spark", "Take the _ off its name."))
             if not name.lower().endswith((".csv", ".txt", ".parquet")):
                 raise InputError(Problem(name, "is not a form that Spark reads here", _CONVERT))
         parts: list[Part] = []
@@ -70,7 +74,7 @@ class _LakePart(Part):
         texts = ", ".join(f"{text} as c{at}" for at, text in self.texts.items())
         rows = f"(select file, line, place, {texts} from {name}_raw) as texts"
         self._engine.keep(name, select(rows, PADDING, "file, line, place"))
-        query = f"select file, line from {name} where {no_key(self.header)} order by place"
+        query = f"select file, line from {name} where {' or '.join(no_key(self.header))} order by place"
         found, more = self._engine.some(query) if self.lines else ([], 0)
         if found:
             problems_ = (Problem(f"{file}:{line}", "a Total row or a second header", _CONVERT) for file, line in found)
@@ -151,7 +155,7 @@ def _text_part(engine: Spark, names: list[str], header: Header, lines: DataFrame
     return part
 
 
-def _find(engine: Spark, location: str, table: str, settings: TableSettings) -> dict[str, Any]:
+def _find(engine: Spark, location: str, table: str, settings: TableSettings, warnings: list[str]) -> dict[str, Any]:
     """Hadoop's status of each of a table's files, by its name within the input folder, in reading order."""
     session: Any = engine.session
     path = session._jvm.org.apache.hadoop.fs.Path
@@ -186,6 +190,7 @@ def _find(engine: Spark, location: str, table: str, settings: TableSettings) -> 
             if is_named(name, table) and (each.isDirectory() or is_table_file(name))
         }
         candidates = list(found)
+        warnings += lookalikes(table, filter(is_table_file, entries), settings)
         books = [name for name in entries if name.lower().endswith(".xlsx") and not is_named(name, table)]
         if not found and books and not settings.absent and table != "fx_rates":
             raise InputError(Problem(location, f"no {table} table, unless it is in {shown(books[0])}", _CONVERT))

@@ -15,13 +15,13 @@ from tieout.settings import Settings, TableSettings, nearest
 from tieout.tables.cells import declare_words, sql_type, status_word, type_cells
 from tieout.tables.date_column import read_dates, without_seconds
 from tieout.tables.dates import TIME, day_of
-from tieout.tables.headers import check_header, paste
+from tieout.tables.headers import check_header, paste, rival_columns
 from tieout.tables.loading import Loading
 from tieout.tables.part import Part, Reading
 from tieout.tables.rates import Rates, read_rates
 from tieout.tables.schema import CUSTOMERS, ECB_RATES, FX_RATES, MONEY_TABLES, ORDERS, TABLES, Schema
 
-OpenParts = Callable[[Sequence[Schema], TableSettings], list[Part]]
+OpenParts = Callable[[Sequence[Schema], Loading], list[Part]]
 """Finds and opens the parts of a table, which may have any of these layouts."""
 
 _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
@@ -40,7 +40,8 @@ def load_tables(engine: Engine, open_parts: OpenParts, settings: Settings, *, ha
     declare_words(engine)
     shared = Loading(engine, settings.fx_rates)
     rate_parts = _typed_parts(shared, open_parts, [FX_RATES, ECB_RATES], needs_dates=True)
-    dated = [(part, _with_days(shared, [part], name, None)) for part, name in rate_parts]
+    readable = "(select * from {} where date is null or day is not null) as rates"  # The others are reported.
+    dated = [(part, readable.format(_with_days(shared, [part], name, None))) for part, name in rate_parts]
     rates = read_rates(shared, dated, settings.fx_rates)
     readings = []
     for done, schema in enumerate((CUSTOMERS, ORDERS, *MONEY_TABLES)):
@@ -60,6 +61,7 @@ def load_tables(engine: Engine, open_parts: OpenParts, settings: Settings, *, ha
 def type_part(loading: Loading, part: Part, name: str, number: int, *, needs_dates: bool, keeps_time: bool) -> None:
     header, reading = part.header, part.reading
     check_header(reading.file, header, loading.settings, needs_dates=needs_dates)
+    loading.warnings.extend(rival_columns(reading.file, header, loading.settings, needs_dates=needs_dates))
     reading.table, reading.header_line = header.schema.name, header.line or None
     reading.columns = {column: header.name_of(column) for column in header.positions}
     used = set(header.positions.values())
@@ -72,11 +74,16 @@ def _typed_parts(
 ) -> list[tuple[Part, str]]:
     typed = []
     with loading.problems.collecting():
-        for number, part in enumerate(open_parts(schemas, loading.settings)):
+        for number, part in enumerate(open_parts(schemas, loading)):
             with loading.problems.collecting():
                 name = f"{schemas[0].name}_{number}"
                 type_part(loading, part, name, number, needs_dates=needs_dates, keeps_time=keeps_time)
                 typed.append((part, name))
+    commas = [part.reading.file for part, _ in typed if part.reading.decimal_mark == ","]
+    for part, _ in typed if commas else ():
+        if part.assumed_point:
+            found = f"{shown(part.assumed_point)} could be grouped, as {commas[0]} has a decimal comma"
+            loading.problems.add([Problem(part.reading.file, found, paste(schemas[0].name, "decimal", ","))])
     return typed
 
 

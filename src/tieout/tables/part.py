@@ -50,6 +50,7 @@ class Part(ABC):
         self.header = header
         self.sample = sample  # The first rows.
         self.totals: list[Line] = []  # The Total rows at its foot.
+        self.assumed_point: str | None = None  # An amount whose point only the separator made a decimal mark.
         self.numbers: set[int] = set()  # The columns that the file itself types as numbers.
 
     @abstractmethod

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from tieout.errors import Problem, shown
 from tieout.money import EXACT
 from tieout.settings import RateSettings
+from tieout.tables.amounts import CURRENCIES
 from tieout.tables.headers import paste, plain
 from tieout.tables.loading import Loading
 from tieout.tables.part import Part
@@ -22,7 +23,7 @@ _PLACES = Decimal("1E-12")
 _LIMIT = 10**7
 _NUMBER = re.compile(r"(?:[0-9]{1,20}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[Ee][+-]?[0-9]{1,2})?")
 # Currencies that have long been far from the dollar, and so show which way round a table is.
-_WEAK = {"JPY", "KRW", "INR", "IDR", "VND", "HUF", "CZK", "CNY", "HKD", "MXN", "SEK", "NOK", "DKK", "ZAR", "THB"}
+_WEAK = {"JPY", "CNY", "HKD", "SEK", "NOK", "DKK", "BRL", "PLN", "ILS", "AED", "SAR", "QAR", "PEN", "MYR", "RON"}
 _STRONG = {"KWD", "BHD", "OMR", "GBP"}
 
 
@@ -61,11 +62,13 @@ def _in_order(rate: Rate) -> tuple[str, date]:
 
 
 def read_rates(loading: Loading, parts: Sequence[tuple[Part, str]], settings: RateSettings) -> Rates:
-    """The rates of typed parts, each given with the name of its table, whose `day` has been read."""
+    """The rates of typed parts, each given with SQL for its rows, whose `day` has been read."""
     rates: dict[tuple[str, date | None], Rate] = {}
     for part, table in parts:
         given = (
-            _per_euro(loading, part, table) if part.header.schema.further else _per_row(loading, part, table, settings)
+            _checked_per_euro(loading, part, table)
+            if part.header.schema.further
+            else _per_row(loading, part, table, settings)
         )
         for rate in given:
             first = rates.setdefault((rate.currency, rate.day), rate)
@@ -114,6 +117,16 @@ def _per_row(loading: Loading, part: Part, table: str, settings: RateSettings) -
     return rates
 
 
+def _checked_per_euro(loading: Loading, part: Part, table: str) -> list[Rate]:
+    """A table of the same shape may be quoted against the dollar, or the other way round."""
+    rates = list(_per_euro(loading, part, table))
+    is_in_dollars = rates and all(rate.usd_rate == 1 for rate in rates if rate.currency == "EUR")
+    if odd := rates[0] if is_in_dollars else next(filter(_looks_reversed, rates), None):
+        found, remedy = "these do not look like units for one euro", "Give the columns currency, date and usd_rate."
+        loading.problems.add([Problem(odd.where, found, remedy)])
+    return rates
+
+
 def _per_euro(loading: Loading, part: Part, table: str) -> Iterator[Rate]:
     """The European Central Bank's layout: a row for each day, and in each column the units for one euro."""
     codes = [column.name for column in part.header.schema.of_kind("text")]
@@ -124,10 +137,7 @@ def _per_euro(loading: Loading, part: Part, table: str) -> Iterator[Rate]:
         where = f"{file}:{line}"
         given = {code.upper(): text for code, text in zip(codes, texts, strict=True) if text and text.upper() != "N/A"}
         units = {"EUR": Decimal(1)} | {code: _number(loading, text, where, code) for code, text in given.items()}
-        if units["EUR"] != 1:
-            found, remedy = "these are not units for one euro", "Give the columns currency, date and usd_rate."
-            loading.problems.add([Problem(where, found, remedy, "EUR")])
-        elif usd := units.pop("USD", None):
+        if usd := units.pop("USD", None):
             yield from (Rate(code, day, _ratio(usd, each), where) for code, each in units.items() if each)
         else:
             part.reading.skip("no USD rate")
@@ -147,7 +157,9 @@ def _ratio(above: Decimal, below: Decimal) -> Decimal:
 
 
 def _looks_reversed(rate: Rate) -> bool:
-    return (rate.currency in _WEAK and rate.usd_rate > 1) or (rate.currency in _STRONG and rate.usd_rate < 1)
+    is_national = rate.currency in CURRENCIES and not rate.currency.startswith(("XA", "XP"))  # Not a precious metal.
+    most = 1 if rate.currency in _WEAK else 4  # The dearest, the Kuwaiti dinar, is worth a little over 3 USD.
+    return (is_national and rate.usd_rate > most) or (rate.currency in _STRONG and rate.usd_rate < 1)
 
 
 def _plainly(rate: Rate) -> str:

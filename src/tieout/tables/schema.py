@@ -118,7 +118,7 @@ FX_RATES = Schema(
 )
 ECB_RATES = Schema(
     "fx_rates",
-    (Column("date", "date", filled=True), Column("usd", "text"), Column("jpy", "text")),
+    (Column("date", "date", filled=True), Column("usd", "text")),
     further="[A-Z]{3}",
 )
 

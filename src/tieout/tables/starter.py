@@ -11,7 +11,7 @@ from tieout.reports.text import printable
 from tieout.settings import FILE_NAME, TableSettings
 from tieout.tables.cells import status_word
 from tieout.tables.files import open_part
-from tieout.tables.find import Source, choose_sheet, find_sources, in_name_order, is_table_file
+from tieout.tables.find import Source, find_sources, in_name_order, is_table_file
 from tieout.tables.headers import plain, toml
 from tieout.tables.part import Part
 from tieout.tables.schema import ECB_RATES, FX_RATES, TABLES, Schema
@@ -50,7 +50,7 @@ def write_starter(root: Path) -> list[Path]:
 def _section(engine: Duck, folder: Path, schema: Schema) -> Iterator[str]:
     settings, sources = TableSettings(), []
     with suppress(InputError):
-        sources = find_sources(folder, schema.name, settings)
+        sources = find_sources(folder, schema.name, settings, [])
     if not sources:
         stem = plain(schema.name).removeprefix("fx").removesuffix("s")
         names = in_name_order(
@@ -64,8 +64,7 @@ def _section(engine: Duck, folder: Path, schema: Schema) -> Iterator[str]:
         yield f"file = {toml(names[0])}"
         sources = [Source(folder / names[0], names[0])]
     try:
-        source = choose_sheet(sources[0], schema.name, None)
-        part = open_part(engine, source, [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
+        part = open_part(engine, sources[0], [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
     except InputError as error:
         yield f"# {error}"
         return

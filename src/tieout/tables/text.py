@@ -60,6 +60,8 @@ def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
         reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
+                if reader.line_num > line and any(_holds_a_row(cell, separator, len(cells)) for cell in cells):
+                    raise csv.Error
                 yield line, [cell.strip(PADDING) for cell in cells]
                 line, size = reader.line_num + 1, 0
         except csv.Error:
@@ -95,6 +97,11 @@ def survey(path: Path, separator: str, width: int, skip: int) -> tuple[int, str]
             padding |= {each for each in PADDING[:2] if each.encode() in chunk}
             padding |= set() if chunk.isascii() else {each for each in PADDING[4:] if each.encode() in chunk}
     return rows, "".join(sorted(padding - {separator}))
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    """What two lone quotes, such as ditto marks, make of the rows from one to the other."""
+    return cell.startswith(("\r", "\n", separator)) and cell.count(separator) >= max(2, width - 1)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ _MAX_AREA = 100_000_000  # The reader holds the whole rectangle that a sheet's c
 _VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>/]*>')
 _ERROR = re.compile(rb'<(?:\w+:)?c (?=[^>]*\bt="e")[^>]*?\br="([A-Z]+)([0-9]+)"[^>/]*>.*?v>(#[^<]*)<', re.DOTALL)
 _UNCALCULATED = re.compile(
-    rb'<c (?![^>]*\bt="str")[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+    rb'<c (?![^>]*\bt="str")[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*><f[^<]*(?:</f>)?(<v ?/>|<v>0?</v>)?</c>'
 )
 
 
@@ -64,7 +64,9 @@ def _opened(path: Path, file: str) -> Iterator[tuple[zipfile.ZipFile, CalamineWo
 
 def _cells_without_value(archive: zipfile.ZipFile, name: str, file: str) -> dict[tuple[int, int], str]:
     """Error cells and formulas never calculated, which the reader would give as blanks. It checks the size too."""
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    workbook = archive.read("xl/workbook.xml")
+    is_stale = b'fullCalcOnLoad="1"' in workbook  # Programs that cannot calculate set this, and store 0.
+    sheets = ElementTree.fromstring(workbook).iterfind(".//{*}sheet")
     link = {each.get("name"): value for each in sheets for key, value in each.items() if key.endswith("}id")}[name]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {each.get("Id"): each.get("Target", "") for each in links}[link]
@@ -77,8 +79,9 @@ def _cells_without_value(archive: zipfile.ZipFile, name: str, file: str) -> dict
                 height = max(height, int(found[-1][1]))
             for letters, row, error in _ERROR.findall(whole) if b't="e"' in whole else ():
                 cells[int(row) - 1, _column(letters)] = error.decode(errors="replace")
-            for letters, row in _UNCALCULATED.findall(whole) if b"<f" in whole else ():
-                cells[int(row) - 1, _column(letters)] = "#FORMULA!"
+            for letters, row, value in _UNCALCULATED.findall(whole) if b"<f" in whole else ():
+                if is_stale or b"0" not in value:
+                    cells[int(row) - 1, _column(letters)] = "#FORMULA!"
     if width >= MAX_COLUMNS or width * height > _MAX_AREA:
         span = f"spans {width + 1:,} columns and {height:,} rows"
         raise InputError(Problem(file, f"{span}, past {MAX_COLUMNS:,} columns or {_MAX_AREA:,} cells", "Trim it."))

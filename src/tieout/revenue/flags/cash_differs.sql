@@ -26,7 +26,7 @@ select
     orders.id as order_id,
     abs(gaps.amount) as amount,
     gaps.currency,
-    round(cast(abs(gaps.amount) as decimal(18, 4)) * gaps.usd_rate, 2) as usd,
+    round(cast(abs(gaps.amount) as decimal(19, 4)) * gaps.usd_rate, 2) as usd,
     case when gaps.amount < 0 then 'short' else 'over' end as detail
 from orders
 inner join gaps on orders.place = gaps.order_place
