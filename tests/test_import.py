@@ -70,6 +70,11 @@ def test_shopifys_refunds_of_15_and_35_are_50():
     assert any("no chargebacks" in caveat for caveat in result.caveats)
 
 
+def test_a_tidy_export_beside_an_untidy_one():
+    tieout.import_exports([SHOPIFY[0], saved("a.csv", SHOPIFY[1].read_text().replace("8.20", "$8.20"))], "books/in")
+    assert totals() == "108.19 50.00 0.00 58.19 2"
+
+
 def test_the_itemized_report_puts_each_movement_in_its_own_month():
     result = tieout.import_exports([saved("balance.csv", BALANCE)], "books/in")
     assert totals("2024-10") == "140.00 50.00 60.00 30.00 3"

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -38,6 +39,8 @@ class Publication:
     ) -> None:
         """Publish what is staged, the manifest last. Outputs named in `optional` go if this run did not make them."""
         names = sorted(path.name for path in self.stage.iterdir())
+        with ThreadPoolExecutor() as pool:
+            digests = list(pool.map(sha256, (self.stage / name for name in names)))
         manifest = Manifest(
             format_version=FORMAT_VERSION,
             product_version=__version__,
@@ -46,7 +49,7 @@ class Publication:
             settings=msgspec.to_builtins(settings),
             details=msgspec.to_builtins(details),
             inputs={relative(path, self.folder): digest for path, digest in inputs.items()},
-            outputs={name: sha256(self.stage / name) for name in names},
+            outputs=dict(zip(names, digests, strict=True)),
         )
         path = manifest_path(self.stage, self.job)
         path.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

@@ -128,6 +128,7 @@ def reason(error: Exception) -> str:
 def _start(master: str | None) -> SparkSession:
     for name in "SQLQueryContextLogger", "DataFrameQueryContextLogger":  # They print Java's stack traces.
         PySparkLogger.getLogger(name).disabled = True
+    os.environ.setdefault("SPARK_DRIVER_MEMORY", "4g")  # In local mode the driver is the executor too.
     quiet = Path(__file__).with_name("log4j2.properties").as_uri()
     builder = SparkSession.builder.appName("tieout").config("spark.ui.showConsoleProgress", "false")
     builder = builder.config("spark.driver.defaultJavaOptions", f"-Dlog4j2.configurationFile={quiet}")

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
-from pathlib import Path
 
 from msgspec import structs
 
@@ -23,10 +22,10 @@ from tieout.tables.part import Reading
 
 
 def read_export(
-    engine: Duck, loading: Loading, path: Path, label: str, layouts: Sequence[Layout]
+    engine: Duck, loading: Loading, source: Source, table: str, layouts: Sequence[Layout]
 ) -> tuple[Layout, list[Record], Reading]:
-    """A file's layout and rows. Dates come as ISO text, and those in UTC end in Z."""
-    part = open_part(engine, Source(path, label), [layout.schema for layout in layouts], loading.settings)
+    """A file's layout and rows, loaded as `table`. Dates come as ISO text, and those in UTC end in Z."""
+    part = open_part(engine, source, [layout.schema for layout in layouts], loading.settings)
     header = part.header
     layout = next(each for each in layouts if each.schema == header.schema)
     if header.missing:
@@ -34,19 +33,19 @@ def read_export(
         lacks = f" (as {layout.title} it lacks {', '.join(each.name for each in header.missing)})"
         remedy = f"The known layouts are {known}. For other tables, `tieout init` writes settings that map them."
         is_close = len(header.candidates) > len(header.missing)
-        raise InputError(Problem(label, f"is not an export that tieout knows{lacks if is_close else ''}", remedy))
-    type_part(loading, part, "export", 0, needs_dates=True, keeps_time=True)
+        raise InputError(Problem(source.name, f"is not an export that tieout knows{lacks if is_close else ''}", remedy))
+    type_part(loading, part, table, 0, needs_dates=True, keeps_time=True)
     part.reading.table = layout.title
     dates = {}
     for column in header.schema.of_kind("date"):
-        moments = read_dates(loading, [part], "export", column.name, column.name)
+        moments = read_dates(loading, [part], table, column.name, column.name)
         is_utc = "utc" in plain(header.name_of(column.name))
         dates[column.name] = {text: _iso(moment, text, is_utc) for text, moment in moments.items()}
         if order := part.reading.date_order:  # The fullest column comes first, and decides for the others.
             loading = replace(loading, settings=structs.replace(loading.settings, date_order=order))
     names = ["file", "line", *(column.name for column in layout.columns)]
     given, records = set(header.positions), []
-    for values in engine.rows(f"select {', '.join(names)} from export order by place"):
+    for values in engine.rows(f"select {', '.join(names)} from {table} order by place"):
         cells = dict(zip(names, values, strict=True))
         records.append(Record(**cells | {name: iso.get(cells[name]) for name, iso in dates.items()}, given=given))
     return layout, records, part.reading

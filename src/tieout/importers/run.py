@@ -17,6 +17,7 @@ from tieout.reports.csv import write_rows
 from tieout.revenue.files import IMPORT_JOB
 from tieout.settings import Folder, TableSettings, load_settings
 from tieout.tables.cells import declare_words
+from tieout.tables.find import Source
 from tieout.tables.loading import Loading
 
 log = logging.getLogger(__name__)
@@ -54,10 +55,12 @@ def import_exports(
         loading = Loading(
             engine, TableSettings(decimal=settings.decimal, date_order=settings.date_order), books.problems
         )
-        for path in paths:
+        for number, path in enumerate(paths):
             label = path.name if [each.name for each in paths].count(path.name) == 1 else path.as_posix()
             with books.problems.collecting():
-                layout, records, reading = read_export(engine, loading, path, label, layouts)
+                layout, records, reading = read_export(
+                    engine, loading, Source(path, label), f"export_{number}", layouts
+                )
                 log.info("%s: %s, %s rows", label, layout.title, f"{reading.rows:,}")
                 found[layout].append(records)
                 readings.append(reading)

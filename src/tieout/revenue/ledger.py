@@ -102,7 +102,7 @@ def build_ledger(engine: Engine, tables: Tables, settings: Settings, period: Per
     engine.write_parquet(*rule("saved_orders"), folder / ORDERS)
 
     progress.report("Placing payments", 2, 5)
-    rate_columns = {"currency": "varchar", "day": "date", "usd_rate": "decimal(19, 12)"}
+    rate_columns = {"currency": "varchar", "day": "date", "usd_rate": "decimal(18, 12)"}
     engine.put("fx_rates", rate_columns, [("USD", None, 1), *(rate[:3] for rate in tables.rates.rates)])
     engine.view(*rule("captured_payments"))
     engine.keep_shared("shared_payments", "captured_payments", "order_id, amount, currency, matched_id")

@@ -20,7 +20,7 @@ from tieout.tables.part import Part
 from tieout.tables.schema import BARE_RATES, DIVIDING_RATES
 
 _PLACES = Decimal("1E-12")
-_LIMIT = 10**7
+_LIMIT = 10**6
 _NUMBER = re.compile(r"(?:[0-9]{1,20}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[Ee][+-]?[0-9]{1,2})?")
 # Currencies that have long been far from the dollar, and so show which way round a table is.
 _WEAK = {"JPY", "CNY", "HKD", "SEK", "NOK", "DKK", "BRL", "PLN", "ILS", "AED", "SAR", "QAR", "PEN", "MYR", "RON"}

@@ -19,4 +19,4 @@ semi join given_back
         ledger.source = given_back.source
         and ledger.order_place = given_back.order_place
         and ledger.currency = given_back.currency
-where ledger.disposition = 'counted' and ledger.amount < 0
+where ledger.source <> 'payments' and ledger.disposition = 'counted' and ledger.amount < 0

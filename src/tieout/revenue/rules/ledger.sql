@@ -24,7 +24,8 @@ select
     case
         when day_rates.short_rate is not null and abs(fates.amount) < 1000000
             then cast(round(fates.amount * day_rates.short_rate, 2) as decimal(18, 2))
-        else cast(round(fates.amount * day_rates.usd_rate, 2) as decimal(18, 2))
+        -- A 19th digit makes the product wide enough for any amount.
+        else cast(round(fates.amount * cast(day_rates.usd_rate as decimal(19, 12)), 2) as decimal(18, 2))
     end as usd,
     case
         when fates.day < $first_day or fates.day > $last_day then 'outside_period'::term
