@@ -12,7 +12,7 @@ from support import CONTRACT, FIGURES, contents, flags, ledger, metrics, notes, 
 import tieout
 
 PAYMENTS = "payment_id,order_id,amount,currency,status,date\n"
-ECB = "Date,USD,JPY,RUB,\n2024-11-04,1.2,150,N/A,\n2024-11-01,1.1,160,N/A,\n2024-10-31,1.05,170,N/A,\n"
+ECB = "Date,USD,JPY,RUB,ALL,\n2024-11-04,1.2,150,N/A,99,\n2024-11-01,1.1,160,N/A,99,\n2024-10-31,1.05,170,N/A,99,\n"
 
 
 def dated(*days, currency="USD"):

@@ -44,6 +44,7 @@ GOOD = "P1,O1,5.00,USD,captured"
             [GOOD, "Total,,6.00,,"],
             "payments.csv:3: column amount: the Total row says '6.00', but the rows add up to 5.00",
         ),
+        (['P1,O1,5,USD,"a " "b"""'], "payments.csv:2: a quote that does not close"),
         ([GOOD, "Total,,5.00,,", GOOD], "payments.csv:3: a Total row with more rows below it"),
         (f"{GOOD}\n{HEADER}\n", "payments.csv:1: a row of data above the header"),
         ([GOOD, "payment_id,amount,order_id,currency,status"], "a second header that differs"),
@@ -143,6 +144,10 @@ def test_a_point_is_not_assumed_beside_a_part_with_a_decimal_comma():
 @pytest.mark.parametrize("rates", ["1,0.0067,1.27", "1,150,0.79", "1.1,0.0061,1.2"])
 def test_a_wide_table_of_rates_that_is_not_per_euro_is_refused(rates):
     assert "do not look like units for one euro" in refusal(fx_rates=f"Date,USD,JPY,GBP\n2024-01-05,{rates}")
+
+
+def test_a_header_that_only_upper_cases_to_a_currency_code_is_refused():
+    assert "fx_rates.csv:1: no column" in refusal(fx_rates="Date,USD,ßa\n2024-01-05,1.1,2")
 
 
 def test_an_amount_with_a_symbol_is_not_minor_units():

@@ -65,7 +65,7 @@ def _write(sheet: Any, styles: dict[str, Any], line: int, column: int, cell: Cel
         case None:
             pass
         case bool():
-            sheet.write_boolean(line, column, cell)
+            sheet.write_string(line, column, cell_text(cell), styles["text"])
         case int():
             sheet.write_number(line, column, cell, styles["count"])
         case Decimal():

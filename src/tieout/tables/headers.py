@@ -73,11 +73,12 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
         elif column.name in chosen or (column.required and column.name not in settings.defaults):
             missing.append(column)
     if schema.further:
-        if sum(not re.fullmatch(schema.further, name.upper()) for name in names if name) > 1:  # More than its key.
+        codes = sorted({name.lower() for name in names if re.fullmatch(schema.further, name)})
+        if sum(name.lower() not in codes for name in names if name) > 1:  # More than its key.
             return Header(schema, line, names, {}, list(schema.columns))
-        further = {name.lower() for name in names if re.fullmatch(schema.further, name.upper())} - candidates.keys()
-        candidates |= {name: places[name] for name in sorted(further)}
-        schema = replace(schema, columns=(*schema.columns, *(Column(name, "text") for name in sorted(further))))
+        further = {f"{code}_units": places[code] for code in codes if f"{code}_units" not in candidates}
+        candidates |= further
+        schema = replace(schema, columns=(*schema.columns, *(Column(name, "text") for name in further)))
     return Header(schema, line, names, candidates, missing)
 
 

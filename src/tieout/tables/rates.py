@@ -129,8 +129,8 @@ def _checked_per_euro(loading: Loading, part: Part, table: str) -> list[Rate]:
 
 def _per_euro(loading: Loading, part: Part, table: str) -> Iterator[Rate]:
     """The European Central Bank's layout: a row for each day, and in each column the units for one euro."""
-    codes = [column.name for column in part.header.schema.of_kind("text")]
-    columns = ", ".join(f'"{code}"' for code in codes)
+    codes = [column.name.removesuffix("_units") for column in part.header.schema.of_kind("text")]
+    columns = ", ".join(f"{code}_units" for code in codes)
     for file, line, day, *texts in loading.engine.rows(
         f"select file, line, day, {columns} from {table} order by place"
     ):

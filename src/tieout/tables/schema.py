@@ -23,7 +23,7 @@ class Schema:
     name: str
     columns: tuple[Column, ...]
     statuses: tuple[str, ...] = ()  # Familiar words. The first is the one that the rules look for.
-    further: str = ""  # A pattern for headers that are read too, as text.
+    further: str = ""  # A pattern for headers that are read too, each as the text column `<header>_units`.
 
     @property
     def key(self) -> Column:
@@ -118,8 +118,8 @@ FX_RATES = Schema(
 )
 ECB_RATES = Schema(
     "fx_rates",
-    (Column("date", "date", filled=True), Column("usd", "text")),
-    further="[A-Z]{3}",
+    (Column("date", "date", filled=True), Column("usd_units", "text", "usd")),
+    further="[A-Za-z]{3}",
 )
 
 MONEY_TABLES = (PAYMENTS, REFUNDS, CHARGEBACKS)

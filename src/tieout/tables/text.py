@@ -88,7 +88,7 @@ def survey(path: Path, separator: str, width: int, skip: int) -> tuple[int, str]
                 chunk = (chunk := chunk.rstrip(b"\r\n")) and chunk + end
             bones = chunk.translate(None, others)
             if b'"' in bones:
-                if b'  "' in chunk:  # DuckDB forgives one space before a quote, and takes more as text.
+                if b'  "' in chunk or b'" "' in chunk:  # DuckDB has readings of its own for these.
                     return None
                 bones = re.sub(rb'"[^"\r\n\0]*"', b"", bones.replace(b'""', b""))
             if bones != pattern * (count := len(bones) // len(pattern)):
