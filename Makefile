@@ -21,6 +21,7 @@ wheel-check: .venv/.dev
 	$(BIN)/python .ci/check_wheel.py
 
 bench: .venv/.bench
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/reconcile.py
 	$(BIN)/python benchmarks/book.py
 

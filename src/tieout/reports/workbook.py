@@ -8,9 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
-
 from tieout.reports.model import Cell, Table, cell_text, is_number
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
@@ -26,6 +23,9 @@ _STYLES = {
 
 
 def write_workbook(path: Path, tables: Iterable[Table]) -> None:
+    from xlsxwriter import Workbook  # Here, because most runs write no workbook.
+    from xlsxwriter.exceptions import FileCreateError
+
     with TemporaryDirectory(prefix="tieout-") as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         styles = {name: book.add_format(style) for name, style in _STYLES.items()}
