@@ -96,7 +96,9 @@ def test_an_input_that_changes_during_the_run_publishes_nothing(monkeypatch):
 def test_ctrl_c_leaves_no_temporary_files():
     workspace(payments=[f"P{n},O1,{n},USD,captured" for n in range(300_000)])
     (scratch := Path("scratch").absolute()).mkdir()
-    command = [sys.executable, "-m", "tieout", "reconcile", "books", "--xlsx"]
+    # A test run in the background hands its children an ignored SIGINT.
+    code = "import signal, tieout.cli; signal.signal(signal.SIGINT, signal.default_int_handler); tieout.cli.main()"
+    command = [sys.executable, "-c", code, "reconcile", "books", "--xlsx"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not list(Path("books/out").rglob("ledger_orders.parquet")):
             time.sleep(0.005)
