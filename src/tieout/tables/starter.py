@@ -84,7 +84,7 @@ def _advice(part: Part) -> Iterator[str]:
     }
     if guesses:
         yield f"# TO DO: no column was found for {', '.join(guesses)}."
-    if columns := {name: guess for name, guess in guesses.items() if name not in defaults} or guesses:
+    if columns := {name: guess for name, guess in guesses.items() if name not in defaults}:
         yield f"# columns = {toml(columns)}   # our name = the file's"
     if defaults:
         yield f"# defaults = {toml(defaults)}   # for a column that is missing or blank"
