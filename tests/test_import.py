@@ -67,6 +67,7 @@ def test_shopifys_refunds_of_15_and_35_are_50():
     result = tieout.import_exports(SHOPIFY, "books/in")
     assert totals() == "108.19 50.00 0.00 58.19 2"
     assert ("sale, pending", Decimal(50)) in [(each.kind, each.amount) for each in result.left]
+    assert result.warnings == []
     assert any("no chargebacks" in caveat for caveat in result.caveats)
 
 
@@ -112,6 +113,8 @@ def test_unconverted_yen_stay_whole_and_an_unknown_dispute_status_is_flagged():
     ("texts", "expected", "warning"),
     [
         ([STRIPE.read_text().replace("JP,,,", "JP,34.10,,lost", 1)], "235.00 94.10", "34.10 was taken to be in USD"),
+        ([BALANCE.replace("payout", "mystery").replace("ch_0", "ch_1")], "24.00 0.00", "unfamiliar kind 'mystery'"),
+        ([SHOPIFY[0].read_text(), SHOPIFY[1].read_text().replace("void", "gift")], "50.00 0.00", "'gift, success'"),
         ([STRIPE.read_text().replace("JP,,,", "JP,2500,,lost", 1)], "235.00 76.81", "2,500.00 was taken to be in JPY"),
         (
             [without(STRIPE.read_text(), "Amount Refunded", "Converted Amount Refunded")],

@@ -7,7 +7,7 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 from tieout.engines import Value
-from tieout.errors import Problem, Problems
+from tieout.errors import Problem, Problems, shown
 from tieout.money import figure, total, trimmed
 from tieout.tables.schema import Column, Schema
 
@@ -83,6 +83,10 @@ class Books:
 
     def leave(self, kind: str, amount: Decimal | None, currency: str | None) -> None:
         self.left[kind, currency or ""].append(amount or Decimal(0))
+
+    def leave_unfamiliar(self, kind: str, amount: Decimal, currency: str) -> None:
+        self.leave(kind, amount, currency)
+        self.warn(f"The import left rows of the unfamiliar kind {shown(kind)}. Check that they are not revenue.")
 
     def caveat(self, text: str) -> None:
         if text not in self.caveats:

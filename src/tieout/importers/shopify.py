@@ -49,7 +49,9 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
     orphans, paid = [], []
     for row in exports[TRANSACTIONS]:
         if row.status != "success" or row.kind not in _TABLES:
-            books.leave(f"{row.kind}, {row.status}", row.amount, row.currency)
+            is_familiar = row.status in ("pending", "failure", "error") or row.kind in ("authorization", "void")
+            leave = books.leave if is_familiar else books.leave_unfamiliar
+            leave(f"{row.kind}, {row.status}", row.amount, row.currency)
             continue
         table, status = _TABLES[row.kind]
         books.money(table, row, row.key, row.name, row.amount, row.currency, status, row.created_at)

@@ -23,6 +23,7 @@ BALANCE = Layout(
 )
 LAYOUTS = (BALANCE,)
 
+_NOT_REVENUE = {"fee", "tax", "payout", "transfer", "reserve", "reserved", "topup"}
 _REDUCTIONS = ("partial_capture_reversal", "charge_failure")
 _DEDUCTIONS = {  # The table, the status, and whether it gives money back.
     "refund": ("refunds", "completed", False),
@@ -46,7 +47,8 @@ def convert(exports: dict[Layout, list[Record]], books: Books) -> None:
             books.leave("Stripe's fees on these rows", row.fee, row.currency)
         if kind not in (*_REDUCTIONS, *_DEDUCTIONS):
             if kind != "charge":
-                books.leave(kind, row.gross, row.currency)
+                is_familiar = not _NOT_REVENUE.isdisjoint(kind.split("_"))
+                (books.leave if is_familiar else books.leave_unfamiliar)(kind, row.gross, row.currency)
         elif "charge_id" not in row.given:
             if row.file not in unlinked:
                 books.refuse(row, f"this {kind} cannot be linked to its charge", "Export the column charge_id too.")
