@@ -14,12 +14,11 @@ from tieout.errors import InputError, Problem, shown
 from tieout.money import figure, trimmed
 from tieout.reports.csv import defused
 from tieout.reports.model import Explanation, counted
-from tieout.revenue.files import METRIC_HEADER
+from tieout.revenue.files import LEDGER_ORDER, METRIC_HEADER
 from tieout.revenue.wording import REASONS
 from tieout.settings import Folder, workspace_root
 
 _ROW = "source, id, order_id, day, amount, currency, usd_rate, rate_day, usd, disposition, file, line, repeats"
-_IN_ORDER = "order by source = 'payments' desc, source desc, file, line"
 
 
 def explain(id: str, workspace: Folder = None, *, output_dir: Folder = None) -> list[Explanation]:
@@ -117,7 +116,9 @@ def _canonical(engine: Duck, id: str | None) -> str | None:
 
 
 def _ledger(engine: Duck, condition: str, *more: str) -> list[dict[str, Any]]:
-    return list(map(_tidy, records(engine, ", ".join([_ROW, *more]), f"ledger where {condition} {_IN_ORDER}")))
+    return list(
+        map(_tidy, records(engine, ", ".join([_ROW, *more]), f"ledger where {condition} order by {LEDGER_ORDER}"))
+    )
 
 
 def _exceptions(engine: Duck, table: str, id: str, also: str = "") -> dict[str, list[str]]:

@@ -53,7 +53,7 @@ class Duck(Engine):
         self.execute(f"create or replace table {name} as {query}")
 
     def declare_words(self, name: str, words: Iterable[str]) -> None:
-        self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")
+        self.execute(f"create type {name} as enum {literals(sorted(set(words)))}")
 
     def keep_shared(self, name: str, table: str, columns: str) -> None:
         # Most exports are in order of id, and ids that only ever rise cannot repeat.

@@ -13,6 +13,7 @@ CUSTOMERS = "ledger_customers.parquet"
 REPORT = "report.html"
 WORKBOOK = "reconciliation.xlsx"
 
+LEDGER_ORDER = "source = 'payments' desc, source desc, file, line"  # Payments, refunds, chargebacks.
 METRIC_HEADER = (
     "canonical_customer_id", "name", "region", "order_count",
     "gross_revenue_usd", "refund_amount_usd", "chargeback_amount_usd", "net_revenue_usd", "segment",

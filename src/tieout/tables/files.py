@@ -14,7 +14,7 @@ from tieout.errors import InputError, Problem, Problems, RunError, shown
 from tieout.settings import TableSettings
 from tieout.tables.amounts import TYPED
 from tieout.tables.body import data_rows, no_key, row_width, skip_titles, spill_columns
-from tieout.tables.find import Source
+from tieout.tables.find import Source, empty_file
 from tieout.tables.headers import Header, Line, best_header, paste, plain
 from tieout.tables.part import HEAD_ROWS, LINES_PER_PART, Part, Reading, Select, as_text
 from tieout.tables.schema import TABLES, Schema
@@ -25,8 +25,7 @@ from tieout.tables.workbook import Number, Sheet, sheet_names
 def open_part(engine: Duck, source: Source, schemas: Sequence[Schema], settings: TableSettings) -> Part:
     try:
         if not source.path.stat().st_size:
-            remedy = "Export it again. An empty table needs its header row."
-            raise InputError(Problem(source.name, "is empty (zero bytes)", remedy))
+            raise empty_file(source.name)
         opener = {".xlsx": _open_sheet, ".parquet": _ParquetPart}.get(source.path.suffix.lower(), _TextPart)
         return opener(engine, source, schemas, settings)
     except OSError as error:

@@ -51,6 +51,14 @@ def in_name_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (name.casefold(), name))
 
 
+def empty_file(name: str) -> InputError:
+    return InputError(Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row."))
+
+
+def empty_folder(name: str) -> InputError:
+    return InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
+
+
 def check_candidates(folder: str, table: str, candidates: Sequence[str], settings: TableSettings) -> None:
     """One candidate is right, and none only where the table may be left out."""
     if settings.absent and (candidates or settings.file):
@@ -121,5 +129,5 @@ def _parts(folder: Path, path: Path) -> list[Source]:
         remedy = "Save it as .csv, .xlsx or .parquet, or move it out of the folder."
         raise InputError(Problem(f"{name}/{strangers[0]}", "is not a kind of file that tieout reads", remedy))
     if not names:
-        raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
+        raise empty_folder(name)
     return [source for each in names for source in _parts(folder, path / each)]

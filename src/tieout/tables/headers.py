@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tieout.errors import InputError, Problem, shown
 from tieout.settings import TableSettings
@@ -23,7 +24,7 @@ class Header:
     candidates: dict[str, list[int]]  # Where each of our columns could be.
     missing: list[Column]
 
-    @property
+    @cached_property
     def positions(self) -> dict[str, int]:
         return {column: found[0] for column, found in self.candidates.items()}
 
@@ -94,16 +95,15 @@ def best_header(head: Iterable[Line], schemas: Sequence[Schema], settings: Table
 def rival_columns(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> Iterator[str]:
     """Warnings where `amount` was taken though the file also has `chargeback_amount`, and the like."""
     table = header.schema.name
-    for column in header.schema.of_kind("amount", "status", "date" if needs_dates else "amount"):
-        if column.name in header.candidates and column.name not in settings.columns:
-            closer = {plain(noun + column.name) for noun in (table[:-1], "dispute")} & set(
-                map(plain, column.also.split())
-            )
-            for rival in (
-                name for name in header.names if plain(name) in closer and name != header.name_of(column.name)
-            ):
-                taken, remedy = shown(header.name_of(column.name)), paste(table, "columns", {column.name: rival})
-                yield f"{file}: {taken} was read, and not {shown(rival)}. {remedy} (or {taken}) to choose"
+    for column in header.schema.of_kind("amount", "status", "date"):
+        name, taken = column.name, header.name_of(column.name)
+        if name not in header.candidates or name in settings.columns or (column.kind == "date" and not needs_dates):
+            continue
+        closer = {plain(table[:-1] + name), plain("dispute" + name)} & set(map(plain, column.also.split()))
+        for rival in header.names:
+            if plain(rival) in closer and rival != taken:
+                remedy = f"{paste(table, 'columns', {name: rival})} (or {shown(taken)}) to choose"
+                yield f"{file}: {shown(taken)} was read, and not {shown(rival)}. {remedy}"
 
 
 def check_header(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> None:

@@ -17,7 +17,16 @@ from tieout.engines.spark import Spark, reason, unglobbed
 from tieout.errors import MAX_SHOWN, InputError, Problem, Problems, shown
 from tieout.settings import TableSettings
 from tieout.tables.body import no_key
-from tieout.tables.find import check_candidates, in_name_order, is_hidden, is_named, is_table_file, lookalikes
+from tieout.tables.find import (
+    check_candidates,
+    empty_file,
+    empty_folder,
+    in_name_order,
+    is_hidden,
+    is_named,
+    is_table_file,
+    lookalikes,
+)
 from tieout.tables.headers import Header, best_header
 from tieout.tables.load import OpenParts
 from tieout.tables.loading import Loading
@@ -41,9 +50,7 @@ def lake_parts(engine: Spark, location: str, note_input: Callable[[Path], None])
             if file.getPath().toUri().getScheme() == "file":
                 note_input(Path(location, name) if "://" not in location else _local(file))
             if not file.getLen():
-                raise InputError(
-                    Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row.")
-                )
+                raise empty_file(name)
             if name.rpartition("/")[2].startswith("_"):
                 raise InputError(Problem(name, "would be passed over by Spark", "Take the _ off its name."))
             if not name.lower().endswith((".csv", ".txt", ".parquet")):
@@ -176,7 +183,7 @@ def _find(engine: Spark, location: str, table: str, settings: TableSettings, war
             elif inside := named(store.listStatus(each.getPath())):
                 yield from leaves(inside)
             else:
-                raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
+                raise empty_folder(name)
 
     if settings.file:
         pattern = unglobbed(settings.file) if store.exists(path(prefix + settings.file)) else settings.file

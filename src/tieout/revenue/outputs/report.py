@@ -7,7 +7,7 @@ from pathlib import Path
 from tieout.engines import Engine
 from tieout.reports.html import write_page
 from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Table, Waterfall, counted
-from tieout.revenue.files import EXCEPTIONS, LEDGER, METRIC_HEADER, METRICS, REGIONS
+from tieout.revenue.files import EXCEPTIONS, LEDGER, LEDGER_ORDER, METRIC_HEADER, METRICS, REGIONS
 from tieout.revenue.ledger import Outcome
 from tieout.revenue.outputs.contract import EXCEPTION_ORDER, EXCEPTION_REASON
 from tieout.revenue.outputs.views import TOTAL_NAMES, basis, bridge_by_currency, bridge_in_usd
@@ -68,9 +68,7 @@ def workbook_tables(engine: Engine, outcome: Outcome) -> Iterator[Table]:
     yield from _breakdowns(engine)
     yield Table("Exceptions", _EXCEPTION_COLUMNS, engine.rows(f"{_EXCEPTIONS} order by {EXCEPTION_ORDER}"))
     yield bridge_by_currency(outcome.bridges)
-    query = (
-        f"select {', '.join(_LEDGER_COLUMNS)} from ledger order by source = 'payments' desc, source desc, file, line"
-    )
+    query = f"select {', '.join(_LEDGER_COLUMNS)} from ledger order by {LEDGER_ORDER}"
     yield Table("Ledger", list(_LEDGER_COLUMNS.values()), engine.rows(query))
     notes = {"Basis": basis(outcome), "Import": outcome.caveats, "Flag": outcome.warnings}
     yield Table("Notes", ["Kind", "Note"], [(kind, line) for kind, lines in notes.items() for line in lines])
