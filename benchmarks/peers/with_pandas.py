@@ -10,7 +10,7 @@ import pandas as pd
 source, out = map(Path, sys.argv[1:])
 KEY = "canonical_customer_id"
 customers, orders, payments, refunds, chargebacks, fx = (
-    pd.read_csv(source / f"{name}.csv")
+    pd.read_csv(source / f"{name}.csv", dtype_backend="pyarrow")  # Adding engine="pyarrow" is no faster.
     for name in ("customers", "orders", "payments", "refunds", "chargebacks", "fx_rates")
 )
 rate = fx.set_index("currency").usd_rate
