@@ -1,6 +1,5 @@
 """`tieout.toml`: its keys, their defaults, and a clear error for anything else."""
 
-import codecs
 import logging
 import os
 import re
@@ -15,6 +14,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Meta, Struct
 
+from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
 
 log = logging.getLogger(__name__)
@@ -124,15 +124,6 @@ def nearest(word: str, known: Collection[str]) -> str:
     """The remedy for a misspelt name."""
     close = get_close_matches(word.lower(), known, n=1, cutoff=0.5)
     return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
-
-
-def decode_text(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What PowerShell's `>` writes.
-        return data.decode("utf-16")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, section: str) -> Iterator[Problem]:

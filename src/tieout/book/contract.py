@@ -9,9 +9,9 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
+from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
 from tieout.money import to_cents, total
-from tieout.settings import decode_text
 
 JOB = "book"
 EXTRACT = "book_extract.json"

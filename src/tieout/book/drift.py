@@ -12,8 +12,8 @@ from msgspec import Struct
 from tieout.book.ledger import Ledger, Tally
 from tieout.book.listing import Listing
 from tieout.book.rules import Standing, standing
+from tieout.encoding import decode_text
 from tieout.placemint.records import Account
-from tieout.settings import decode_text
 
 Effect = Literal["wrongly_billed", "wrongly_held", "missing_from_snapshot", "wrong_name_or_industry"]
 

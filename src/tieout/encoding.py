@@ -1,0 +1,31 @@
+"""Bytes to text, for every file that a person may have saved."""
+
+import codecs
+from collections.abc import Iterable
+from itertools import islice
+
+_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SAMPLE_LINES = 200
+
+
+def detect_encoding(blocks: Iterable[bytes]) -> str:
+    """Python's name for the encoding of a file, given as blocks of whole lines.
+
+    Only lines that are not ASCII say anything, and the first of them may come late in a large file.
+    """
+    lines = (line for block in blocks if not _is_ascii(block) for line in block.splitlines(keepends=True))
+    sample = b"".join(islice((line for line in lines if not _is_ascii(line)), _SAMPLE_LINES))
+    if not sample:
+        return "ascii"
+    import chardet  # Here, because it takes a quarter of a second to load.
+
+    return codecs.lookup(chardet.detect(sample, include_encodings=_USUAL_ENCODINGS)["encoding"] or "utf-8").name
+
+
+def decode_text(data: bytes) -> str:
+    """The text of a small file. Raises UnicodeDecodeError if it is not all in one encoding."""
+    return data.decode(detect_encoding([data]))
+
+
+def _is_ascii(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data  # With NULs it may be UTF-16.
