@@ -54,7 +54,7 @@ def measure(name, arguments, sandbox, environment):
 
 
 def main():
-    from tieout.reports.text import to_json
+    from tieout.json_writer import to_json
     from tieout.sandbox.server import serve
     from tieout.sandbox.tenant import make_tenant
 

@@ -14,6 +14,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from tieout.errors import InputError, Problem, RunError, disk_errors
+from tieout.json_writer import write_json
 from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, relative, sha256
 from tieout.version import __version__
 
@@ -52,7 +53,7 @@ class Publication:
             outputs=dict(zip(names, digests, strict=True)),
         )
         path = manifest_path(self.stage, self.job)
-        path.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        write_json(path, manifest)
         self.swap([*names, *sorted(set(optional) - set(names)), path.name])
 
     def swap(self, names: list[str]) -> None:

@@ -8,8 +8,8 @@ import pytest
 from tieout.book import job
 from tieout.book.options import Options
 from tieout.errors import RunError
+from tieout.json_writer import to_json
 from tieout.placemint.clock import Clock
-from tieout.reports.text import to_json
 from tieout.sandbox.faults import Fault
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from tieout.billing.verdicts import IN_ORDER, VERDICTS, Match, is_placed
 from tieout.engines import Engine
+from tieout.json_writer import write_json
 from tieout.money import total
 from tieout.reports.csv import write_rows
 from tieout.reports.html import write_page
 from tieout.reports.model import Cell, Headline, Notice, Page, Table, counted
-from tieout.reports.text import to_json
 
 ROWS, SUMMARY, PAGE = "bill_to_cash.csv", "bill_to_cash_summary.json", "bill_to_cash.html"
 _GROUPS = {
@@ -64,7 +64,7 @@ def write_outputs(
     engine: Engine, folder: Path, matches: list[Match], result: MatchResult, names: Mapping[str, str | None]
 ) -> None:
     write_rows(engine, folder / ROWS, Match._fields[:-1], (each[:-1] for each in matches))
-    (folder / SUMMARY).write_bytes(to_json({key: value for key, value in vars(result).items() if key != "output_dir"}))
+    write_json(folder / SUMMARY, {key: value for key, value in vars(result).items() if key != "output_dir"})
 
     def table(title: str, chosen: list[Match]) -> Table:
         columns = [

@@ -11,11 +11,11 @@ from typing import Any
 
 from tieout.book.contract import EXTRACT, JOB
 from tieout.errors import InputError, RunError, TieoutError, disk_errors
+from tieout.json_writer import write_json
 from tieout.manifest import manifest_path, read_manifest
 from tieout.placemint.clock import Clock
 from tieout.publish import Publication
 from tieout.reports.model import counted
-from tieout.reports.text import to_json
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _read_at(folder: Path) -> datetime | None:
 def _write(publication: Publication, record: dict[str, Any]) -> None:
     shutil.rmtree(publication.stage.parent, ignore_errors=True)  # Makes room, if a full disk stopped the run.
     publication.stage.mkdir(parents=True, exist_ok=True)
-    (publication.stage / LAST_RUN).write_bytes(to_json(record | {"extract_read_at": _read_at(publication.folder)}))
+    write_json(publication.stage / LAST_RUN, record | {"extract_read_at": _read_at(publication.folder)})
     publication.swap([LAST_RUN])
 
 

@@ -16,11 +16,12 @@ from tieout.book.attempt import recorded, what_is_left
 from tieout.book.contract import EXTRACT, JOB, Totals
 from tieout.book.history import History
 from tieout.book.ledger import Ledger
-from tieout.book.listing import Listing, write_json
+from tieout.book.listing import Listing
 from tieout.book.options import Options
 from tieout.book.previous import Previous
 from tieout.book.reading import Reader
 from tieout.errors import RunError, TieoutError
+from tieout.json_writer import write_json
 from tieout.manifest import sha256, sha256_if_present
 from tieout.placemint.clock import Clock
 from tieout.placemint.session import Session

@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 import typer
 
 from tieout.cli.console import Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
+from tieout.json_writer import write_json
 from tieout.reports.model import counted
-from tieout.reports.text import to_json
 
 
 def extract(
@@ -106,7 +106,7 @@ def sandbox(
     tenant = make_tenant(placements, seed)
     with TemporaryDirectory(prefix="tieout-") as folder, serve(tenant, port=port, faults=faults, order=order) as served:
         snapshot = Path(folder, "account_book.json")
-        snapshot.write_bytes(to_json(tenant.snapshot()))
+        write_json(snapshot, tenant.snapshot())
         say(
             _export("VENDOR_BASE_URL", served.url),
             _export("PM_CLIENT_ID", served.client_id),

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.errors import TieoutError, disk_errors
+from tieout.json_writer import to_json
 from tieout.reports.model import Cell, cell_text, is_number
-from tieout.reports.text import printable, to_json
+from tieout.reports.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

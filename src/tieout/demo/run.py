@@ -8,7 +8,7 @@ from tieout.book.contract import EXTRACT
 from tieout.book.run import ExtractResult, extract
 from tieout.demo.company import write_tables
 from tieout.errors import InputError, Problem
-from tieout.reports.text import to_json
+from tieout.json_writer import write_json
 from tieout.revenue.run import ReconcileResult, reconcile
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant
@@ -31,7 +31,7 @@ def run_demo(folder: Path) -> tuple[ExtractResult, ReconcileResult, MatchResult]
     tenant = make_tenant(400)
     folder.mkdir(parents=True, exist_ok=True)
     settings.write_text(_SETTINGS, encoding="utf-8")
-    snapshot.write_bytes(to_json(tenant.snapshot()))
+    write_json(snapshot, tenant.snapshot())
     write_tables(tenant, folder / "in")
     with serve(tenant) as sandbox:
         book = extract(

@@ -1,12 +1,9 @@
-"""Users' text stays text in terminals, Markdown and JSON."""
+"""Users' text stays text in terminals and Markdown."""
 
 import re
 
-import msgspec
-
 # Control characters, and those that reverse the direction of what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 def printable(text: str) -> str:
@@ -24,8 +21,3 @@ def code_span(text: str) -> str:
         return f"`{text}`"
     fence = "`" * (1 + max(map(len, re.findall("`+", text))))
     return f"{fence} {text} {fence}"
-
-
-def to_json(value: object) -> bytes:
-    """Indented JSON, with each Decimal as an exact number."""
-    return msgspec.json.format(_ENCODER.encode(value)) + b"\n"

@@ -1,13 +1,11 @@
 """The files that programs read: customer metrics, regions, the audit's lists, and the exceptions."""
 
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
-
 from tieout.engines import Engine
+from tieout.json_writer import write_json
 from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv
-from tieout.reports.text import to_json
 from tieout.revenue.files import AUDIT, EXCEPTION_HEADER, EXCEPTIONS, METRIC_HEADER, METRICS, REGIONS
 
 EXCEPTION_ORDER = "kind, source, file, line"
@@ -31,9 +29,9 @@ def write_contract(engine: Engine, folder: Path) -> None:
     keys = ("canonical_customer_count", "gross_revenue_usd", "net_revenue_usd")
     regions = engine.rows(f"select region, {', '.join(keys)} from region_summary order by region")
     summary = {region: dict(zip(keys, figures, strict=True)) for region, *figures in regions}
-    (folder / REGIONS).write_bytes(to_json(summary))
+    write_json(folder / REGIONS, summary)
 
-    _write_audit(engine, folder / AUDIT)
+    write_json(folder / AUDIT, {key: _distinct_ids(engine, query) for key, query in _AUDIT.items()})
 
     exceptions = {name: text_cell(name) for name in EXCEPTION_HEADER} | {"reason": text_cell("why")}
     exceptions |= {"line": number_cell("line"), "amount": amount_cell("amount"), "usd": number_cell("usd")}
@@ -41,15 +39,6 @@ def write_contract(engine: Engine, folder: Path) -> None:
     write_csv(engine, folder / EXCEPTIONS, exceptions, rows)
 
 
-def _write_audit(engine: Engine, path: Path) -> None:
-    """The lists can hold millions of ids, so they are written as they come."""
-    with path.open("wb") as file:
-        for index, (key, query) in enumerate(_AUDIT.items()):
-            file.write(b'%s\n  "%s": [' % (b"," if index else b"{", key.encode()))
-            ids = (id_ for (id_,) in engine.rows(f"select distinct id from ({query}) as listed order by id"))
-            separator = b""
-            while batch := list(islice(ids, 10_000)):
-                file.write(separator + b"\n    " + b",\n    ".join(map(msgspec.json.encode, batch)))
-                separator = b","
-            file.write(b"\n  ]" if separator else b"]")
-        file.write(b"\n}\n")
+def _distinct_ids(engine: Engine, query: str) -> Iterator[str]:
+    for (id_,) in engine.rows(f"select distinct id from ({query}) as listed order by id"):
+        yield id_
