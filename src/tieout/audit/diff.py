@@ -77,14 +77,14 @@ def diff(old: str | Path, new: str | Path) -> DiffResult:
             if not (folder := next(filter(has_reconciliation, run_folders(Path(root))), None)):
                 raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile on it first."))
             periods.append(open_run(engine, folder, ["ledger", "customers"], f"{side}_").details.get("period"))
-            engine.keep(f"{side}_rows", _SIDE.format(side=side))
+            engine.create_table(f"{side}_rows", _SIDE.format(side=side))
             tables = (f"sum(counted_usd) filter (source = '{each}')" for each in ("payments", "refunds", "chargebacks"))
             figures = ", ".join(f"coalesce({each}, 0)" for each in (*tables, "sum(net)"))
-            sums.append(engine.one(f"select {figures} from {side}_rows"))
+            sums.append(engine.one_row(f"select {figures} from {side}_rows"))
         if periods[0] != periods[1]:
             log.warning("The two runs are for different periods.")
-        engine.keep("moved", _MOVED)
-        engine.view("movers_named", _CUSTOMERS)
+        engine.create_table("moved", _MOVED)
+        engine.create_view("movers_named", _CUSTOMERS)
         row = "source, id, old_disposition, new_disposition, old_customer, new_customer, old_usd, new_usd, change_usd"
         customer = "canonical_customer_id, name, old_net_usd, new_net_usd, change_usd"
         return DiffResult(

@@ -8,8 +8,8 @@ from typing import Any
 from tieout.audit.saved import has_reconciliation, open_run, records, run_folders
 from tieout.book.contract import EXTRACT
 from tieout.book.explain import explain_book
-from tieout.engines import literal
 from tieout.engines.duck import Duck, open_duck
+from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.money import figure, trimmed
 from tieout.reports.csv import defused
@@ -55,7 +55,7 @@ def _customer(engine: Duck, id: str) -> Iterator[Explanation]:
         return
     own = f"canonical_customer_id = {literal(canonical)}"
     members = records(engine, "customer_id, alias_of, file, line", f"customers where {own} order by file, line")
-    _, name, region, orders_counted, *money, segment = engine.one(
+    _, name, region, orders_counted, *money, segment = engine.one_row(
         f"from metrics where canonical_customer_id = {defused(literal(canonical))} limit 1"
     )
     figures = [name, region, int(orders_counted), *map(Decimal, money), segment]
@@ -101,7 +101,7 @@ def _money(engine: Duck, id: str) -> Iterator[Explanation]:
         summary = f"{verb.capitalize() if disposition == 'counted' else f'Not {verb}'}: {REASONS[table][disposition]}."
         if row["repeats"]:
             same = f"source = '{table}' and file || ':' || line = {literal(row['repeats'])}"
-            (first,) = engine.one(
+            (first,) = engine.one_row(
                 f"select id from ledger where order_id is not distinct from {literal(row['order_id'])} and {same}"
             )
             summary += f" It repeats {first} at {row['repeats']}."
@@ -111,7 +111,7 @@ def _money(engine: Duck, id: str) -> Iterator[Explanation]:
 
 def _canonical(engine: Duck, id: str | None) -> str | None:
     named = f"customers where {literal(id)} in (customer_id, canonical_customer_id)"
-    canonical: str | None = engine.one(f"select any_value(canonical_customer_id) from {named}")[0]
+    canonical: str | None = engine.one_row(f"select any_value(canonical_customer_id) from {named}")[0]
     return canonical
 
 

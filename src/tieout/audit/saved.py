@@ -31,12 +31,12 @@ def open_run(engine: Duck, folder: Path, views: Iterable[str], prefix: str = "")
     for view in views:
         name = _FILES[view]
         if sha256_if_present(path := folder / name) == manifest.outputs.get(name, ""):
-            engine.view(
+            engine.create_view(
                 prefix + view, f"from {read_csv(path, _HEADERS[name], ',', 1) if name in _HEADERS else parquet(path)}"
             )
         elif name == EXCEPTIONS:  # People work through this one, and write in it.
             log.warning("%s is not as the run wrote it, so flags are not shown.", path)
-            engine.put(prefix + view, dict.fromkeys(EXCEPTION_HEADER, "varchar"), [])
+            engine.load_rows(prefix + view, dict.fromkeys(EXCEPTION_HEADER, "varchar"), [])
         else:
             raise InputError(Problem(str(path), "is missing or was edited", "Restore it, or reconcile again."))
     return manifest

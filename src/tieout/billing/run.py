@@ -39,10 +39,10 @@ def match(
     extract = read_book(Path(book))
     with open_duck() as engine, publishing(space.output_dir, "match") as run:
         tables, outcome = rehearse(space, engine, Period())
-        engine.put("book", {"id": "varchar"}, ([row.placement_id] for row in extract.placements))
-        engine.keep("invoices", _sql("invoices"))
+        engine.load_rows("book", {"id": "varchar"}, ([row.placement_id] for row in extract.placements))
+        engine.create_table("invoices", _sql("invoices"))
         matches = list(_matches(engine, extract, space.settings, tables.rates))
-        (unlinked,) = engine.one("select count(*) from known_orders anti join invoices using (order_id)")
+        (unlinked,) = engine.one_row("select count(*) from known_orders anti join invoices using (order_id)")
         result = summarise(matches, unlinked, outcome.warnings, space.output_dir)
         write_outputs(
             engine, run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements}

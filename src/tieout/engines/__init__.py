@@ -7,10 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from tieout.engines.sql import Value
 from tieout.errors import MAX_SHOWN
 
 Row = tuple[Any, ...]
-Value = str | int | Decimal | date | None
 
 
 class Engine(ABC):
@@ -19,15 +19,15 @@ class Engine(ABC):
         """Stream a result. Finish with it before the next query."""
 
     @abstractmethod
-    def view(self, name: str, query: str) -> None:
+    def create_view(self, name: str, query: str) -> None:
         """Name a query, which is run again at each use."""
 
     @abstractmethod
-    def keep(self, name: str, query: str) -> None:
+    def create_table(self, name: str, query: str) -> None:
         """Name a query's result."""
 
     @abstractmethod
-    def put(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
+    def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         """Make a table of rows from Python. `columns` gives each name's SQL type."""
 
     @abstractmethod
@@ -46,46 +46,20 @@ class Engine(ABC):
 
         It narrows a search for repeats to a few rows, whose values must then be compared.
         """
-        self.keep(name, f"select hash({columns}) as fingerprint from {table} group by 1 having count(*) > 1")
+        self.create_table(name, f"select hash({columns}) as fingerprint from {table} group by 1 having count(*) > 1")
 
-    def counts(self, table: str, conditions: Sequence[str]) -> list[int]:
+    def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         """How many rows meet each condition."""
         tallies = ", ".join(f"count(*) filter (where {condition})" for condition in conditions)
-        return list(self.one(f"select {tallies} from {table}"))
+        return list(self.one_row(f"select {tallies} from {table}"))
 
-    def one(self, query: str) -> Row:
+    def one_row(self, query: str) -> Row:
         (row,) = self.rows(query)
         return row
 
-    def some(self, query: str) -> tuple[list[Row], int]:
+    def first_rows(self, query: str) -> tuple[list[Row], int]:
         """As many rows as an error shows, and a count of the rest."""
         rows = list(self.rows(f"{query} limit {MAX_SHOWN}"))
-        return rows, 0 if len(rows) < MAX_SHOWN else self.one(f"select count(*) from ({query}) as found")[0] - len(rows)
-
-
-def literal(value: Value) -> str:
-    """A value as SQL. Everything from a file, a setting or an argument reaches SQL through here."""
-    match value:
-        case None:
-            return "null"
-        case bool() | int():
-            return str(value).lower()
-        case Decimal():
-            return f"{value:f}"
-        case date():
-            return f"date '{value.isoformat()}'"
-    return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
-
-
-def literals(values: Iterable[Value]) -> str:
-    return f"({', '.join(map(literal, values)) or 'null'})"
-
-
-def casts(columns: dict[str, str]) -> str:
-    return ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
-
-
-def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:
-    """SQL that translates a column by a small dictionary."""
-    cases = " ".join(f"when {literal(key)} then {literal(value)}" for key, value in values.items())
-    return f"case {column} {cases} else {otherwise} end" if values else otherwise
+        return rows, 0 if len(rows) < MAX_SHOWN else self.one_row(f"select count(*) from ({query}) as found")[0] - len(
+            rows
+        )

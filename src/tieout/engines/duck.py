@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 import msgspec
 
-from tieout.engines import Engine, Row, Value, casts, literal, literals
+from tieout.engines import Engine, Row
+from tieout.engines.sql import Value, casts, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 
 _MIB = 2**20
@@ -46,10 +47,10 @@ class Duck(Engine):
             while rows := self._connection.fetchmany(4096):
                 yield from rows
 
-    def view(self, name: str, query: str) -> None:
+    def create_view(self, name: str, query: str) -> None:
         self.execute(f"create or replace view {name} as {query}")
 
-    def keep(self, name: str, query: str) -> None:
+    def create_table(self, name: str, query: str) -> None:
         self.execute(f"create or replace table {name} as {query}")
 
     def declare_words(self, name: str, words: Iterable[str]) -> None:
@@ -63,36 +64,36 @@ class Duck(Engine):
         # Sorting numbers takes less time and memory than grouping them.
         ordered = f"select hash({columns}) as fingerprint from {table} where {may_repeat} order by 1"
         neighbours = f"select fingerprint, lag(fingerprint) over () as earlier from ({ordered})"
-        self.keep_in_order(name, f"select fingerprint from ({neighbours}) where fingerprint = earlier")
+        self.create_table_in_order(name, f"select fingerprint from ({neighbours}) where fingerprint = earlier")
 
-    def counts(self, table: str, conditions: Sequence[str]) -> list[int]:
+    def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         # A scan each: the least and greatest value of each block then spare most of the reading.
         return list(
-            self.one("select " + ", ".join(f"(select count(*) from {table} where {each})" for each in conditions))
+            self.one_row("select " + ", ".join(f"(select count(*) from {table} where {each})" for each in conditions))
         )
 
-    def keep_in_order(self, name: str, query: str) -> None:
+    def create_table_in_order(self, name: str, query: str) -> None:
         """Keep rows in the order in which they come, so that `rowid` is a row's position in its file."""
         self.execute("set preserve_insertion_order = true")
         try:
-            self.keep(name, query)
+            self.create_table(name, query)
         finally:
             self.execute("set preserve_insertion_order = false")
 
-    def put(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
+    def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         path = self.scratch_file()
         with path.open("wb") as file:
             file.writelines(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
         # Read as text and then cast, so that no decimal passes through a double.
         texts = ", ".join(f"{literal(column)}: 'varchar'" for column in columns)
         options = f"format = 'newline_delimited', columns = {{{texts}}}"
-        self.keep(name, f"select {casts(columns)} from read_json({_one_file(path)}, {options})")
+        self.create_table(name, f"select {casts(columns)} from read_json({_one_file(path)}, {options})")
         path.unlink()
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
         options = "parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
         self.execute(f"copy ({query}) to {literal(str(path.absolute()))} (format parquet, {options})")
-        self.view(name, f"from {parquet(path)}")
+        self.create_view(name, f"from {parquet(path)}")
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
         options = "format csv, header true, quote '', escape '', new_line '\\n', preserve_order true"
@@ -143,7 +144,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
 
 def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
     """DuckDB's limit covers only its buffers, so it gets a share of what the whole process may use."""
-    default, threads = engine.one("select current_setting('memory_limit'), current_setting('threads')")
+    default, threads = engine.one_row("select current_setting('memory_limit'), current_setting('threads')")
     # DuckDB's own default is four fifths of the machine's or the container's memory.
     allowed = _bytes(memory_limit) if memory_limit else _bytes(default) * 5 // 4
     if memory_limit and allowed < _LEAST_MEMORY:

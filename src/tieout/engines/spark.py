@@ -15,7 +15,8 @@ from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot import exp
 
-from tieout.engines import Engine, Row, Value, casts
+from tieout.engines import Engine, Row
+from tieout.engines.sql import Value, casts
 from tieout.errors import InputError, Problem, RunError
 
 _SETTINGS = {
@@ -36,33 +37,33 @@ _SETTINGS = {
 class Spark(Engine):
     def __init__(self, session: SparkSession) -> None:
         self.session = session
-        self._kept: list[DataFrame] = []
+        self._computed: list[DataFrame] = []
 
     def rows(self, query: str) -> Iterator[Row]:
         return map(tuple, self._frame(query).toLocalIterator(prefetchPartitions=True))
 
-    def one(self, query: str) -> Row:
+    def one_row(self, query: str) -> Row:
         (row,) = self._frame(query).collect()
         return tuple(row)
 
-    def view(self, name: str, query: str) -> None:
+    def create_view(self, name: str, query: str) -> None:
         self._frame(query).createOrReplaceTempView(name)
 
-    def keep(self, name: str, query: str) -> None:
-        self.hold(self._frame(query)).createOrReplaceTempView(name)
+    def create_table(self, name: str, query: str) -> None:
+        self.computed(self._frame(query)).createOrReplaceTempView(name)
 
-    def hold(self, frame: DataFrame) -> DataFrame:
+    def computed(self, frame: DataFrame) -> DataFrame:
         """Compute a frame once, onto the executors' memory and disks."""
-        self._kept.append(kept := frame.localCheckpoint())
-        return kept
+        self._computed.append(frame.localCheckpoint())
+        return self._computed[-1]
 
-    def put(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
+    def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         # Sent as JSON text through the JVM, so that executors need no Python.
         lines = msgspec.json.encode([[None if cell is None else str(cell) for cell in row] for row in rows]).decode()
         cells = "select explode(from_json(:lines, 'array<array<string>>')) as cells"
         frame = self.session.sql(cells, {"lines": lines})
         frame.select(*(frame.cells[at].alias(name) for at, name in enumerate(columns))).createOrReplaceTempView("sent")
-        self.keep(name, f"select {casts(columns)} from sent")
+        self.create_table(name, f"select {casts(columns)} from sent")
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
         frame, location = self._frame(query), f"file:{path.absolute().as_posix()}"
@@ -79,7 +80,7 @@ class Spark(Engine):
             file.writelines(line + "\n" for (line,) in self.rows(query))
 
     def release(self) -> None:
-        for frame in self._kept:
+        for frame in self._computed:
             frame._jdf.queryExecution().analyzed().rdd().unpersist(False)
 
     def _frame(self, query: str) -> DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from types import SimpleNamespace
 
-from tieout.engines import Value
+from tieout.engines.sql import Value
 from tieout.errors import Problem, Problems, shown
 from tieout.money import figure, total, trimmed
 from tieout.tables.schema import Column, Schema

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.engines import Engine, Value, literal
+from tieout.engines import Engine
+from tieout.engines.sql import Value, literal
 
 _NEEDS_QUOTES = literal('[",\r\n]')
 
@@ -19,7 +20,7 @@ def write_rows(engine: Engine, path: Path, header: Sequence[str], rows: Iterable
     """The same for rows that are in Python."""
     cells = {name: f"c{at}" for at, name in enumerate(header)}
     texts = ([at, *(f"{cell:f}" if isinstance(cell, Decimal) else cell for cell in row)] for at, row in enumerate(rows))
-    engine.put("written", {"position": "bigint"} | dict.fromkeys(cells.values(), "varchar"), texts)
+    engine.load_rows("written", {"position": "bigint"} | dict.fromkeys(cells.values(), "varchar"), texts)
     write_csv(engine, path, {name: text_cell(cell) for name, cell in cells.items()}, "written order by position")
 
 

@@ -101,13 +101,13 @@ def _table_gaps(bridge: Bridge, tables: Tables) -> Iterator[str]:
 
 
 def _total_gaps(engine: Engine, gross: Decimal, refunds: Decimal, chargebacks: Decimal) -> Iterator[str]:
-    (customers,) = engine.one("select count(distinct canonical_customer_id) from known_customers")
+    (customers,) = engine.one_row("select count(distinct canonical_customer_id) from known_customers")
     shared = {"sum(gross_revenue_usd)": gross, "sum(net_revenue_usd)": gross - refunds - chargebacks}
     own = {"count(*)": customers, "sum(refund_amount_usd)": refunds, "sum(chargeback_amount_usd)": chargebacks}
     for table, expected in (
         ("customer_metrics", shared | own),
         ("region_summary", shared | {"sum(canonical_customer_count)": customers}),
     ):
-        for measure, found in zip(expected, engine.one(f"select {', '.join(expected)} from {table}"), strict=True):
+        for measure, found in zip(expected, engine.one_row(f"select {', '.join(expected)} from {table}"), strict=True):
             if (found or 0) != expected[measure]:
                 yield f"{table}: {measure} is {found}, but the ledger gives {expected[measure]}"

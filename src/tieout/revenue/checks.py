@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from tieout.engines import Engine, literal
+from tieout.engines import Engine
+from tieout.engines.sql import literal
 from tieout.errors import MAX_SHOWN, Problem, Problems, shown
 from tieout.settings import Settings
 from tieout.tables.headers import paste
@@ -29,7 +30,7 @@ def check_clashes(engine: Engine, problems: Problems) -> None:
             for (name, value), first in zip(columns.items(), firsts, strict=True)
         )
         differs = " or ".join(f"here_{name} is distinct from there_{name}" for name in columns)
-        rows, more = engine.some(
+        rows, more = engine.first_rows(
             f"select * from (select place, file, line, id, repeats, {pairs} from {table}_repeats) as pairs "
             f"where {differs} order by place"
         )
@@ -43,7 +44,7 @@ def check_clashes(engine: Engine, problems: Problems) -> None:
 
 
 def check_cycles(engine: Engine, problems: Problems) -> None:
-    rows, more = engine.some(
+    rows, more = engine.first_rows(
         "select file, line, customer_id, alias_of from known_customers "
         "where alias_of is not null and canonical_customer_id = customer_id order by place"
     )
@@ -65,7 +66,7 @@ def check_signs(engine: Engine, problems: Problems) -> Iterator[str]:
         signs = {sign for (sign,) in engine.rows(query)}
         if len(signs) > 1:
             first = f"select file || ':' || line, amount from {table} where is_reversal is not true and amount"
-            (where, amount), (other, _) = (engine.one(f"{first} {side} 0 order by place limit 1") for side in "<>")
+            (where, amount), (other, _) = (engine.one_row(f"{first} {side} 0 order by place limit 1") for side in "<>")
             found = f"{amount.normalize():f} is negative, but the amount at {other} is positive"
             remedy = "Write them all one way, and mark money given back with a column is_reversal."
             problems.add([Problem(where, found, remedy, "amount")])
@@ -83,7 +84,7 @@ def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> li
         strange = sorted(word or "(blank)" for word in words - set(schema.statuses))
         unfamiliar += [(table, word) for word in strange]
         if strange and wanted not in words and table in ("payments", "orders"):
-            (where,) = engine.one(f"select file || ':' || line from {table} order by place limit 1")
+            (where,) = engine.one_row(f"select file || ':' || line from {table} order by place limit 1")
             given, strange = settings.table(table).statuses, strange[:MAX_SHOWN]
             remedy = paste(table, "statuses", given | {wanted: [*given.get(wanted, []), *strange]})
             if strange == ["(blank)"]:

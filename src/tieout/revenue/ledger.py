@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout import progress
-from tieout.engines import Engine, literal, literals, lookup
+from tieout.engines import Engine
+from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problems
 from tieout.money import figure
 from tieout.reports.model import counted
@@ -80,57 +81,57 @@ def build_ledger(engine: Engine, tables: Tables, settings: Settings, period: Per
     engine.declare_words("term", [*REASONS, *(name for each in REASONS.values() for name in each)])
     for table in checks.COMPARED:
         engine.keep_shared(shared_ids := f"{table}_shared_ids", table, "id")
-        engine.keep(f"{table}_repeats", read_sql("rules/repeats", {"table": table, "shared_ids": shared_ids}))
+        engine.create_table(f"{table}_repeats", read_sql("rules/repeats", {"table": table, "shared_ids": shared_ids}))
     checks.check_clashes(engine, problems)
     is_walkable = not problems.count  # With two rows for one alias, the walk might never end.
-    engine.keep(*rule("as_read"))
+    engine.create_table(*rule("as_read"))
     notes = list(checks.check_signs(engine, problems))
     unfamiliar = checks.check_statuses(engine, settings, problems)
     if is_walkable:
-        engine.keep(*rule("aliases"))
-        engine.keep(*rule("known_customers"))
+        engine.create_table(*rule("aliases"))
+        engine.create_table(*rule("known_customers"))
         checks.check_cycles(engine, problems)
     problems.raise_if_any()
 
     progress.report("Placing orders", 1, 5)
-    engine.keep(*rule("canonical_customers"))
-    engine.keep(*rule("owners"))
-    engine.view(*rule("distinct_orders"))
-    engine.view(*rule("known_orders"))
+    engine.create_table(*rule("canonical_customers"))
+    engine.create_table(*rule("owners"))
+    engine.create_view(*rule("distinct_orders"))
+    engine.create_view(*rule("known_orders"))
     kept = "file, line, customer_id, alias_of, canonical_customer_id, name, region, repeats"
     engine.write_parquet("saved_customers", f"select {kept} from known_customers", folder / CUSTOMERS)
     engine.write_parquet(*rule("saved_orders"), folder / ORDERS)
 
     progress.report("Placing payments", 2, 5)
     rate_columns = {"currency": "varchar", "day": "date", "usd_rate": "decimal(18, 12)"}
-    engine.put("fx_rates", rate_columns, [("USD", None, 1), *(rate[:3] for rate in tables.rates.rates)])
-    engine.view(*rule("captured_payments"))
+    engine.load_rows("fx_rates", rate_columns, [("USD", None, 1), *(rate[:3] for rate in tables.rates.rates)])
+    engine.create_view(*rule("captured_payments"))
     engine.keep_shared("shared_payments", "captured_payments", "order_id, amount, currency, matched_id")
     for name in "day_rates", "matching_payments", "claimed_orders":
-        engine.keep(*rule(name))
+        engine.create_table(*rule(name))
     for name in "payment_fates", "refund_fates", "chargeback_fates":
-        engine.view(*rule(name))
+        engine.create_view(*rule(name))
     engine.write_parquet(*rule("ledger"), folder / LEDGER)
-    engine.keep(*rule("placed"))
+    engine.create_table(*rule("placed"))
     checks.check_rates(engine, tables.rates, settings.fx_rates.max_age_days, problems)
     problems.raise_if_any()
 
     progress.report("Tying out", 3, 5)
     for name in "included_orders", "customer_metrics", "region_summary", "audited":
-        engine.keep(*rule(name))
+        engine.create_table(*rule(name))
     bridges = tie_out(engine, tables, settings.fx_rates.max_age_days)
 
     progress.report("Looking for exceptions", 4, 5)
-    engine.view(*rule("period_orders"))
-    engine.keep(*rule("ownerless_orders"))
-    engine.put("unfamiliar", {"source": "varchar", "word": "varchar"}, unfamiliar)
+    engine.create_view(*rule("period_orders"))
+    engine.create_table(*rule("ownerless_orders"))
+    engine.load_rows("unfamiliar", {"source": "varchar", "word": "varchar"}, unfamiliar)
     values["has_unfamiliar"] = literal(bool(unfamiliar))
     engine.keep_shared("shared_payment_ids", "payments", "id")
     for flag in FLAGS:
-        engine.keep(
+        engine.create_table(
             f"flag_{flag}", f"select {_EXCEPTION}, detail from ({read_sql(f'flags/{flag}', values)}\n) as found"
         )
-    engine.keep("exceptions", _exceptions())
+    engine.create_table("exceptions", _exceptions())
     query = "select source, min(day), max(day) from as_read where day is not null group by source"
     spans = sorted(map(Span._make, engine.rows(query)), key=lambda span: list(REASONS).index(span.table))
     return Outcome(period, bridges, spans, notes, [*tables.warnings, *_uncovered(period, spans), *_flagged(engine)])

@@ -86,7 +86,7 @@ def reconcile(
         write_report(sql, outcome, run.stage / REPORT)
         if xlsx:
             write_workbook(run.stage / WORKBOOK, workbook_tables(sql, outcome))
-        counts = [sql.one(f"select count(*) from {table}")[0] for table in ("customer_metrics", "exceptions")]
+        counts = [sql.one_row(f"select count(*) from {table}")[0] for table in ("customer_metrics", "exceptions")]
         details = space.input_details() | {"engine": engine, "period": days, "files": tables.readings}
         details["warnings"] = outcome.warnings
         with closing(space, run, details, close_dir) if close_dir else nullcontext():

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from tieout.engines import Row, literal, lookup
+from tieout.engines import Row
+from tieout.engines.sql import literal, lookup
 from tieout.errors import Problem, shown
 from tieout.money import figure, to_cents, total
 from tieout.tables.amounts import LIMIT, MARKS, SYMBOLS, TYPED, minor_units, read_amount, to_four_places
@@ -58,7 +59,7 @@ class AmountColumn:
         spellings = self._loading.engine.rows(
             f"select {text} from {cells} where {text} is not null group by {text} order by min(place)"
         )
-        self._loading.engine.put(self._spellings, columns, self._readings(spellings))
+        self._loading.engine.load_rows(self._spellings, columns, self._readings(spellings))
 
     def settle(self, cells: str, marks_in_file: set[str]) -> tuple[str, str]:
         """Report what cannot be read. Gives SQL for the amount as written, and the join that it needs."""

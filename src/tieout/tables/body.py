@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tieout.engines import literals
+from tieout.engines.sql import literals
 from tieout.errors import Problem, Problems, shown
 from tieout.tables.amounts import read_amount
 from tieout.tables.headers import Header, Line, plain

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from tieout.engines import Engine, literal, literals, lookup
+from tieout.engines import Engine
+from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import RunError, shown
 from tieout.tables.amount_column import MONEY, AmountColumn
 from tieout.tables.amounts import CURRENCIES
@@ -61,12 +62,12 @@ def type_cells(loading: Loading, part: Part, name: str, number: int, *, keeps_ti
 
     part.store(f"{name}_stored", number, select, loading.problems)
     nulls = [f"cast(null as {sql_type(each)}) as {each.name}" for each in header.schema.columns if each not in present]
-    engine.view(cells := f"{name}_all", f"select {', '.join(['*', *nulls])} from {name}_stored")
+    engine.create_view(cells := f"{name}_all", f"select {', '.join(['*', *nulls])} from {name}_stored")
 
     checks = [check for column in present for check in _checks(column, header.schema.name, column is present[0])]
     conditions = [check[1] for check in checks]
     conditions += [f"{each}_text is not null" for each in amounts] + [f"{each}_is_default" for each in filled_in]
-    rows, *found = engine.counts(cells, ["true", *conditions])
+    rows, *found = engine.count_rows(cells, ["true", *conditions])
     if rows != reading.rows:
         raise RunError(f"{reading.file} has {reading.rows:,} rows, but {rows:,} were loaded. Nothing was published.")
     counts = dict(zip(conditions, found, strict=True))
@@ -89,7 +90,9 @@ def type_cells(loading: Loading, part: Part, name: str, number: int, *, keeps_ti
         reading.decimal_mark = reading.decimal_mark or amount.mark
         joins += f" {join}"
     columns = ", ".join(f"{value} as {each}" for each, value in values.items())
-    (engine.keep if joins.strip() else engine.view)(name, f"select file, line, place, {columns} from {cells}{joins}")
+    (engine.create_table if joins.strip() else engine.create_view)(
+        name, f"select file, line, place, {columns} from {cells}{joins}"
+    )
 
 
 def sql_type(column: Column) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from tieout.engines import literal
+from tieout.engines.sql import literal
 from tieout.errors import shown
 from tieout.tables.dates import best_orders, read_date
 from tieout.tables.headers import paste
@@ -35,7 +35,7 @@ def read_dates(loading: Loading, parts: Sequence[Part], rows: str, column: str, 
         )
 
     if unread := readings.keys() - moments.keys():
-        loading.engine.put(f"{rows}_{column}_unread", {"spelling": "varchar"}, ([each] for each in unread))
+        loading.engine.load_rows(f"{rows}_{column}_unread", {"spelling": "varchar"}, ([each] for each in unread))
         found = f"{rows} inner join {rows}_{column}_unread on {text} = spelling"
         loading.refuse(found, f"{column}, spelling", parts[0].header.name_of(column), fault)
     if len(orders) == 1:

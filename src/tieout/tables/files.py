@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tieout.engines import literal
 from tieout.engines.duck import Duck, UnfitError, UnreadableError, parquet, read_csv
+from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, Problems, RunError, shown
 from tieout.settings import TableSettings
 from tieout.tables.amounts import TYPED
@@ -54,12 +54,12 @@ class _StreamedPart(Part):
                 write([line, *[cells[at] for at in used]])
                 self.reading.rows += 1
         source = read_csv(copy, ["line", *(f"c{at}" for at in used)], ",", 0)
-        self._engine.keep(f"{name}_cells", select(source, "", "line"))
+        self._engine.create_table(f"{name}_cells", select(source, "", "line"))
         self._name(name, number, "cast(line as bigint)", "* exclude (line)")
         copy.unlink()
 
     def _name(self, name: str, number: int, line: str, cells: str) -> None:
-        self._engine.view(name, _placed(name, self.reading.file, number, line, cells))
+        self._engine.create_view(name, _placed(name, self.reading.file, number, line, cells))
 
 
 class _TextPart(_StreamedPart):
@@ -95,7 +95,7 @@ class _TextPart(_StreamedPart):
         rows, padding = surveyed
         source = read_csv(self._path, [f"c{at}" for at in range(width)], self._separator, header.line, MAX_ROW)
         _keep_cells(self._engine, name, select, source, padding)
-        stored, *odd = self._engine.counts(
+        stored, *odd = self._engine.count_rows(
             f"{name}_cells", ["true", f"{header.schema.key.name} is null", *no_key(header)]
         )
         if stored != rows or any(odd):
@@ -129,8 +129,8 @@ class _ParquetPart(Part):
             _keep_cells(self._engine, name, select, f"(select {cells} from {parquet(self._path)})", PADDING)
         except UnreadableError as error:
             raise _not_parquet(self.reading.file, error) from None
-        self._engine.view(name, _placed(name, self.reading.file, number, "rowid + 1", "*"))
-        self.reading.rows = self._engine.one(f"select count(*) from {parquet(self._path)}")[0]
+        self._engine.create_view(name, _placed(name, self.reading.file, number, "rowid + 1", "*"))
+        self.reading.rows = self._engine.one_row(f"select count(*) from {parquet(self._path)}")[0]
 
 
 def _open_sheet(engine: Duck, source: Source, schemas: Sequence[Schema], settings: TableSettings) -> Part:
@@ -166,9 +166,9 @@ def _head(rows: Iterator[Line]) -> tuple[list[Line], InputError | None]:
 
 def _keep_cells(engine: Duck, name: str, select: Select, cells: str, padding: str) -> None:
     try:
-        engine.keep_in_order(f"{name}_cells", select(cells, padding, is_compact=True))
+        engine.create_table_in_order(f"{name}_cells", select(cells, padding, is_compact=True))
     except UnfitError:
-        engine.keep_in_order(f"{name}_cells", select(cells, padding))
+        engine.create_table_in_order(f"{name}_cells", select(cells, padding))
 
 
 def _placed(name: str, file: str, number: int, line: str, cells: str) -> str:

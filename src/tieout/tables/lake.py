@@ -80,9 +80,9 @@ class _LakePart(Part):
         self._cells.createOrReplaceTempView(f"{name}_raw")
         texts = ", ".join(f"{text} as c{at}" for at, text in self.texts.items())
         rows = f"(select file, line, place, {texts} from {name}_raw) as texts"
-        self._engine.keep(name, select(rows, PADDING, "file, line, place"))
+        self._engine.create_table(name, select(rows, PADDING, "file, line, place"))
         query = f"select file, line from {name} where {' or '.join(no_key(self.header))} order by place"
-        found, more = self._engine.some(query) if self.lines else ([], 0)
+        found, more = self._engine.first_rows(query) if self.lines else ([], 0)
         if found:
             problems_ = (Problem(f"{file}:{line}", "a Total row or a second header", _CONVERT) for file, line in found)
             raise InputError(*problems_, more=more)
@@ -120,7 +120,7 @@ def _text_parts(
     engine: Spark, files: dict[str, Any], paths: list[str], schemas: Sequence[Schema], settings: TableSettings
 ) -> Iterator[Part]:
     # Ids rise by one within a split of a file, so each split's first id and size give every line its number.
-    text = engine.hold(
+    text = engine.computed(
         engine.session.read.text(paths).select("value", *_split(), sql.monotonically_increasing_id().alias("offset"))
     )
     shifts, before = [], defaultdict[str, int](int)
@@ -215,7 +215,7 @@ def _placed(engine: Spark, files: dict[str, Any], rows: DataFrame, shifts: list[
         file.getPath().toUri().getPath(): (name, at * LINES_PER_PART) for at, (name, file) in enumerate(files.items())
     }
     columns = {"uri": "varchar", "start": "bigint", "shift": "bigint", "file": "varchar", "base": "bigint"}
-    engine.put("splits", columns, ((*each, *known[unquote(urlsplit(each[0]).path)]) for each in shifts))
+    engine.load_rows("splits", columns, ((*each, *known[unquote(urlsplit(each[0]).path)]) for each in shifts))
     line = sql.col("offset") + sql.col("shift")
     joined = rows.join(sql.broadcast(engine.session.table("splits")), ["uri", "start"])
     return joined.withColumns({"line": line, "place": line + sql.col("base")})

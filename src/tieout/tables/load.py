@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from tieout import progress
-from tieout.engines import Engine, literal
+from tieout.engines import Engine
+from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.settings import Settings, TableSettings, nearest
 from tieout.tables.cells import declare_words, sql_type, status_word, type_cells
@@ -92,10 +93,10 @@ def _join_parts(
 ) -> None:
     engine, rows = loading.engine, f"{schema.name}_rows"
     if parts:
-        engine.view(rows, _union([f"select * from {name}" for _, name in parts]))
+        engine.create_view(rows, _union([f"select * from {name}" for _, name in parts]))
     else:
         types = {each.name: "boolean" if each.kind == "flag" else sql_type(each) for each in schema.columns}
-        engine.put(rows, {"file": "varchar", "line": "bigint", "place": "bigint"} | types, [])
+        engine.load_rows(rows, {"file": "varchar", "line": "bigint", "place": "bigint"} | types, [])
     columns = [f"{schema.key.name} as id"]
     columns += [
         f"{each.name} as {_RENAMED.get(each.name, each.name)}" for each in schema.columns[1:] if each.kind != "date"
@@ -105,7 +106,7 @@ def _join_parts(
         columns.append("day" if needs_dates and parts else "cast(null as date) as day")
     if needs_dates and parts:
         rows = _with_days(loading, [part for part, _ in parts], rows, zone)
-    engine.view(schema.name, f"select file, line, place, {', '.join(columns)} from {rows}")
+    engine.create_view(schema.name, f"select file, line, place, {', '.join(columns)} from {rows}")
 
 
 def _union(queries: list[str]) -> str:
@@ -119,8 +120,10 @@ def _with_days(loading: Loading, parts: list[Part], rows: str, zone: str | None)
     text = without_seconds("date") if zone else "date"
     moments = read_dates(loading, parts, rows, "date", text)
     days = ((spelling, day_of(moment, zone)) for spelling, moment in moments.items())
-    loading.engine.put(f"{rows}_days", {"spelling": "varchar", "day": "date"}, days)
-    loading.engine.keep(f"{rows}_dated", f"select {rows}.*, day from {rows} left join {rows}_days on {text} = spelling")
+    loading.engine.load_rows(f"{rows}_days", {"spelling": "varchar", "day": "date"}, days)
+    loading.engine.create_table(
+        f"{rows}_dated", f"select {rows}.*, day from {rows} left join {rows}_days on {text} = spelling"
+    )
     return f"{rows}_dated"
 
 

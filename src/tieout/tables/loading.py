@@ -19,7 +19,7 @@ class Loading:
     def refuse(self, rows: str, values: str, column: str, describe: Callable[..., tuple[str, str]]) -> None:
         """Make a problem of each of `rows` (SQL after `from`). `describe` turns `values` into finding and remedy."""
         found: list[tuple[Any, ...]]
-        found, more = self.engine.some(f"select file, line, {values} from {rows} order by place")
+        found, more = self.engine.first_rows(f"select file, line, {values} from {rows} order by place")
         self.problems.add(
             (Problem(f"{file}:{line}", *describe(*cells), column) for file, line, *cells in found), more=more
         )

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from tieout.engines import literal
+from tieout.engines.sql import literal
 from tieout.errors import Problems
 from tieout.tables.headers import Header, Line
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.engines import Engine, literals
+from tieout.engines import Engine
+from tieout.engines.sql import literals
 from tieout.money import ZERO, figure
 from tieout.reports.model import Table, cell_text, counted, is_number
 from tieout.reports.text import code_span, markdown
@@ -49,8 +50,8 @@ def write_notes(engine: Engine, outcome: Outcome, path: Path) -> None:
 
 
 def _merges(engine: Engine) -> Iterator[str]:
-    engine.keep("merges", _MERGES)
-    count, usd = engine.one("select count(*), sum(usd) from merges")
+    engine.create_table("merges", _MERGES)
+    count, usd = engine.one_row("select count(*), sum(usd) from merges")
     yield _summary(count, usd, AUDIT if count > _MOST_LISTED else None)
     order = "id" if count <= _MOST_LISTED else f"abs(usd) desc, id limit {_LARGEST}"
     yield "\n".join(
@@ -61,7 +62,7 @@ def _merges(engine: Engine) -> Iterator[str]:
 
 def _rows(engine: Engine, table: str, dispositions: list[str], full_list: str) -> Iterator[str]:
     rows = f"audited where source = '{table}' and disposition in {literals(dispositions)}"
-    count, ids, usd = engine.one(f"select count(*), count(distinct id), sum(usd) from {rows}")
+    count, ids, usd = engine.one_row(f"select count(*), count(distinct id), sum(usd) from {rows}")
     # One id on very many rows must not make the notes long, nor push another id out of them.
     is_long = ids > _MOST_LISTED
     yield _summary(count, usd, full_list if is_long else None)

@@ -27,8 +27,8 @@ _LEDGER_COLUMNS = {
 
 def write_report(engine: Engine, outcome: Outcome, path: Path) -> None:
     gross, refunds, chargebacks, net = outcome.totals
-    customers, orders = engine.one("select count(*), coalesce(sum(order_count), 0) from customer_metrics")
-    (exceptions,) = engine.one("select count(*) from exceptions")
+    customers, orders = engine.one_row("select count(*), coalesce(sum(order_count), 0) from customer_metrics")
+    (exceptions,) = engine.one_row("select count(*) from exceptions")
     counts = [sum(tally.rows for tally in bridge.counted) for bridge in outcome.bridges]
     read = sum(tally.rows for bridge in outcome.bridges for tally in bridge.as_read.values())
     headlines = [

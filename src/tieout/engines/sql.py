@@ -1,0 +1,36 @@
+"""Pieces of SQL made from Python's values."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+Value = str | int | Decimal | date | None
+
+
+def literal(value: Value) -> str:
+    """A value as SQL. Everything from a file, a setting or an argument reaches SQL through here."""
+    match value:
+        case None:
+            return "null"
+        case bool() | int():
+            return str(value).lower()
+        case Decimal():
+            return f"{value:f}"
+        case date():
+            return f"date '{value.isoformat()}'"
+    return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def literals(values: Iterable[Value]) -> str:
+    return f"({', '.join(map(literal, values)) or 'null'})"
+
+
+def casts(columns: dict[str, str]) -> str:
+    return ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
+
+
+def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:
+    """SQL that translates a column by a small dictionary."""
+    cases = " ".join(f"when {literal(key)} then {literal(value)}" for key, value in values.items())
+    return f"case {column} {cases} else {otherwise} end" if values else otherwise
