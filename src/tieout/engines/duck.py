@@ -1,7 +1,6 @@
 """The DuckDB engine: in memory, spilling to a private folder that is removed however the run ends."""
 
 import glob
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -16,7 +15,6 @@ from tieout.engines.sql import Value, casts, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 
 _MIB = 2**20
-_UNITS = {"mb": 10**6, "gb": 10**9, "tb": 10**12, "mib": _MIB, "gib": 2**30, "tib": 2**40}
 _LEAST_MEMORY = 500 * 10**6
 
 
@@ -146,19 +144,19 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
     """DuckDB's limit covers only its buffers, so it gets a share of what the whole process may use."""
     default, threads = engine.one_row("select current_setting('memory_limit'), current_setting('threads')")
     # DuckDB's own default is four fifths of the machine's or the container's memory.
-    allowed = _bytes(memory_limit) if memory_limit else _bytes(default) * 5 // 4
+    allowed = _bytes(engine, memory_limit) if memory_limit else _bytes(engine, default) * 5 // 4
     if memory_limit and allowed < _LEAST_MEMORY:
         raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
     engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
 
 
-def _bytes(size: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,9})(?:\.([0-9]{1,9}))? ?([mgt]i?b)", size.strip().lower())
-    if not found:
-        raise InputError(Problem("--memory-limit", f"{shown(size)} is not a size", "Write it like 1GiB or 800MB."))
-    whole, fraction, unit = found.groups("")
-    return int(int(whole + fraction) * _UNITS[unit] // 10 ** len(fraction))
+def _bytes(engine: Duck, size: str) -> int:
+    try:
+        return int(engine.one_row(f"select parse_formatted_bytes({literal(size)})")[0])
+    except RunError:
+        problem = Problem("--memory-limit", f"{shown(size)} is not a size", "Write it like 1GiB or 800MB.")
+        raise InputError(problem) from None
 
 
 @contextmanager
