@@ -19,7 +19,10 @@ def detect_encoding(blocks: Iterable[bytes]) -> str:
         return "ascii"
     import chardet  # Here, because it takes a quarter of a second to load.
 
-    return codecs.lookup(chardet.detect(sample, include_encodings=_USUAL_ENCODINGS)["encoding"] or "utf-8").name
+    name = codecs.lookup(chardet.detect(sample, include_encodings=_USUAL_ENCODINGS)["encoding"] or "utf-8").name
+    if name in ("utf-16-le", "utf-16-be"):  # chardet gives the wrong byte order for rows that are mostly digits.
+        return "utf-16-be" if sample[::2].count(0) > sample[1::2].count(0) else "utf-16-le"
+    return name
 
 
 def decode_text(data: bytes) -> str:

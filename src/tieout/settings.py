@@ -20,18 +20,30 @@ from tieout.errors import InputError, Problem, shown
 log = logging.getLogger(__name__)
 
 FILE_NAME = "tieout.toml"
-Folder = str | Path | None
+OptionalPath = str | Path | None
 
 
-class TableSettings(Struct, frozen=True):
+class FileSettings(Struct, frozen=True):
+    """What decides a file's form where the file itself cannot."""
+
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f'encoding {shown(self.encoding)} is not a name such as "windows-1250"') from None
+
+
+class TableSettings(FileSettings, frozen=True):
     file: str | None = None
     sheet: str | None = None
     columns: dict[str, str] = {}
     defaults: dict[str, str] = {}
     statuses: dict[str, list[str]] = {}
     minor_units: bool = False
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     absent: bool = False
 
 
@@ -42,11 +54,6 @@ class PaymentSettings(TableSettings, frozen=True):
 class RateSettings(TableSettings, frozen=True):
     per_usd: bool | None = None
     max_age_days: Annotated[int, Meta(ge=0, le=100_000)] = 35
-
-
-class ImportSettings(Struct, frozen=True):
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
 class Segments(Struct, frozen=True):
@@ -79,7 +86,7 @@ class Settings(Struct, frozen=True):
     fx_rates: RateSettings = RateSettings()
     segments: Segments = Segments()
     book: BookSettings = BookSettings()
-    imports: ImportSettings = msgspec.field(name="import", default=ImportSettings())
+    imports: FileSettings = msgspec.field(name="import", default=FileSettings())
 
     def __post_init__(self) -> None:
         try:
@@ -93,7 +100,7 @@ class Settings(Struct, frozen=True):
         return settings
 
 
-def workspace_root(workspace: Folder) -> Path:
+def workspace_root(workspace: OptionalPath) -> Path:
     return Path(workspace or os.environ.get("WORKSPACE") or ".")
 
 
@@ -124,6 +131,19 @@ def nearest(word: str, known: Collection[str]) -> str:
     """The remedy for a misspelt name."""
     close = get_close_matches(word.lower(), known, n=1, cutoff=0.5)
     return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
+
+
+def setting_advice(section: str, key: str, value: object) -> str:
+    """The remedy for a problem that a setting decides."""
+    return f"In tieout.toml, under [{section}], put: {key} = {as_toml(value)}"
+
+
+def as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {as_toml(each)}" for key, each in value.items()) + " }"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
 
 
 def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, section: str) -> Iterator[Problem]:

@@ -16,12 +16,12 @@ from tieout.reports.csv import defused
 from tieout.reports.model import Explanation, counted
 from tieout.revenue.files import LEDGER_ORDER, METRIC_HEADER
 from tieout.revenue.wording import REASONS
-from tieout.settings import Folder, workspace_root
+from tieout.settings import OptionalPath, workspace_root
 
 _ROW = "source, id, order_id, day, amount, currency, usd_rate, rate_day, usd, disposition, file, line, repeats"
 
 
-def explain(id: str, workspace: Folder = None, *, output_dir: Folder = None) -> list[Explanation]:
+def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath = None) -> list[Explanation]:
     """All that `id` names in the last runs of a workspace, or in `output_dir`.
 
     That may be a customer, alias, order, payment, refund, chargeback, placement or account. An id that names

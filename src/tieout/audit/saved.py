@@ -32,7 +32,7 @@ def open_run(engine: Duck, folder: Path, views: Iterable[str], prefix: str = "")
         name = _FILES[view]
         if sha256_if_present(path := folder / name) == manifest.outputs.get(name, ""):
             engine.create_view(
-                prefix + view, f"from {read_csv(path, _HEADERS[name], ',', 1) if name in _HEADERS else parquet(path)}"
+                prefix + view, f"from {read_csv([path], _HEADERS[name], ',', 1) if name in _HEADERS else parquet(path)}"
             )
         elif name == EXCEPTIONS:  # People work through this one, and write in it.
             log.warning("%s is not as the run wrote it, so flags are not shown.", path)

@@ -10,10 +10,11 @@ import msgspec
 from tieout.audit.saved import run_folders
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.manifest import SUFFIX, Manifest, read_manifest, relative, sha256_if_present
+from tieout.reading.folders import LocalFolder
 from tieout.revenue.files import METRICS, WORKBOOK
 from tieout.settings import Settings
-from tieout.tables.find import find_sources
-from tieout.tables.schema import TABLES
+from tieout.sources.finder import find_table
+from tieout.sources.schemas import TABLES
 
 # Files that people act on, and that so must never lie in a folder unvouched for.
 _VOUCHED = ("book_extract.json", "book_extract.xlsx", METRICS, WORKBOOK, "bill_to_cash.csv")
@@ -59,8 +60,8 @@ def _findings(path: Path, manifest: Manifest, max_age: timedelta | None) -> Iter
     if (tables := manifest.details.get("input_dir")) and (folder / tables).is_dir():
         settings = msgspec.convert(manifest.settings, Settings)
         for schema in TABLES:
-            for source in find_sources(folder / tables, schema.name, settings.table(schema.name), []):
-                if relative(source.path, folder) not in manifest.inputs:
+            for source in find_table(LocalFolder(folder / tables), schema.name, settings.table(schema.name)).files:
+                if source.path and relative(source.path, folder) not in manifest.inputs:
                     yield f"{source.path.resolve()}: this input has appeared since the {manifest.job} run."
     age = datetime.now(UTC) - manifest.started_at.astimezone(UTC)
     if max_age is not None and age > max_age:

@@ -18,19 +18,19 @@ from tieout.publish import publishing
 from tieout.revenue.period import Period
 from tieout.revenue.run import rehearse
 from tieout.revenue.workspace import Workspace
-from tieout.settings import Folder, Settings
-from tieout.tables.rates import Rates
+from tieout.settings import OptionalPath, Settings
+from tieout.sources.rates import Rates
 
 log = logging.getLogger(__name__)
 
 
 def match(
-    workspace: Folder = None,
+    workspace: OptionalPath = None,
     *,
     book: str | Path,
-    input_dir: Folder = None,
-    output_dir: Folder = None,
-    config: Folder = None,
+    input_dir: OptionalPath = None,
+    output_dir: OptionalPath = None,
+    config: OptionalPath = None,
 ) -> MatchResult:
     """Match each placement of `book`, a book_extract.json, to its invoices and cash, in `workspace`/out."""
     space = Workspace(workspace, input_dir, output_dir, config)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from tieout.book.contract import Row
 from tieout.errors import InputError
 from tieout.money import CENT, EXACT, ZERO, to_cents, total
+from tieout.reading.amounts import minor_units
 from tieout.settings import BookSettings
-from tieout.tables.amounts import minor_units
 
 VERDICTS = {
     "not_on_book": "Invoiced, but the placement is retired or unknown",

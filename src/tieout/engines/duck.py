@@ -85,7 +85,7 @@ class Duck(Engine):
         # Read as text and then cast, so that no decimal passes through a double.
         texts = ", ".join(f"{literal(column)}: 'varchar'" for column in columns)
         options = f"format = 'newline_delimited', columns = {{{texts}}}"
-        self.create_table(name, f"select {casts(columns)} from read_json({_one_file(path)}, {options})")
+        self.create_table(name, f"select {casts(columns)} from read_json({_files(path)}, {options})")
         path.unlink()
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
@@ -99,26 +99,25 @@ class Duck(Engine):
         self.execute(f"copy ({lines}) to {literal(str(path.absolute()))} ({options})")
 
 
-def _one_file(path: Path) -> str:
-    """A reader's arguments for this very file, whatever brackets or `key=value` folders its path has."""
-    return f"{literal(glob.escape(str(path.absolute())))}, hive_partitioning = false"
+def _files(*paths: Path) -> str:
+    """A reader's arguments for these very files, whatever brackets or `key=value` folders their paths have."""
+    return f"[{', '.join(literal(glob.escape(str(path.absolute()))) for path in paths)}], hive_partitioning = false"
 
 
-def read_csv(path: Path, columns: Sequence[str], separator: str, skip: int, max_row: int = 4 * _MIB) -> str:
-    """SQL that reads a UTF-8 file as text. Nothing is sniffed: the sniffer can drop rows and retype columns."""
+def read_csv(paths: Sequence[Path], columns: Sequence[str], separator: str, skip: int, max_row: int = 4 * _MIB) -> str:
+    """SQL that reads UTF-8 files as text. Nothing is sniffed: the sniffer can drop rows and retype columns."""
     types = ", ".join(f"'{column}': 'varchar'" for column in columns)
     return (
-        f"read_csv({_one_file(path)}, columns = {{{types}}}, delim = {literal(separator)}, skip = {skip}, "
+        f"read_csv({_files(*paths)}, columns = {{{types}}}, delim = {literal(separator)}, skip = {skip}, "
         f"""auto_detect = false, header = false, quote = '"', escape = '"', compression = 'none', """
         f"strict_mode = true, max_line_size = {max_row}, buffer_size = {32 * _MIB})"
     )
 
 
-def parquet(path: Path) -> str:
-    """SQL that reads a Parquet file, or a folder of parts."""
-    if not path.is_dir():
-        return f"read_parquet({_one_file(path)})"
-    return f"read_parquet({literal(glob.escape(str(path.absolute())) + '/*.parquet')}, hive_partitioning = false)"
+def parquet(*paths: Path) -> str:
+    """SQL that reads Parquet files, or folders of parts."""
+    files = [file for path in paths for file in (sorted(path.glob("*.parquet")) if path.is_dir() else [path])]
+    return f"read_parquet({_files(*files)})"
 
 
 @contextmanager

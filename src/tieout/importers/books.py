@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from tieout.engines.sql import Value
 from tieout.errors import Problem, Problems, shown
 from tieout.money import figure, total, trimmed
-from tieout.tables.schema import Column, Schema
+from tieout.reading.schema import Column, Schema
 
 NO_CUSTOMER = "(no customer)"
 HEADERS = {

@@ -3,29 +3,26 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from msgspec import structs
-
 from tieout.engines.duck import Duck
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import InputError, Problem, Problems, shown
 from tieout.importers.books import Books, Layout, Record
-from tieout.tables.date_column import read_dates
-from tieout.tables.files import open_part
-from tieout.tables.find import Source
-from tieout.tables.headers import plain
-from tieout.tables.load import type_part
-from tieout.tables.loading import Loading
-from tieout.tables.part import Reading
+from tieout.reading.date_columns import with_iso_dates
+from tieout.reading.headers import check_header
+from tieout.reading.load import load_table
+from tieout.reading.local import LocalFiles
+from tieout.reading.part import Reading, TableFile
+from tieout.reading.table import InputTable
+from tieout.settings import TableSettings
 
 
 def read_export(
-    engine: Duck, loading: Loading, source: Source, table: str, layouts: Sequence[Layout]
+    engine: Duck, file: TableFile, table: str, layouts: Sequence[Layout], settings: TableSettings, problems: Problems
 ) -> tuple[Layout, list[Record], Reading]:
     """A file's layout and rows, loaded as `table`. Dates come as ISO text, and those in UTC end in Z."""
-    part = open_part(engine, source, [layout.schema for layout in layouts], loading.settings)
+    part = LocalFiles(engine).open_part(file, [layout.schema for layout in layouts], settings)
     header = part.header
     layout = next(each for each in layouts if each.schema == header.schema)
     if header.missing:
@@ -33,21 +30,14 @@ def read_export(
         lacks = f" (as {layout.title} it lacks {', '.join(each.name for each in header.missing)})"
         remedy = f"The known layouts are {known}. For other tables, `tieout init` writes settings that map them."
         is_close = len(header.candidates) > len(header.missing)
-        raise InputError(Problem(source.name, f"is not an export that tieout knows{lacks if is_close else ''}", remedy))
-    type_part(loading, part, table, 0, needs_dates=True, keeps_time=True)
+        raise InputError(Problem(file.name, f"is not an export that tieout knows{lacks if is_close else ''}", remedy))
+    check_header(file.name, header, settings, needs_dates=True)
+    loaded = InputTable(engine, table, header.schema, settings, [part], problems)
+    load_table(loaded, keeps_clock=True)
     part.reading.table = layout.title
-    dates = {}
-    for column in header.schema.of_kind("date"):
-        moments = read_dates(loading, [part], table, column.name, column.name)
-        is_utc = "utc" in plain(header.name_of(column.name))
-        dates[column.name] = {text: _iso(moment, text, is_utc) for text, moment in moments.items()}
-        if order := part.reading.date_order:  # The fullest column comes first, and decides for the others.
-            loading = replace(loading, settings=structs.replace(loading.settings, date_order=order))
     names = ["file", "line", *(column.name for column in layout.columns)]
-    given, records = set(header.positions), []
-    for values in engine.rows(f"select {', '.join(names)} from {table} order by place"):
-        cells = dict(zip(names, values, strict=True))
-        records.append(Record(**cells | {name: iso.get(cells[name]) for name, iso in dates.items()}, given=given))
+    rows = engine.rows(f"select {', '.join(names)} from ({with_iso_dates(loaded)}) order by row_order")
+    records = [Record(**dict(zip(names, row, strict=True)), given=set(header.positions)) for row in rows]
     return layout, records, part.reading
 
 
@@ -79,7 +69,7 @@ def once_each(layout: Layout, files: list[list[Record]], books: Books) -> list[R
 
 def _content_key(layout: Layout, row: Record, seen: Counter[str]) -> str:
     """An id that the row gets again in any later export, so that two imports can be compared."""
-    dates = {column.name for column in layout.schema.of_kind("date")}
+    dates = {column.name for column in layout.schema.of_type("date")}
     values = [_minute(vars(row)[name]) if name in dates else vars(row)[name] for name in layout.content]
     text = "\n".join(f"{value:.4f}" if isinstance(value, Decimal) else str(value) for value in values)
     key = f"row_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
@@ -91,9 +81,3 @@ def _minute(text: str | None) -> str:
     """A time as it survives a change of zone, and Excel, which drops seconds."""
     moment = datetime.fromisoformat(text or "1900-01-01")
     return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
-
-
-def _iso(moment: datetime, text: str, is_utc: bool) -> str:
-    if ":" not in text:
-        return moment.date().isoformat()
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) if is_utc else moment).isoformat().replace("+00:00", "Z")

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.importers import shopify, stripe_balance, stripe_payments
@@ -13,12 +15,11 @@ from tieout.importers.books import HEADERS, Books, Tally, tallies
 from tieout.importers.exports import once_each, read_export
 from tieout.manifest import sha256
 from tieout.publish import publishing
+from tieout.reading.cells import declare_words
+from tieout.reading.part import TableFile
 from tieout.reports.csv import write_rows
 from tieout.revenue.files import IMPORT_JOB
-from tieout.settings import Folder, TableSettings, load_settings
-from tieout.tables.cells import declare_words
-from tieout.tables.find import Source
-from tieout.tables.loading import Loading
+from tieout.settings import OptionalPath, TableSettings, load_settings
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ class ImportResult:
 
 
 def import_exports(
-    files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: Folder = None
+    files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: OptionalPath = None
 ) -> ImportResult:
     """Write our five tables into the folder `to` from Stripe or Shopify exports. Only `force` replaces any."""
     paths, folder = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files)), Path(to)
@@ -51,15 +52,13 @@ def import_exports(
     books, readings, found = Books(), [], defaultdict(list)
     layouts = [layout for processor in PROCESSORS for layout in processor.LAYOUTS]
     with disk_errors(), open_duck() as engine:
-        declare_words(engine)
-        loading = Loading(
-            engine, TableSettings(decimal=settings.decimal, date_order=settings.date_order), books.problems
-        )
+        declare_words(engine, ["paid"])
+        forms = TableSettings(**asdict(settings))
         for number, path in enumerate(paths):
             label = path.name if [each.name for each in paths].count(path.name) == 1 else path.as_posix()
             with books.problems.collecting():
                 layout, records, reading = read_export(
-                    engine, loading, Source(path, label), f"export_{number}", layouts
+                    engine, TableFile(label, path), f"export_{number}", layouts, forms, books.problems
                 )
                 log.info("%s: %s, %s rows", label, layout.title, f"{reading.rows:,}")
                 found[layout].append(records)

@@ -2,7 +2,7 @@
 
 from tieout.errors import InputError, Problem
 from tieout.importers.books import Books, Layout, Record, in_words
-from tieout.tables.schema import Column
+from tieout.reading.schema import Column
 
 ORDERS = Layout(
     "Shopify orders",

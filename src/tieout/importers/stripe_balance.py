@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from tieout.importers.books import Books, Layout, Record, in_words
-from tieout.tables.schema import Column
+from tieout.reading.schema import Column
 
 BALANCE = Layout(
     "Stripe itemized balance change",

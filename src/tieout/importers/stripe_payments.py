@@ -4,10 +4,10 @@ from decimal import Decimal
 
 from tieout.importers.books import Books, Layout, Record
 from tieout.money import EXACT, figure, to_cents
-from tieout.tables.schema import Column, Kind
+from tieout.reading.schema import Column, ColumnType
 
 
-def _optional(name: str, kind: Kind, also: str = "", currency: str = "currency") -> Column:
+def _optional(name: str, kind: ColumnType, also: str = "", currency: str = "currency") -> Column:
     return Column(name, kind, also, required=False, currency=currency)
 
 

@@ -12,7 +12,7 @@ from tieout.engines import Engine
 from tieout.errors import RunError
 from tieout.money import EXACT, ZERO, to_cents, total
 from tieout.revenue.wording import REASONS
-from tieout.tables.load import Tables
+from tieout.sources.tables import Tables
 
 _HALF_CENT = Decimal("0.005")
 

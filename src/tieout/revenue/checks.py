@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from tieout.engines import Engine
 from tieout.engines.sql import literal
 from tieout.errors import MAX_SHOWN, Problem, Problems, shown
-from tieout.settings import Settings
-from tieout.tables.headers import paste
-from tieout.tables.rates import Rates
-from tieout.tables.schema import MONEY_TABLES, ORDERS
+from tieout.settings import Settings, setting_advice
+from tieout.sources.rates import Rates
+from tieout.sources.schemas import MONEY_TABLES, ORDERS
 
 _DEDUCTION = {name: name for name in ("order_id", "amount", "currency", "status", "day")} | {
     "is_reversal": "coalesce(is_reversal, false)"
@@ -24,15 +23,15 @@ COMPARED = {
 
 def check_clashes(engine: Engine, problems: Problems) -> None:
     for table, columns in COMPARED.items():
-        firsts = [f"first_value({value}) over (partition by id order by place)" for value in columns.values()]
+        firsts = [f"first_value({value}) over (partition by id order by row_order)" for value in columns.values()]
         pairs = ", ".join(
             f"{value} as here_{name}, {first} as there_{name}"
             for (name, value), first in zip(columns.items(), firsts, strict=True)
         )
         differs = " or ".join(f"here_{name} is distinct from there_{name}" for name in columns)
         rows, more = engine.first_rows(
-            f"select * from (select place, file, line, id, repeats, {pairs} from {table}_repeats) as pairs "
-            f"where {differs} order by place"
+            f"select * from (select row_order, file, line, id, repeats, {pairs} from {table}_repeats) as pairs "
+            f"where {differs} order by row_order"
         )
         for _, file, line, key, first, *values in rows:
             name, here, there = next(
@@ -46,7 +45,7 @@ def check_clashes(engine: Engine, problems: Problems) -> None:
 def check_cycles(engine: Engine, problems: Problems) -> None:
     rows, more = engine.first_rows(
         "select file, line, customer_id, alias_of from known_customers "
-        "where alias_of is not null and canonical_customer_id = customer_id order by place"
+        "where alias_of is not null and canonical_customer_id = customer_id order by row_order"
     )
     remedy = "Make one customer in the cycle its own canonical."
     found = "{} is an alias of {}, and that chain runs in a cycle"
@@ -66,7 +65,9 @@ def check_signs(engine: Engine, problems: Problems) -> Iterator[str]:
         signs = {sign for (sign,) in engine.rows(query)}
         if len(signs) > 1:
             first = f"select file || ':' || line, amount from {table} where is_reversal is not true and amount"
-            (where, amount), (other, _) = (engine.one_row(f"{first} {side} 0 order by place limit 1") for side in "<>")
+            (where, amount), (other, _) = (
+                engine.one_row(f"{first} {side} 0 order by row_order limit 1") for side in "<>"
+            )
             found = f"{amount.normalize():f} is negative, but the amount at {other} is positive"
             remedy = "Write them all one way, and mark money given back with a column is_reversal."
             problems.add([Problem(where, found, remedy, "amount")])
@@ -84,11 +85,11 @@ def check_statuses(engine: Engine, settings: Settings, problems: Problems) -> li
         strange = sorted(word or "(blank)" for word in words - set(schema.statuses))
         unfamiliar += [(table, word) for word in strange]
         if strange and wanted not in words and table in ("payments", "orders"):
-            (where,) = engine.one_row(f"select file || ':' || line from {table} order by place limit 1")
+            (where,) = engine.one_row(f"select file || ':' || line from {table} order by row_order limit 1")
             given, strange = settings.table(table).statuses, strange[:MAX_SHOWN]
-            remedy = paste(table, "statuses", given | {wanted: [*given.get(wanted, []), *strange]})
+            remedy = setting_advice(table, "statuses", given | {wanted: [*given.get(wanted, []), *strange]})
             if strange == ["(blank)"]:
-                remedy = paste(table, "defaults", {schema.of_kind("status")[0].name: wanted})
+                remedy = setting_advice(table, "defaults", {schema.of_type("status")[0].name: wanted})
             found_words = f"none of the {table} is {wanted}, and {', '.join(map(shown, strange))} is unfamiliar"
             problems.add([Problem(where, found_words, f"{remedy} (only for what means {wanted})", "status")])
     return unfamiliar

@@ -20,7 +20,7 @@ from tieout.revenue.period import Period
 from tieout.revenue.sql import read_sql
 from tieout.revenue.wording import FLAGS, REASONS
 from tieout.settings import Settings
-from tieout.tables.load import Tables
+from tieout.sources.tables import Tables
 
 _NEEDS_A_PERSON = (
     "duplicate",

@@ -14,6 +14,9 @@ from tieout.engines import Engine
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, shown
 from tieout.publish import publishing
+from tieout.reading.folders import InputFolder
+from tieout.reading.local import LocalFiles
+from tieout.reading.part import Reading
 from tieout.reports.workbook import write_workbook
 from tieout.revenue.close import close_folder, closing
 from tieout.revenue.files import JOB, NOTES, REPORT, WORKBOOK
@@ -23,9 +26,8 @@ from tieout.revenue.outputs.notes import write_notes
 from tieout.revenue.outputs.report import workbook_tables, write_report
 from tieout.revenue.period import Period, read_period
 from tieout.revenue.workspace import Workspace
-from tieout.settings import Folder
-from tieout.tables.load import OpenParts, Tables, load_tables
-from tieout.tables.part import Reading
+from tieout.settings import OptionalPath
+from tieout.sources.tables import OpenParts, Tables, load_tables
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -53,11 +55,11 @@ class CheckResult:
 
 
 def reconcile(
-    workspace: Folder = None,
+    workspace: OptionalPath = None,
     *,
-    input_dir: Folder = None,
-    output_dir: Folder = None,
-    config: Folder = None,
+    input_dir: OptionalPath = None,
+    output_dir: OptionalPath = None,
+    config: OptionalPath = None,
     period: str | None = None,
     from_date: date | str | None = None,
     to_date: date | str | None = None,
@@ -78,8 +80,11 @@ def reconcile(
     space.check_output_dir()
     close_dir = None if keep is None else close_folder(space, keep)
     engine = engine or ("spark" if spark else "duckdb")
-    with _opened(space, engine, memory_limit, master, spark) as (sql, parts), publishing(space.output_dir, JOB) as run:
-        tables, outcome = _run_rules(space, sql, parts, days, run.stage)
+    with (
+        _opened(space, engine, memory_limit, master, spark) as (sql, folder, parts),
+        publishing(space.output_dir, JOB) as run,
+    ):
+        tables, outcome = _run_rules(space, sql, folder, parts, days, run.stage)
         progress.report("Writing reports", 0, 1)
         write_contract(sql, run.stage)
         write_notes(sql, outcome, run.stage / NOTES)
@@ -95,7 +100,11 @@ def reconcile(
 
 
 def check(
-    workspace: Folder = None, *, input_dir: Folder = None, config: Folder = None, period: str | None = None
+    workspace: OptionalPath = None,
+    *,
+    input_dir: OptionalPath = None,
+    config: OptionalPath = None,
+    period: str | None = None,
 ) -> CheckResult:
     """Read and validate a workspace as `reconcile` would, and say how each file was read. Nothing is written."""
     days = read_period(period, None, None)
@@ -107,13 +116,13 @@ def check(
 def rehearse(space: Workspace, engine: Duck, period: Period) -> tuple[Tables, Outcome]:
     """Run the rules with the ledger in the engine's scratch folder."""
     (folder := engine.scratch_file()).mkdir()
-    return _run_rules(space, engine, space.local_parts(engine), period, folder)
+    return _run_rules(space, engine, space.local_folder(), LocalFiles(engine).open_parts, period, folder)
 
 
 def _run_rules(
-    space: Workspace, engine: Engine, parts: OpenParts, period: Period, folder: Path
+    space: Workspace, engine: Engine, inputs: InputFolder, parts: OpenParts, period: Period, folder: Path
 ) -> tuple[Tables, Outcome]:
-    tables = load_tables(engine, parts, space.settings, has_period=bool(period))
+    tables = load_tables(engine, inputs, space.noting_inputs(parts), space.settings, has_period=bool(period))
     caveats, warnings = space.import_caveats()
     tables.warnings.extend(warnings)
     outcome = replace(build_ledger(engine, tables, space.settings, period, folder), caveats=caveats)
@@ -127,19 +136,20 @@ def _run_rules(
 @contextmanager
 def _opened(
     space: Workspace, name: str, memory_limit: str | None, master: str | None, session: "SparkSession | None"
-) -> Iterator[tuple[Engine, OpenParts]]:
+) -> Iterator[tuple[Engine, InputFolder, OpenParts]]:
     if name == "duckdb" and not (master or session):
         with open_duck(memory_limit) as duck:
-            yield duck, space.local_parts(duck)
+            yield duck, space.local_folder(), LocalFiles(duck).open_parts
     elif name == "spark" and not memory_limit:
         try:
             from tieout.engines.spark import open_spark
-            from tieout.tables.lake import lake_parts
+            from tieout.reading.lake import LakeFolder
         except ImportError as error:
             remedy = 'Install Java 17 and the spark extra: pip install ".[spark]" in the tieout folder.'
             raise InputError(Problem("--engine spark", f"needs the package {error.name}", remedy)) from None
         with open_spark(master, session) as spark:
-            yield spark, lake_parts(spark, space.location, space.note_input)
+            lake = LakeFolder(spark, space.location)
+            yield spark, lake, lake.open_parts
     else:
         remedy = "Use duckdb, which takes --memory-limit, or spark, which takes --master."
         raise InputError(Problem("--engine", f"{shown(name)} does not go with these options", remedy))

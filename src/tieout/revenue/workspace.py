@@ -6,24 +6,22 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present
 from tieout.publish import refuse_if_closed
+from tieout.reading.folders import LocalFolder
+from tieout.reading.part import Part, TableFile
+from tieout.reading.schema import Schema
 from tieout.revenue.files import IMPORT_JOB
-from tieout.settings import Folder, load_settings, workspace_root
-from tieout.tables.files import open_part
-from tieout.tables.find import find_sources, is_named, is_table_file
-from tieout.tables.load import OpenParts
-from tieout.tables.loading import Loading
-from tieout.tables.part import Part
-from tieout.tables.schema import Schema
-from tieout.tables.starter import write_starter
+from tieout.settings import OptionalPath, TableSettings, load_settings, workspace_root
+from tieout.sources.finder import is_named, is_table_file
+from tieout.sources.starter import write_starter
+from tieout.sources.tables import OpenParts
 
 log = logging.getLogger(__name__)
 
 
-def init(workspace: Folder = None) -> list[Path]:
+def init(workspace: OptionalPath = None) -> list[Path]:
     """Write a commented tieout.toml for the files in `workspace`/in, and empty tables if it has none."""
     with disk_errors():
         refuse_if_closed(root := workspace_root(workspace))
@@ -31,7 +29,9 @@ def init(workspace: Folder = None) -> list[Path]:
 
 
 class Workspace:
-    def __init__(self, root: Folder, input_dir: Folder, output_dir: Folder, config: Folder) -> None:
+    def __init__(
+        self, root: OptionalPath, input_dir: OptionalPath, output_dir: OptionalPath, config: OptionalPath
+    ) -> None:
         self.root = workspace_root(root)
         self.location = str(input_dir or self.root / "in")
         self.input_dir = None if "://" in self.location else Path(self.location)  # None: only Spark can reach it.
@@ -55,17 +55,21 @@ class Workspace:
         if self.input_dir and self.input_dir.resolve() == self.output_dir.resolve():
             raise InputError(Problem("--out", "is the folder of the inputs", "Name another folder."))
 
-    def local_parts(self, engine: Duck) -> OpenParts:
-        if not (folder := self.input_dir):
+    def local_folder(self) -> LocalFolder:
+        if not self.input_dir:
             raise InputError(Problem("--in", f"{shown(self.location)} is not a local folder", "Use --engine spark."))
+        return LocalFolder(self.input_dir)
 
-        def open_parts(schemas: Sequence[Schema], loading: Loading) -> list[Part]:
-            sources = find_sources(folder, schemas[0].name, loading.settings, loading.warnings)
-            for source in sources:
-                self.note_input(source.path)
-            return [open_part(engine, source, schemas, loading.settings) for source in sources]
+    def noting_inputs(self, open_parts: OpenParts) -> OpenParts:
+        """The same way to open files, which first notes each as an input."""
 
-        return open_parts
+        def open_noted(files: Sequence[TableFile], schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
+            for file in files:
+                if file.path:
+                    self.note_input(file.path)
+            return open_parts(files, schemas, settings)
+
+        return open_noted
 
     def import_caveats(self) -> tuple[list[str], list[str]]:
         """What the import that made the tables could not know, and where that means money is missing."""

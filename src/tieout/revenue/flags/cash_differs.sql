@@ -29,4 +29,4 @@ select
     round(cast(abs(gaps.amount) as decimal(19, 4)) * gaps.usd_rate, 2) as usd,
     case when gaps.amount < 0 then 'short' else 'over' end as detail
 from orders
-inner join gaps on orders.place = gaps.order_place
+inner join gaps on orders.row_order = gaps.order_place

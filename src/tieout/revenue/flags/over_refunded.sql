@@ -31,5 +31,5 @@ select
     case when balances.has_rates then balances.usd end as usd,
     cast(null as varchar) as detail
 from orders
-inner join balances on orders.place = balances.order_place
+inner join balances on orders.row_order = balances.order_place
 where case when balances.is_one_currency then balances.amount > 0 else balances.has_rates and balances.usd > 0 end

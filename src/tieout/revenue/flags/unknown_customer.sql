@@ -15,5 +15,5 @@ select
     cash.usd,
     coalesce(ownerless_orders.customer_id, '(blank)') as detail
 from ownerless_orders
-left join cash on ownerless_orders.place = cash.order_place
+left join cash on ownerless_orders.row_order = cash.order_place
 where ownerless_orders.is_paid

@@ -7,7 +7,7 @@ with own_rows as (
 ),
 
 first_aliases as (
-    select min(known_customers.place) as place
+    select min(known_customers.row_order) as row_order
     from known_customers
     anti join own_rows on known_customers.canonical_customer_id = own_rows.customer_id
     group by known_customers.canonical_customer_id
@@ -18,13 +18,13 @@ chosen as (
     union all
     select known_customers.*
     from known_customers
-    semi join first_aliases on known_customers.place = first_aliases.place
+    semi join first_aliases on known_customers.row_order = first_aliases.row_order
 ),
 
 regions as (
     select
         lower(coalesce(region, 'Unknown')) as folded,
-        min_by(coalesce(region, 'Unknown'), place) as region
+        min_by(coalesce(region, 'Unknown'), row_order) as region
     from known_customers
     group by folded
 )
@@ -32,7 +32,7 @@ regions as (
 select
     chosen.file,
     chosen.line,
-    chosen.place as customer_place,
+    chosen.row_order as customer_place,
     chosen.canonical_customer_id,
     regions.region,
     coalesce(chosen.name, '') as name,

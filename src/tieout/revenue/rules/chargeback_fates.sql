@@ -23,5 +23,5 @@ select
         else 'counted'::term
     end as disposition
 from chargebacks
-left join chargebacks_repeats on chargebacks.place = chargebacks_repeats.place
+left join chargebacks_repeats on chargebacks.row_order = chargebacks_repeats.row_order
 left join claimed_orders on chargebacks.order_id = claimed_orders.order_id

@@ -14,7 +14,7 @@ with_cash as (
 
 select
     orders.id as order_id,
-    orders.place as order_place,
+    orders.row_order as order_place,
     owners.canonical_customer_id,
     owners.customer_place,
     owners.booked_as,

@@ -3,4 +3,4 @@ select
     orders.*,
     coalesce(orders.status = 'paid', false) as is_paid
 from orders
-anti join orders_repeats on orders.place = orders_repeats.place and orders_repeats.repeats is not null
+anti join orders_repeats on orders.row_order = orders_repeats.row_order and orders_repeats.repeats is not null

@@ -2,7 +2,7 @@
 select
     customers.file,
     customers.line,
-    customers.place,
+    customers.row_order,
     customers.id as customer_id,
     customers.name,
     customers.region,
@@ -11,4 +11,4 @@ select
     coalesce(aliases.canonical_customer_id, customers.id) as canonical_customer_id
 from customers
 left join aliases on customers.id = aliases.alias_id
-left join customers_repeats on customers.place = customers_repeats.place
+left join customers_repeats on customers.row_order = customers_repeats.row_order

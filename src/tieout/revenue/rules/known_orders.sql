@@ -2,7 +2,7 @@
 select
     orders.file,
     orders.line,
-    orders.place as order_place,
+    orders.row_order as order_place,
     orders.id as order_id,
     orders.customer_id,
     owners.canonical_customer_id,

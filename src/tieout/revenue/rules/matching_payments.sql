@@ -3,7 +3,7 @@
 select
     captured.file,
     captured.line,
-    captured.place,
+    captured.row_order,
     case
         when row_number() over alike > 1 then first_value(captured.file || ':' || captured.line) over alike
     end as repeats,
@@ -16,5 +16,5 @@ semi join shared_payments
     on hash(captured.order_id, captured.amount, captured.currency, captured.matched_id) = shared_payments.fingerprint
 window alike as (
     partition by captured.order_id, captured.amount, captured.currency, captured.matched_id
-    order by captured.place
+    order by captured.row_order
 )

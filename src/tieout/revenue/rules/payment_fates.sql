@@ -26,5 +26,5 @@ select
         else 'counted'::term
     end as disposition
 from payments
-left join matching_payments on payments.place = matching_payments.place
+left join matching_payments on payments.row_order = matching_payments.row_order
 left join known_orders on payments.order_id = known_orders.order_id

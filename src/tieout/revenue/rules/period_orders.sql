@@ -3,7 +3,7 @@ select *
 from distinct_orders
 where
     not $has_period
-    or place in (
+    or row_order in (
         select ledger.order_place from ledger
         where $has_period and ledger.disposition <> 'outside_period'
     )

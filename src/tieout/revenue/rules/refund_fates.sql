@@ -25,5 +25,5 @@ select
         else 'counted'::term
     end as disposition
 from refunds
-left join refunds_repeats on refunds.place = refunds_repeats.place
+left join refunds_repeats on refunds.row_order = refunds_repeats.row_order
 left join claimed_orders on refunds.order_id = claimed_orders.order_id

@@ -6,4 +6,4 @@ select
     end as repeats
 from $table as given
 semi join $shared_ids as shared on hash(given.id) = shared.fingerprint
-window same_id as (partition by given.id order by given.place)
+window same_id as (partition by given.id order by given.row_order)

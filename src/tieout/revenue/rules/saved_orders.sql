@@ -10,4 +10,4 @@ select
     orders.placement_id,
     orders_repeats.repeats
 from orders
-left join orders_repeats on orders.place = orders_repeats.place
+left join orders_repeats on orders.row_order = orders_repeats.row_order

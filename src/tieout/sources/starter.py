@@ -5,16 +5,18 @@ from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
-from tieout.engines.duck import Duck, open_duck
+from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem
+from tieout.reading.cells import status_word
+from tieout.reading.folders import LocalFolder
+from tieout.reading.headers import plain_name
+from tieout.reading.local import LocalFiles
+from tieout.reading.part import Part, TableFile
+from tieout.reading.schema import Schema
 from tieout.reports.text import printable
-from tieout.settings import FILE_NAME, TableSettings
-from tieout.tables.cells import status_word
-from tieout.tables.files import open_part
-from tieout.tables.find import Source, find_sources, in_name_order, is_table_file
-from tieout.tables.headers import plain, toml
-from tieout.tables.part import Part
-from tieout.tables.schema import ECB_RATES, FX_RATES, TABLES, Schema
+from tieout.settings import FILE_NAME, TableSettings, as_toml
+from tieout.sources.finder import find_table, in_name_order, is_table_file
+from tieout.sources.schemas import ECB_RATES, FX_RATES, TABLES
 
 _TOP = """\
 # Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.
@@ -36,35 +38,36 @@ def write_starter(root: Path) -> list[Path]:
     written = []
     if not any(is_table_file(each.name) for each in folder.rglob("*")):
         for schema in TABLES:
-            names = [column.name for column in schema.columns if column.kind not in ("date", "flag")]
+            names = [column.name for column in schema.columns if column.type not in ("date", "flag")]
             written.append(table := folder / f"{schema.name}.csv")
             table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
     with open_duck() as engine:
         sections = [
-            "\n".join([f"\n[{each.name}]", *map(printable, _section(engine, folder, each)), ""]) for each in TABLES
+            "\n".join([f"\n[{each.name}]", *map(printable, _section(LocalFiles(engine), folder, each)), ""])
+            for each in TABLES
         ]
     path.write_text("".join([_TOP, *sections, _BOTTOM]), encoding="utf-8", errors="replace", newline="\n")
     return [*written, path]
 
 
-def _section(engine: Duck, folder: Path, schema: Schema) -> Iterator[str]:
-    settings, sources = TableSettings(), []
+def _section(local: LocalFiles, folder: Path, schema: Schema) -> Iterator[str]:
+    settings, files = TableSettings(), []
     with suppress(InputError):
-        sources = find_sources(folder, schema.name, settings, [])
-    if not sources:
-        stem = plain(schema.name).removeprefix("fx").removesuffix("s")
+        files = find_table(LocalFolder(folder), schema.name, settings).files
+    if not files:
+        stem = plain_name(schema.name).removeprefix("fx").removesuffix("s")
         names = in_name_order(
-            each.name for each in folder.iterdir() if is_table_file(each.name) and stem in plain(each.name)
+            each.name for each in folder.iterdir() if is_table_file(each.name) and stem in plain_name(each.name)
         )
         if len(names) != 1:
             yield f"# Choose among: {', '.join(names)}" if names else "# No file was found for this table."
-            yield f"# file = {toml(f'*{stem}*.csv')}   # a name or a pattern in the input folder"
+            yield f"# file = {as_toml(f'*{stem}*.csv')}   # a name or a pattern in the input folder"
             yield "# absent = true   # only if there really are none"
             return
-        yield f"file = {toml(names[0])}"
-        sources = [Source(folder / names[0], names[0])]
+        yield f"file = {as_toml(names[0])}"
+        files = [TableFile(names[0], folder / names[0])]
     try:
-        part = open_part(engine, sources[0], [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
+        part = local.open_part(files[0], [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
     except InputError as error:
         yield f"# {error}"
         return
@@ -78,21 +81,20 @@ def _advice(part: Part) -> Iterator[str]:
     spare = [name for at, name in enumerate(header.names) if name and at not in header.positions.values()]
     guesses = {each.name: [*get_close_matches(each.name, spare, 1, 0.5), *spare, "?"][0] for each in header.missing}
     defaults = {
-        column.name: "USD" if column.kind == "currency" else schema.statuses[0]
+        column.name: "USD" if column.type == "currency" else schema.statuses[0]
         for column in header.missing
-        if column.kind in ("currency", "status")
+        if column.type in ("currency", "status")
     }
     if guesses:
         yield f"# TO DO: no column was found for {', '.join(guesses)}."
     if columns := {name: guess for name, guess in guesses.items() if name not in defaults}:
-        yield f"# columns = {toml(columns)}   # our name = the file's"
+        yield f"# columns = {as_toml(columns)}   # our name = the file's"
     if defaults:
-        yield f"# defaults = {toml(defaults)}   # for a column that is missing or blank"
-    at = next((header.positions.get(column.name) for column in schema.of_kind("status")), None)
-    words = {status_word(row[at]) for row in part.sample if at is not None and at < len(row)}
+        yield f"# defaults = {as_toml(defaults)}   # for a column that is missing or blank"
+    words = {status_word(word) for column in schema.of_type("status") for word in part.habits.common_words[column.name]}
     if strange := sorted(words - {*schema.statuses, "", "canceled"})[:20]:
         yield f"# TO DO: unfamiliar statuses. Keep those that mean {schema.statuses[0]}."
-        yield f"# statuses = {toml({schema.statuses[0]: strange})}"
-    if schema.of_kind("amount"):
+        yield f"# statuses = {as_toml({schema.statuses[0]: strange})}"
+    if schema.of_type("amount"):
         yield "# minor_units = true   # if amounts are in cents"
         yield '# decimal = ","   # if 1.000 is a thousand'

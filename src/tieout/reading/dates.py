@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 ORDERS = ("dmy", "mdy", "ymd")
 
 # Written so that Python, DuckDB and Spark all read it alike.
-TIME = (
+CLOCK = (
     "(?:T|,? +)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,][0-9]+)?)? ?([AaPp][Mm])?"
     " ?(Z|UTC|GMT|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)?$"
 )
-_TIME = re.compile(TIME)
+_CLOCK = re.compile(CLOCK)
 _PARTS = re.compile(
     r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,4})"
 )
@@ -22,7 +22,7 @@ _MONTHS = "january february march april may june july august september october n
 
 def read_date(text: str) -> dict[str, datetime]:
     """The moment that the text means in each order. It is empty when the text is no date."""
-    clock = _TIME.search(text)
+    clock = _CLOCK.search(text)
     written = text[: clock.start() if clock else None].lower()
     parts = _PARTS.fullmatch(written) or re.fullmatch("([0-9]{4})([0-9]{2})([0-9]{2})", written)
     if not parts:
@@ -53,6 +53,11 @@ def best_orders(readings: Iterable[dict[str, datetime]]) -> list[str]:
         for order in reading:
             votes[order] += 1
     return [order for order in ORDERS if votes[order] == max(votes.values())]
+
+
+def read_clock(text: str) -> time:
+    """The time and offset that follow a day, which is midnight where nothing does."""
+    return _time(_CLOCK.search(text))
 
 
 def _year(text: str) -> int:

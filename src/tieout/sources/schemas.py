@@ -1,37 +1,6 @@
-"""The six tables: their columns, the other names that those go by, and the status words that are familiar."""
+"""Our six tables: their columns, the other names that those go by, and the status words that are familiar."""
 
-from dataclasses import dataclass
-from typing import Literal
-
-Kind = Literal["id", "text", "status", "currency", "amount", "flag", "date"]
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    also: str = ""  # Other names, separated by spaces.
-    required: bool = True  # The column must be there.
-    filled: bool = False  # No cell may be blank.
-    currency: str = "currency"  # For an amount: the column that holds its currency.
-
-
-@dataclass(frozen=True)
-class Schema:
-    """The first column is the key: it is never blank in a row of data."""
-
-    name: str
-    columns: tuple[Column, ...]
-    statuses: tuple[str, ...] = ()  # Familiar words. The first is the one that the rules look for.
-    further: str = ""  # A pattern for headers that are read too, each as the text column `<header>_units`.
-
-    @property
-    def key(self) -> Column:
-        return self.columns[0]
-
-    def of_kind(self, *kinds: Kind) -> list[Column]:
-        return [column for column in self.columns if column.kind in kinds]
-
+from tieout.reading.schema import Column, Schema
 
 NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
@@ -58,11 +27,11 @@ CUSTOMERS = Schema(
 ORDERS = Schema(
     "orders",
     (
-        Column("order_id", "id", f"id {_ORDER.also}", filled=True),
+        Column("order_id", "id", f"id {_ORDER.other_names}", filled=True),
         Column("customer_id", "id", "customer customer_number customer_no client_id"),
         Column("order_status", "status", "status"),
         Column("order_amount", "amount", "amount order_total total", required=False),
-        Column("currency", "currency", f"order_currency {_CURRENCY.also}", required=False),
+        Column("currency", "currency", f"order_currency {_CURRENCY.other_names}", required=False),
         Column("placement_id", "id", "placement", required=False),
     ),
     ("paid", *NOT_COMPLETED, "unpaid", "open", "draft", "expired"),
@@ -111,15 +80,15 @@ BARE_RATES = ("rate", "exchange_rate", "fx_rate")
 FX_RATES = Schema(
     "fx_rates",
     (
-        Column("currency", "currency", f"code {_CURRENCY.also}", filled=True),
-        Column("usd_rate", "text", " ".join(["rate_to_usd", "usd_per_unit", *DIVIDING_RATES, *BARE_RATES])),
+        Column("currency", "currency", f"code {_CURRENCY.other_names}", filled=True),
+        Column("usd_rate", "rate", " ".join(["rate_to_usd", "usd_per_unit", *DIVIDING_RATES, *BARE_RATES])),
         Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
     ),
 )
 ECB_RATES = Schema(
     "fx_rates",
-    (Column("date", "date", filled=True), Column("usd_units", "text", "usd")),
-    further="[A-Za-z]{3}",
+    (Column("date", "date", filled=True), Column("usd_units", "rate", "usd")),
+    wide_columns="[A-Za-z]{3}",
 )
 
 MONEY_TABLES = (PAYMENTS, REFUNDS, CHARGEBACKS)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tieout.tables.amounts import read_amount, to_four_places
-from tieout.tables.dates import read_date
+from tieout.reading.amounts import read_amount, to_four_places
+from tieout.reading.dates import read_date
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from iso4217 import Currency
@@ -55,6 +55,7 @@ class Amount(NamedTuple):
         return len(set(self.readings.values())) > 1
 
 
+@lru_cache(maxsize=2**14)
 def read_amount(text: str) -> Amount:
     if text.startswith(TYPED):
         value = read_amount(text[1:]).readings.get(".")

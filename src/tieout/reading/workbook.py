@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from tieout.errors import InputError, Problem
-from tieout.tables.headers import MAX_COLUMNS, Line
-from tieout.tables.text import MAX_UNPACKED, PADDING
+from tieout.reading.headers import MAX_COLUMNS, Line
+from tieout.reading.text import PADDING
+from tieout.reading.unpack import MAX_UNPACKED
 
 _MAX_AREA = 100_000_000  # The reader holds the whole rectangle that a sheet's cells span.
 _VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>/]*>')

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from tieout.engines.sql import literals
 from tieout.errors import Problem, Problems, shown
-from tieout.tables.amounts import read_amount
-from tieout.tables.headers import Header, Line, plain
-from tieout.tables.part import Part
+from tieout.reading.amounts import read_amount
+from tieout.reading.habits import spill_positions
+from tieout.reading.headers import Header, Line, header_words
+from tieout.reading.part import Part
 
 _TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
 _TOTAL = re.compile(f"(?:{'|'.join(_TOTAL_WORDS)}):?|total .*", re.IGNORECASE)
@@ -18,8 +19,8 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
     header, reading = part.header, part.reading
     key = header.positions.get(header.schema.key.name, 0)
     key_name = header.names[key].lower()
-    width = row_width(header, part.sample)
-    unnamed = [at for at in spill_columns(header) if not header.names[at] and at < width]
+    width = part.habits.row_width
+    unnamed = [at for at in spill_positions(header) if not header.names[at] and at < width]
 
     def problem(line: int, found: str, remedy: str) -> None:
         problems.add([Problem(f"{reading.file}:{line}", found, remedy)])
@@ -38,16 +39,16 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
                 reading.skip("title")
                 continue
             if first and first == key_name:
-                if _words(cells) != _words(header.names):
+                if header_words(cells) != header_words(header.names):
                     problem(line, "a second header that differs from the first", "Put that table in its own file.")
                 reading.skip("repeated header")
                 continue
             if _is_total(header, cells):
-                part.totals.append((line, cells + [""] * len(header.names)))
+                part.total_rows.append((line, cells + [""] * len(header.names)))
                 reading.skip("total")
                 continue
-        while part.totals:
-            problem(part.totals.pop()[0], "a Total row with more rows below it", "Keep only the one at the foot.")
+        while part.total_rows:
+            problem(part.total_rows.pop()[0], "a Total row with more rows below it", "Keep only the one at the foot.")
         if len(cells) != width or any(cells[len(header.names) :]):
             found = f"{len(cells)} cells where {width} are expected, in {shown((reading.separator or ',').join(cells))}"
             problem(line, found, "Give the row one cell for each column, and quote a cell that holds the separator.")
@@ -58,7 +59,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
         yield line, cells
 
 
-def no_key(header: Header) -> list[str]:
+def not_a_key(header: Header) -> list[str]:
     """Conditions for a row whose key is a Total's label or the header again, in any usual letter case."""
     key = header.schema.key.name
     words = [header.name_of(key), *_TOTAL_WORDS, *(f"{word}:" for word in _TOTAL_WORDS)]
@@ -71,30 +72,9 @@ def skip_titles(part: Part, head: Iterable[Line], problems: Problems) -> None:
     list(data_rows(part, (row for row in head if row[0] < part.header.line), problems))
 
 
-def row_width(header: Header, sample: list[list[str]]) -> int:
-    """The header's width, give or take a trailing separator that all of the first rows agree on."""
-    named = len(_words(header.names))
-    widths = {len(cells) for cells in sample if any(cells[1:]) and _words(cells) != _words(header.names)}
-    is_alike = len(widths) == 1 and (max(widths) <= len(header.names) or not spill_columns(header))
-    return widths.pop() if is_alike and named <= max(widths) else len(header.names)
-
-
-def spill_columns(header: Header) -> list[int]:
-    """Unused columns just after an amount, where the end of one that a stray separator split would go unseen."""
-    amounts = [header.positions[each.name] for each in header.schema.of_kind("amount") if each.name in header.positions]
-    return [at + 1 for at in amounts if at + 1 < len(header.names) and at + 1 not in header.positions.values()]
-
-
-def _words(cells: list[str]) -> list[str]:
-    words = [plain(cell) or cell for cell in cells]
-    while words and not words[-1]:
-        words.pop()
-    return words
-
-
 def _is_total(header: Header, cells: list[str]) -> bool:
     """A label with nothing beside it but numbers and currencies, so that a customer named Total is a customer."""
-    money = {header.positions.get(column.name) for column in header.schema.of_kind("amount", "currency")}
+    money = {header.positions.get(column.name) for column in header.schema.of_type("amount", "currency")}
     words = [
         cell
         for at, cell in enumerate(cells)
@@ -106,7 +86,7 @@ def _is_total(header: Header, cells: list[str]) -> bool:
 def _looks_like_data(header: Header, cells: list[str]) -> bool:
     values = {name: cells[index] if index < len(cells) else "" for name, index in header.positions.items()}
     needed = [column for column in header.schema.columns if column.required and column.name in values]
-    numbers = [values[column.name] for column in needed if column.kind == "amount" or column.name == "usd_rate"]
+    numbers = [values[column.name] for column in needed if column.type in ("amount", "rate")]
     has_digit = any(character.isdigit() for character in values.get(header.schema.key.name, ""))
     is_full = all(values[column.name] for column in needed)
     return is_full and (all(read_amount(number).readings for number in numbers) if numbers else has_digit)

@@ -15,7 +15,8 @@ import xlsxwriter
 from support import FIGURES, HEADERS, case, contents, ledger, metrics, read_json, run, workspace
 
 import tieout
-from tieout.tables import files
+from tieout.engines.duck import Duck
+from tieout.reading import local_parts
 
 PAYMENTS = HEADERS["payments"]
 
@@ -196,9 +197,52 @@ def test_lines_are_a_text_editors_and_what_was_inferred_is_on_record():
 
 
 def test_tidy_files_never_pass_through_python(monkeypatch):
-    monkeypatch.delattr(files, "data_rows")
+    monkeypatch.delattr(local_parts, "data_rows")
     text = 'Title\r\n\r\nid;order;amount;currency;status\r\n"P;ä";O1;"1,50";USD;captured\r\n\r\n'
     assert ledger(run(payments=text.encode("cp1252")), "id, amount, line") == [("P;ä", Decimal("1.5"), 4)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_no_mark_and_mostly_digits(encoding):
+    rates = '"currency";"USD_RATE";""\r\n"EUR";"1,170031059843";""\r\n"JPY";"0,006712";""\r\n'.encode(encoding)
+    assert run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates).gross_revenue_usd == 117
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_first_accent_may_come_late_in_a_large_file(encoding):
+    rows = [f"C{n},,{'x' * 200},West" for n in range(2, 8000)]
+    customers = "\n".join([HEADERS["customers"], *rows, "C1,,Müller,West"]).encode(encoding)
+    assert metrics(run(customers=customers))["C1"]["name"] == "Müller"
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("windows-1250", "Łódź"), ("Shift_JIS", "東京商事"), ("cp1252", "Ã©")])
+def test_any_other_encoding_is_read_by_the_setting(encoding, name):
+    customers = f"{HEADERS['customers']}\nC1,,{name},West".encode(encoding)
+    assert metrics(run(customers=customers, toml=f'customers.encoding = "{encoding}"'))["C1"]["name"] == name
+
+
+def test_many_parts_load_as_one_table_and_each_keeps_its_own_form_and_lines(monkeypatch):
+    (folder := workspace(payments=None) / "in" / "payments").mkdir()
+    forms = [
+        lambda n: f"{PAYMENTS}\nP{n},O1,{n}.5,USD,captured\n",
+        lambda n: f"{PAYMENTS}\nF{n},O1,1,USD,failed\nP{n},O1,${n}.50,USD,captured\n",
+        lambda n: f"{PAYMENTS}\r\nP{n},O1,{n}.5,USD,captured\r\n",
+        lambda n: f"Title\n{PAYMENTS}\nP{n},O1,{n}.5,USD,captured\n",
+        lambda n: f'{PAYMENTS}\nP{n},O1,"{n},50",USD,captured\n',
+        lambda n: f"{PAYMENTS}\n\nP{n},O1,{n}.5,USD,captured\n",
+        lambda n: f"{PAYMENTS}\nP{n},O1,{n}.5,USD,captured\nTotal,,{n}.5,,\n",
+    ]
+    for n in range(700):
+        (folder / f"{n:03}.csv").write_bytes(forms[n % 7](n).encode())
+    (folder / "empty.csv").write_text(PAYMENTS)
+    statements, execute = [], Duck.execute
+    monkeypatch.setattr(Duck, "execute", lambda self, sql: (statements.append(sql), execute(self, sql)))
+    found = [
+        row[1:] for row in ledger(tieout.reconcile("books"), "status, id, file, line, amount") if row[0] != "failed"
+    ]
+    lines = [2, 3, 2, 3, 2, 3, 2]
+    assert found == [(f"P{n}", f"payments/{n:03}.csv", lines[n % 7], n + Decimal("0.5")) for n in range(700)]
+    assert len(statements) < 300
 
 
 def test_a_byte_order_mark_hides_no_column_even_in_joined_files():

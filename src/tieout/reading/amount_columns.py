@@ -1,0 +1,205 @@
+"""A table's amounts. SQL has read those in each file's usual form, and Python reads every other spelling once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+
+from tieout.engines import Row
+from tieout.engines.sql import literal, literals, lookup
+from tieout.errors import Problem, shown
+from tieout.money import figure, to_cents, total
+from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, minor_units, read_amount, to_four_places
+from tieout.reading.cells import AMOUNT_TYPE
+from tieout.reading.part import Part
+from tieout.reading.schema import Column
+from tieout.reading.table import Fault, InputTable
+from tieout.settings import setting_advice
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def read_amounts(table: InputTable, cells: str, unusual: Collection[Column]) -> tuple[dict[str, str], str]:
+    """SQL for each amount and currency of `cells`, and the joins that it needs. What cannot be read is reported.
+
+    `unusual` are the columns that have other spellings.
+    """
+    columns = [_AmountColumn(table, cells, column, column in unusual) for column in table.schema.of_type("amount")]
+    for part in table.parts:
+        shown_marks = {column.marks[part.number] for column in columns if column.is_in(part)}
+        marks_in_file = {mark for mark in shown_marks if mark} or part.habits.marks_elsewhere
+        for column in columns:
+            if column.is_in(part):
+                column.settle_mark(part, marks_in_file)
+    values: dict[str, str] = {}
+    for column in columns:
+        column.check()
+        values[column.name] = column.amount()
+        values[column.currency_column] = column.currency(values.get(column.currency_column, column.currency_column))
+    return values, " ".join(column.join for column in columns).strip()
+
+
+class _AmountColumn:
+    """Each part has a decimal mark of its own."""
+
+    def __init__(self, table: InputTable, cells: str, column: Column, has_spellings: bool) -> None:
+        self.name, self.currency_column = column.name, column.currency
+        self.marks = [part.habits.amounts[self.name].decimal_mark for part in table.parts]
+        self._table, self._engine = table, table.engine
+        self._ambiguous: dict[int, set[str]] = defaultdict(set)  # By part: spellings such as 1.000.
+        self._assumed_points: list[Part] = []
+        self._spellings = self.join = ""
+        if has_spellings:
+            self._spellings = spellings = f"{cells}_{self.name}"
+            self._read_spellings(cells, spellings)
+            self.join = (
+                f"left join {spellings} on part = {spellings}.in_part and {self.name}_text = {spellings}.spelling"
+            )
+        self._rows = f"{cells} {self.join}"
+
+    def is_in(self, part: Part) -> bool:
+        return self.name in part.header.positions or self.name in self._table.settings.defaults
+
+    def settle_mark(self, part: Part, marks_in_file: set[str]) -> None:
+        """A column that does not show its mark takes the file's. Failing that, a bare point among commas is one."""
+        mark, ambiguous = self.marks[part.number], self._ambiguous[part.number]
+        if not mark and len(marks_in_file) == 1:
+            mark = min(marks_in_file)
+        is_bare = part.reading.separator == "," and not any("," in text for text in ambiguous)
+        if not mark and ambiguous and is_bare and not part.has_quoted_point(ambiguous):
+            mark = "."
+            self._assumed_points.append(part)
+        self.marks[part.number] = mark
+        part.reading.decimal_mark = part.reading.decimal_mark or mark
+
+    def check(self) -> None:
+        if self._spellings:
+            unread = f"{self._rows} where {self.name}_text is not null and {self._as_written()} is null"
+            self._table.refuse(unread, "part, spelling", self.name, self._fault)
+            self._check_symbols()
+        self._check_assumed_points()
+        self._check_total_rows()
+
+    def amount(self) -> str:
+        """SQL for the amount in major units."""
+        if not self._table.settings.minor_units:
+            return self._as_written()
+        value, currency = self._as_written(), self.currency_column
+        codes = {code for (code,) in self._engine.rows(f"select distinct {currency} from {self._rows}")}
+        unit = lookup(currency, {code: unit for code, unit in minor_units().items() if code in codes})
+        has_symbol = f"{self._spellings}.symbol is not null and {unit} < 1" if self._spellings else "false"
+        self._table.refuse(
+            f"{self._rows} where {value} is not null and ({value} <> round({value}) or {unit} is null or {has_symbol})",
+            f"{value}, {currency}",
+            self.name,
+            lambda amount, code: (
+                f"{figure(amount)} in {shown(code)} is not whole minor units of an ISO 4217 currency",
+                "Correct it, or remove minor_units = true.",
+            ),
+        )
+        return f"cast(cast({value} as bigint) * cast({unit} as decimal(5, 4)) as {AMOUNT_TYPE})"
+
+    def currency(self, given: str) -> str:
+        """SQL for the currency: the one given, or else that of a symbol which stands for only one."""
+        if not self._spellings:
+            return given
+        symbols = self._engine.rows(f"select distinct symbol from {self._spellings} where symbol is not null")
+        codes = {symbol: SYMBOLS[symbol][0] for (symbol,) in symbols if len(SYMBOLS[symbol]) == 1 or symbol == "£"}
+        return f"coalesce(cast({given} as varchar), {lookup(f'{self._spellings}.symbol', codes)})" if codes else given
+
+    def _read_spellings(self, cells: str, spellings: str) -> None:
+        """Read each spelling both ways. The first in a part that only one mark makes sense of decides its mark."""
+
+        def readings(found: Iterator[Row]) -> Iterator[Row]:
+            for part, text in found:
+                amount = read_amount(text)
+                self.marks[part] = self.marks[part] or amount.evidence
+                if not self.marks[part] and amount.is_ambiguous:
+                    self._ambiguous[part].add(text)
+                values = [to_four_places(amount.readings[mark]) if mark in amount.readings else None for mark in MARKS]
+                yield part, text, *values, amount.symbol or None
+
+        text = f"{self.name}_text"
+        query = f"select part, {text} from {cells} where {text} is not null group by 1, 2 order by min(row_order)"
+        columns = {"in_part": "integer", "spelling": "varchar", "by_point": AMOUNT_TYPE, "by_comma": AMOUNT_TYPE}
+        self._engine.load_rows(spellings, columns | {"symbol": "varchar"}, readings(self._engine.rows(query)))
+
+    def _as_written(self) -> str:
+        if not self._spellings:
+            return self.name
+        by_point, by_comma = f"{self._spellings}.by_point", f"{self._spellings}.by_comma"
+        points, commas = (literals(at for at, each in enumerate(self.marks) if each == mark) for mark in MARKS)
+        return (
+            f"coalesce({self.name}, case when part in {commas} then {by_comma} "
+            f"when part in {points} or {by_point} = {by_comma} then {by_point} end)"
+        )
+
+    def _fault(self, part: int, spelling: str) -> Fault:
+        readings, text, mark = read_amount(spelling).readings, shown(spelling.removeprefix(TYPED)), self.marks[part]
+        if not readings:
+            return f"{text} is not an amount", "Write a number such as 1234.50."
+        if not mark and len(set(readings.values())) > 1:
+            both = " or ".join(f"{readings[each].normalize():f} (decimal {_MARK_NAMES[each]})" for each in MARKS)
+            advice = setting_advice(self._table.schema.name, "decimal", ".")
+            return f"{text} could be {both}", f'{advice} or decimal = ","'
+        value = readings.get(mark or ".")
+        if value is None:
+            is_certain = self._table.parts[part].habits.amounts[self.name].is_certain
+            why = "tieout.toml says that the column has" if is_certain else "the column otherwise has"
+            found = f"{text} needs a decimal {_MARK_NAMES[min(readings)]}, but {why} a {_MARK_NAMES[mark or '.']}"
+            return found, "Write all amounts one way."
+        if value.copy_abs() >= LIMIT:
+            return f"{text} is 10^14 or more", "Check that this column holds amounts."
+        return f"{text} has more than four decimals", "Round it in the file."
+
+    def _check_symbols(self) -> None:
+        currency = self.currency_column
+        pairs = self._engine.rows(f"select distinct symbol, {currency} from {self._rows} where symbol is not null")
+        clashes = [
+            f"(symbol = {literal(symbol)} and {currency} = {literal(code)})"
+            for symbol, code in pairs
+            if code and code not in SYMBOLS[symbol]
+        ]
+        if clashes:
+            self._table.refuse(
+                f"{self._rows} where {' or '.join(clashes)}",
+                f"spelling, {currency}",
+                self.name,
+                lambda text, code: (f"{shown(text)} contradicts the currency {shown(code)}", "Correct one of them."),
+            )
+
+    def _check_assumed_points(self) -> None:
+        with_comma = next((part for part in self._table.parts if part.reading.decimal_mark == ","), None)
+        if not with_comma:
+            return
+        for part in self._assumed_points:
+            example = shown(min(self._ambiguous[part.number]))
+            found = f"{example} could be grouped, as {with_comma.reading.file} has a decimal comma"
+            remedy = setting_advice(self._table.schema.name, "decimal", ",")
+            self._table.problems.add([Problem(part.reading.file, found, remedy)])
+
+    def _check_total_rows(self) -> None:
+        parts = [part for part in self._table.parts if part.total_rows and self.name in part.header.positions]
+        if not parts:
+            return
+        sums: dict[int, dict[str, Decimal]] = defaultdict(dict)
+        query = f"select part, {self.currency_column}, coalesce(sum({self._as_written()}), 0) from {self._rows}"
+        for number, currency, amount in self._engine.rows(f"{query} group by 1, 2"):
+            sums[number][currency] = amount
+        for part in parts:
+            for line, cells in part.total_rows:
+                self._check_total_row(part, line, cells, sums[part.number])
+
+    def _check_total_row(self, part: Part, line: int, cells: list[str], sums: dict[str, Decimal]) -> None:
+        """A Total row must be the sum of all rows, or of those in the currency that it names."""
+        any_amount = next((cell for cell in cells if read_amount(cell).evidence), "")
+        text = cells[part.header.positions[self.name]] or any_amount
+        if not text:
+            return
+        readings = read_amount(text if type(text) is str else TYPED + text).readings
+        marks = self.marks[part.number] or MARKS
+        stated = {to_cents(readings[mark]) for mark in marks if abs(readings.get(mark, LIMIT)) < LIMIT}
+        expected = [total(sums.values()), *(sums[cell.upper()] for cell in cells if cell.upper() in sums)]
+        if not stated & set(map(to_cents, expected)):
+            found = f"the Total row says {shown(text)}, but the rows add up to {figure(expected[-1])}"
+            where, column = f"{part.reading.file}:{line}", part.header.name_of(self.name)
+            self._table.problems.add([Problem(where, found, "Look for missing or filtered rows.", column)])

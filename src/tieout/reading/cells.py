@@ -1,0 +1,148 @@
+"""SQL that makes typed columns of text cells.
+
+Beside a column `name` it may give `name_text`, an amount that is not in the file's usual form; `name_clock`, what
+follows the day in a date; and `name_is_default`.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tieout.engines import Engine
+from tieout.engines.sql import literal, lookup
+from tieout.reading.amounts import CURRENCIES
+from tieout.reading.dates import CLOCK
+from tieout.reading.habits import AmountHabit, Habits
+from tieout.reading.headers import Header
+from tieout.reading.schema import Column
+from tieout.settings import TableSettings
+
+AMOUNT_TYPE = "decimal(18, 4)"
+_WORD_BREAK = "[ _\u00a0-]+"
+
+
+def declare_words(engine: Engine, statuses: Iterable[str]) -> None:
+    """Make the types `status_word` and `currency_word`, which a column has when all its words are familiar."""
+    engine.declare_words("status_word", statuses)
+    engine.declare_words("currency_word", CURRENCIES)
+
+
+def status_word(text: str) -> str:
+    return re.sub(_WORD_BREAK, "_", text.strip().lower())
+
+
+def sql_type(column: Column) -> str:
+    return {"status": "status_word", "currency": "currency_word", "amount": AMOUNT_TYPE}.get(column.type, "varchar")
+
+
+def parquet_text(cell: str, *, is_fractional: bool) -> str:
+    """SQL for a Parquet cell as text. A whole number that was stored as a float or a decimal has no fraction."""
+    text = f"cast({cell} as varchar)"
+    return f"nullif(nullif(regexp_replace({text}, '[.]0+$', ''), 'nan'), 'NaN')" if is_fractional else text
+
+
+@dataclass(frozen=True)
+class CellTypes:
+    header: Header
+    habits: Habits
+    settings: TableSettings
+    keeps_clock: bool
+
+    @property
+    def present(self) -> list[Column]:
+        """The columns that the file or the settings give."""
+        given = self.header.positions.keys() | self.settings.defaults
+        return [column for column in self.header.schema.columns if column.name in given]
+
+    def query(self, cells: str, padding: str, carried: str, *, is_compact: bool = False) -> str:
+        """Type the text columns c0, c1... of `cells`, which may have that `padding`. `carried` columns pass through.
+
+        A compact query is faster, and fails on an unfamiliar status or currency.
+        """
+        # Three steps, so that each cell is trimmed once and matched once.
+        texts, tests, typed = [carried], ["*"], [carried]
+        for column in self.present:
+            name, position = column.name, self.header.positions.get(column.name)
+            text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding)
+            if name in self.settings.defaults:
+                texts.append(f"{text} is null as {name}_is_default")
+                typed.append(f"{name}_is_default")
+                text = f"coalesce({text}, {literal(self.settings.defaults[name])})"
+            texts.append(f"{text} as {name}_cell")
+            if column.type == "amount":
+                tests.append(f"{_is_usual(f'{name}_cell', self.habits.amounts[name])} as {name}_is_usual")
+            elif column.type == "date":
+                tests.append(f"regexp_replace({name}_cell, {literal(CLOCK)}, '') as {name}_day")
+            typed.append(self._typed(column, is_compact))
+        rows = f"(select {', '.join(tests)} from (select {', '.join(texts)} from {cells}) as cells) as tested"
+        return f"select {', '.join(typed)} from {rows}"
+
+    def all_columns(self) -> str:
+        """A select list over the typed cells that is the same for every part of a table: what one lacks is null."""
+        selected: list[str] = []
+        for column in self.header.schema.columns:
+            types = {column.name: sql_type(column)}
+            if column.type == "amount":
+                types[f"{column.name}_text"] = "varchar"
+            if column.type == "date" and self.keeps_clock:
+                types[f"{column.name}_clock"] = "varchar"
+            if column in self.present:
+                selected += types
+            else:
+                selected += [f"cast(null as {type_}) as {name}" for name, type_ in types.items()]
+        return ", ".join([*selected, *(f"{name}_is_default" for name in self.settings.defaults if name in selected)])
+
+    def _typed(self, column: Column, is_compact: bool) -> str:
+        name = column.name
+        match column.type:
+            case "amount":
+                number = _usual_number(f"{name}_cell", self.habits.amounts[name])
+                return (
+                    f"case when {name}_is_usual then {number} end as {name}, "
+                    f"case when not {name}_is_usual then {name}_cell end as {name}_text"
+                )
+            case "date" if self.keeps_clock:
+                return f"{name}_day as {name}, substr({name}_cell, length({name}_day) + 1) as {name}_clock"
+            case "date":
+                return f"{name}_day as {name}"
+            case "status" | "currency" | "flag":
+                return f"{self._word(column, sql_type(column) if is_compact else 'varchar')} as {name}"
+        return f"{name}_cell as {name}"
+
+    def _word(self, column: Column, word_type: str) -> str:
+        """The words of the first rows are translated here, once, so that few rows need the slow expression."""
+        cell, common = f"{column.name}_cell", self.habits.common_words[column.name]
+        if column.type == "status":
+            meanings = {"canceled": "cancelled"}
+            meanings |= {status_word(word): ours for ours, words in self.settings.statuses.items() for word in words}
+            plain = f"regexp_replace(lower({cell}), {literal(_WORD_BREAK)}, '_', 'g')"
+            any_word = lookup(plain, meanings, plain)
+            known = {word: meanings.get(status_word(word), status_word(word)) for word in common}
+        elif column.type == "currency":
+            any_word, known = f"upper({cell})", {word: word.upper() for word in common}
+        else:
+            any_word, known = f"lower({cell})", {word: word.lower() for word in common}
+        cases = [f"when {literal(word)} then cast({literal(ours)} as {word_type})" for word, ours in known.items()]
+        otherwise = f"cast({any_word} as {word_type})"
+        return f"case {cell} {' '.join(cases)} else {otherwise} end" if cases else otherwise
+
+
+def _trimmed(cell: str, padding: str) -> str:
+    """SQL for a cell without its padding, and null when it is blank."""
+    if not padding:
+        return cell
+    return f"nullif(trim({cell}{'' if padding == ' ' else ', ' + literal(padding)}), '')"
+
+
+def _is_usual(cell: str, habit: AmountHabit) -> str:
+    digits = "[0-9]{1,14}"
+    if habit.grouping:
+        digits = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:[{habit.grouping}][0-9]{{3}}){{1,3}})"
+    fraction = f"(?:[{habit.decimal_mark}][0-9]{{1,4}})?" if habit.decimal_mark else ""
+    return f"regexp_matches({cell}, '^-?{digits}{fraction}$')"
+
+
+def _usual_number(cell: str, habit: AmountHabit) -> str:
+    number = f"replace({cell}, '{habit.grouping}', '')" if habit.grouping else cell
+    number = f"replace({number}, ',', '.')" if habit.decimal_mark == "," else number
+    return f"cast({number} as {AMOUNT_TYPE})"

@@ -1,0 +1,127 @@
+"""A table's dates: one order of day and month for all of them, and never a guess. Python reads each spelling once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+
+from tieout.engines import Row
+from tieout.engines.sql import literal, literals
+from tieout.errors import shown
+from tieout.reading.dates import best_orders, day_of, read_clock, read_date
+from tieout.reading.headers import plain_name
+from tieout.reading.table import Fault, InputTable
+from tieout.settings import setting_advice
+
+_WITHOUT_SECONDS = f"{literal('(:[0-5][0-9]):[0-5][0-9](?:[.,][0-9]+)?')}, '\\1'"
+_WITHOUT_FRACTION = f"{literal('(:[0-5][0-9])[.,][0-9]+')}, '\\1'"
+
+
+def with_days(table: InputTable, zone: str | None) -> str:
+    """The name of a copy of the table in which `day` is what its `date` means. With a zone it must have its clock."""
+    engine, days, dated = table.engine, f"{table.name}_days", f"{table.name}_dated"
+    meanings = {spelling: day for _, spelling, day in _read_days(table, "0")}
+    columns, is_same = {"spelling": "varchar", "day": "date"}, "date = spelling"
+    if zone:
+        minute = f"regexp_replace(date_clock, {_WITHOUT_SECONDS})"  # Seconds never change the day.
+        in_zone = (
+            (spelling, day_of(datetime.combine(meanings[spelling], read_clock(clock)), zone), clock)
+            for spelling, clock in engine.rows(f"select distinct date, {minute} from {table.name}")
+            if spelling in meanings
+        )
+        engine.load_rows(days, columns | {"clock": "varchar"}, in_zone)
+        is_same += f" and {minute} = clock"
+    else:
+        engine.load_rows(days, columns, meanings.items())
+    engine.create_table(dated, f"select {table.name}.*, day from {table.name} left join {days} on {is_same}")
+    return dated
+
+
+def with_iso_dates(table: InputTable) -> str:
+    """A query for the table, loaded with its clocks, with each date as ISO text. Each file has its own order.
+
+    A time under a header that says UTC ends in Z.
+    """
+    engine, days, clocks = table.engine, f"{table.name}_days", f"{table.name}_clocks"
+    names = [column.name for column in table.schema.of_type("date")]
+    if not names:
+        return f"from {table.name}"
+    engine.load_rows(days, {"in_part": "integer", "spelling": "varchar", "day": "varchar"}, _read_days(table, "part"))
+    clock_of = {name: f"regexp_replace({name}_clock, {_WITHOUT_FRACTION})" for name in names}
+    spellings = " union ".join(
+        f"select distinct {clock_of[name]} from {table.name} where {name}_clock <> ''" for name in names
+    )
+    columns = dict.fromkeys(["spelling", "as_written", "in_utc"], "varchar")
+    engine.load_rows(clocks, columns, (_iso_clocks(spelling) for (spelling,) in engine.rows(spellings)))
+    values, joins = [], []
+    for name in names:
+        day, clock = f"{name}_days", f"{name}_clocks"
+        utc_parts = literals(part.number for part in table.parts if "utc" in plain_name(part.header.name_of(name)))
+        time = f"case when part in {utc_parts} then {clock}.in_utc else {clock}.as_written end"
+        values.append(f"{day}.day || coalesce({time}, '') as {name}")
+        joins.append(f"left join {days} as {day} on part = {day}.in_part and {name} = {day}.spelling")
+        joins.append(f"left join {clocks} as {clock} on {clock_of[name]} = {clock}.spelling")
+    others = f"{table.name}.* exclude ({', '.join(f'{name}, {name}_clock' for name in names)})"
+    return f"select {others}, {', '.join(values)} from {table.name} {' '.join(joins)}"
+
+
+def _iso_clocks(spelling: str) -> Row:
+    clock = read_clock(spelling)
+    in_utc = clock.replace(tzinfo=clock.tzinfo or UTC)
+    return spelling, *(f"T{each.isoformat()}".replace("+00:00", "Z") for each in (clock, in_utc))
+
+
+def _read_days(table: InputTable, scope: str) -> list[tuple[int, str, date]]:
+    """Each spelling's day, in each `scope`: SQL for what must keep to one order. What means no day is reported."""
+    names = [column.name for column in table.schema.of_type("date")]
+    query = " union ".join(
+        f"select distinct {scope}, {name} from {table.name} where {name} is not null" for name in names
+    )
+    readings: dict[int, dict[str, dict[str, datetime]]] = defaultdict(dict)
+    for number, spelling in table.engine.rows(query):
+        readings[number][spelling] = read_date(spelling)
+    given = table.settings.date_order
+    orders: dict[int, list[str]] = {
+        at: [given] if given else best_orders(each.values()) for at, each in readings.items()
+    }
+    days, unread = [], []
+    for number, spelling, meanings in _meanings(readings, orders):
+        if len(meanings) == 1 and (moment := meanings.pop()):
+            days.append((number, spelling, moment.date()))
+        else:
+            unread.append((number, spelling))
+    if unread:
+        table.engine.load_rows(f"{table.name}_unread", {"in_scope": "integer", "spelling": "varchar"}, unread)
+        for name in names:
+            rows = f"{table.name} inner join {table.name}_unread on {scope} = in_scope and {name} = spelling"
+            table.refuse(rows, "in_scope, spelling", name, lambda at, text: _fault(table, text, orders[at]))
+    for part in table.parts:
+        fitting = orders.get(part.number if scope == "part" else 0, [])
+        part.reading.date_order = fitting[0] if len(fitting) == 1 else None
+    return days
+
+
+def _meanings(
+    readings: dict[int, dict[str, dict[str, datetime]]], orders: dict[int, list[str]]
+) -> Iterator[tuple[int, str, set[datetime | None]]]:
+    for number, by_spelling in readings.items():
+        for spelling, by_order in by_spelling.items():
+            yield number, spelling, {by_order.get(order) for order in orders[number]}
+
+
+def _fault(table: InputTable, spelling: str, orders: list[str]) -> Fault:
+    days = {order: moment.date() for order, moment in read_date(spelling).items()}
+    if not days:
+        return f"{shown(spelling)} is not a date", "Write it like 2024-12-05."
+    fitting = {days[order]: order for order in orders if order in days}
+    if len(fitting) > 1:
+        both = " or ".join(f"{_spelt(day)} ({order})" for day, order in fitting.items())
+        first, second, *_ = fitting.values()
+        advice = setting_advice(table.schema.name, "date_order", first)
+        return f"{shown(spelling)} could be {both}", f'{advice} (or "{second}")'
+    order = next(each for each in orders if each not in days)
+    found = f"{shown(spelling)} can only be {' or '.join(days)}, but the column is read as {order}"
+    return found, "Write all dates one way."
+
+
+def _spelt(day: date) -> str:
+    return f"{day.day} {'JanFebMarAprMayJunJulAugSepOctNovDec'[day.month * 3 - 3 :][:3]} {day.year}"

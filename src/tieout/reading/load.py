@@ -1,0 +1,119 @@
+"""Any number of parts become one table, and each cell that cannot be read is reported."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from tieout.engines.sql import literals
+from tieout.errors import RunError, shown
+from tieout.reading.amount_columns import read_amounts
+from tieout.reading.cells import CellTypes, sql_type
+from tieout.reading.part import Part
+from tieout.reading.schema import Column
+from tieout.reading.table import InputTable
+from tieout.settings import setting_advice
+
+_TRUE, _FALSE = ("true", "t", "yes", "y", "1", "wahr", "vrai"), ("false", "f", "no", "n", "0", "falsch", "faux")
+_NO_VALUE = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#NV", "#FORMULA!", "#MERGED!")
+_NO_ID = ("NULL", "null", "\\N")
+_LOCATION = {"part": "integer", "file": "varchar", "line": "bigint", "row_order": "bigint"}
+
+
+class _BadCell(NamedTuple):
+    column: Column
+    condition: str
+    found: str  # With {} for the cell.
+    remedy: str
+
+
+def load_table(table: InputTable, *, keeps_clock: bool = False) -> None:
+    """Make the table in its engine, with `part`, `file`, `line`, `row_order` and each column of its schema.
+
+    A date is still the text of its day. With `keeps_clock`, `<column>_clock` has the time that followed it.
+    """
+    engine, schema, cells = table.engine, table.schema, f"{table.name}_cells"
+    clocks = [f"{column.name}_clock" for column in schema.of_type("date") if keeps_clock]
+    if not table.parts:
+        types = {column.name: "boolean" if column.type == "flag" else sql_type(column) for column in schema.columns}
+        engine.load_rows(table.name, _LOCATION | types | dict.fromkeys(clocks, "varchar"), [])
+        return
+    engine.create_view(cells, " union all ".join(_store_parts(table, keeps_clock)))
+    unusual_amounts = _check_cells(table, cells)
+    _count_defaults(table, cells)
+    values = {column.name: column.name for column in schema.columns}
+    values |= {column.name: _boolean(column.name) for column in schema.of_type("flag")}
+    amounts, joins = read_amounts(table, cells, unusual_amounts)
+    columns = [*_LOCATION, *(f"{value} as {name}" for name, value in (values | amounts).items()), *clocks]
+    create = engine.create_table if joins else engine.create_view
+    create(table.name, f"select {', '.join(columns)} from {cells} {joins}")
+
+
+def _store_parts(table: InputTable, keeps_clock: bool) -> list[str]:
+    by_shape: dict[Hashable, list[Part]] = defaultdict(list)
+    for number, part in enumerate(table.parts):
+        part.number = number
+        by_shape[part.shape()].append(part)
+    queries = []
+    for first, *others in by_shape.values():
+        types = CellTypes(first.header, first.habits, table.settings, keeps_clock)
+        for stored in first.store([first, *others], f"{table.name}_part_{first.number}", types, table.problems):
+            queries.append(f"select {', '.join(_LOCATION)}, {types.all_columns()} from ({stored}) as stored")
+    return queries
+
+
+def _check_cells(table: InputTable, cells: str) -> list[Column]:
+    """Report the bad cells. Gives the columns that have amounts in an unusual form, which the same pass finds."""
+    given = set(table.settings.defaults).union(*(part.header.positions for part in table.parts))
+    faults = [fault for column in table.schema.columns if column.name in given for fault in _bad_cells(table, column)]
+    unusual = {column: f"{column.name}_text is not null" for column in table.schema.of_type("amount")}
+    conditions = ["true", *(fault.condition for fault in faults), *unusual.values()]
+    counts = dict(zip(conditions, table.engine.count_rows(cells, conditions), strict=True))
+    expected = sum(part.reading.rows for part in table.parts)
+    if counts["true"] != expected:
+        raise RunError(f"{table.schema.name} has {expected:,} rows, but {counts['true']:,} were loaded.")
+    for fault in faults:
+        if counts[fault.condition]:
+            _refuse(table, cells, fault)
+    return [column for column, condition in unusual.items() if counts[condition]]
+
+
+def _refuse(table: InputTable, cells: str, fault: _BadCell) -> None:
+    name = fault.column.name
+    rows = f"{cells} where {fault.condition}"
+    table.refuse(rows, name, name, lambda cell: (fault.found.format(shown(cell)), fault.remedy))
+
+
+def _bad_cells(table: InputTable, column: Column) -> list[_BadCell]:
+    name, faults = column.name, []
+    if column.filled:
+        is_blank = f"{name} is null" + (f" and {name}_text is null" if column.type == "amount" else "")
+        remedy = "Fill it in, or remove the row."
+        if column.type == "currency" and column != table.schema.key:
+            remedy += f" {setting_advice(table.schema.name, 'defaults', {name: 'USD'})} (or the right code)"
+        faults.append(_BadCell(column, is_blank, "is blank", remedy))
+    if column.type in ("id", "text", "rate"):
+        is_placeholder = f"{name} in {literals(_NO_VALUE + (_NO_ID if column.type == 'id' else ()))}"
+        found, remedy = "{} stands where a value is missing", "Type the value, or clear the cell."
+        faults.append(_BadCell(column, is_placeholder, found, remedy))
+    if column.type == "id":
+        # The first two conditions only spare most rows the third.
+        is_exponent = f"regexp_matches({name}, '^[0-9]([.,][0-9]+)?[Ee][+][0-9]+$')"
+        is_shortened = f"{name} < ':' and case when contains({name}, '+') then {is_exponent} end"
+        found, remedy = "{} is an id that a spreadsheet has shortened", "Export it again with this column as text."
+        faults.append(_BadCell(column, is_shortened, found, remedy))
+    if column.type == "flag":
+        is_other = f"{name} not in {literals(_TRUE + _FALSE)}"
+        faults.append(_BadCell(column, is_other, "{} is neither true nor false", "Write true or false."))
+    return faults
+
+
+def _count_defaults(table: InputTable, cells: str) -> None:
+    for column in table.schema.columns:
+        if column.name in table.settings.defaults:
+            query = f"select part, count(*) from {cells} where {column.name}_is_default group by part"
+            for part, count in table.engine.rows(query):
+                table.parts[part].reading.defaulted[column.name] = count
+
+
+def _boolean(name: str) -> str:
+    return f"case when {name} in {literals(_TRUE)} then true when {name} in {literals(_FALSE)} then false end"

@@ -1,0 +1,193 @@
+"""How DuckDB loads local files: many at once, and past Python wherever they are tidy."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from tieout.engines.duck import Duck, UnfitError, UnreadableError, parquet, read_csv
+from tieout.engines.sql import Value, literal, literals
+from tieout.errors import InputError, Problem, Problems, RunError
+from tieout.reading.amounts import TYPED
+from tieout.reading.body import data_rows, not_a_key, skip_titles
+from tieout.reading.cells import CellTypes, parquet_text
+from tieout.reading.habits import observe, spill_positions
+from tieout.reading.headers import Header, Line, best_header
+from tieout.reading.part import LINES_PER_FILE, Part, Reading
+from tieout.reading.schema import Schema
+from tieout.reading.text import MAX_ROW, PADDING, TidyFile, as_tidy_file, text_rows
+from tieout.reading.workbook import Number
+from tieout.settings import TableSettings
+
+Rows = Callable[[], Iterator[Line]]
+
+
+class StreamedPart(Part):
+    """A part whose rows pass through Python once, into a tidy copy that DuckDB then reads."""
+
+    def __init__(
+        self, engine: Duck, reading: Reading, header: Header, head: list[Line], settings: TableSettings, rows: Rows
+    ) -> None:
+        super().__init__(reading, header, observe(header, [row for line, row in head if line > header.line], settings))
+        self.engine, self.rows = engine, rows
+        self.title_rows = [(line, row) for line, row in head if line < header.line]
+
+    @classmethod
+    def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
+        engine, used = parts[0].engine, sorted(set(types.header.positions.values()))
+        copy = engine.scratch_file()
+        with copy.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+            for index, part in enumerate(parts):
+                with problems.collecting():
+                    writer.writerows([index, *row] for row in part._used_cells(used, problems))
+        texts = read_csv([copy], ["in_file", "on_line", *(f"c{position}" for position in used)], ",", 0)
+        cells = f"(select cast(in_file as integer) as file_index, cast(on_line as bigint) as line, * from {texts})"
+        engine.create_table(name, types.query(cells, "", "file_index, line"))
+        copy.unlink()
+        return [f"select {_location(parts, 'line')}, * exclude (line) from {name}"]
+
+    def _used_cells(self, used: list[int], problems: Problems) -> Iterator[list[Value]]:
+        amounts = [self.header.positions.get(column.name) for column in self.header.schema.of_type("amount")]
+        may_be_numbers = [position for position in used if position in amounts and self.reading.format == "xlsx"]
+        for line, cells in data_rows(self, self.rows(), problems):
+            for position in may_be_numbers:
+                if isinstance(cells[position], Number) and "." in cells[position]:
+                    cells[position] = TYPED + cells[position]
+            self.reading.rows += 1
+            yield [line, *[cells[position] for position in used]]
+
+
+class TextPart(StreamedPart):
+    """A text file. DuckDB reads it directly, in parallel, when every line under the header is one row of data."""
+
+    def __init__(
+        self, engine: Duck, reading: Reading, header: Header, head: list[Line], settings: TableSettings,
+        path: Path, separator: str,
+    ) -> None:  # fmt: skip
+        super().__init__(engine, reading, header, head, settings, partial(text_rows, path, reading.file, separator))
+        self.path, self.separator = path, separator
+
+    def shape(self) -> Hashable:
+        return super().shape(), self.separator, self.header.line
+
+    @classmethod
+    def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
+        by_line_end: dict[bytes, dict[Self, TidyFile]] = defaultdict(dict)
+        for part in parts:
+            if tidy := part._as_tidy_file():
+                by_line_end[tidy.line_end][part] = tidy
+        queries, untidy = [], dict.fromkeys(parts)
+        for number, tidy_files in enumerate(by_line_end.values()):
+            query, stored = cls._store_directly(tidy_files, f"{name}_tidy_{number}", types)
+            queries += [query] if stored else []
+            for part in stored:
+                part.reading.rows = tidy_files[part].rows
+                skip_titles(part, part.title_rows, problems)
+                del untidy[part]
+        return queries + (super().store(list(untidy), name, types, problems) if untidy else [])
+
+    def has_quoted_point(self, amounts: set[str]) -> bool:
+        with self.path.open(encoding="utf-8") as text:
+            return any(cell.strip(PADDING) in amounts for line in text for cell in line.split('"')[1::2])
+
+    def _as_tidy_file(self) -> TidyFile | None:
+        header, width = self.header, self.habits.row_width
+        if width > len(header.names) or not all(header.names[position] for position in spill_positions(header)):
+            return None
+        return as_tidy_file(self.path, self.separator, width, header.line)
+
+    @classmethod
+    def _store_directly(cls, files: dict[Self, TidyFile], name: str, types: CellTypes) -> tuple[str, list[Self]]:
+        """A query for the rows, and the parts that it has: not those that prove to hold a Total or a second header."""
+        parts = list(files)
+        engine, header = parts[0].engine, parts[0].header
+        columns = [f"c{position}" for position in range(types.habits.row_width)]
+        cells = read_csv([part.path for part in parts], columns, parts[0].separator, header.line, MAX_ROW)
+        padding = "".join(sorted(frozenset().union(*(file.padding for file in files.values()))))
+        try:
+            first_rowids, counts = _store_in_order(engine, name, types, cells, padding, len(parts))
+        except UnreadableError:
+            return "", []
+        conditions = [f"{header.schema.key.name} is null", *not_a_key(header)]
+        query = " union ".join(f"select file_index from {name} where {condition}" for condition in conditions)
+        odd = {index for (index,) in engine.rows(query)}
+        odd |= {index for index, part in enumerate(parts) if counts[index] != files[part].rows}
+        line = f"rowid + {_by_file([header.line + 1 - first for first in first_rowids])}"
+        query = f"select {_location(parts, line)}, * from {name}"
+        if len(odd) == len(parts):
+            engine.execute(f"drop table {name}")
+        elif odd:
+            query += f" where file_index not in {literals(odd)}"
+        return query, [part for index, part in enumerate(parts) if index not in odd]
+
+
+class ParquetPart(Part):
+    """A Parquet file. A row's line is its position, from 1."""
+
+    def __init__(self, engine: Duck, name: str, path: Path, schemas: Sequence[Schema], settings: TableSettings) -> None:
+        try:
+            self._columns = tuple(row[:2] for row in engine.rows(f"describe from {parquet(path)}"))
+            (rows,) = engine.one_row(f"select count(*) from {parquet(path)}")
+        except RunError as error:
+            raise _not_parquet(name, error) from None
+        self._engine, self._path = engine, path
+        self._numbers = {at for at, (_, type_) in enumerate(self._columns) if re.match("DECIMAL|DOUBLE|FLOAT", type_)}
+        header = best_header([(0, [title.strip(PADDING) for title, _ in self._columns])], schemas, settings)
+        super().__init__(Reading(name, "parquet", rows=rows), header, observe(header, [], settings, self._numbers))
+
+    def shape(self) -> Hashable:
+        return super().shape(), self._columns
+
+    @classmethod
+    def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
+        first = parts[0]
+        texts = [
+            f"{parquet_text(f'#{position + 1}', is_fractional=position in first._numbers)} as c{position}"
+            for position in set(types.header.positions.values())
+        ]
+        cells = f"(select file_index, {', '.join(texts)} from {parquet(*(part._path for part in parts))})"
+        try:
+            first_rowids, _ = _store_in_order(first._engine, name, types, cells, PADDING, len(parts))
+        except UnreadableError as error:
+            if len(parts) == 1:
+                raise _not_parquet(first.reading.file, error) from None
+            # One at a time, to name the damaged one.
+            return [query for part in parts for query in cls.store([part], f"{name}_{part.number}", types, problems)]
+        line = f"rowid + {_by_file([1 - rowid for rowid in first_rowids])}"
+        return [f"select {_location(parts, line)}, * from {name}"]
+
+
+def _store_in_order(
+    engine: Duck, name: str, types: CellTypes, cells: str, padding: str, file_count: int
+) -> tuple[list[int], list[int]]:
+    """Store the rows of several files in their order. Gives each file's first `rowid`, and its number of rows."""
+    try:
+        engine.create_table_in_order(name, types.query(cells, padding, "file_index", is_compact=True))
+    except UnfitError:
+        engine.create_table_in_order(name, types.query(cells, padding, "file_index"))
+    first_rowids, counts = [0] * file_count, [0] * file_count
+    for index, first, count in engine.rows(f"select file_index, min(rowid), count(*) from {name} group by file_index"):
+        first_rowids[index], counts[index] = first, count
+    return first_rowids, counts
+
+
+def _location(parts: Sequence[Part], line: str) -> str:
+    """SQL for `part`, `file`, `line` and `row_order`, over rows whose `file_index` says which of `parts` has them."""
+    number, file = _by_file([part.number for part in parts]), _by_file([part.reading.file for part in parts])
+    return f"{number} as part, {file} as file, {line} as line, {line} + {number} * {LINES_PER_FILE} as row_order"
+
+
+def _by_file(values: Sequence[Value]) -> str:
+    return (
+        literal(values[0])
+        if len(values) == 1
+        else f"[{', '.join(map(literal, values))}][cast(file_index as bigint) + 1]"
+    )
+
+
+def _not_parquet(file: str, error: Exception) -> InputError:
+    return InputError(Problem(file, f"is not a readable Parquet file ({error})", "Export it again."))

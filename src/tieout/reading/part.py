@@ -1,0 +1,84 @@
+"""One part of a table: a file or a sheet whose header has been found, and the record of how it is read."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from tieout.errors import InputError, Problem, Problems
+from tieout.reading.cells import CellTypes
+from tieout.reading.habits import Habits
+from tieout.reading.headers import Header, Line
+
+LINES_PER_FILE = 10**12
+"""A row's `row_order` is its file's number times this, plus its line: one number that orders the rows of a table."""
+
+HEAD_ROWS = 200
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A file, or one sheet of it, that is to be read as a table or as a part of one."""
+
+    name: str  # As messages and outputs show it.
+    path: Path | None  # None: it is not on this machine.
+    sheet: str | None = None
+    foreign_sheets: tuple[str, ...] = ()  # Names that show a sheet to hold something else.
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}[{self.sheet}]" if self.sheet else self.name
+
+
+@dataclass
+class Reading:
+    """How one file was read: all that was inferred, skipped or filled in."""
+
+    file: str
+    format: str
+    table: str = ""
+    encoding: str | None = None
+    separator: str | None = None
+    decimal_mark: str | None = None
+    date_order: str | None = None
+    header_line: int | None = None
+    rows: int = 0
+    columns: dict[str, str] = field(default_factory=dict)  # Our name, and the file's.
+    ignored_columns: list[str] = field(default_factory=list)
+    skipped: dict[str, int] = field(default_factory=dict)  # Rows, by the reason.
+    defaulted: dict[str, int] = field(default_factory=dict)  # Cells, by column.
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+
+
+class Part(ABC):
+    def __init__(self, reading: Reading, header: Header, habits: Habits) -> None:
+        self.reading, self.header, self.habits = reading, header, habits
+        self.number = 0  # Its position among the parts of its table.
+        self.total_rows: list[Line] = []  # The Total rows at its foot.
+        used = set(header.positions.values())
+        reading.table, reading.header_line = header.schema.name, header.line or None
+        reading.columns = {column: header.name_of(column) for column in header.positions}
+        reading.ignored_columns = [name for position, name in enumerate(header.names) if name and position not in used]
+
+    def shape(self) -> Hashable:
+        """Parts of one shape are stored by one statement, however many they are."""
+        return type(self), tuple(self.header.names), self.habits.row_width, tuple(self.habits.amounts.values())
+
+    @classmethod
+    @abstractmethod
+    def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
+        """Load parts of one shape into tables whose names start with `name`, and count each part's rows.
+
+        Gives queries that between them have each row once: `part`, `file`, `line`, `row_order` and the typed cells.
+        """
+
+    def has_quoted_point(self, amounts: set[str]) -> bool:
+        """Whether any of these amounts stands in quotes in the file."""
+        return False
+
+
+def empty_file(name: str) -> InputError:
+    return InputError(Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row."))

@@ -1,0 +1,91 @@
+"""The rows of a UTF-8 text file, and a quick look at whether each line is one."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from tieout.errors import InputError, Problem
+from tieout.reading.headers import Line
+
+SEPARATORS = (",", ";", "\t", "|")
+PADDING = " \t\r\n\u00a0\u200b\ufeff"
+MAX_ROW = 2**20
+_BLOCK = 2**18
+
+
+class TidyFile(NamedTuple):
+    rows: int
+    padding: frozenset[str]  # What may stand around its cells.
+    line_end: bytes
+
+
+def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
+    """Each row, trimmed, with the line on which a text editor shows it."""
+    line, size = 1, 0
+
+    def lines(text: IO[str]) -> Iterator[str]:
+        nonlocal size
+        while each := text.readline(MAX_ROW + 1):
+            size += len(each) if each.isascii() else len(each.encode())
+            if size > MAX_ROW:
+                raise long_row(f"{file}:{line}")
+            if "\0" in each:
+                raise InputError(Problem(f"{file}:{line}", "a NUL byte, so this is not text", "Export it again."))
+            yield each
+
+    csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
+    with path.open(encoding="utf-8-sig", newline="") as text:
+        reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if reader.line_num > line and any(_holds_a_row(cell, separator, len(cells)) for cell in cells):
+                    raise csv.Error
+                yield line, [cell.strip(PADDING) for cell in cells]
+                line, size = reader.line_num + 1, 0
+        except csv.Error:
+            remedy = 'Close the quote, and write a quote inside a quoted cell twice ("").'
+            raise InputError(Problem(f"{file}:{line}", "a quote that does not close its cell", remedy)) from None
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    """What two lone quotes, such as ditto marks, make of the rows from one to the other."""
+    return cell.startswith(("\r", "\n", separator)) and cell.count(separator) >= max(2, width - 1)
+
+
+def long_row(where: str) -> InputError:
+    remedy = "Look for a quote that is never closed, or shorten the cell."
+    return InputError(Problem(where, "a row of more than 1 MiB", remedy))
+
+
+def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> TidyFile | None:
+    """The file, if every line under its header is one row of `width` cells.
+
+    This looks only at separators, quotes and line ends, so it costs little. DuckDB alone would not do: it passes
+    over blank lines and surplus empty cells, which is how an unquoted 1,234.50 can look.
+    """
+    cell_bytes = bytes(set(range(256)) - set(f'{separator}"\r\n\0'.encode()))
+    rows, padding = 0, set[str]()
+    with path.open("rb") as source:
+        above = [source.readline(MAX_ROW) for _ in range(header_line)]
+        line_end = b"\r\n" if above[-1].endswith(b"\r\n") else b"\n"
+        if any(b"\r" in line.removesuffix(line_end) or line.count(b'"') % 2 for line in above):
+            return None
+        empty_row = separator.encode() * (width - 1) + line_end
+        while block := source.read(_BLOCK) + source.readline(_BLOCK):
+            if not source.peek(1):
+                block = block.rstrip(b"\r\n")
+                block += line_end if block else b""
+            punctuation = block.translate(None, cell_bytes)
+            if b'"' in punctuation:
+                if b'  "' in block or b'" "' in block:  # DuckDB has readings of its own for these.
+                    return None
+                punctuation = re.sub(rb'"[^"\r\n\0]*"', b"", punctuation.replace(b'""', b""))
+            count = len(punctuation) // len(empty_row)
+            if punctuation != empty_row * count:
+                return None
+            rows += count
+            possible = " \t" if block.isascii() else " \t\u00a0\u200b\ufeff"
+            padding |= {character for character in possible if character.encode() in block}
+    return TidyFile(rows, frozenset(padding - {separator}), line_end)

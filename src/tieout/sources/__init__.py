@@ -1,0 +1,1 @@
+"""One module for each layout. Each reads its files into movements, customers and orders."""

@@ -1,0 +1,150 @@
+"""Which files, or which sheets, hold each of our tables. Both engines find their inputs here."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
+from pathlib import PurePath
+
+from tieout.errors import InputError, Problem, Problems, shown
+from tieout.reading.folders import InputFolder
+from tieout.reading.headers import plain_name
+from tieout.reading.part import TableFile
+from tieout.settings import TableSettings, nearest, setting_advice
+from tieout.sources.schemas import FX_RATES, TABLES
+
+_ENDING = re.compile(r"(\.(csv|tsv|txt))?\.zip$|\.(csv|tsv|txt)(\.gz)?$|\.(xlsx|parquet)$", re.IGNORECASE)
+
+
+@dataclass
+class Found:
+    files: list[TableFile] = field(default_factory=list)  # In reading order.
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_table(folder: InputFolder, table: str, settings: TableSettings) -> Found:
+    """A table's files. There must be one candidate, and none only where the table may be left out."""
+    found = Found()
+    if settings.file:
+        files = [file for entry in _matching(folder, settings.file) for file in _files_of(folder, *entry)]
+        candidates = {settings.file: files} if files else {}
+    else:
+        candidates = _named_candidates(folder, table, settings, found.warnings)
+    _check_candidates(folder.location, table, list(candidates), settings)
+    other_tables = tuple(schema.name for schema in TABLES if schema.name != table)
+    for files in candidates.values():
+        found.files = [
+            replace(_with_sheet(folder, file, settings.sheet), foreign_sheets=other_tables) for file in files
+        ]
+    return found
+
+
+def is_table_file(name: str) -> bool:
+    return bool(_ENDING.search(name)) and not _is_hidden(name)
+
+
+def is_named(name: str, table: str) -> bool:
+    stem = plain_name(_ENDING.sub("", name))
+    return stem == plain_name(table) or (table == FX_RATES.name and stem == "eurofxrefhist")
+
+
+def in_name_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: (name.casefold(), name))
+
+
+def _is_hidden(name: str) -> bool:
+    """Lock files of Excel, and markers left by Spark, macOS and Windows. A Delta table's log is not to be ignored."""
+    is_marker = name.startswith("_") and not _ENDING.search(name) and name != "_delta_log"
+    return is_marker or name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _visible(folder: InputFolder, name: str = "") -> dict[str, bool]:
+    entries = folder.entries(name)
+    return {entry: entries[entry] for entry in in_name_order(entries) if not _is_hidden(entry)}
+
+
+def _named_candidates(
+    folder: InputFolder, table: str, settings: TableSettings, warnings: list[str]
+) -> dict[str, list[TableFile]]:
+    """Files and folders named after the table, and its sheet in any workbook that is named after no table."""
+    entries = _visible(folder)
+    named = [
+        name for name, is_folder in entries.items() if is_named(name, table) and (is_folder or is_table_file(name))
+    ]
+    candidates = {name: _files_of(folder, name, entries[name]) for name in named}
+    sheets, unreadable = [], Problems()
+    for name, is_folder in entries.items():
+        if _is_workbook(name) and not is_folder and not any(is_named(name, schema.name) for schema in TABLES):
+            with unreadable.collecting():
+                sheets += [TableFile(name, folder.path(name), sheet) for sheet in folder.sheets(name)]
+    for file in sheets:
+        if plain_name(file.sheet) == plain_name(settings.sheet or table) and not (settings.sheet and named):
+            candidates[file.label if file.name in candidates else file.name] = [file]
+    if not (candidates or settings.absent or table == FX_RATES.name):
+        unreadable.raise_if_any()
+    if not settings.sheet:
+        titles = {name: name for name in entries if is_table_file(name)} | {file.label: file.sheet for file in sheets}
+        for label, title in titles.items():
+            if title and plain_name(title).startswith(plain_name(table)) and not is_named(title, table):
+                advice = f"put the parts in a folder {table}/, or set `file`"
+                warnings.append(f"{label} was not read. If it holds {table}, {advice}.")
+    return candidates
+
+
+def _check_candidates(location: str, table: str, candidates: Sequence[str], settings: TableSettings) -> None:
+    if settings.absent and (candidates or settings.file):
+        found = f"[{table}] says absent = true, but there is {shown(settings.file or candidates[0])}"
+        raise InputError(Problem(location, found, "Remove the one or the other."))
+    if len(candidates) > 1:
+        remedy = f"Remove one, or choose. {setting_advice(table, 'file', candidates[0])}"
+        raise InputError(Problem(location, f"{' and '.join(map(shown, candidates))} could each be {table}", remedy))
+    if not candidates and settings.file:
+        raise InputError(Problem(location, f"no file matches {shown(settings.file)}", f"Correct [{table}] file."))
+    if not candidates and not settings.absent and table != FX_RATES.name:
+        advice = setting_advice(table, "file", "its name.csv")
+        remedy = f"Add {table}.csv. {advice} or, if there are none: absent = true"
+        raise InputError(Problem(location, f"no {table} table", remedy))
+
+
+def _with_sheet(folder: InputFolder, file: TableFile, wanted: str | None) -> TableFile:
+    if file.sheet or not wanted or not _is_workbook(file.name):
+        return file
+    names = folder.sheets(file.name)
+    chosen = [wanted] if wanted in names else [name for name in names if plain_name(name) == plain_name(wanted)]
+    if not chosen:
+        raise InputError(Problem(file.name, f"no sheet {shown(wanted)}", nearest(wanted, names)))
+    return replace(file, sheet=chosen[0])
+
+
+def _is_workbook(name: str) -> bool:
+    return name.lower().endswith(".xlsx")
+
+
+def _matching(folder: InputFolder, pattern: str) -> list[tuple[str, bool]]:
+    """What a name or a pattern finds, and whether each is a folder. A name wins, as it may have brackets of its own."""
+    found = {"": True}
+    for step in PurePath(pattern).parts:
+        parents, found = [name for name, is_folder in found.items() if is_folder], {}
+        for parent in parents:
+            entries = folder.entries(parent)
+            names = (
+                [step]
+                if step in entries
+                else [name for name in entries if fnmatch(name, step) and not _is_hidden(name)]
+            )
+            found |= {f"{parent}/{name}".removeprefix("/"): entries[name] for name in names}
+    return [(name, found[name]) for name in in_name_order(found)]
+
+
+def _files_of(folder: InputFolder, name: str, is_folder: bool) -> list[TableFile]:
+    if not is_folder:
+        return [TableFile(name, folder.path(name))]
+    entries, files = _visible(folder, name), []
+    if not entries:
+        raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
+    for entry, is_subfolder in entries.items():
+        if not (is_subfolder or is_table_file(entry)):
+            remedy = "Save it as .csv, .xlsx or .parquet, or move it out of the folder."
+            raise InputError(Problem(f"{name}/{entry}", "is not a kind of file that tieout reads", remedy))
+        files += _files_of(folder, f"{name}/{entry}".removeprefix("/"), is_subfolder)
+    return files

@@ -1,0 +1,158 @@
+"""Our own six tables as a source. They are known by their names, and their problems are reported together.
+
+Each table gets `file`, `line` and `row_order`, then the columns of its schema with the key as `id`. In the money tables
+the amount is `amount`, `day` is the date where dates are needed, and `written_day` is the date's text without its time.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+from tieout import progress
+from tieout.engines import Engine
+from tieout.engines.sql import literals
+from tieout.errors import InputError, Problem, Problems, shown
+from tieout.reading.cells import declare_words, status_word
+from tieout.reading.date_columns import with_days
+from tieout.reading.folders import InputFolder
+from tieout.reading.headers import check_header, rival_columns
+from tieout.reading.load import load_table
+from tieout.reading.part import Part, Reading, TableFile
+from tieout.reading.schema import Schema
+from tieout.reading.table import InputTable
+from tieout.settings import Settings, TableSettings, nearest, setting_advice
+from tieout.sources.finder import find_table
+from tieout.sources.rates import Rates, read_rates
+from tieout.sources.schemas import CUSTOMERS, ECB_RATES, FX_RATES, MONEY_TABLES, ORDERS, TABLES
+
+OpenParts = Callable[[Sequence[TableFile], Sequence[Schema], TableSettings], list[Part]]
+"""An engine's way to open a table's files, which may have any of these layouts."""
+
+_RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
+
+
+@dataclass(frozen=True)
+class Tables:
+    readings: list[Reading]
+    rates: Rates
+    warnings: list[str]
+
+
+def load_tables(
+    engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings, *, has_period: bool
+) -> Tables:
+    if wrong := [problem for schema in TABLES for problem in _check_settings(schema, settings.table(schema.name))]:
+        raise InputError(*wrong)
+    declare_words(engine, [word for schema in TABLES for word in schema.statuses])
+    loader = _Loader(engine, folder, open_parts, settings)
+    rates, rate_readings = loader.load_rates()
+    dates_needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
+    schemas, readings = (CUSTOMERS, ORDERS, *MONEY_TABLES), []
+    for done, schema in enumerate(schemas):
+        progress.report(f"Reading {schema.name}", done, len(schemas))
+        readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, has_period=has_period)
+    loader.problems.raise_if_any()
+    return Tables(readings + rate_readings, rates, loader.warnings)
+
+
+class _Loader:
+    def __init__(self, engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings) -> None:
+        self._engine, self._folder, self._open_parts, self._settings = engine, folder, open_parts, settings
+        self.problems = Problems()
+        self.warnings: list[str] = []
+
+    def load_rates(self) -> tuple[Rates, list[Reading]]:
+        parts = self._parts([FX_RATES, ECB_RATES], needs_dates=True)
+        by_layout = defaultdict(list)
+        for part in parts:
+            by_layout[part.header.schema].append(part)
+        tables = []
+        for number, (schema, alike) in enumerate(by_layout.items()):
+            table = InputTable(self._engine, f"rates_{number}", schema, self._settings.fx_rates, alike, self.problems)
+            with self.problems.collecting():
+                load_table(table)
+                tables.append(table)
+        return read_rates(tables, self._settings.fx_rates, self.problems, self.warnings), [
+            part.reading for part in parts
+        ]
+
+    def load(self, schema: Schema, dates_needed_by: str | None, *, has_period: bool) -> list[Reading]:
+        parts = self._parts([schema], needs_dates=bool(dates_needed_by))
+        settings, zone = self._settings.table(schema.name), self._settings.timezone if dates_needed_by else None
+        table = InputTable(self._engine, f"{schema.name}_read", schema, settings, parts, self.problems)
+        with self.problems.collecting():
+            load_table(table, keeps_clock=bool(zone))
+            columns = ["file", "line", "row_order", f"{schema.key.name} as id"]
+            for column in schema.columns[1:]:
+                columns.append(f"{column.name} as {_RENAMED.get(column.name, column.name)}")
+            rows = table.name
+            if schema in MONEY_TABLES:
+                columns += ["date as written_day", "day" if dates_needed_by else "cast(null as date) as day"]
+            if dates_needed_by:
+                rows = with_days(table, zone)
+                _require_dates(table, dates_needed_by, has_period=has_period)
+            self._engine.create_view(schema.name, f"select {', '.join(columns)} from {rows}")
+        if schema == CUSTOMERS:
+            self.warnings += _missing_customer_columns(table)
+        return [part.reading for part in parts]
+
+    def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> list[Part]:
+        """The table's parts whose headers are in order."""
+        settings, parts = self._settings.table(schemas[0].name), []
+        with self.problems.collecting():
+            found = find_table(self._folder, schemas[0].name, settings)
+            self.warnings += found.warnings
+            for part in self._open_parts(found.files, schemas, settings):
+                with self.problems.collecting():
+                    check_header(part.reading.file, part.header, settings, needs_dates=needs_dates)
+                    self.warnings += rival_columns(part.reading.file, part.header, settings, needs_dates=needs_dates)
+                    parts.append(part)
+        return parts
+
+
+def _require_dates(table: InputTable, needed_by: str, *, has_period: bool) -> None:
+    settings, dated = table.settings, []
+    for part in table.parts:
+        if "date" in part.header.positions or "date" in settings.defaults:
+            dated.append(part.number)
+        elif part.reading.rows:
+            remedy = setting_advice(table.schema.name, "columns", settings.columns | {"date": "its name in the file"})
+            if not has_period:
+                remedy += ' or, to ignore the rates\' dates, under [fx_rates]: columns = { date = "" }'
+            where = f"{part.reading.file}:{part.header.line}"
+            table.problems.add([Problem(where, f"no date column, which {needed_by}", remedy)])
+    if dated:
+        rows = f"{table.name} where date is null and part in {literals(dated)}"
+        table.refuse(rows, "date", "date", lambda _: (f"no date, which {needed_by}", "Give the row its date."))
+
+
+def _missing_customer_columns(table: InputTable) -> Iterator[str]:
+    mentioned = table.settings.defaults.keys() | table.settings.columns.keys()
+    for part in table.parts:
+        for column, effect in ("canonical_customer_id", "there are no aliases"), ("region", "the region is Unknown"):
+            if column not in part.header.positions and column not in mentioned:
+                yield f"{part.reading.file} has no {column} column, so {effect}."
+
+
+def _check_settings(schema: Schema, settings: TableSettings) -> Iterator[Problem]:
+    names = [column.name for column in schema.columns]
+    for key, given, known in (
+        ("columns", settings.columns, names),
+        ("defaults", settings.defaults, names[1:]),
+        ("statuses", settings.statuses, schema.statuses),
+    ):
+        for name in given:
+            if name not in known:
+                yield Problem(f"tieout.toml, [{schema.name}] {key}", f"unknown key {shown(name)}", nearest(name, known))
+    where = f"tieout.toml, [{schema.name}]"
+    if (file := PureWindowsPath(settings.file or "any")).anchor or ".." in file.parts or "**" in str(file):
+        remedy = "Give a name or a pattern with * inside the input folder. --in names another folder."
+        yield Problem(f"{where} file", f"{shown(settings.file)} cannot be used", remedy)
+    for column in schema.columns:
+        is_blanked = settings.columns.get(column.name) == "" and column.name not in settings.defaults
+        if is_blanked and column.required:
+            yield Problem(f"{where} columns", f"{column.name} cannot be left out", "Give its name in the file.")
+    words = [word for each in settings.statuses.values() for word in set(map(status_word, each))]
+    for word in sorted({word for word in words if words.count(word) > 1}):
+        yield Problem(f"{where} statuses", f"{shown(word)} has two meanings", "Keep it in one list.")
