@@ -62,7 +62,7 @@ def check_peer(ours: Path, peer: Path) -> None:
     files = {"ours": ours / CONTRACT[0], "peer": peer / CONTRACT[0], "ledger": ours / "ledger.parquet"}
     wrong = duckdb.execute(query, {name: str(path) for name, path in files.items()}).fetchall()
     audit = list(json.loads((ours / CONTRACT[2]).read_bytes()).values())[:5]
-    if wrong != [(0,)] or audit != json.loads((peer / "audit.json").read_bytes()):
+    if wrong != [(0,)] or audit != json.loads((peer / "proof.json").read_bytes()):
         sys.exit(f"{peer.name} disagrees with tieout")
 
 

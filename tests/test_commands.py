@@ -13,9 +13,9 @@ import pytest
 from support import CONTRACT, case, contents, csv_rows, workspace
 
 import tieout
-from tieout.billing.verdicts import VERDICTS
 from tieout.cli import app
 from tieout.publish import publishing
+from tieout.receivables.verdicts import VERDICTS
 from tieout.revenue import run
 
 ROOT = Path(__file__).parent.parent

@@ -49,4 +49,4 @@ audit = (
     chargebacks[lost].chargeback_id,
     chargebacks[~lost].chargeback_id,
 )
-(out / "audit.json").write_text(json.dumps([sorted(ids) for ids in audit]))
+(out / "proof.json").write_text(json.dumps([sorted(ids) for ids in audit]))

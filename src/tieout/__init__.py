@@ -7,24 +7,24 @@ from tieout.errors import InputError, Problem, RunError, TieoutError
 from tieout.version import __version__
 
 if TYPE_CHECKING:
-    from tieout.audit.diff import DiffResult, diff
-    from tieout.audit.explain import explain
-    from tieout.audit.verify import VerifyResult, verify
-    from tieout.billing.outputs import MatchResult
-    from tieout.billing.run import match
     from tieout.book.run import ExtractResult, extract
     from tieout.importers.run import ImportResult, import_exports
+    from tieout.proof.diff import DiffResult, diff
+    from tieout.proof.explain import explain
+    from tieout.proof.verify import VerifyResult, verify
+    from tieout.receivables.outputs import MatchResult
+    from tieout.receivables.run import match
     from tieout.reports.model import Explanation
     from tieout.revenue.run import CheckResult, ReconcileResult, check, reconcile
     from tieout.revenue.workspace import init
 
 # Imported on first use, so that the nightly extract never loads DuckDB and `--help` loads nothing.
 _HOMES = {
-    "audit.diff": ("DiffResult", "diff"),
-    "audit.explain": ("explain",),
-    "audit.verify": ("VerifyResult", "verify"),
-    "billing.outputs": ("MatchResult",),
-    "billing.run": ("match",),
+    "proof.diff": ("DiffResult", "diff"),
+    "proof.explain": ("explain",),
+    "proof.verify": ("VerifyResult", "verify"),
+    "receivables.outputs": ("MatchResult",),
+    "receivables.run": ("match",),
     "book.run": ("ExtractResult", "extract"),
     "importers.run": ("ImportResult", "import_exports"),
     "reports.model": ("Explanation",),

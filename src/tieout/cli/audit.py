@@ -22,7 +22,7 @@ def explain(
 
     Example: tieout explain C001 books
     """
-    from tieout.audit import explain
+    from tieout.proof import explain
 
     found = explain.explain(id_, workspace, output_dir=out)
     if as_json:
@@ -49,7 +49,7 @@ def verify(
 
     Exits 3 if it finds anything. Example: tieout verify output --max-age 26h
     """
-    from tieout.audit import verify
+    from tieout.proof import verify
 
     result = verify.verify(folder, max_age=None if max_age is None else timedelta(seconds=max_age))
     say(*(result.findings or [f"{path}: every file is as the run left it." for path in result.manifests]))
@@ -65,7 +65,7 @@ def diff(
 
     Example: tieout diff books/closes/2026-11 books
     """
-    from tieout.audit import diff
+    from tieout.proof import diff
 
     result = diff.diff(old, new)
     if as_json:

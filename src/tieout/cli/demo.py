@@ -17,8 +17,8 @@ def demo(
 
     Needs no credentials and no network. Example: tieout demo
     """
-    from tieout.billing.verdicts import IN_ORDER
     from tieout.demo.run import run_demo
+    from tieout.receivables.verdicts import IN_ORDER
 
     logging.getLogger("tieout").setLevel(logging.ERROR)  # Its anomalies are meant, and the pages list them.
     book, revenue, matched = run_demo(folder)

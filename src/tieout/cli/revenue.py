@@ -134,7 +134,7 @@ def match(
 
     Example: tieout match books --book output/book_extract.json
     """
-    from tieout.billing import run
+    from tieout.receivables import run
 
     result = run.match(workspace, book=book, input_dir=input_dir, output_dir=out, config=config)
     rows = ((each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts)

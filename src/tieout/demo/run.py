@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from tieout.billing.outputs import MatchResult
-from tieout.billing.run import match
 from tieout.book.contract import EXTRACT
 from tieout.book.run import ExtractResult, extract
 from tieout.demo.company import write_tables
 from tieout.errors import InputError, Problem
 from tieout.json_writer import write_json
+from tieout.receivables.outputs import MatchResult
+from tieout.receivables.run import match
 from tieout.revenue.run import ReconcileResult, reconcile
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant

@@ -7,14 +7,14 @@ from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 
-from tieout.billing.outputs import MatchResult, summarise, write_outputs
-from tieout.billing.verdicts import Activity, Invoice, Match, Sum, judge
 from tieout.book.contract import Book, read_book
 from tieout.engines import Engine
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, Problems, shown
 from tieout.money import EXACT, to_cents
 from tieout.publish import publishing
+from tieout.receivables.outputs import MatchResult, summarise, write_outputs
+from tieout.receivables.verdicts import Activity, Invoice, Match, Sum, judge
 from tieout.revenue.period import Period
 from tieout.revenue.run import rehearse
 from tieout.revenue.workspace import Workspace
@@ -82,4 +82,4 @@ def _matches(engine: Engine, book: Book, settings: Settings, rates: Rates) -> It
 
 
 def _sql(name: str) -> str:
-    return files("tieout.billing").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    return files("tieout.receivables").joinpath(f"{name}.sql").read_text(encoding="utf-8")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from tieout.audit.saved import run_folders
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.manifest import SUFFIX, Manifest, read_manifest, relative, sha256_if_present
+from tieout.proof.saved import run_folders
 from tieout.reading.folders import LocalFolder
 from tieout.revenue.files import METRICS, WORKBOOK
 from tieout.settings import Settings

@@ -6,9 +6,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tieout.audit.saved import has_reconciliation, open_run, records, run_folders
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem
+from tieout.proof.saved import has_reconciliation, open_run, records, run_folders
 from tieout.revenue.files import METRIC_HEADER
 
 log = logging.getLogger(__name__)

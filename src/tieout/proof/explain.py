@@ -5,13 +5,13 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tieout.audit.saved import has_reconciliation, open_run, records, run_folders
 from tieout.book.contract import EXTRACT
 from tieout.book.explain import explain_book
 from tieout.engines.duck import Duck, open_duck
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.money import figure, trimmed
+from tieout.proof.saved import has_reconciliation, open_run, records, run_folders
 from tieout.reports.csv import defused
 from tieout.reports.model import Explanation, counted
 from tieout.revenue.files import LEDGER_ORDER, METRIC_HEADER

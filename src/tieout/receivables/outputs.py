@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.billing.verdicts import IN_ORDER, VERDICTS, Match, is_placed
 from tieout.engines import Engine
 from tieout.json_writer import write_json
 from tieout.money import total
+from tieout.receivables.verdicts import IN_ORDER, VERDICTS, Match, is_placed
 from tieout.reports.csv import write_rows
 from tieout.reports.html import write_page
 from tieout.reports.model import Cell, Headline, Notice, Page, Table, counted
