@@ -46,6 +46,22 @@ def test_a_rows_fate_reason_and_place(core, cli, id_, words):
     assert [word for word in words if word not in printed] == []
 
 
+def test_an_order_paid_before_the_period_is_included_as_its_refund_says():
+    run(
+        "2024-11",
+        orders=["O1,C1,paid", "O2,C1,cancelled", "O3,C9,paid", "O4,C1,paid"],
+        payments="id,order_id,amount,currency,status,date\nP1,O1,100,USD,captured,2024-10-31",
+        refunds="id,order_id,amount,currency,date\nR1,O1,30,USD,2024-11-02",
+    )
+    assert [tieout.explain(id_, "books")[0].summary for id_ in ("R1", "O1", "O2", "O3", "O4")] == [
+        "Deducted: it is a refund of an included order.",
+        "Included: it is paid and has a counted payment, though none is dated in this period.",
+        "Not included: its status is cancelled, not paid.",
+        "Not included: its customer is not in the customers table.",
+        "Not included: it has no counted payment.",
+    ]
+
+
 def test_an_id_in_several_tables_shows_them_all_and_needs_no_inputs(cli):
     run(customers=["=1,,A,W"], orders=["=1,=1,paid"], payments=["=1,=1,5.10,USD,captured"])
     shutil.rmtree("books/in")

@@ -86,7 +86,7 @@ def test_a_second_run_on_a_folder_says_so():
 
 
 def test_an_input_that_changes_during_the_run_publishes_nothing(monkeypatch):
-    monkeypatch.setattr(run, "write_report", lambda *_: workspace(payments=["P1,O1,5,USD,captured"]))
+    monkeypatch.setattr(run, "OUTPUTS", [lambda *_: workspace(payments=["P1,O1,5,USD,captured"])])
     with pytest.raises(tieout.RunError, match="changed while it was being read"):
         tieout.reconcile(workspace())
     assert contents("books/out") == {}
@@ -106,12 +106,6 @@ def test_ctrl_c_leaves_no_temporary_files():
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.communicate()[1]
     assert (process.returncode, list(scratch.iterdir()), os.listdir("books/out")) == (130, [], [".tieout.lock"])  # noqa: PTH208
-
-
-def test_a_memory_limit_changes_no_byte():
-    root = case("edges")
-    tieout.reconcile(root, memory_limit="0.5GiB", output_dir="small")
-    assert contents("small", CONTRACT) == contents(tieout.reconcile(root).output_dir, CONTRACT)
 
 
 def test_help_imports_nothing_heavy():

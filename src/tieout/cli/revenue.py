@@ -1,6 +1,5 @@
 """The commands that read tables."""
 
-from dataclasses import astuple
 from typing import Annotated, Literal
 
 import typer
@@ -37,7 +36,6 @@ def reconcile(
     Example: tieout reconcile books --period 2026-11 --xlsx
     """
     from tieout.revenue import run
-    from tieout.revenue.outputs.views import TOTAL_NAMES
 
     result = run.reconcile(
         workspace,
@@ -55,7 +53,14 @@ def reconcile(
     )
     counts = f"{counted(result.customer_count, 'customer')}, {counted(result.exception_count, 'exception')}"
     say(f"Every row ties out: {counts}. In USD:")
-    say_table(zip(TOTAL_NAMES, astuple(result), strict=False))
+    say_table(
+        [
+            ("Gross revenue", result.gross_revenue_usd),
+            ("Refunds", result.refund_amount_usd),
+            ("Chargebacks", result.chargeback_amount_usd),
+            ("Net revenue", result.net_revenue_usd),
+        ]
+    )
     say(f"Open {result.output_dir / 'report.html'}", *([f"Kept as {result.close_dir}"] if result.close_dir else []))
     finish(result.warnings, strict=strict)
 

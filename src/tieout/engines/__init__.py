@@ -1,4 +1,7 @@
-"""Engines hold tables, run SQL written in DuckDB's dialect, and hand rows back."""
+"""Engines hold tables, run SQL written in DuckDB's dialect, and hand rows back.
+
+Each also has `rounded_product(amount, rate, places)`: the exact product, rounded half away from zero.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,12 +42,9 @@ class Engine(ABC):
     def declare_words(self, name: str, words: Iterable[str]) -> None:  # noqa: B027
         """Make `name` a type of text that holds only these words. An engine may store it as a small number."""
 
-    def keep_shared(self, name: str, table: str, columns: str) -> None:
-        """Keep as `fingerprint` each `hash(columns)` that several rows share.
-
-        It narrows a search for repeats to a few rows, whose values must then be compared.
-        """
-        self.create_table(name, f"select hash({columns}) as fingerprint from {table} group by 1 having count(*) > 1")
+    def may_repeat_ids(self, rows: str) -> bool:
+        """False if a quick look proves that no two of `rows`, which is SQL after `from`, share an `id`."""
+        return True
 
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         """How many rows meet each condition."""

@@ -17,6 +17,20 @@ from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 _MIB = 2**20
 _LEAST_MEMORY = 500 * 10**6
 
+# Rounding a 128-bit product is slow, so usual amounts stay within 64 bits: the rate is split at its sixth decimal.
+# Digits of the product past the tenth are cut off, which cannot change how it rounds.
+_ROUNDED_PRODUCT = """
+create macro rounded_product(amount, rate, places) as
+case
+    when abs(amount) < 1000000 and rate < 9 then round(
+        cast(amount * trunc(rate, 6) as decimal(17, 10))
+        + cast(trunc(amount * (rate % 0.000001), 10) as decimal(17, 10)),
+        places
+    )
+    else round(amount * cast(rate as decimal(19, 12)), places)
+end
+"""
+
 
 class UnreadableError(RunError):
     """DuckDB could not make sense of a file."""
@@ -52,17 +66,14 @@ class Duck(Engine):
         self.execute(f"create or replace table {name} as {query}")
 
     def declare_words(self, name: str, words: Iterable[str]) -> None:
-        self.execute(f"create type {name} as enum {literals(sorted(set(words)))}")
+        self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")
 
-    def keep_shared(self, name: str, table: str, columns: str) -> None:
-        # Most exports are in order of id, and ids that only ever rise cannot repeat.
+    def may_repeat_ids(self, rows: str) -> bool:
+        # Most exports are in order of id. Ids that only rise cannot repeat, in whatever order the rows came.
         falls = "strlen(id) < strlen(earlier) or (strlen(id) = strlen(earlier) and id <= earlier)"
-        query = f"select 1 from (select id, lag(id) over () as earlier from {table}) where {falls} limit 1"
-        may_repeat = columns != "id" or bool(list(self.rows(query)))
-        # Sorting numbers takes less time and memory than grouping them.
-        ordered = f"select hash({columns}) as fingerprint from {table} where {may_repeat} order by 1"
-        neighbours = f"select fingerprint, lag(fingerprint) over () as earlier from ({ordered})"
-        self.create_table_in_order(name, f"select fingerprint from ({neighbours}) where fingerprint = earlier")
+        return any(
+            self.rows(f"select 1 from (select id, lag(id) over () as earlier from {rows}) where {falls} limit 1")
+        )
 
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         # A scan each: the least and greatest value of each block then spare most of the reading.
@@ -135,6 +146,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
             # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
             engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
+            engine.execute(_ROUNDED_PRODUCT)
             _fit_memory(engine, memory_limit)
             yield engine
 

@@ -90,6 +90,10 @@ class Spark(Engine):
         for cast in tree.find_all(exp.Cast):  # A type of declared words is plain text here.
             if cast.to.this == exp.DataType.Type.USERDEFINED:
                 cast.set("to", exp.DataType.build("text"))
+        for macro in list(tree.find_all(exp.Anonymous)):
+            if macro.name == "rounded_product":
+                amount, rate, places = macro.expressions
+                macro.replace(exp.Round(this=exp.Mul(this=amount, expression=rate), decimals=places))
         for step in tree.find_all(exp.CTE):
             step.set("materialized", None)
         return self.session.sql(tree.sql("spark", comments=False))

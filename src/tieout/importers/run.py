@@ -74,9 +74,7 @@ def import_exports(
         result = ImportResult(tallies(books.took), tallies(books.left), books.caveats, books.warnings, folder)
         with publishing(folder, IMPORT_JOB) as run:
             for table, header in HEADERS.items():
-                write_rows(
-                    engine, run.stage / f"{table}.csv", [*header, "source_file", "source_line"], books.rows[table]
-                )
+                write_rows(run.stage / f"{table}.csv", [*header, "source_file", "source_line"], books.rows[table])
             details = {"took": result.took, "left": result.left, "caveats": result.caveats, "files": readings}
             details["warnings"] = result.warnings
             run.commit(settings=settings, details=details, inputs={path: sha256(path) for path in paths})

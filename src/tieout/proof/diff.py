@@ -6,43 +6,50 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from tieout.engines.duck import open_duck
+from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem
-from tieout.proof.saved import has_reconciliation, open_run, records, run_folders
-from tieout.revenue.files import METRIC_HEADER
+from tieout.ledger.kinds import KINDS, OUTSIDE_PERIOD
+from tieout.money import ZERO, total
+from tieout.proof.saved import SavedRun, has_reconciliation, named, records, run_folders
 
 log = logging.getLogger(__name__)
 
-_SIDE = """
-select *, case when source = 'payments' then counted_usd else -counted_usd end as net,
-    row_number() over (partition by source, id order by disposition <> 'counted', order_id, usd, file, line) as nth
-from (select *, case when disposition = 'counted' then usd else 0 end as counted_usd from {side}_ledger)
+# Rows that share an id are paired in this order.
+_SIDE = f"""
+select
+    kind, id, canonical_customer_id, file, line,
+    case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end as shown_disposition,
+    case when shown_disposition = 'counted' then value else 0 end as net,
+    row_number() over (
+        partition by kind, id order by shown_disposition <> 'counted', order_id, shown_value, file, line
+    ) as nth
+from ledger
 """
 _MOVED = """
 select
-    coalesce(later.source, earlier.source) as source,
+    coalesce(later.kind, earlier.kind) as kind,
     coalesce(later.id, earlier.id) as id,
-    earlier.disposition as old_disposition,
-    later.disposition as new_disposition,
+    earlier.shown_disposition as old_disposition,
+    later.shown_disposition as new_disposition,
     earlier.canonical_customer_id as old_customer,
     later.canonical_customer_id as new_customer,
-    coalesce(earlier.net, 0) as old_usd,
-    coalesce(later.net, 0) as new_usd,
-    new_usd - old_usd as change_usd,
+    coalesce(earlier.net, 0) as old_value,
+    coalesce(later.net, 0) as new_value,
+    new_value - old_value as change_value,
     coalesce(later.file, earlier.file) as file,
     coalesce(later.line, earlier.line) as line
 from old_rows as earlier
-full join new_rows as later on earlier.source = later.source and earlier.id = later.id and earlier.nth = later.nth
-where old_usd <> new_usd or (new_usd <> 0 and old_customer <> new_customer)
+full join new_rows as later on earlier.kind = later.kind and earlier.id = later.id and earlier.nth = later.nth
+where old_value <> new_value or (new_value <> 0 and old_customer <> new_customer)
 """
 _CUSTOMERS = """
 with changes as (
-    select old_customer as canonical_customer_id, source, -old_usd as usd from moved where old_usd <> 0
+    select old_customer as canonical_customer_id, kind, -old_value as value from moved where old_value <> 0
     union all
-    select new_customer, source, new_usd from moved where new_usd <> 0
+    select new_customer, kind, new_value from moved where new_value <> 0
 ),
 movers as (
-    select canonical_customer_id from changes group by canonical_customer_id, source having sum(usd) <> 0
+    select canonical_customer_id from changes group by canonical_customer_id, kind having sum(value) <> 0
 ),
 names as (
     select canonical_customer_id, min_by(name, (alias_of is not null, age, file, line)) as name
@@ -51,12 +58,12 @@ names as (
     group by all
 ),
 nets as (
-    select canonical_customer_id, sum(net * (1 - is_new)) as old_net_usd, sum(net * is_new) as new_net_usd
+    select canonical_customer_id, sum(net * (1 - is_new)) as old_net_value, sum(net * is_new) as new_net_value
     from (select *, 0 as is_new from old_rows union all select *, 1 from new_rows)
     semi join movers using (canonical_customer_id)
     group by all
 )
-select *, new_net_usd - old_net_usd as change_usd from names inner join nets using (canonical_customer_id)
+select *, new_net_value - old_net_value as change_value from names inner join nets using (canonical_customer_id)
 """
 
 
@@ -71,27 +78,44 @@ class DiffResult:
 
 def diff(old: str | Path, new: str | Path) -> DiffResult:
     """Compare the last reconciliations of two workspaces, closes or folders of outputs."""
+    earlier, later = _saved_run(Path(old)), _saved_run(Path(new))
+    if earlier.manifest.details.get("period") != later.manifest.details.get("period"):
+        log.warning("The two runs are for different periods.")
+    column = later.currency.column
     with open_duck() as engine:
-        periods, sums = [], []
-        for side, root in ("old", old), ("new", new):
-            if not (folder := next(filter(has_reconciliation, run_folders(Path(root))), None)):
-                raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile on it first."))
-            periods.append(open_run(engine, folder, ["ledger", "customers"], f"{side}_").details.get("period"))
-            engine.create_table(f"{side}_rows", _SIDE.format(side=side))
-            tables = (f"sum(counted_usd) filter (source = '{each}')" for each in ("payments", "refunds", "chargebacks"))
-            figures = ", ".join(f"coalesce({each}, 0)" for each in (*tables, "sum(net)"))
-            sums.append(engine.one_row(f"select {figures} from {side}_rows"))
-        if periods[0] != periods[1]:
-            log.warning("The two runs are for different periods.")
+        before, after = _open_side(engine, "old", earlier), _open_side(engine, "new", later)
+        totals = {
+            column(name): {"old": before[name], "new": after[name], "change": after[name] - before[name]}
+            for name in after
+        }
         engine.create_table("moved", _MOVED)
-        engine.create_view("movers_named", _CUSTOMERS)
-        row = "source, id, old_disposition, new_disposition, old_customer, new_customer, old_usd, new_usd, change_usd"
-        customer = "canonical_customer_id, name, old_net_usd, new_net_usd, change_usd"
+        customer = named("canonical_customer_id name")
+        customer |= {column(name): f"{name}_value" for name in ("old_net", "new_net", "change")}
+        row = {"source": "kind"} | named("id old_disposition new_disposition old_customer new_customer")
+        row |= {column(name): f"{name}_value" for name in ("old", "new", "change")} | named("file line")
         return DiffResult(
-            {
-                name: {"old": before, "new": after, "change": after - before}
-                for name, before, after in zip(METRIC_HEADER[4:8], *sums, strict=True)
-            },
-            records(engine, customer, "movers_named order by abs(change_usd) desc, canonical_customer_id"),
-            records(engine, f"{row}, file, line", "moved order by abs(change_usd) desc, source, id, file, line"),
+            totals,
+            records(engine, customer, f"({_CUSTOMERS}) order by abs(change_value) desc, canonical_customer_id"),
+            records(engine, row, "moved order by abs(change_value) desc, kind, id, file, line"),
         )
+
+
+def _saved_run(root: Path) -> SavedRun:
+    folder = next(filter(has_reconciliation, run_folders(root)), None)
+    if not folder:
+        raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile on it first."))
+    return SavedRun(folder)
+
+
+def _open_side(engine: Duck, side: str, run: SavedRun) -> dict[str, Decimal]:
+    """Make `<side>_rows` and `<side>_customers`. Gives the run's totals."""
+    revenue_kinds = run.runner(engine).values["revenue_kinds"]
+    engine.create_table(f"{side}_rows", f"{_SIDE} where kind in {revenue_kinds}")
+    engine.create_view(f"{side}_customers", run.file("customers_file"))
+    nets: dict[str, Decimal] = dict(engine.rows(f"select kind, sum(net) from {side}_rows group by kind"))
+    totals = {
+        kind.total_column: total([kind.sign * nets.get(name, ZERO)])
+        for name, kind in KINDS.items()
+        if kind.total_column
+    }
+    return totals | {"net_revenue": total(nets.values())}

@@ -1,19 +1,18 @@
-"""A finished reconciliation, opened from its published files."""
+"""A finished reconciliation, opened from its published files. The ledger's own steps read them."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.errors import InputError, Problem
-from tieout.manifest import Manifest, manifest_path, read_manifest, sha256_if_present
-from tieout.revenue.files import CUSTOMERS, EXCEPTION_HEADER, EXCEPTIONS, JOB, LEDGER, METRIC_HEADER, METRICS, ORDERS
+from tieout.ledger.steps import SAVED_FILES, Runner
+from tieout.manifest import manifest_path, read_manifest, sha256_if_present
+from tieout.money import USD
+from tieout.revenue.files import EXCEPTIONS, JOB, METRICS, exception_columns, metric_columns
 
 log = logging.getLogger(__name__)
-
-_FILES = {"ledger": LEDGER, "orders": ORDERS, "customers": CUSTOMERS, "metrics": METRICS, "exceptions": EXCEPTIONS}
-_HEADERS = {METRICS: METRIC_HEADER, EXCEPTIONS: EXCEPTION_HEADER}
 
 
 def run_folders(root: Path) -> list[Path]:
@@ -25,24 +24,50 @@ def has_reconciliation(folder: Path) -> bool:
     return manifest_path(folder, JOB).is_file()
 
 
-def open_run(engine: Duck, folder: Path, views: Iterable[str], prefix: str = "") -> Manifest:
-    """Make those views of the run's files, which must be as the run wrote them."""
-    manifest = read_manifest(manifest_path(folder, JOB))
-    for view in views:
-        name = _FILES[view]
-        if sha256_if_present(path := folder / name) == manifest.outputs.get(name, ""):
-            engine.create_view(
-                prefix + view, f"from {read_csv([path], _HEADERS[name], ',', 1) if name in _HEADERS else parquet(path)}"
-            )
-        elif name == EXCEPTIONS:  # People work through this one, and write in it.
-            log.warning("%s is not as the run wrote it, so flags are not shown.", path)
-            engine.load_rows(prefix + view, dict.fromkeys(EXCEPTION_HEADER, "varchar"), [])
-        else:
-            raise InputError(Problem(str(path), "is missing or was edited", "Restore it, or reconcile again."))
-    return manifest
+class SavedRun:
+    """Gives SQL for a run's files, which must be as the run wrote them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.currency = folder, USD
+        self.manifest = read_manifest(manifest_path(folder, JOB))
+
+    def file(self, step: str) -> str:
+        return f"from {parquet(self._unedited(SAVED_FILES[step]))}"
+
+    def runner(self, engine: Duck) -> Runner:
+        """A runner whose `ledger` is this run's."""
+        runner = Runner(engine, self.currency, {"has_period": "true"})
+        runner.provide("ledger_file", self.file("ledger_file"))
+        runner.build("ledger")
+        return runner
+
+    def customer_totals(self) -> str:
+        """As text, and with a ' before what a spreadsheet would run."""
+        return f"from {read_csv([self._unedited(METRICS)], list(metric_columns(self.currency).values()), ',', 1)}"
+
+    def exceptions(self) -> str | None:
+        """The same, or None if the file was edited: people work through this one, and write in it."""
+        if not self._is_unedited(EXCEPTIONS):
+            log.warning("%s is not as the run wrote it, so flags are not shown.", self.folder / EXCEPTIONS)
+            return None
+        return f"from {read_csv([self.folder / EXCEPTIONS], list(exception_columns(self.currency).values()), ',', 1)}"
+
+    def _is_unedited(self, name: str) -> bool:
+        return sha256_if_present(self.folder / name) == self.manifest.outputs.get(name, "")
+
+    def _unedited(self, name: str) -> Path:
+        if not self._is_unedited(name):
+            remedy = "Restore it, or reconcile again."
+            raise InputError(Problem(str(self.folder / name), "is missing or was edited", remedy))
+        return self.folder / name
 
 
-def records(engine: Duck, columns: str, rows: str) -> list[dict[str, Any]]:
-    """Rows as dictionaries. `columns` are separated by commas, each a name or `expression as name`."""
-    names = [column.split()[-1] for column in columns.split(", ")]
-    return [dict(zip(names, row, strict=True)) for row in engine.rows(f"select {columns} from {rows}")]
+def records(engine: Duck, columns: Mapping[str, str], rows: str) -> list[dict[str, Any]]:
+    """Rows as dictionaries. `columns` gives SQL for each key, and `rows` is the SQL after `from`."""
+    found = engine.rows(f"select {', '.join(columns.values())} from {rows}")
+    return [dict(zip(columns, row, strict=True)) for row in found]
+
+
+def named(names: str) -> dict[str, str]:
+    """Columns, separated by spaces, that keep their names."""
+    return {name: name for name in names.split()}

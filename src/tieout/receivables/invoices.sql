@@ -5,19 +5,20 @@ with linked as (
         *,
         case
             when placement_id is not null then placement_id
-            when order_id in (select book.id from book) or regexp_full_match(order_id, 'plc_[0-9]+') then order_id
+            when id in (select book.placement_id from book) or regexp_full_match(id, 'plc_[0-9]+') then id
         end as placement
-    from known_orders
+    from distinct_orders
 )
 
 select
-    placement,
-    order_id,
-    file,
-    line,
-    amount,
-    currency,
-    coalesce(canonical_customer_id, customer_id) as customer_id,
-    coalesce(status not in ('cancelled', 'voided'), true) as is_invoice
+    linked.placement,
+    linked.id as order_id,
+    linked.file,
+    linked.line,
+    linked.amount,
+    linked.currency,
+    coalesce(owners.canonical_customer_id, linked.customer_id) as customer_id,
+    coalesce(linked.status not in ('cancelled', 'voided'), true) as is_invoice
 from linked
-where placement is not null
+left join owners on linked.customer_id = owners.customer_id
+where linked.placement is not null

@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from operator import attrgetter
 from pathlib import Path
 
-from tieout.engines import Engine
 from tieout.json_writer import write_json
 from tieout.money import total
 from tieout.receivables.verdicts import IN_ORDER, VERDICTS, Match, is_placed
 from tieout.reports.csv import write_rows
 from tieout.reports.html import write_page
-from tieout.reports.model import Cell, Headline, Notice, Page, Table, counted
+from tieout.reports.model import Headline, Notice, Page, Table, counted
 
 ROWS, SUMMARY, PAGE = "bill_to_cash.csv", "bill_to_cash_summary.json", "bill_to_cash.html"
+_SHOWN = {
+    "Verdict": "verdict", "Currency": "currency", "Fee": "fee", "Invoiced": "invoiced", "Collected": "collected",
+    "Refunded": "refunded", "Set aside": "set_aside", "At stake": "at_stake",
+}  # fmt: skip
 _GROUPS = {
     "Invoiced wrongly": ("not_on_book", "invoiced_on_hold", "wrong_account", "invoiced_no_fee", "invoice_differs"),
     "Never invoiced": ("not_invoiced",),
@@ -48,49 +52,27 @@ def summarise(matches: list[Match], unlinked: int, flags: list[str], folder: Pat
     warnings = list(flags)
     if wrong := sum(each.verdict not in IN_ORDER for each in matches):
         warnings.append(f"{counted(wrong, 'placement')} of {len(matches):,} to look into. See {PAGE}.")
-    if early := [
-        each.placement_id for each in matches if each.invoice_count and each.stage and not is_placed(each.stage)
-    ]:
-        warnings.append(
-            f"Invoiced though not at the stage placed: {counted(len(early), 'placement')}, such as {early[0]}."
-        )
+    early = [each for each in matches if each.invoice_count and each.stage and not is_placed(each.stage)]
+    if early:
+        placements = f"{counted(len(early), 'placement')}, such as {early[0].placement_id}"
+        warnings.append(f"Invoiced though not at the stage placed: {placements}.")
     if unlinked and not any(each.invoice_count for each in matches):
         warnings.append("No order is linked to a placement. Give the orders table a placement_id column.")
     verdicts = [Stake(*key, len(stakes[key]), total(stakes[key])) for key in keys]
     return MatchResult(len(matches), unlinked, verdicts, warnings, folder)
 
 
-def write_outputs(
-    engine: Engine, folder: Path, matches: list[Match], result: MatchResult, names: Mapping[str, str | None]
-) -> None:
-    write_rows(engine, folder / ROWS, Match._fields[:-1], (each[:-1] for each in matches))
+def write_outputs(folder: Path, matches: list[Match], result: MatchResult, names: Mapping[str, str | None]) -> None:
+    """`names` gives the name of each placement's account."""
+    header = [name for name in Match._fields if name != "at_stake"]
+    write_rows(folder / ROWS, header, map(attrgetter(*header), matches))
     write_json(folder / SUMMARY, {key: value for key, value in vars(result).items() if key != "output_dir"})
 
     def table(title: str, chosen: list[Match]) -> Table:
-        columns = [
-            "Placement",
-            "Account",
-            "Verdict",
-            "Currency",
-            "Fee",
-            "Invoiced",
-            "Collected",
-            "Refunded",
-            "Set aside",
-        ]
         chosen.sort(key=lambda each: (-abs(each.at_stake), -each.invoiced, -(each.fee or 0), each.placement_id))
-        rows: list[list[Cell]] = [
-            [
-                each.placement_id,
-                names.get(each.placement_id) or each.client_id,
-                each.verdict,
-                *each[3:5],
-                *each[6:10],
-                each.at_stake,
-            ]
-            for each in chosen
-        ]
-        return Table(title, [*columns, "At stake"], rows, full_list=ROWS)
+        figures = attrgetter(*_SHOWN.values())
+        rows = [[each.placement_id, names.get(each.placement_id) or each.client_id, *figures(each)] for each in chosen]
+        return Table(title, ["Placement", "Account", *_SHOWN], rows, full_list=ROWS)
 
     verdicts = [
         (each.verdict, VERDICTS[each.verdict], each.placement_count, each.currency, each.at_stake)

@@ -3,23 +3,21 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
 from importlib.resources import files
 from pathlib import Path
 
 from tieout.book.contract import Book, read_book
-from tieout.engines import Engine
 from tieout.engines.duck import open_duck
-from tieout.errors import InputError, Problem, Problems, shown
-from tieout.money import EXACT, to_cents
+from tieout.errors import Problems
+from tieout.ledger.build import Ledger
+from tieout.ledger.period import Period
 from tieout.publish import publishing
+from tieout.receivables.conversion import Converter, Money
 from tieout.receivables.outputs import MatchResult, summarise, write_outputs
-from tieout.receivables.verdicts import Activity, Invoice, Match, Sum, judge
-from tieout.revenue.period import Period
-from tieout.revenue.run import rehearse
+from tieout.receivables.verdicts import Activity, Invoice, Match, judge
+from tieout.revenue.run import build_unpublished
 from tieout.revenue.workspace import Workspace
-from tieout.settings import OptionalPath, Settings
-from tieout.sources.rates import Rates
+from tieout.settings import BookSettings, OptionalPath
 
 log = logging.getLogger(__name__)
 
@@ -38,48 +36,40 @@ def match(
     space.note_input(Path(book))
     extract = read_book(Path(book))
     with open_duck() as engine, publishing(space.output_dir, "match") as run:
-        tables, outcome = rehearse(space, engine, Period())
-        engine.load_rows("book", {"id": "varchar"}, ([row.placement_id] for row in extract.placements))
-        engine.create_table("invoices", _sql("invoices"))
-        matches = list(_matches(engine, extract, space.settings, tables.rates))
-        (unlinked,) = engine.one_row("select count(*) from known_orders anti join invoices using (order_id)")
-        result = summarise(matches, unlinked, outcome.warnings, space.output_dir)
-        write_outputs(
-            engine, run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements}
-        )
-        details = space.input_details() | {"files": tables.readings, "warnings": result.warnings}
+        ledger, readings = build_unpublished(space, engine, Period())
+        engine.load_rows("book", {"placement_id": "varchar"}, ([row.placement_id] for row in extract.placements))
+        engine.create_table("invoices", _query(ledger, "invoices"))
+        matches = list(_matches(ledger, extract, space.settings.book))
+        (unlinked,) = engine.one_row("select count(*) from distinct_orders anti join invoices on id = order_id")
+        result = summarise(matches, unlinked, ledger.warnings, space.output_dir)
+        write_outputs(run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements})
+        details = space.input_details() | {"files": readings, "warnings": result.warnings}
         run.commit(settings=space.settings, details=details, inputs=space.inputs())
-    for warning in result.warnings[len(outcome.warnings) :]:  # The rules have logged their own.
+    for warning in result.warnings[len(ledger.warnings) :]:  # The ledger has logged its own.
         log.warning("%s", warning)
     return result
 
 
-def _matches(engine: Engine, book: Book, settings: Settings, rates: Rates) -> Iterator[Match]:
-    def to_usd(money: Sum) -> Decimal:
-        if not (rate := rates.find(money.currency, money.day, settings.fx_rates.max_age_days)):
-            found = f"no rate for {shown(money.currency)}{f' on {money.day}' if money.day else ''}"
-            raise InputError(Problem(money.where, found, "Add it to fx_rates.csv: the comparison is in USD."))
-        return to_cents(EXACT.multiply(money.amount, rate))
-
+def _matches(ledger: Ledger, book: Book, settings: BookSettings) -> Iterator[Match]:
+    engine = ledger.engine
     activities: dict[str, Activity] = defaultdict(Activity)
     query = "select placement, amount, currency, customer_id, file || ':' || line from invoices where is_invoice"
     for placement, *invoice in engine.rows(f"{query} order by file, line"):
         activities[placement].invoices.append(Invoice(*invoice))
+    for placement, heading, *money in engine.rows(_query(ledger, "cash")):
+        activities[placement].cash[heading].append(Money(*money))
     rows = {row.placement_id: row for row in book.placements}
-    query = (
-        f"select placement, kind, amount, currency, day, file || ':' || line from ({_sql('cash')}) order by file, line"
-    )
-    for placement, kind, *money in engine.rows(query):
-        activities[placement].cash[kind].append(Sum(*money))
     aliases: dict[str | None, str] = dict(engine.rows("select alias_id, canonical_customer_id from aliases"))
-    problems = Problems()
+    converter, problems = Converter(ledger), Problems()
     for placement in sorted(rows.keys() | activities.keys()):
-        account = row.client_id if (row := rows.get(placement)) else None
+        row = rows.get(placement)
+        account = aliases.get(row.client_id, row.client_id) if row else None
         with problems.collecting():
-            activity = activities.get(placement) or Activity()
-            yield judge(placement, row, aliases.get(account, account), activity, settings.book, to_usd)
+            yield judge(placement, row, account, activities.get(placement) or Activity(), settings, converter)
     problems.raise_if_any()
 
 
-def _sql(name: str) -> str:
-    return files("tieout.receivables").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+def _query(ledger: Ledger, name: str) -> str:
+    query = files("tieout.receivables").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    ledger.runner.build_inputs(query)
+    return query

@@ -1,6 +1,6 @@
 """One placement against its invoices and its cash. The verdict is the first that applies."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,6 +11,7 @@ from tieout.book.contract import Row
 from tieout.errors import InputError
 from tieout.money import CENT, EXACT, ZERO, to_cents, total
 from tieout.reading.amounts import minor_units
+from tieout.receivables.conversion import Converter, Money
 from tieout.settings import BookSettings
 
 VERDICTS = {
@@ -31,24 +32,17 @@ VERDICTS = {
 IN_ORDER = ("on_hold", "no_fee", "not_due", "settled")
 
 
-class Sum(NamedTuple):
-    amount: Decimal
-    currency: str
-    day: date | None
-    where: str
-
-
 class Invoice(NamedTuple):
     amount: Decimal | None
     currency: str | None
     customer_id: str | None
-    where: str
+    location: str
 
 
 @dataclass
 class Activity:
     invoices: list[Invoice] = field(default_factory=list)
-    cash: dict[str, list[Sum]] = field(default_factory=lambda: {"collected": [], "refunded": [], "set_aside": []})
+    cash: dict[str, list[Money]] = field(default_factory=lambda: {"collected": [], "refunded": [], "set_aside": []})
 
 
 class Match(NamedTuple):
@@ -66,68 +60,97 @@ class Match(NamedTuple):
     at_stake: Decimal
 
 
+@dataclass(frozen=True)
+class _Comparison:
+    """Adds up one placement's money: in the fee's currency if all of it is in that, and else in the reporting one."""
+
+    converter: Converter
+    is_in_fee_currency: bool
+    day: date | None  # That of its first cash. Money with no date takes this day's rate.
+
+    def worth(self, sums: Iterable[Money]) -> Decimal:
+        return to_cents(total(each.amount if self.is_in_fee_currency else self.converter.value(each) for each in sums))
+
+    def excess(self, these: Sequence[Money], over: Sequence[Money]) -> Decimal:
+        """Sums in one currency are compared in it, whatever the rates did. Others may be a cent out for each row."""
+        both = [*these, *(each.negated() for each in over)]
+        if len({each.currency for each in both}) == 1:
+            difference = to_cents(total(each.amount for each in both))
+            return self.worth([Money(difference, both[0].currency, self.day, both[0].location)])
+        allowed = CENT * sum(each.currency != self.converter.currency.code for each in both)
+        return ZERO if abs(self.worth(both)) <= allowed else self.worth(both)
+
+
 def judge(
     placement_id: str,
     row: Row | None,
     account: str | None,
     activity: Activity,
     settings: BookSettings,
-    to_usd: Callable[[Sum], Decimal],
+    converter: Converter,
 ) -> Match:
-    """`account` is the placement's account after aliases. A fee or an invoice takes the rate of its first cash."""
-    own, cash = settings.currency.upper(), activity.cash
+    """`account` is the placement's account after aliases."""
+    fee_currency, cash = settings.currency.upper(), activity.cash
     day = min((each.day for each in cash["collected"] if each.day), default=None)
-    fees = [] if not row or row.fee_amount is None else [Sum(row.fee_amount, own, day, f"placement {placement_id}")]
-    invoices: list[Sum] = []
-    for amount, code, _, where in activity.invoices:
-        invoices += fees if amount is None else [Sum(amount, code or own, day, where)]
-    is_own = all(each.currency == own for sums in (invoices, *cash.values()) for each in sums)
-
-    def worth(sums: Iterable[Sum]) -> Decimal:
-        return to_cents(total(each.amount if is_own else to_usd(each) for each in sums))
-
-    def gap(left: Sequence[Sum], right: Sequence[Sum]) -> Decimal:
-        """Sums in one currency are compared in it, whatever the rates did. Others may be a cent out for each row."""
-        both = [*left, *(each._replace(amount=-each.amount) for each in right)]
-        if len({each.currency for each in both}) == 1:
-            return worth([both[0]._replace(amount=to_cents(total(each.amount for each in both)), day=day)])
-        return ZERO if abs(worth(both)) <= CENT * sum(each.currency != "USD" for each in both) else worth(both)
-
-    unit = minor_units().get(own, CENT)
-    plain = [each._replace(amount=to_cents(each.amount)) for each in fees]
-    taxed = [
-        each._replace(amount=EXACT.quantize(EXACT.multiply(each.amount, 1 + settings.tax_rate), unit)) for each in fees
-    ]
-    invoiced, collected, set_aside = worth(invoices), worth(cash["collected"]), None
+    fees = (
+        [Money(row.fee_amount, fee_currency, day, f"placement {placement_id}")]
+        if row and row.fee_amount is not None
+        else []
+    )
+    invoices: list[Money] = []
+    for invoice in activity.invoices:
+        if invoice.amount is None:
+            invoices += fees
+        else:
+            invoices.append(Money(invoice.amount, invoice.currency or fee_currency, day, invoice.location))
+    is_in_fee_currency = all(each.currency == fee_currency for sums in (invoices, *cash.values()) for each in sums)
+    sums = _Comparison(converter, is_in_fee_currency, day)
+    invoiced, collected, set_aside = sums.worth(invoices), sums.worth(cash["collected"]), None
     with suppress(InputError):
-        set_aside = worth(cash["set_aside"])
-    if not activity.invoices and row:
+        set_aside = sums.worth(cash["set_aside"])
+    if row and not activity.invoices:
         verdict = _uninvoiced(row)
-        at_stake = worth(fees) if verdict == "not_invoiced" else ZERO
+        at_stake = sums.worth(fees) if verdict == "not_invoiced" else ZERO
     elif verdict := _wrongly_invoiced(row, account, activity.invoices):
         at_stake = invoiced or collected or set_aside or ZERO
-    elif excess := min(gap(invoices, plain), gap(invoices, taxed), key=abs):
-        verdict, at_stake = "invoice_differs", abs(excess)
     else:
-        surplus = gap(cash["collected"], invoices)
-        if all(invoice.amount is None for invoice in activity.invoices):  # Such an invoice may have had tax on it.
-            surplus = min(surplus, gap(cash["collected"], taxed), key=abs)
-        verdict = "short_paid" if surplus < 0 else "over_paid" if surplus else "settled"
-        verdict, at_stake = "invoiced_unpaid" if surplus and gap(cash["collected"], []) <= 0 else verdict, abs(surplus)
+        verdict, at_stake = _by_amounts(sums, fees, invoices, activity, settings)
     return Match(
-        placement_id,
-        row.client_id if row else next((invoice.customer_id for invoice in activity.invoices), None),
-        row.stage if row else None,
-        own if is_own else "USD",
-        worth(fees) if fees else None,
-        len(activity.invoices),
-        invoiced,
-        collected,
-        worth(cash["refunded"]),
-        set_aside,
-        verdict,
-        at_stake,
+        placement_id=placement_id,
+        client_id=row.client_id if row else next((invoice.customer_id for invoice in activity.invoices), None),
+        stage=row.stage if row else None,
+        currency=fee_currency if is_in_fee_currency else converter.currency.code,
+        fee=sums.worth(fees) if fees else None,
+        invoice_count=len(activity.invoices),
+        invoiced=invoiced,
+        collected=collected,
+        refunded=sums.worth(cash["refunded"]),
+        set_aside=set_aside,
+        verdict=verdict,
+        at_stake=at_stake,
     )
+
+
+def _by_amounts(
+    sums: _Comparison, fees: list[Money], invoices: list[Money], activity: Activity, settings: BookSettings
+) -> tuple[str, Decimal]:
+    """The verdict on a placement that was rightly invoiced, and what is at stake."""
+    unit = minor_units().get(settings.currency.upper(), CENT)
+    untaxed = [fee._replace(amount=to_cents(fee.amount)) for fee in fees]
+    taxed = [
+        fee._replace(amount=EXACT.quantize(EXACT.multiply(fee.amount, 1 + settings.tax_rate), unit)) for fee in fees
+    ]
+    if excess := min(sums.excess(invoices, untaxed), sums.excess(invoices, taxed), key=abs):
+        return "invoice_differs", abs(excess)
+    collected = activity.cash["collected"]
+    surplus = sums.excess(collected, invoices)
+    if all(invoice.amount is None for invoice in activity.invoices):  # Such an invoice may have had tax on it.
+        surplus = min(surplus, sums.excess(collected, taxed), key=abs)
+    if not surplus:
+        return "settled", ZERO
+    if sums.excess(collected, []) <= 0:
+        return "invoiced_unpaid", abs(surplus)
+    return "short_paid" if surplus < 0 else "over_paid", abs(surplus)
 
 
 def is_placed(stage: str | None) -> bool:

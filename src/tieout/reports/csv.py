@@ -1,40 +1,48 @@
-"""CSV written by the engine itself, so that no row passes through Python and every engine gives the same bytes."""
+"""CSV outputs. Large ones are written by the engine, so that every engine gives the same bytes and no row passes
+through Python. In all of them, text that a spreadsheet would run gets a ' before it.
+"""
 
+import csv
+import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 
 from tieout.engines import Engine
 from tieout.engines.sql import Value, literal
 
-_NEEDS_QUOTES = literal('[",\r\n]')
+_FORMULA_START, _PLAIN_NUMBER, _NEEDS_QUOTES = "^[-=+@\t\r]", "^[-+]?[0-9]+([.][0-9]+)?$", '[",\r\n]'
 
 
 def write_csv(engine: Engine, path: Path, columns: Mapping[str, str], rows: str) -> None:
     """`columns` gives SQL for the cells under each header, and `rows` is the SQL after `from`."""
-    line = " || ',' || ".join(f"coalesce({cell}, '')" for cell in columns.values())
-    engine.write_lines(f"select {line} from {rows}", path, ",".join(columns))
+    cells = ", ".join(f"coalesce({cell}, '')" for cell in columns.values())
+    engine.write_lines(f"select concat_ws(',', {cells}) from {rows}", path, ",".join(columns))
 
 
-def write_rows(engine: Engine, path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
     """The same for rows that are in Python."""
-    cells = {name: f"c{at}" for at, name in enumerate(header)}
-    texts = ([at, *(f"{cell:f}" if isinstance(cell, Decimal) else cell for cell in row)] for at, row in enumerate(rows))
-    engine.load_rows("written", {"position": "bigint"} | dict.fromkeys(cells.values(), "varchar"), texts)
-    write_csv(engine, path, {name: text_cell(cell) for name, cell in cells.items()}, "written order by position")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for row in chain([header], rows):
+            line = io.StringIO()
+            csv.writer(line).writerow(map(_python_cell, row))  # Only its own line end makes it quote a lone CR.
+            file.write(line.getvalue().removesuffix("\r\n") + "\n")
 
 
 def text_cell(column: str) -> str:
-    """Quoted where it must be, and with a ' before it where a spreadsheet would run it."""
     safe = defused(column)
     quoted = f"""'"' || replace({safe}, '"', '""') || '"'"""
-    return f"case when regexp_matches({column}, {_NEEDS_QUOTES}) then {quoted} else {safe} end"
+    special = f"case when regexp_matches({column}, {literal(_NEEDS_QUOTES)}) then {quoted} else {safe} end"
+    is_special = f"regexp_matches({column}, {literal(f'{_FORMULA_START}|{_NEEDS_QUOTES}')})"
+    return f"case when {is_special} then {special} else {column} end"
 
 
 def defused(column: str) -> str:
-    starts, number = literal("^[-=+@\t\r]"), literal("^[-+]?[0-9]+([.][0-9]+)?$")
-    runs = f"regexp_matches({column}, {starts}) and not regexp_matches({column}, {number})"
-    return f"case when {runs} then '''' || {column} else {column} end"
+    starts, number = literal(_FORMULA_START), literal(_PLAIN_NUMBER)
+    would_run = f"regexp_matches({column}, {starts}) and not regexp_matches({column}, {number})"
+    return f"case when {would_run} then '''' || {column} else {column} end"
 
 
 def number_cell(column: str) -> str:
@@ -44,3 +52,10 @@ def number_cell(column: str) -> str:
 def amount_cell(column: str) -> str:
     """An amount of four decimals, with the last two only where they are not zeros."""
     return f"regexp_replace(cast({column} as varchar), '0?0$', '')"
+
+
+def _python_cell(cell: Value) -> Value:
+    if isinstance(cell, Decimal):
+        return f"{cell:f}"
+    would_run = isinstance(cell, str) and re.match(_FORMULA_START, cell) and not re.fullmatch(_PLAIN_NUMBER, cell)
+    return f"'{cell}" if would_run else cell

@@ -7,32 +7,34 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tieout import progress
 from tieout.engines import Engine
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, shown
+from tieout.ledger.build import Ledger, build_ledger
+from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.ledger.period import Period, read_period
 from tieout.publish import publishing
 from tieout.reading.folders import InputFolder
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import Reading
-from tieout.reports.workbook import write_workbook
-from tieout.revenue.close import close_folder, closing
-from tieout.revenue.files import JOB, NOTES, REPORT, WORKBOOK
-from tieout.revenue.ledger import Outcome, build_ledger
-from tieout.revenue.outputs.contract import write_contract
+from tieout.revenue.files import JOB, WORKBOOK
+from tieout.revenue.kept_close import close_folder, keeping_close
+from tieout.revenue.outputs.contract import write_audit, write_exceptions, write_metrics, write_regions
 from tieout.revenue.outputs.notes import write_notes
-from tieout.revenue.outputs.report import workbook_tables, write_report
-from tieout.revenue.period import Period, read_period
+from tieout.revenue.outputs.report import write_report, write_report_workbook
 from tieout.revenue.workspace import Workspace
 from tieout.settings import OptionalPath
-from tieout.sources.tables import OpenParts, Tables, load_tables
+from tieout.sources.tables import OpenParts, load_tables
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 log = logging.getLogger(__name__)
+
+OUTPUTS = [write_metrics, write_regions, write_audit, write_exceptions, write_notes, write_report]
 
 
 @dataclass(frozen=True)
@@ -80,23 +82,28 @@ def reconcile(
     space.check_output_dir()
     close_dir = None if keep is None else close_folder(space, keep)
     engine = engine or ("spark" if spark else "duckdb")
-    with (
-        _opened(space, engine, memory_limit, master, spark) as (sql, folder, parts),
-        publishing(space.output_dir, JOB) as run,
-    ):
-        tables, outcome = _run_rules(space, sql, folder, parts, days, run.stage)
-        progress.report("Writing reports", 0, 1)
-        write_contract(sql, run.stage)
-        write_notes(sql, outcome, run.stage / NOTES)
-        write_report(sql, outcome, run.stage / REPORT)
-        if xlsx:
-            write_workbook(run.stage / WORKBOOK, workbook_tables(sql, outcome))
-        counts = [sql.one_row(f"select count(*) from {table}")[0] for table in ("customer_metrics", "exceptions")]
-        details = space.input_details() | {"engine": engine, "period": days, "files": tables.readings}
-        details["warnings"] = outcome.warnings
-        with closing(space, run, details, close_dir) if close_dir else nullcontext():
+    with _opened(space, engine, memory_limit, master, spark) as access, publishing(space.output_dir, JOB) as run:
+        ledger, readings = _read_and_build(space, access, days, run.stage)
+        outputs = [*OUTPUTS, write_report_workbook] if xlsx else OUTPUTS
+        for done, write in enumerate(outputs):
+            progress.report("Writing reports", done, len(outputs))
+            write(ledger, run.stage)
+        result = ReconcileResult(
+            gross_revenue_usd=ledger.totals[PAYMENT],
+            refund_amount_usd=ledger.totals[REFUND],
+            chargeback_amount_usd=ledger.totals[CHARGEBACK],
+            net_revenue_usd=ledger.net_revenue,
+            customer_count=ledger.engine.one_row("select count(*) from customer_totals")[0],
+            exception_count=ledger.engine.one_row("select count(*) from exceptions")[0],
+            warnings=ledger.warnings,
+            output_dir=space.output_dir,
+            close_dir=close_dir,
+        )
+        details = space.input_details() | {"engine": engine, "period": days, "files": readings}
+        details["warnings"] = ledger.warnings
+        with keeping_close(space, run, details, close_dir) if close_dir else nullcontext():
             run.commit(settings=space.settings, details=details, inputs=space.inputs(), optional=[WORKBOOK])
-    return ReconcileResult(*outcome.totals, counts[0], counts[1], outcome.warnings, space.output_dir, close_dir)
+    return result
 
 
 def check(
@@ -109,37 +116,49 @@ def check(
     """Read and validate a workspace as `reconcile` would, and say how each file was read. Nothing is written."""
     days = read_period(period, None, None)
     with open_duck() as engine:
-        tables, outcome = rehearse(Workspace(workspace, input_dir, None, config), engine, days)
-    return CheckResult(tables.readings, outcome.warnings)
+        ledger, readings = build_unpublished(Workspace(workspace, input_dir, None, config), engine, days)
+    return CheckResult(readings, ledger.warnings)
 
 
-def rehearse(space: Workspace, engine: Duck, period: Period) -> tuple[Tables, Outcome]:
-    """Run the rules with the ledger in the engine's scratch folder."""
-    (folder := engine.scratch_file()).mkdir()
-    return _run_rules(space, engine, space.local_folder(), LocalFiles(engine).open_parts, period, folder)
+def build_unpublished(space: Workspace, engine: Duck, period: Period) -> tuple[Ledger, list[Reading]]:
+    """A workspace's ledger, with its files in the engine's scratch folder."""
+    folder = engine.scratch_file()
+    folder.mkdir()
+    return _read_and_build(space, _local_access(space, engine), period, folder)
 
 
-def _run_rules(
-    space: Workspace, engine: Engine, inputs: InputFolder, parts: OpenParts, period: Period, folder: Path
-) -> tuple[Tables, Outcome]:
-    tables = load_tables(engine, inputs, space.noting_inputs(parts), space.settings, has_period=bool(period))
+class _Access(NamedTuple):
+    """An engine, and its way to the inputs."""
+
+    engine: Engine
+    folder: InputFolder
+    open_parts: OpenParts
+
+
+def _local_access(space: Workspace, engine: Duck) -> _Access:
+    return _Access(engine, space.local_folder(), LocalFiles(engine).open_parts)
+
+
+def _read_and_build(space: Workspace, access: _Access, period: Period, folder: Path) -> tuple[Ledger, list[Reading]]:
+    open_parts = space.noting_inputs(access.open_parts)
+    tables = load_tables(access.engine, access.folder, open_parts, space.settings, has_period=bool(period))
     caveats, warnings = space.import_caveats()
-    tables.warnings.extend(warnings)
-    outcome = replace(build_ledger(engine, tables, space.settings, period, folder), caveats=caveats)
-    for note in outcome.notes:
+    inputs = replace(tables.inputs, warnings=[*tables.inputs.warnings, *warnings], caveats=caveats)
+    ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
+    for note in ledger.notes:
         log.info("%s", note)
-    for warning in outcome.warnings:
+    for warning in ledger.warnings:
         log.warning("%s", warning)
-    return tables, outcome
+    return ledger, tables.readings
 
 
 @contextmanager
 def _opened(
     space: Workspace, name: str, memory_limit: str | None, master: str | None, session: "SparkSession | None"
-) -> Iterator[tuple[Engine, InputFolder, OpenParts]]:
+) -> Iterator[_Access]:
     if name == "duckdb" and not (master or session):
         with open_duck(memory_limit) as duck:
-            yield duck, space.local_folder(), LocalFiles(duck).open_parts
+            yield _local_access(space, duck)
     elif name == "spark" and not memory_limit:
         try:
             from tieout.engines.spark import open_spark
@@ -149,7 +168,7 @@ def _opened(
             raise InputError(Problem("--engine spark", f"needs the package {error.name}", remedy)) from None
         with open_spark(master, session) as spark:
             lake = LakeFolder(spark, space.location)
-            yield spark, lake, lake.open_parts
+            yield _Access(spark, lake, lake.open_parts)
     else:
         remedy = "Use duckdb, which takes --memory-limit, or spark, which takes --master."
         raise InputError(Problem("--engine", f"{shown(name)} does not go with these options", remedy))

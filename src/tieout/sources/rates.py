@@ -1,7 +1,6 @@
 """Exchange rates, however they are quoted, become USD for one unit. A table of rates is small enough for Python."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,15 +47,6 @@ class Rates:
     def is_daily(self) -> bool:
         days = sorted({rate.day for rate in self.rates if rate.day})
         return len(days) > 1 and median_low((later - earlier).days for earlier, later in pairwise(days)) <= 3
-
-    def find(self, currency: str, day: date | None, max_age_days: int) -> Decimal | None:
-        """The latest rate on or before a day, or the latest of all for no day."""
-        if currency == "USD":
-            return Decimal(1)
-        index = bisect_right(self.rates, (currency, day or date.max), key=_in_order)
-        if not index or (rate := self.rates[index - 1]).currency != currency:
-            return None
-        return None if day and rate.day and (day - rate.day).days > max_age_days else rate.usd_rate
 
 
 def _in_order(rate: Rate) -> tuple[str, date]:

@@ -1,11 +1,15 @@
 """Our six tables: their columns, the other names that those go by, and the status words that are familiar."""
 
+from tieout.ledger.kinds import CHARGEBACK, ORDER_STATUSES, PAYMENT, REFUND, Kind
 from tieout.reading.schema import Column, Schema
 
-NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
 _CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
 _REVERSAL = Column("is_reversal", "flag", "reversal", required=False)
+
+
+def _statuses(kind: Kind) -> tuple[str, ...]:
+    return tuple(filter(None, kind.statuses))
 
 
 def _date(noun: str) -> Column:
@@ -34,10 +38,10 @@ ORDERS = Schema(
         Column("currency", "currency", f"order_currency {_CURRENCY.other_names}", required=False),
         Column("placement_id", "id", "placement", required=False),
     ),
-    ("paid", *NOT_COMPLETED, "unpaid", "open", "draft", "expired"),
+    ORDER_STATUSES,
 )
 PAYMENTS = Schema(
-    "payments",
+    PAYMENT.name,
     (
         Column("payment_id", "id", "id payment_number payment_no transaction_id", filled=True),
         _ORDER,
@@ -46,10 +50,10 @@ PAYMENTS = Schema(
         Column("status", "status", "payment_status"),
         _date("payment"),
     ),
-    ("captured", *NOT_COMPLETED, "authorized", "authorised", "declined", "expired", "uncaptured"),
+    _statuses(PAYMENT),
 )
 REFUNDS = Schema(
-    "refunds",
+    REFUND.name,
     (
         Column("refund_id", "id", "id refund_number refund_no", filled=True),
         _ORDER,
@@ -59,10 +63,10 @@ REFUNDS = Schema(
         _REVERSAL,
         _date("refund"),
     ),
-    ("completed", "succeeded", "success", "processed", "refunded", "settled", "paid", *NOT_COMPLETED),
+    _statuses(REFUND),
 )
 CHARGEBACKS = Schema(
-    "chargebacks",
+    CHARGEBACK.name,
     (
         Column("chargeback_id", "id", "id dispute_id chargeback_number chargeback_no", filled=True),
         _ORDER,
@@ -72,7 +76,7 @@ CHARGEBACKS = Schema(
         _REVERSAL,
         _date("chargeback"),
     ),
-    ("won_by_customer", "won_by_merchant", "open", "pending", "under_review", "needs_response", "withdrawn"),
+    _statuses(CHARGEBACK),
 )
 
 DIVIDING_RATES = ("per_usd", "units_per_usd")

@@ -1,18 +1,17 @@
-"""Our own six tables as a source. They are known by their names, and their problems are reported together.
-
-Each table gets `file`, `line` and `row_order`, then the columns of its schema with the key as `id`. In the money tables
-the amount is `amount`, `day` is the date where dates are needed, and `written_day` is the date's text without its time.
-"""
+"""Our own six tables as a source. They are known by their names, and their problems are reported together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import PureWindowsPath
 
 from tieout import progress
 from tieout.engines import Engine
-from tieout.engines.sql import literals
+from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, Problems, shown
+from tieout.ledger.build import Inputs
+from tieout.money import USD
 from tieout.reading.cells import declare_words, status_word
 from tieout.reading.date_columns import with_days
 from tieout.reading.folders import InputFolder
@@ -34,9 +33,8 @@ _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status":
 
 @dataclass(frozen=True)
 class Tables:
+    inputs: Inputs
     readings: list[Reading]
-    rates: Rates
-    warnings: list[str]
 
 
 def load_tables(
@@ -53,7 +51,24 @@ def load_tables(
         progress.report(f"Reading {schema.name}", done, len(schemas))
         readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, has_period=has_period)
     loader.problems.raise_if_any()
-    return Tables(readings + rate_readings, rates, loader.warnings)
+    _hand_over(engine, readings, rates)
+    return Tables(Inputs(USD, rates.is_dated, rates.is_daily, loader.warnings), readings + rate_readings)
+
+
+def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
+    """Make the relations that the ledger starts from."""
+    engine.create_view("customers", "select * from customers_table")
+    engine.create_view("orders", "select * from orders_table")
+    movements, counts = [], []
+    for schema in MONEY_TABLES:
+        is_reversal = "is_reversal" if schema.of_type("flag") else "false as is_reversal"
+        columns = f"file, line, row_order, id, order_id, status, day, written_day, amount, currency, {is_reversal}"
+        movements.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
+        counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
+    engine.create_view("stated_movements", " union all ".join(movements))
+    engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
+    usd_rates = [("USD", None, Decimal(1)), *((rate.currency, rate.day, rate.usd_rate) for rate in rates.rates)]
+    engine.load_rows("rates", {"currency": "varchar", "day": "date", "rate": "decimal(18, 12)"}, usd_rates)
 
 
 class _Loader:
@@ -92,7 +107,7 @@ class _Loader:
             if dates_needed_by:
                 rows = with_days(table, zone)
                 _require_dates(table, dates_needed_by, has_period=has_period)
-            self._engine.create_view(schema.name, f"select {', '.join(columns)} from {rows}")
+            self._engine.create_view(f"{schema.name}_table", f"select {', '.join(columns)} from {rows}")
         if schema == CUSTOMERS:
             self.warnings += _missing_customer_columns(table)
         return [part.reading for part in parts]

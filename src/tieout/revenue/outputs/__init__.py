@@ -1,1 +1,1 @@
-"""Views of the ledger, as files."""
+"""Views of the ledger, as files. They format, and never compute."""

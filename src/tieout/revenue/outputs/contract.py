@@ -5,40 +5,51 @@ from pathlib import Path
 
 from tieout.engines import Engine
 from tieout.json_writer import write_json
+from tieout.ledger.build import Ledger
+from tieout.ledger.kinds import CHARGEBACK, COUNTED, PAYMENT, REFUND
 from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv
-from tieout.revenue.files import AUDIT, EXCEPTION_HEADER, EXCEPTIONS, METRIC_HEADER, METRICS, REGIONS
+from tieout.revenue.files import AUDIT, EXCEPTIONS, METRICS, REGIONS, exception_columns, metric_columns
 
-EXCEPTION_ORDER = "kind, source, file, line"
-EXCEPTION_REASON = "reason || coalesce(' (' || detail || ')', '') || '.'"
+EXCEPTION_ORDER = "exception, subject, file, line"
 
-_AUDITED = "select id from audited where source ="
 _AUDIT = {
-    "duplicate_payment_ids": f"{_AUDITED} 'payments' and disposition = 'duplicate'",
-    "orphan_payment_ids": f"{_AUDITED} 'payments' and disposition = 'orphan'",
-    "refund_anomaly_ids": f"{_AUDITED} 'refunds' and disposition not in ('repeated', 'not_completed')",
-    "included_chargeback_ids": f"{_AUDITED} 'chargebacks' and disposition = 'counted'",
-    "excluded_chargeback_ids": f"{_AUDITED} 'chargebacks' and disposition not in ('repeated', 'counted')",
-    "alias_customer_ids": "select alias_id as id from aliases",
+    "duplicate_payment_ids": (PAYMENT, ["duplicate"]),
+    "orphan_payment_ids": (PAYMENT, ["orphan"]),
+    "refund_anomaly_ids": (REFUND, ["orphan", "order_not_paid", "no_captured_payment", "unknown_customer"]),
+    "included_chargeback_ids": (CHARGEBACK, [COUNTED]),
+    "excluded_chargeback_ids": (CHARGEBACK, ["orphan", "order_not_included", "not_lost"]),
 }
 
 
-def write_contract(engine: Engine, folder: Path) -> None:
-    metrics = {name: text_cell(name) if name in METRIC_HEADER[:3] else number_cell(name) for name in METRIC_HEADER}
-    write_csv(engine, folder / METRICS, metrics, "customer_metrics order by canonical_customer_id")
+def write_metrics(ledger: Ledger, folder: Path) -> None:
+    texts = ("canonical_customer_id", "name", "region")
+    cells = {
+        name: text_cell(column) if column in texts else number_cell(column)
+        for name, column in metric_columns(ledger.currency).items()
+    }
+    write_csv(ledger.engine, folder / METRICS, cells, "customer_totals order by canonical_customer_id")
 
-    keys = ("canonical_customer_count", "gross_revenue_usd", "net_revenue_usd")
-    regions = engine.rows(f"select region, {', '.join(keys)} from region_summary order by region")
-    summary = {region: dict(zip(keys, figures, strict=True)) for region, *figures in regions}
+
+def write_regions(ledger: Ledger, folder: Path) -> None:
+    keys = ["canonical_customer_count", *map(ledger.currency.column, ("gross_revenue", "net_revenue"))]
+    query = "select region, canonical_customer_count, gross_revenue, net_revenue from region_totals order by region"
+    summary = {region: dict(zip(keys, figures, strict=True)) for region, *figures in ledger.engine.rows(query)}
     write_json(folder / REGIONS, summary)
 
-    write_json(folder / AUDIT, {key: _distinct_ids(engine, query) for key, query in _AUDIT.items()})
 
-    exceptions = {name: text_cell(name) for name in EXCEPTION_HEADER} | {"reason": text_cell("why")}
-    exceptions |= {"line": number_cell("line"), "amount": amount_cell("amount"), "usd": number_cell("usd")}
-    rows = f"(select *, {EXCEPTION_REASON} as why from exceptions) as worded order by {EXCEPTION_ORDER}"
-    write_csv(engine, folder / EXCEPTIONS, exceptions, rows)
+def write_audit(ledger: Ledger, folder: Path) -> None:
+    lists = {key: _sorted_ids(ledger.engine, "id", ledger.rows_with(*chosen)) for key, chosen in _AUDIT.items()}
+    write_json(folder / AUDIT, lists | {"alias_customer_ids": _sorted_ids(ledger.engine, "alias_id", "aliases")})
 
 
-def _distinct_ids(engine: Engine, query: str) -> Iterator[str]:
-    for (id_,) in engine.rows(f"select distinct id from ({query}) as listed order by id"):
+def write_exceptions(ledger: Ledger, folder: Path) -> None:
+    formats = {"line": number_cell, "amount": amount_cell, "value": number_cell}
+    cells = {
+        name: formats.get(column, text_cell)(column) for name, column in exception_columns(ledger.currency).items()
+    }
+    write_csv(ledger.engine, folder / EXCEPTIONS, cells, f"exceptions order by {EXCEPTION_ORDER}")
+
+
+def _sorted_ids(engine: Engine, column: str, rows: str) -> Iterator[str]:
+    for (id_,) in engine.rows(f"select distinct {column} from {rows} order by {column}"):
         yield id_

@@ -4,89 +4,84 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.engines import Engine
-from tieout.engines.sql import literals
+from tieout.ledger.build import Ledger
+from tieout.ledger.kinds import CHARGEBACK, COUNTED, PAYMENT, REFUND, Kind
 from tieout.money import ZERO, figure
 from tieout.reports.model import Table, cell_text, counted, is_number
 from tieout.reports.text import code_span, markdown
-from tieout.revenue.files import AUDIT, EXCEPTIONS, LEDGER
-from tieout.revenue.ledger import Outcome
-from tieout.revenue.outputs.views import TOTAL_NAMES, basis, bridge_by_currency, bridge_in_usd
-from tieout.revenue.wording import REASONS
+from tieout.revenue.files import AUDIT, EXCEPTIONS, LEDGER, NOTES
+from tieout.revenue.outputs.views import basis, bridge_by_currency, bridge_in_value, headline_totals
 
 _MOST_LISTED, _LARGEST = 1000, 20
 _SECTIONS = (
-    ("Duplicate payments", "payments", ["duplicate"], AUDIT),
-    ("Orphan payments", "payments", ["orphan"], AUDIT),
-    ("Orphan refunds", "refunds", ["orphan"], AUDIT),
-    ("Refunds against cancelled orders", "refunds", ["order_not_paid"], AUDIT),
-    ("Refunds against orders with no captured payment", "refunds", ["no_captured_payment"], AUDIT),
-    ("Other refunds not deducted", "refunds", ["repeated", "unknown_customer", "not_completed"], LEDGER),
-    ("Chargebacks deducted", "chargebacks", ["counted"], AUDIT),
-    ("Chargebacks not deducted", "chargebacks", ["repeated", "orphan", "order_not_included", "not_lost"], LEDGER),
-    ("Other captured payments not counted", "payments", ["order_not_paid", "unknown_customer"], EXCEPTIONS),
+    ("Duplicate payments", PAYMENT, ["duplicate"], AUDIT),
+    ("Orphan payments", PAYMENT, ["orphan"], AUDIT),
+    ("Orphan refunds", REFUND, ["orphan"], AUDIT),
+    ("Refunds against cancelled orders", REFUND, ["order_not_paid"], AUDIT),
+    ("Refunds against orders with no captured payment", REFUND, ["no_captured_payment"], AUDIT),
+    ("Other refunds not deducted", REFUND, ["repeated", "unknown_customer", "not_completed"], LEDGER),
+    ("Chargebacks deducted", CHARGEBACK, [COUNTED], AUDIT),
+    ("Chargebacks not deducted", CHARGEBACK, ["repeated", "orphan", "order_not_included", "not_lost"], LEDGER),
+    ("Other captured payments not counted", PAYMENT, ["order_not_paid", "unknown_customer"], EXCEPTIONS),
 )
-_MERGES = """
-    select alias_id as id, canonical_customer_id, coalesce(net, 0) as usd
-    from aliases left join (
-        select booked_as, sum(case when source = 'payments' then usd else -usd end) as net
-        from ledger where booked_as is not null and disposition = 'counted' group by booked_as
-    ) as brought on alias_id = booked_as
-"""
 
 
-def write_notes(engine: Engine, outcome: Outcome, path: Path) -> None:
-    totals = Table("", ["Total", "USD"], list(zip(TOTAL_NAMES, outcome.totals, strict=True)))
-    blocks = ["# Reconciliation notes", _table(totals), "## Revenue basis", *map(markdown, basis(outcome))]
-    blocks += map(markdown, outcome.caveats)
-    blocks += ["## Canonical customer merge", *_merges(engine)]
-    for title, table, dispositions, full_list in _SECTIONS:
-        blocks += [f"## {title}", *_rows(engine, table, dispositions, full_list)]
-    blocks += ["## Flags", "\n".join(f"- {markdown(warning)}" for warning in outcome.warnings) or "None."]
+def write_notes(ledger: Ledger, folder: Path) -> None:
+    totals = Table("", ["Total", ledger.currency.code], headline_totals(ledger))
+    blocks = ["# Reconciliation notes", _table(totals), "## Revenue basis", *map(markdown, basis(ledger))]
+    blocks += map(markdown, ledger.caveats)
+    blocks += ["## Canonical customer merge", *_merges(ledger)]
+    for title, kind, dispositions, full_list in _SECTIONS:
+        blocks += [f"## {title}", *_rows(ledger, kind, dispositions, full_list)]
+    blocks += ["## Flags", "\n".join(f"- {markdown(warning)}" for warning in ledger.warnings) or "None."]
     blocks += ["## Tie-out", "Every row read has one disposition, and ledger, customer and region totals agree."]
-    for view in [*map(bridge_in_usd, outcome.bridges), bridge_by_currency(outcome.bridges)]:
+    for view in [*map(bridge_in_value, ledger.bridges.values()), bridge_by_currency(ledger)]:
         blocks += [f"### {view.title}", _table(view), view.note]
-    path.write_text("\n\n".join(filter(None, blocks)) + "\n", encoding="utf-8", newline="\n")
+    (folder / NOTES).write_text("\n\n".join(filter(None, blocks)) + "\n", encoding="utf-8", newline="\n")
 
 
-def _merges(engine: Engine) -> Iterator[str]:
-    engine.create_table("merges", _MERGES)
-    count, usd = engine.one_row("select count(*), sum(usd) from merges")
-    yield _summary(count, usd, AUDIT if count > _MOST_LISTED else None)
-    order = "id" if count <= _MOST_LISTED else f"abs(usd) desc, id limit {_LARGEST}"
+def _merges(ledger: Ledger) -> Iterator[str]:
+    ledger.runner.build("alias_totals")
+    count, value = ledger.engine.one_row("select count(*), sum(net_revenue) from alias_totals")
+    yield _summary(ledger, count, value, AUDIT if count > _MOST_LISTED else None)
+    order = "alias_id" if count <= _MOST_LISTED else f"abs(net_revenue) desc, alias_id limit {_LARGEST}"
+    query = f"select alias_id, canonical_customer_id, net_revenue from alias_totals order by {order}"
     yield "\n".join(
-        f"- {code_span(alias)}: {figure(net)} USD of net revenue, merged into {code_span(canonical)} as its alias."
-        for alias, canonical, net in engine.rows(f"select id, canonical_customer_id, usd from merges order by {order}")
+        f"- {code_span(alias)}: {figure(net)} {ledger.currency.code} of net revenue, "
+        f"merged into {code_span(canonical)} as its alias."
+        for alias, canonical, net in ledger.engine.rows(query)
     )
 
 
-def _rows(engine: Engine, table: str, dispositions: list[str], full_list: str) -> Iterator[str]:
-    rows = f"audited where source = '{table}' and disposition in {literals(dispositions)}"
-    count, ids, usd = engine.one_row(f"select count(*), count(distinct id), sum(usd) from {rows}")
+def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str) -> Iterator[str]:
+    rows, code = ledger.rows_with(kind, dispositions), ledger.currency.code
+    count, ids, value = ledger.engine.one_row(f"select count(*), count(distinct id), sum(shown_value) from {rows}")
     # One id on very many rows must not make the notes long, nor push another id out of them.
     is_long = ids > _MOST_LISTED
-    yield _summary(count, usd, full_list if is_long else None)
-    order = f"abs(usd) desc nulls last, id, file, line limit {_LARGEST}" if is_long else "id, file, line"
+    yield _summary(ledger, count, value, full_list if is_long else None)
+    if not count:
+        return
+    order = f"abs(shown_value) desc nulls last, id, file, line limit {_LARGEST}" if is_long else "id, file, line"
     first_few = "" if is_long else f"qualify row_number() over (partition by id order by file, line) <= {_LARGEST}"
-    columns = "id, amount, currency, usd, order_id, file, line, disposition, status, repeats"
+    columns = "id, shown_amount, currency, shown_value, order_id, file, line, disposition, status, repeats"
     lines = []
-    for id_, amount, currency, usd, order_id, file, line, disposition, status, repeats in engine.rows(
+    for id_, amount, currency, value, order_id, file, line, disposition, status, repeats in ledger.engine.rows(
         f"select {columns} from {rows} {first_few} order by {order}"
     ):
-        worth = "" if currency == "USD" else " (no rate)" if usd is None else f" ({figure(usd)} USD)"
+        worth = "" if currency == code else " (no rate)" if value is None else f" ({figure(value)} {code})"
         on = f"on order {code_span(order_id)}" if order_id else "with no order id"
         detail = repeats or (status if disposition in ("not_lost", "not_completed") else None)
-        why = REASONS[table][disposition] + (f" ({markdown(detail)})" if detail else "")
+        why = kind.reasons[disposition] + (f" ({markdown(detail)})" if detail else "")
         lines.append(
             f"- {code_span(id_)}: {figure(amount)} {markdown(currency)}{worth} {on}, at {markdown(file)}:{line}: {why}."
         )
     yield "\n".join(lines)
 
 
-def _summary(count: int, usd: Decimal | None, full_list: str | None) -> str:
+def _summary(ledger: Ledger, count: int, value: Decimal | None, full_list: str | None) -> str:
     if not count:
         return "None."
-    summary = f"{counted(count, 'row')}, {figure(usd or ZERO)} USD."
+    summary = f"{counted(count, 'row')}, {figure(value or ZERO)} {ledger.currency.code}."
     return f"{summary} The largest {_LARGEST} follow; the full list is in {full_list}." if full_list else summary
 
 

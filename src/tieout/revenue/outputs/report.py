@@ -4,81 +4,100 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tieout.engines import Engine
+from tieout.ledger.build import Ledger
+from tieout.ledger.kinds import OUTSIDE_PERIOD, PAYMENT
+from tieout.ledger.steps import ledger_order
 from tieout.reports.html import write_page
-from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Table, Waterfall, counted
-from tieout.revenue.files import EXCEPTIONS, LEDGER, LEDGER_ORDER, METRIC_HEADER, METRICS, REGIONS
-from tieout.revenue.ledger import Outcome
-from tieout.revenue.outputs.contract import EXCEPTION_ORDER, EXCEPTION_REASON
-from tieout.revenue.outputs.views import TOTAL_NAMES, basis, bridge_by_currency, bridge_in_usd
+from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Section, Table, Waterfall, counted
+from tieout.reports.workbook import write_workbook
+from tieout.revenue.files import EXCEPTIONS, LEDGER, METRICS, REGIONS, REPORT, WORKBOOK
+from tieout.revenue.outputs.contract import EXCEPTION_ORDER
+from tieout.revenue.outputs.views import basis, bridge_by_currency, bridge_in_value, headline_totals, row_count
 
-_REGIONS = "select region, canonical_customer_count, gross_revenue_usd, net_revenue_usd from region_summary"
-_SEGMENTS = "select segment, count(*), sum(gross_revenue_usd), sum(net_revenue_usd) from customer_metrics group by 1"
-_CUSTOMERS = f"select {', '.join(METRIC_HEADER)} from customer_metrics"
-_CUSTOMER_COLUMNS = ["Customer", "Name", "Region", "Orders", "Gross", "Refunds", "Chargebacks", "Net", "Segment"]
-_EXCEPTIONS = f"select id, file || ':' || line, amount, currency, usd, {EXCEPTION_REASON} from exceptions"
-_EXCEPTION_COLUMNS = ["Id", "Place", "Amount", "Currency", "USD", "Reason"]
-_LEDGER_COLUMNS = {
-    "source": "Table", "file": "File", "line": "Line", "id": "Id", "order_id": "Order",
-    "canonical_customer_id": "Customer", "day": "Date", "amount": "Amount", "currency": "Currency",
-    "usd_rate": "Rate", "rate_day": "Rate date", "usd": "USD", "disposition": "Disposition",
+_CUSTOMER_COLUMNS = {
+    "Customer": "canonical_customer_id", "Name": "name", "Region": "region", "Orders": "order_count",
+    "Gross": "gross_revenue", "Refunds": "refund_amount", "Chargebacks": "chargeback_amount", "Net": "net_revenue",
+    "Segment": "segment",
 }  # fmt: skip
 
 
-def write_report(engine: Engine, outcome: Outcome, path: Path) -> None:
-    gross, refunds, chargebacks, net = outcome.totals
-    customers, orders = engine.one_row("select count(*), coalesce(sum(order_count), 0) from customer_metrics")
+def write_report(ledger: Ledger, folder: Path) -> None:
+    engine = ledger.engine
+    customers, orders = engine.one_row("select count(*), coalesce(sum(order_count), 0) from customer_totals")
     (exceptions,) = engine.one_row("select count(*) from exceptions")
-    counts = [sum(tally.rows for tally in bridge.counted) for bridge in outcome.bridges]
-    read = sum(tally.rows for bridge in outcome.bridges for tally in bridge.as_read.values())
-    headlines = [
-        Headline("Net revenue", net, counted(customers, "customer"), "lead"),
-        Headline("Gross revenue", gross, f"{counted(counts[0], 'payment')} on {counted(orders, 'order')}"),
-        Headline("Refunds", refunds, f"{counts[1]:,} deducted"),
-        Headline("Chargebacks", chargebacks, f"{counts[2]:,} deducted"),
-        Headline("Exceptions", exceptions, "for a person to look at", "alert" if exceptions else "plain"),
+    headlines = [Headline("Net revenue", ledger.net_revenue, counted(customers, "customer"), "lead")]
+    for kind, value in ledger.totals.items():
+        rows = row_count(ledger.bridges[kind].counted)
+        detail = f"{counted(rows, kind.noun)} on {counted(orders, 'order')}" if kind.sign > 0 else f"{rows:,} deducted"
+        headlines.append(Headline(kind.total_title, value, detail))
+    headlines.append(Headline("Exceptions", exceptions, "for a person to look at", "alert" if exceptions else "plain"))
+
+    gross, net = (PAYMENT.total_title, ledger.totals[PAYMENT]), ("Net revenue", ledger.net_revenue)
+    deductions = [(kind.total_title, -value) for kind, value in ledger.totals.items() if kind.sign < 0]
+    largest = _customers(ledger, f"abs(net_revenue) desc, canonical_customer_id limit {PAGE_ROWS}")
+    gravest = _exceptions(ledger, f"abs(value) desc nulls last, {EXCEPTION_ORDER} limit {PAGE_ROWS}")
+    halves: list[Section] = [*map(bridge_in_value, ledger.bridges.values()), Notice("Basis", basis(ledger))]
+    sections: list[Section | tuple[Section, Section]] = [
+        Waterfall("From gross to net", gross, deductions, net),
+        _breakdowns(ledger),
+        Notice("Flags", ledger.warnings, "alert"),
+        Notice("About the imported data", ledger.caveats),
+        replace(largest, total_rows=customers, full_list=METRICS),
+        replace(gravest, total_rows=exceptions, full_list=EXCEPTIONS),
+        *zip(halves[::2], halves[1::2], strict=False),
+        *halves[len(halves) // 2 * 2 :],
+        replace(bridge_by_currency(ledger), full_list=LEDGER),
     ]
-    steps = [("Refunds", -refunds), ("Chargebacks", -chargebacks)]
-    regions, segments = _breakdowns(engine)
-    largest = engine.rows(f"{_CUSTOMERS} order by abs(net_revenue_usd) desc, canonical_customer_id limit {PAGE_ROWS}")
-    gravest = engine.rows(f"{_EXCEPTIONS} order by abs(usd) desc nulls last, {EXCEPTION_ORDER} limit {PAGE_ROWS}")
-    payment_bridge, refund_bridge, chargeback_bridge = map(bridge_in_usd, outcome.bridges)
-    page = Page(
-        "Revenue reconciliation",
-        f"In USD, {outcome.period}. All {counted(read, 'money row')} tie out to these totals.",
-        headlines,
-        [
-            Waterfall("From gross to net", ("Gross revenue", gross), steps, ("Net revenue", net)),
-            (regions, segments),
-            Notice("Flags", outcome.warnings, "alert"),
-            Notice("About the imported data", outcome.caveats),
-            Table("Customers", _CUSTOMER_COLUMNS, largest, total_rows=customers, full_list=METRICS),
-            Table("Exceptions", _EXCEPTION_COLUMNS, gravest, total_rows=exceptions, full_list=EXCEPTIONS),
-            (payment_bridge, refund_bridge),
-            (chargeback_bridge, Notice("Basis", basis(outcome))),
-            replace(bridge_by_currency(outcome.bridges), full_list=LEDGER),
-        ],
-    )
-    write_page(path, page)
+    read = sum(row_count(bridge.as_read.values()) for bridge in ledger.bridges.values())
+    subtitle = f"In {ledger.currency.code}, {ledger.period}. All {counted(read, 'money row')} tie out to these totals."
+    write_page(folder / REPORT, Page("Revenue reconciliation", subtitle, headlines, sections))
 
 
-def workbook_tables(engine: Engine, outcome: Outcome) -> Iterator[Table]:
-    yield Table("Summary", ["Total", f"USD, {outcome.period}"], zip(TOTAL_NAMES, outcome.totals, strict=True))
-    yield Table("Customers", _CUSTOMER_COLUMNS, engine.rows(f"{_CUSTOMERS} order by canonical_customer_id"))
-    yield from _breakdowns(engine)
-    yield Table("Exceptions", _EXCEPTION_COLUMNS, engine.rows(f"{_EXCEPTIONS} order by {EXCEPTION_ORDER}"))
-    yield bridge_by_currency(outcome.bridges)
-    query = f"select {', '.join(_LEDGER_COLUMNS)} from ledger order by {LEDGER_ORDER}"
-    yield Table("Ledger", list(_LEDGER_COLUMNS.values()), engine.rows(query))
-    notes = {"Basis": basis(outcome), "Import": outcome.caveats, "Flag": outcome.warnings}
-    yield Table("Notes", ["Kind", "Note"], [(kind, line) for kind, lines in notes.items() for line in lines])
+def write_report_workbook(ledger: Ledger, folder: Path) -> None:
+    write_workbook(folder / WORKBOOK, _sheets(ledger))
 
 
-def _breakdowns(engine: Engine) -> tuple[Table, Table]:
-    columns = ["Customers", "Gross", "Net"]
-    regions = engine.rows(f"{_REGIONS} order by net_revenue_usd desc, region")
-    segments = engine.rows(f"{_SEGMENTS} order by min(net_revenue_usd) desc")
-    return (
-        Table("Regions", ["Region", *columns], regions, bar=3, full_list=REGIONS),
-        Table("Segments", ["Segment", *columns], segments, bar=3),
-    )
+def _sheets(ledger: Ledger) -> Iterator[Table]:
+    code = ledger.currency.code
+    yield Table("Summary", ["Total", f"{code}, {ledger.period}"], headline_totals(ledger))
+    yield _customers(ledger, "canonical_customer_id")
+    yield from _breakdowns(ledger)
+    yield _exceptions(ledger, EXCEPTION_ORDER)
+    yield bridge_by_currency(ledger)
+    columns = {
+        "Table": "kind", "File": "file", "Line": "line", "Id": "id", "Order": "order_id",
+        "Customer": "canonical_customer_id", "Date": "day", "Amount": "shown_amount", "Currency": "currency",
+        "Rate": "rate", "Rate date": "rate_day", code: "shown_value",
+        "Disposition": f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end",
+    }  # fmt: skip
+    yield _table(ledger, "Ledger", columns, f"ledger order by {ledger_order()}")
+    notes = {"Basis": basis(ledger), "Import": ledger.caveats, "Flag": ledger.warnings}
+    yield Table("Notes", ["Kind", "Note"], [(topic, line) for topic, lines in notes.items() for line in lines])
+
+
+def _customers(ledger: Ledger, order: str) -> Table:
+    return _table(ledger, "Customers", _CUSTOMER_COLUMNS, f"customer_totals order by {order}")
+
+
+def _exceptions(ledger: Ledger, order: str) -> Table:
+    columns = {"Id": "id", "Place": "file || ':' || line", "Amount": "amount", "Currency": "currency"}
+    columns |= {ledger.currency.code: "value", "Reason": "reason"}
+    return _table(ledger, "Exceptions", columns, f"exceptions order by {order}")
+
+
+def _breakdowns(ledger: Ledger) -> tuple[Table, Table]:
+    columns = {
+        "Region": "region",
+        "Customers": "canonical_customer_count",
+        "Gross": "gross_revenue",
+        "Net": "net_revenue",
+    }
+    regions = _table(ledger, "Regions", columns, "region_totals order by net_revenue desc, region")
+    columns = {"Segment": "segment", "Customers": "count(*)", "Gross": "sum(gross_revenue)", "Net": "sum(net_revenue)"}
+    segments = _table(ledger, "Segments", columns, "customer_totals group by segment order by min(net_revenue) desc")
+    return replace(regions, bar=3, full_list=REGIONS), replace(segments, bar=3)
+
+
+def _table(ledger: Ledger, title: str, columns: dict[str, str], rows: str) -> Table:
+    """`columns` gives SQL for the cells under each heading, and `rows` is the SQL after `from`."""
+    return Table(title, list(columns), ledger.engine.rows(f"select {', '.join(columns.values())} from {rows}"))

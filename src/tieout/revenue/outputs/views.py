@@ -1,65 +1,77 @@
-"""Tables that the notes, the page and the workbook all show."""
+"""Tables and words that the notes, the page and the workbook all show."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
 
-from tieout.money import to_cents, total, trimmed
+from tieout.ledger.bridge import Bridge, Subtotal
+from tieout.ledger.build import Ledger
+from tieout.ledger.kinds import COUNTED
+from tieout.money import total, trimmed
 from tieout.reports.model import Cell, Table
-from tieout.revenue.bridge import Bridge, Tally
-from tieout.revenue.ledger import Outcome
-from tieout.revenue.wording import BASIS, REASONS
 
-TOTAL_NAMES = ("Gross revenue", "Refunds", "Chargebacks", "Net revenue")
+_BASIS = (
+    "Revenue is cash collected: captured payments on paid orders, with any tax in it and before the processor's fees. "
+    "An order's own amount is never revenue. Net is gross less refunds and lost chargebacks on those orders. "
+    "Each row is converted to {code} exactly and rounded to the cent, half away from zero, and every total is a sum of "
+    "those cents."
+)
 
 
-def basis(outcome: Outcome) -> list[str]:
-    gross, refunds, chargebacks = (bridge.counted_rounding for bridge in outcome.bridges)
-    rounding = trimmed(gross - refunds - chargebacks)
-    lines = [BASIS, f"The rounding difference in net revenue, against exact conversion, is {rounding:f} USD."]
-    if outcome.period:
+def headline_totals(ledger: Ledger) -> list[tuple[str, Decimal]]:
+    return [*((kind.total_title, value) for kind, value in ledger.totals.items()), ("Net revenue", ledger.net_revenue)]
+
+
+def basis(ledger: Ledger) -> list[str]:
+    code = ledger.currency.code
+    rounding = trimmed(total(kind.sign * ledger.bridges[kind].counted_rounding for kind in ledger.totals))
+    lines = [
+        _BASIS.format(code=code),
+        f"The rounding difference in net revenue, against exact conversion, is {rounding:f} {code}.",
+    ]
+    if ledger.period:
         lines.append(
-            f"Period: {outcome.period}. Duplicates and included orders are decided on all the data, and each row then "
+            f"Period: {ledger.period}. Duplicates and included orders are decided on all the data, and each row then "
             "counts in the period of its own date."
         )
-    lines += [f"{span.table.capitalize()} are dated {span.first} to {span.last}." for span in outcome.spans]
-    return lines + outcome.notes
+    lines += [f"{kind.name.capitalize()} are dated {span.first} to {span.last}." for kind, span in ledger.spans.items()]
+    return lines + ledger.notes
 
 
-def bridge_in_usd(bridge: Bridge) -> Table:
+def bridge_in_value(bridge: Bridge) -> Table:
     """Each line adds to the one above, down to the reported total."""
-    read = bridge.as_read.values()
-    rows: list[list[Cell]] = [["As read", _rows(read), bridge.read_usd]]
-    for name in REASONS[bridge.table]:
-        if name in bridge.placed and name != "counted":
-            tallies = bridge.placed[name].values()
-            rows.append([f"Less {name}", -_rows(tallies), -total(tally.usd for tally in tallies)])
+    as_read, code = bridge.as_read.values(), bridge.currency.code
+    rows: list[list[Cell]] = [["As read", row_count(as_read), bridge.value_as_read]]
+    for name in bridge.kind.reasons:
+        if name in bridge.in_ledger and name != COUNTED:
+            subtotals = bridge.in_ledger[name].values()
+            rows.append([f"Less {name}", -row_count(subtotals), -total(subtotal.value for subtotal in subtotals)])
     rows.append(["Rounding of each row", None, bridge.rounding])
-    unrated = sum(tally.rows - tally.rated_rows for tally in read)
+    unrated = sum(subtotal.rows - subtotal.rated_rows for subtotal in as_read)
     return Table(
-        f"Tie-out of {bridge.table}",
-        ["Step", "Rows", "USD"],
+        f"Tie-out of {bridge.kind.name}",
+        ["Step", "Rows", code],
         rows,
-        note=f"Rows with no rate, which are not counted and have no USD amount: {unrated:,}." if unrated else "",
-        footer=["Counted, as reported", _rows(bridge.counted), bridge.reported],
+        note=f"Rows with no rate, which are not counted and have no {code} amount: {unrated:,}." if unrated else "",
+        footer=["Counted, as reported", row_count(bridge.counted), bridge.reported],
     )
 
 
-def bridge_by_currency(bridges: list[Bridge]) -> Table:
-    def rows() -> Iterator[list[Cell]]:
-        for bridge in bridges:
-            for currency, read in sorted(bridge.as_read.items()):
-                yield [bridge.table, currency, "as read", read.rows, read.amount, _usd(read, to_cents(read.exact_usd))]
-                for name in REASONS[bridge.table]:
-                    if tally := bridge.placed.get(name, {}).get(currency):
-                        yield [bridge.table, currency, name, tally.rows, tally.amount, _usd(tally, tally.usd)]
-
+def bridge_by_currency(ledger: Ledger) -> Table:
+    rows: list[list[Cell]] = []
+    for kind, bridge in ledger.bridges.items():
+        for currency, as_read in sorted(bridge.as_read.items()):
+            lines = [("as read", as_read, ledger.currency.rounded(as_read.exact_value))]
+            for name in kind.reasons:
+                if subtotal := bridge.in_ledger.get(name, {}).get(currency):
+                    lines.append((name, subtotal, subtotal.value))
+            for name, subtotal, value in lines:
+                rows.append(
+                    [kind.name, currency, name, subtotal.rows, subtotal.amount, value if subtotal.rated_rows else None]
+                )
+    columns = ["Table", "Currency", "Disposition", "Rows", "Amount", ledger.currency.code]
     note = "In each currency, the dispositions add up to the rows and the amount as read."
-    return Table("Tie-out by currency", ["Table", "Currency", "Disposition", "Rows", "Amount", "USD"], rows(), note)
+    return Table("Tie-out by currency", columns, rows, note)
 
 
-def _rows(tallies: Iterable[Tally]) -> int:
-    return sum(tally.rows for tally in tallies)
-
-
-def _usd(tally: Tally, usd: Decimal) -> Decimal | None:
-    return usd if tally.rated_rows else None
+def row_count(subtotals: Iterable[Subtotal]) -> int:
+    return sum(subtotal.rows for subtotal in subtotals)

@@ -1,0 +1,142 @@
+"""From what the sources gave to a ledger that ties out, with its totals and its exceptions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from tieout import progress
+from tieout.engines import Engine
+from tieout.engines.sql import literal, literals
+from tieout.errors import Problems
+from tieout.ledger import refusals
+from tieout.ledger.bridge import Bridge, read_bridges
+from tieout.ledger.checks import tie_out
+from tieout.ledger.flags import find_exceptions, flag_warnings
+from tieout.ledger.kinds import COUNTED, KINDS, PAYMENT, Kind
+from tieout.ledger.period import Period
+from tieout.ledger.steps import SAVED_FILES, Runner
+from tieout.money import Currency, total
+from tieout.settings import Settings
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What is known of the sources, beside the relations that they have put in the engine."""
+
+    currency: Currency  # The one that `rates` converts to, and so the one to report in.
+    has_dated_rates: bool
+    has_daily_rates: bool
+    warnings: Sequence[str] = ()
+    caveats: Sequence[str] = ()  # What the sources could not know.
+
+
+class Span(NamedTuple):
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """What a run found. Its rows and totals are relations in `runner`'s engine."""
+
+    runner: Runner
+    currency: Currency
+    period: Period
+    bridges: dict[Kind, Bridge]
+    spans: dict[Kind, Span]  # For the kinds whose dates were read.
+    notes: list[str]
+    warnings: list[str]
+    caveats: Sequence[str]
+
+    @property
+    def engine(self) -> Engine:
+        return self.runner.engine
+
+    def rows_with(self, kind: Kind, dispositions: Sequence[str]) -> str:
+        """SQL after `from` for the period's rows of a kind that have one of these dispositions."""
+        rows = f"ledger_{kind.name}" if COUNTED in dispositions else f"left_out_{kind.name}"
+        self.runner.build(rows)
+        return f"{rows} where is_in_period and disposition in {literals(dispositions)}"
+
+    @property
+    def totals(self) -> dict[Kind, Decimal]:
+        """The reported total of each kind that is part of revenue."""
+        return {kind: bridge.reported for kind, bridge in self.bridges.items() if kind.total_column}
+
+    @property
+    def net_revenue(self) -> Decimal:
+        return total(kind.sign * reported for kind, reported in self.totals.items())
+
+
+def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Period, folder: Path) -> Ledger:
+    """The ledger, orders and customers are written to `folder`, and all that follows is read back from there."""
+    progress.report("Checking ids", 0, 4)
+    runner = Runner(engine, inputs.currency, _values(engine, inputs, settings, period), folder)
+    notes = _refuse_unusable_input(runner, settings)
+
+    progress.report("Writing the ledger", 1, 4)
+    runner.build(*SAVED_FILES, "ledger_totals")
+    problems = Problems()
+    max_age_days = settings.fx_rates.max_age_days if inputs.has_dated_rates else None
+    refusals.refuse_missing_rates(engine, max_age_days, problems)
+    problems.raise_if_any()
+
+    progress.report("Tying out", 2, 4)
+    tie_out(runner)
+
+    progress.report("Looking for exceptions", 3, 4)
+    find_exceptions(runner)
+    spans = _spans(engine)
+    warnings = [*inputs.warnings, *_uncovered(period, spans.get(PAYMENT)), *flag_warnings(engine, inputs.currency)]
+    bridges = read_bridges(engine, inputs.currency)
+    return Ledger(runner, inputs.currency, period, bridges, spans, notes, warnings, inputs.caveats)
+
+
+def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) -> dict[str, str]:
+    """SQL for each `$name` in the steps that depends on the run."""
+    subjects = {"customers": "customers", "orders": "orders"}
+    subjects |= {name: f"stated_movements where kind = {literal(name)}" for name in KINDS}
+    return {
+        "first_day": f"cast({literal(period.first)} as date)",
+        "last_day": f"cast({literal(period.last)} as date)",
+        "has_period": literal(bool(period)),
+        "has_daily_rates": literal(inputs.has_daily_rates),
+        "max_age_days": literal(settings.fx_rates.max_age_days),
+        "ids_must_match": literal(settings.payments.duplicates == "payment_id"),
+        "platinum": literal(settings.segments.platinum),
+        "gold": literal(settings.segments.gold),
+        "amounts": "verdicts",
+        "currency_days": "amounts_as_read",
+        "subjects_to_search": literals(name for name, rows in subjects.items() if engine.may_repeat_ids(rows)),
+    }
+
+
+def _refuse_unusable_input(runner: Runner, settings: Settings) -> list[str]:
+    """Gives notes on what was unusual, but usable."""
+    engine, problems = runner.engine, Problems()
+    runner.build("shared_ids", "statuses_as_read")
+    refusals.refuse_clashes(engine, problems)
+    has_clashes = bool(problems.count)
+    notes = list(refusals.refuse_mixed_signs(engine, problems))
+    refusals.refuse_unknown_words(engine, settings, problems)
+    if not has_clashes:  # With two rows for one alias, the walk along the aliases might never end.
+        runner.build("customer_rows")
+        refusals.refuse_cycles(engine, problems)
+    problems.raise_if_any()
+    return notes
+
+
+def _spans(engine: Engine) -> dict[Kind, Span]:
+    query = "select kind, min(day), max(day) from amounts_as_read where day is not null group by kind"
+    found = {name: Span(first, last) for name, first, last in engine.rows(query)}
+    return {kind: found[name] for name, kind in KINDS.items() if name in found}
+
+
+def _uncovered(period: Period, payments: Span | None) -> Iterator[str]:
+    if period and not payments:
+        yield f"There are no payments, so none span the period ({period})."
+    elif payments and not all(payments.first <= end <= payments.last for end in (period.first, period.last) if end):
+        yield f"Payments run from {payments.first} to {payments.last}, which does not span the period ({period})."

@@ -1,0 +1,125 @@
+"""What a person should look at: each flag, and the money that was left out for a reason that may be a mistake."""
+
+from collections.abc import Iterator
+from string import Template
+from typing import NamedTuple
+
+from tieout.engines import Engine
+from tieout.engines.sql import literal, literals, lookup
+from tieout.ledger.kinds import KINDS
+from tieout.ledger.steps import Runner
+from tieout.money import Currency, figure
+from tieout.reports.model import counted
+
+# What a flag's rows may be, and how each becomes an exception's columns.
+_OWN_COLUMNS = "subject, file, line, id, order_id, amount, currency, value, detail"
+_OF_A_MOVEMENT = "kind, file, line, id, order_id, shown_amount, currency, shown_value, detail"
+_OF_A_CUSTOMER = "'customers', file, line, canonical_customer_id, null, net_revenue, $currency, net_revenue, null"
+
+
+class Flag(NamedTuple):
+    title: str
+    reason: str
+    columns: str
+
+
+FLAGS = {
+    "unfamiliar_status": Flag(
+        "Unfamiliar status words",
+        "Its status is unfamiliar, so it is not counted (a refund is still deducted). Map the word "
+        "with `statuses` in tieout.toml",
+        _OWN_COLUMNS,
+    ),
+    "likely_match": Flag(
+        "Ids with a likely match",
+        "Its id finds no match, but would without letter case, leading zeros or a final .0",
+        _OWN_COLUMNS,
+    ),
+    "possible_instalment": Flag(
+        "Duplicates that may be equal instalments",
+        'Left out as a duplicate, but it may be an instalment. [payments] duplicates = "payment_id" would count it',
+        _OF_A_MOVEMENT,
+    ),
+    "cash_on_unpaid_order": Flag(
+        "Cash captured on unpaid orders",
+        "Cash was captured, but the order is not paid. Refund it, or mend the order",
+        _OF_A_MOVEMENT,
+    ),
+    "unknown_customer": Flag(
+        "Paid orders of unknown customers",
+        "The customers table lacks this order's customer, so its money is left out",
+        _OWN_COLUMNS,
+    ),
+    "over_refunded": Flag(
+        "Orders refunded beyond their cash",
+        "Refunds and chargebacks exceed what the order captured, by this amount",
+        _OWN_COLUMNS,
+    ),
+    "over_reversed": Flag(
+        "Reversals of more than was deducted", "It gives back more than its order has had deducted", _OF_A_MOVEMENT
+    ),
+    "cash_differs": Flag(
+        "Orders whose cash differs from their amount",
+        "Captured cash differs from the order's amount, by this amount",
+        _OWN_COLUMNS,
+    ),
+    "reused_payment_id": Flag(
+        "Counted payments that share an id", "Another counted payment has this id. Both count", _OF_A_MOVEMENT
+    ),
+    "negative_payment": Flag(
+        "Negative captured payments", "The payment is negative, and is counted as written", _OF_A_MOVEMENT
+    ),
+    "negative_net": Flag(
+        "Customers with net revenue below zero", "Refunds and chargebacks exceed gross revenue", _OF_A_CUSTOMER
+    ),
+    "missing_canonical": Flag(
+        "Canonical ids with no row",
+        "This canonical id has no row, so it takes the name and region of its first alias",
+        _OF_A_CUSTOMER,
+    ),
+    "stale_rate": Flag(
+        "Rows with an old rate", "The latest daily rate is more than five days older than the row", _OF_A_MOVEMENT
+    ),
+}
+"""Each is found by the file of its name under sql/flags. Outputs list them in this order."""
+
+
+def find_exceptions(runner: Runner) -> None:
+    """Make `exceptions`: the columns of a flag, and then `exception`, `reason` and `is_flag`."""
+    queries = []
+    for kind in KINDS.values():
+        reasons = {each.name: f"Not counted: {each.reason}" for each in kind.dispositions if each.needs_a_person}
+        runner.build(f"left_out_{kind.name}")
+        rows = f"(select *, repeats as detail from left_out_{kind.name} where disposition in {literals(reasons)})"
+        queries.append(
+            f"select {_OF_A_MOVEMENT}, disposition, {lookup('disposition', reasons)}, false from {rows} as rows"
+        )
+    for name, flag in FLAGS.items():
+        columns, rows = Template(flag.columns).substitute(runner.values), runner.query(name)
+        queries.append(f"select {columns}, {literal(name)}, {literal(flag.reason)}, true from ({rows}\n) as rows")
+    decimals = runner.values["decimals"]
+    for number, query in enumerate(queries):
+        runner.engine.create_table(
+            f"exceptions_{number}",
+            "select cast(subject as varchar) as subject, file, line, id, cast(order_id as varchar) as order_id, "
+            "cast(amount as decimal(38, 4)) as amount, cast(currency as varchar) as currency, "
+            f"cast(value as decimal(38, {decimals})) as value, cast(detail as varchar) as detail, "
+            "exception, reason || coalesce(' (' || cast(detail as varchar) || ')', '') || '.' as reason, "
+            f"is_flag from ({query}) as found ({_OWN_COLUMNS}, exception, reason, is_flag)",
+        )
+    union = " union all ".join(f"select * from exceptions_{number}" for number in range(len(queries)))
+    runner.engine.create_view("exceptions", union)
+
+
+def flag_warnings(engine: Engine, currency: Currency) -> Iterator[str]:
+    query = (
+        "select exception, count(*), sum(value), min(id), min_by(detail, id || ' ' || coalesce(detail, '')) "
+        "from exceptions where is_flag group by exception"
+    )
+    found = {name: figures for name, *figures in engine.rows(query)}
+    for name, flag in FLAGS.items():
+        if name in found:
+            rows, value, first, detail = found[name]
+            worth = "" if value is None else f", {figure(value)} {currency.code}"
+            example = f"{'such as ' if rows > 1 else ''}{first}{f': {detail}' if detail else ''}"
+            yield f"{flag.title}: {counted(rows, 'row')}{worth} ({example}). See {name} in exceptions.csv."

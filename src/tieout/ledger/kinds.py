@@ -1,0 +1,109 @@
+"""The kinds of movement. Each says here, once, which way it goes, what may become of it, and in what words.
+
+A kind's rule is `sql/rules/<noun>_verdicts.sql`, which gives each of its rows one of its dispositions.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+COUNTED = "counted"
+OUTSIDE_PERIOD = "outside_period"
+"""What outputs show in place of the disposition of a row that is dated outside the period."""
+
+
+@dataclass(frozen=True)
+class Disposition:
+    name: str
+    reason: str
+    needs_a_person: bool = False  # It leaves money out for a reason that may be a mistake.
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str
+    sign: Literal[1, -1]  # Whether the money comes in or goes out.
+    dispositions: tuple[Disposition, ...]  # In the order in which they apply.
+    statuses: tuple[str | None, ...]  # Familiar words, with None for a blank. The first is the one that counts.
+    total_title: str
+    total_column: str | None = None  # Its column among a customer's figures. None: it is no part of net revenue.
+    has_unique_ids: bool = True  # Rows that share an id must then agree, and count once.
+
+    @property
+    def name(self) -> str:
+        return f"{self.noun}s"
+
+    @property
+    def verb(self) -> str:
+        """What is done with a row that counts."""
+        return "counted" if self.sign > 0 else "deducted"
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """The words for each disposition that an output may show."""
+        return {OUTSIDE_PERIOD: "it is dated outside the period"} | {
+            each.name: each.reason for each in self.dispositions
+        }
+
+
+_NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
+_NOT_PAID = "its order is cancelled or otherwise not paid"
+_REPEATED = Disposition("repeated", "it repeats an earlier row")
+_ORPHAN = Disposition("orphan", "its order is not in the orders table", needs_a_person=True)
+_NO_CUSTOMER = Disposition(
+    "unknown_customer", "its order's customer is not in the customers table", needs_a_person=True
+)
+
+PAYMENT = Kind(
+    "payment",
+    sign=1,
+    dispositions=(
+        Disposition("not_captured", "it was not captured"),
+        Disposition(
+            "duplicate", "an earlier captured payment has the same order, amount and currency", needs_a_person=True
+        ),
+        _ORPHAN,
+        Disposition("order_not_paid", _NOT_PAID),  # The flag cash_on_unpaid_order puts it before a person.
+        _NO_CUSTOMER,
+        Disposition(COUNTED, "it was captured on a paid order"),
+    ),
+    statuses=("captured", *_NOT_COMPLETED, "authorized", "authorised", "declined", "expired", "uncaptured"),
+    total_title="Gross revenue",
+    total_column="gross_revenue",
+    has_unique_ids=False,
+)
+REFUND = Kind(
+    "refund",
+    sign=-1,
+    dispositions=(
+        _REPEATED,
+        _ORPHAN,
+        Disposition("order_not_paid", _NOT_PAID, needs_a_person=True),
+        Disposition("no_captured_payment", "its order has no captured payment", needs_a_person=True),
+        _NO_CUSTOMER,
+        Disposition("not_completed", "it was not completed"),
+        Disposition(COUNTED, "it is a refund of an included order"),
+    ),
+    statuses=("completed", "succeeded", "success", "processed", "refunded", "settled", "paid", *_NOT_COMPLETED, None),
+    total_title="Refunds",
+    total_column="refund_amount",
+)
+CHARGEBACK = Kind(
+    "chargeback",
+    sign=-1,
+    dispositions=(
+        _REPEATED,
+        _ORPHAN,
+        Disposition("order_not_included", "its order is not included in revenue", needs_a_person=True),
+        Disposition("not_lost", "the customer has not won it"),
+        Disposition(COUNTED, "the customer won it, on an included order"),
+    ),
+    statuses=("won_by_customer", "won_by_merchant", "open", "pending", "under_review", "needs_response", "withdrawn"),
+    total_title="Chargebacks",
+    total_column="chargeback_amount",
+)
+
+KINDS = {kind.name: kind for kind in (PAYMENT, REFUND, CHARGEBACK)}
+"""By name, in the order in which outputs show them."""
+
+ORDER_STATUSES = ("paid", *_NOT_COMPLETED, "unpaid", "open", "draft", "expired")
+ORDER_VERDICTS = ("eligible", "not_paid", "unknown_customer")

@@ -1,0 +1,6 @@
+-- One row for each counted payment below zero. It is counted as written.
+select
+    *,
+    cast(null as varchar) as detail
+from ledger_payments
+where disposition = 'counted' and is_in_period and shown_amount < 0

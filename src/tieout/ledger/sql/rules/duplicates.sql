@@ -1,0 +1,31 @@
+-- One row for each duplicate: a captured payment that is like an earlier one in order, amount and currency (and in id,
+-- if the settings say so). It names the first of them, which stands. A payment with a blank order is never a duplicate.
+with captured as not materialized (
+    select
+        *,
+        struct_pack(order_id, amount, currency, id := case when $ids_must_match then id end) as likeness
+    from payments
+    where status = 'captured' and order_id is not null
+),
+
+-- Like payments have equal hashes, so only these few need to be compared.
+shared as (
+    select hash(likeness) as fingerprint
+    from captured
+    group by fingerprint
+    having count(*) > 1
+)
+
+select
+    captured.file,
+    captured.line,
+    captured.row_order,
+    first_value(captured.file || ':' || captured.line) over alike as repeats,
+    case
+        when captured.day is not null then captured.day <> first_value(captured.day) over alike
+        else captured.written_day <> first_value(captured.written_day) over alike
+    end as is_on_another_day
+from captured
+semi join shared on hash(captured.likeness) = shared.fingerprint
+window alike as (partition by captured.likeness order by captured.row_order)
+qualify row_number() over alike > 1

@@ -1,0 +1,20 @@
+-- One row for each movement, with its amount signed: money that comes in is positive.
+-- Of a kind that goes out, the size is taken whatever its sign in the file, and a reversal brings it back.
+-- Stored as a view.
+select
+    kind,
+    file,
+    line,
+    row_order,
+    id,
+    order_id,
+    status,
+    day,
+    written_day,
+    currency,
+    case
+        when kind not in $outgoing_kinds then amount
+        when is_reversal then abs(amount)
+        else -abs(amount)
+    end as amount
+from stated_movements

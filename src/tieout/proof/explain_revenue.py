@@ -1,0 +1,144 @@
+"""A customer, an order or a movement of a saved reconciliation. Every verdict is the ledger's: no rule is restated."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from tieout.engines.duck import Duck
+from tieout.engines.sql import literal
+from tieout.ledger.kinds import COUNTED, KINDS, OUTSIDE_PERIOD, PAYMENT
+from tieout.ledger.steps import ledger_order
+from tieout.money import figure, trimmed
+from tieout.proof.saved import SavedRun, named, records
+from tieout.reports.csv import defused
+from tieout.reports.model import Explanation, counted
+from tieout.revenue.files import CUSTOMER_FIGURES, metric_columns
+
+Record = dict[str, Any]
+
+
+class RevenueExplainer:
+    def __init__(self, engine: Duck, run: SavedRun) -> None:
+        self._engine, self._currency, self._runner = engine, run.currency, run.runner(engine)
+        for step in "orders_file", "customers_file":
+            self._runner.provide(step, run.file(step))
+        self._runner.provide("customer_totals", run.customer_totals())
+        self._exceptions = run.exceptions()
+
+    def explain(self, id: str) -> list[Explanation]:
+        return [*self._customer(id), *self._order(id), *self._movements(id)]
+
+    def _customer(self, id: str) -> Iterator[Explanation]:
+        canonical = self._canonical(id)
+        if canonical is None:
+            yield from self._unknown_customer(id)
+            return
+        is_own = f"canonical_customer_id = {literal(canonical)}"
+        columns = metric_columns(self._currency)
+        rows = f"customer_totals where canonical_customer_id = {defused(literal(canonical))} limit 1"
+        (facts,) = records(self._engine, columns, rows)
+        facts |= {"canonical_customer_id": canonical, "order_count": int(facts["order_count"])}
+        facts |= {name: Decimal(facts[name]) for name, column in columns.items() if column in CUSTOMER_FIGURES}
+        facts["merged"] = [
+            f"{customer} at {file}:{line}" + (f", alias of {alias_of}" if alias_of else "")
+            for customer, alias_of, file, line in self._engine.rows(
+                f"select customer_id, alias_of, file, line from customers_file where {is_own} order by file, line"
+            )
+        ]
+        net = f"{figure(facts[self._currency.column('net_revenue')])} {self._currency.code}"
+        summary = "" if canonical == id else f"An alias of {canonical}, whose figures these are. "
+        summary += f"Net revenue is {net}, from {counted(facts['order_count'], 'order')}."
+        yield Explanation("customer", id, summary, facts | self._flags("customers", canonical), self._ledger(is_own))
+
+    def _unknown_customer(self, id: str) -> Iterator[Explanation]:
+        its_orders = f"orders_file where customer_id = {literal(id)}"
+        query = f"select order_id, file, line from {its_orders} order by file, line"
+        if orders := [f"{order} at {file}:{line}" for order, file, line in self._engine.rows(query)]:
+            summary = "The customers table lacks it, so the money of its orders is left out."
+            rows = self._ledger(f"order_id in (select order_id from {its_orders})")
+            yield Explanation("customer", id, summary, {"orders": orders}, rows)
+
+    def _order(self, id: str) -> Iterator[Explanation]:
+        is_own = f"order_id = {literal(id)}"
+        columns = named("file line customer_id status amount currency placement_id repeats")
+        given = records(self._engine, columns, f"orders_file where {is_own} order by repeats nulls first, file, line")
+        rows = self._ledger(is_own)
+        if not given:
+            if rows:
+                summary = "The orders table lacks it, so the rows that name it are orphans."
+                yield Explanation("order", id, summary, {}, rows)
+            return
+        order, *repeats = given
+        facts = _trimmed(order) | {"canonical_customer_id": self._canonical(order["customer_id"])}
+        if repeats:
+            facts["repeated_at"] = [f"{repeat['file']}:{repeat['line']}" for repeat in repeats]
+        yield Explanation("order", id, self._order_summary(id, facts), facts | self._flags("orders", id), rows)
+
+    def _order_summary(self, id: str, order: Record) -> str:
+        self._runner.build(payments := f"ledger_{PAYMENT.name}")
+        query = f"select is_in_period from {payments} where order_id = {literal(id)} and disposition = '{COUNTED}'"
+        if in_period := [is_in_period for (is_in_period,) in self._engine.rows(query)]:
+            when = "" if any(in_period) else ", though none is dated in this period"
+            return f"Included: it is paid and has a counted payment{when}."
+        reasons = {
+            "not_paid": f"its status is {order['status'] or 'blank'}, not paid",
+            "unknown_customer": "its customer is not in the customers table",
+            "eligible": "it has no counted payment",
+        }
+        return f"Not included: {reasons[self._order_verdict(id, order)]}."
+
+    def _order_verdict(self, id: str, order: Record) -> str:
+        """The ledger's rule for orders, on this one. No saved file has the verdict on an order with no money."""
+        own_row = f"orders_file where order_id = {literal(id)} and repeats is null"
+        self._runner.provide("distinct_orders", f"select *, order_id as id, 1 as order_key from {own_row}")
+        is_known = f"{literal(order['canonical_customer_id'])} is not null"
+        owner = f"cast({literal(order['customer_id'])} as varchar) as customer_id, 1 as owner_key"
+        self._runner.provide("owners", f"select {owner} where {is_known}")
+        return str(self._engine.one_row(f"select verdict from ({self._runner.query('order_verdicts')})")[0])
+
+    def _movements(self, id: str) -> Iterator[Explanation]:
+        for row in self._ledger(f"id = {literal(id)}", named("canonical_customer_id status")):
+            kind, disposition = KINDS[row.pop("source")], row["disposition"]
+            outcome = kind.verb.capitalize() if disposition == COUNTED else f"Not {kind.verb}"
+            summary = f"{outcome}: {kind.reasons[disposition]}."
+            if row["repeats"]:
+                is_first = f"kind = {literal(kind.name)} and file || ':' || line = {literal(row['repeats'])}"
+                on_order = f"order_id is not distinct from {literal(row['order_id'])}"
+                (first,) = self._engine.one_row(f"select id from ledger where {on_order} and {is_first}")
+                summary += f" It repeats {first} at {row['repeats']}."
+            on_row = (
+                f"file = {defused(literal(row['file']))} and line = '{row['line']}' and exception <> '{disposition}'"
+            )
+            flags = self._flags(kind.name, row.pop("id"), on_row)
+            yield Explanation(kind.noun, id, summary, row | flags)
+
+    def _canonical(self, id: str | None) -> str | None:
+        rows = f"customers_file where {literal(id)} in (customer_id, canonical_customer_id)"
+        canonical: str | None = self._engine.one_row(f"select any_value(canonical_customer_id) from {rows}")[0]
+        return canonical
+
+    def _ledger(self, condition: str, more_columns: dict[str, str] | None = None) -> list[Record]:
+        """The ledger's rows under the names that its file gives them."""
+        code = self._currency.code.lower()
+        columns = {
+            "source": "kind", **named("id order_id day"), "amount": "shown_amount", "currency": "currency",
+            f"{code}_rate": "rate", "rate_day": "rate_day", code: "shown_value",
+            "disposition": f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end",
+            **named("file line repeats"), **(more_columns or {}),
+        }  # fmt: skip
+        return list(
+            map(_trimmed, records(self._engine, columns, f"ledger where {condition} order by {ledger_order()}"))
+        )
+
+    def _flags(self, subject: str, id: str, condition: str = "true") -> dict[str, list[str]]:
+        if not self._exceptions:
+            return {}
+        rows = (
+            f"({self._exceptions}) where subject = {literal(subject)} and id = {defused(literal(id))} and {condition}"
+        )
+        reasons = [reason for (reason,) in self._engine.rows(f"select reason from {rows} order by exception")]
+        return {"flags": reasons} if reasons else {}
+
+
+def _trimmed(row: Record) -> Record:
+    return {key: trimmed(value) if isinstance(value, Decimal) else value for key, value in row.items()}
