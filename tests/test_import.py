@@ -5,11 +5,16 @@ import shlex
 import zipfile
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from support import CASES, STRIPE, contents, csv_rows, metrics, notes
 
 import tieout
+from tieout.engines.duck import Duck
+from tieout.reading.part import Reading
+from tieout.sources import registry
+from tieout.sources.source import Claim, Source
 
 SHOPIFY = [CASES / "exports" / f"shopify_{name}.csv" for name in ("orders", "transactions")]
 BALANCE = """\
@@ -167,6 +172,48 @@ def test_what_cannot_be_imported_writes_nothing(texts, words):
     with pytest.raises(tieout.InputError, match=re.escape(words)):
         tieout.import_exports([saved(f"{n}.csv", text) for n, text in enumerate(texts)], "books/in")
     assert not Path("books").exists()
+
+
+class Envelopes(Source):
+    """A source that is no table: <cash id="..." amount="..."/> on each line."""
+
+    layouts = ("Envelopes",)
+
+    def claim(self, file, intake):
+        return Claim(file, "Envelopes", 1) if file.path.read_bytes().startswith(b"<cash") else None
+
+    def read(self, claims, intake):
+        file = claims[0].file
+        lines = enumerate(file.path.read_text().splitlines(), 1)
+        rows = [(file.name, n, n, *ElementTree.fromstring(line).attrib.values()) for n, line in lines]
+        columns = {"file": "varchar", "line": "int", "row_order": "int", "id": "varchar", "cash": "decimal(18, 4)"}
+        intake.engine.load_rows("envelopes", columns, rows)
+        intake.add_orders("envelopes", id="id", status="'paid'")
+        intake.add_movements(
+            "envelopes", kind="'payments'", id="id", order_id="id", amount="cash", currency="'USD'", status="'captured'"
+        )
+        return [Reading(file.name, "xml", "Envelopes", rows=len(rows))]
+
+
+def test_a_new_source_takes_its_module_and_a_line_in_the_list(monkeypatch):
+    monkeypatch.setattr(registry, "SOURCES", [*registry.SOURCES, Envelopes()])
+    tieout.import_exports([saved("till.xml", '<cash id="E1" amount="1.39"/>'), STRIPE], "books/in")
+    assert totals() == "1715.00 235.00 60.00 1420.00 4"
+
+
+def test_two_equal_claims_on_a_file_are_an_error(monkeypatch):
+    monkeypatch.setattr(registry, "SOURCES", [Envelopes(), Envelopes()])
+    with pytest.raises(tieout.InputError, match="could be Envelopes or Envelopes"):
+        tieout.import_exports([saved("till.xml", "<cash/>")], "books/in")
+
+
+def test_rows_stay_in_the_engine(monkeypatch):
+    header, first = STRIPE.read_text().splitlines()[:2]
+    export = saved("a.csv", "\n".join([header, *(first.replace("ch_1", f"ch_{n}") for n in range(5000))]))
+    fetched, rows = [], Duck.rows
+    monkeypatch.setattr(Duck, "rows", lambda self, query: (fetched.append(row) or row for row in rows(self, query)))
+    assert tieout.import_exports([export], "books/in").took[0].rows == 5000
+    assert len(fetched) < 100
 
 
 def test_nothing_is_replaced_without_force(cli):

@@ -8,7 +8,7 @@ from tieout.version import __version__
 
 if TYPE_CHECKING:
     from tieout.book.run import ExtractResult, extract
-    from tieout.importers.run import ImportResult, import_exports
+    from tieout.importing import ImportResult, import_exports
     from tieout.proof.diff import DiffResult, diff
     from tieout.proof.explain import explain
     from tieout.proof.verify import VerifyResult, verify
@@ -26,7 +26,7 @@ _HOMES = {
     "receivables.outputs": ("MatchResult",),
     "receivables.run": ("match",),
     "book.run": ("ExtractResult", "extract"),
-    "importers.run": ("ImportResult", "import_exports"),
+    "importing": ("ImportResult", "import_exports"),
     "reports.model": ("Explanation",),
     "revenue.run": ("CheckResult", "ReconcileResult", "check", "reconcile"),
     "revenue.workspace": ("init",),

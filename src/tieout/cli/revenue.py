@@ -118,7 +118,7 @@ def import_(
 
     Example: tieout import unified_payments.csv --to books/in
     """
-    from tieout.importers.run import import_exports
+    from tieout.importing import import_exports
 
     result = import_exports(files, to, force=force, config=config)
     for title, tallies in ("Took", result.took), ("Left", result.left):

@@ -1,0 +1,130 @@
+"""Import processors' exports into a folder of our tables, with a record beside them."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from tieout.engines.duck import Duck, open_duck
+from tieout.engines.sql import literal
+from tieout.errors import InputError, Problem, disk_errors
+from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.manifest import sha256
+from tieout.money import trimmed
+from tieout.publish import publishing
+from tieout.reading.part import TableFile
+from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv
+from tieout.revenue.files import IMPORT_JOB
+from tieout.settings import OptionalPath, TableSettings, load_settings
+from tieout.sources.intake import Intake
+from tieout.sources.registry import read_downloads
+
+log = logging.getLogger(__name__)
+
+_MOVEMENT = {"order_id": "order_id", "amount": "amount", "currency": "currency", "status": "status", "date": "date"}
+_TABLES = {  # Each table's rows, and the column of those under each name of its header.
+    "customers": (
+        "taken_customers",
+        {"customer_id": "id", "canonical_customer_id": "id", "name": "name", "region": "region"},
+    ),
+    "orders": (
+        "taken_orders",
+        {
+            "order_id": "id",
+            "customer_id": "customer_id",
+            "order_status": "status",
+            "order_amount": "amount",
+            "currency": "currency",
+        },
+    ),
+    PAYMENT.name: (f"source_movements where kind = {literal(PAYMENT.name)}", {"payment_id": "id", **_MOVEMENT}),
+    REFUND.name: (
+        f"source_movements where kind = {literal(REFUND.name)}",
+        {
+            "refund_id": "id",
+            "order_id": "order_id",
+            "refund_amount": "amount",
+            "currency": "currency",
+            "status": "status",
+            "date": "date",
+            "is_reversal": "is_reversal",
+        },
+    ),
+    CHARGEBACK.name: (
+        f"source_movements where kind = {literal(CHARGEBACK.name)}",
+        {"chargeback_id": "id", **_MOVEMENT, "is_reversal": "is_reversal"},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    kind: str
+    currency: str
+    rows: int
+    amount: Decimal
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    took: list[Tally]
+    left: list[Tally]
+    caveats: list[str]
+    warnings: list[str]
+    output_dir: Path
+
+
+def import_exports(
+    files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: OptionalPath = None
+) -> ImportResult:
+    """Write our five tables into the folder `to` from Stripe or Shopify exports. Only `force` replaces any."""
+    paths, folder = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files)), Path(to)
+    settings = load_settings(Path(), config)[0].imports
+    if not paths:
+        raise InputError(Problem("import", "no file is given", "Name at least one export."))
+    with disk_errors(), open_duck() as engine:
+        _refuse_to_replace(folder, paths, force=force)
+        intake = Intake(engine, TableSettings(**asdict(settings)))
+        readings = read_downloads(_named(paths), intake)
+        took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "source_movements")
+        result = ImportResult(took, _tallies(engine, "reason", "left_rows"), intake.caveats, intake.warnings, folder)
+        with publishing(folder, IMPORT_JOB) as run:
+            _write_tables(engine, run.stage)
+            details = {"took": result.took, "left": result.left, "caveats": result.caveats, "files": readings}
+            details["warnings"] = result.warnings
+            run.commit(settings=settings, details=details, inputs={path: sha256(path) for path in paths})
+    for warning in result.warnings:
+        log.warning("%s", warning)
+    return result
+
+
+def _refuse_to_replace(folder: Path, exports: list[Path], *, force: bool) -> None:
+    for target in filter(Path.exists, (folder / f"{table}.csv" for table in _TABLES)):
+        if any(path.exists() and path.samefile(target) for path in exports):
+            raise InputError(Problem(str(target), "is an export, and would be replaced", "Import to another folder."))
+        if not force:
+            raise InputError(Problem(str(target), "exists already", "Add --force to replace the tables."))
+
+
+def _named(paths: list[Path]) -> list[TableFile]:
+    """Each goes by its own name, unless another has that too."""
+    uses = Counter(path.name for path in paths)
+    return [TableFile(path.name if uses[path.name] == 1 else path.as_posix(), path) for path in paths]
+
+
+def _tallies(engine: Duck, kind: str, rows: str) -> list[Tally]:
+    figures = "coalesce(currency, ''), count(*), coalesce(sum(amount), 0)"
+    query = f"select {kind}, {figures} from {rows} group by all order by all"
+    return [Tally(kind, currency, count, trimmed(amount)) for kind, currency, count, amount in engine.rows(query)]
+
+
+def _write_tables(engine: Duck, folder: Path) -> None:
+    formats = {"amount": amount_cell, "is_reversal": number_cell, "line": number_cell}
+    for table, (rows, columns) in _TABLES.items():
+        columns = columns | {"source_file": "file", "source_line": "line"}
+        cells = {name: formats.get(column, text_cell)(column) for name, column in columns.items()}
+        write_csv(engine, folder / f"{table}.csv", cells, f"{rows} order by batch, row_order")

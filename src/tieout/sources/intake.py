@@ -1,0 +1,122 @@
+"""What sources hand over: orders with their buyers, movements, the rows that they left, and what they could not know.
+
+All of it stays in the engine. A source gives a query, and a column that the query lacks is null.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import NamedTuple
+
+from tieout.engines.duck import Duck
+from tieout.engines.sql import literal
+from tieout.errors import Problem, Problems, shown
+from tieout.money import figure
+from tieout.reading.cells import AMOUNT_TYPE, declare_words
+from tieout.reading.local import LocalFiles
+from tieout.settings import TableSettings
+
+NO_CUSTOMER = "(no customer)"
+
+_LOCATION = "file varchar, line bigint, row_order bigint, batch integer"
+_MONEY = f"amount {AMOUNT_TYPE}, currency varchar"
+_TABLES = {
+    "source_orders": f"id varchar, status varchar, {_MONEY}, "
+    "buyer_id varchar, buyer_email varchar, buyer_name varchar, buyer_country varchar",
+    "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, status varchar, date varchar, "
+    "is_reversal boolean default false",
+    "left_rows": f"reason varchar, {_MONEY}",
+}
+_ORDERS = f"""
+select *, coalesce(buyer_id, lower(buyer_email), {literal(NO_CUSTOMER)}) as customer_id from source_orders
+"""
+# The first name and country that a customer is seen with are its own.
+_CUSTOMERS = f"""
+select
+    customer_id as id,
+    customer_id = {literal(NO_CUSTOMER)} as is_nobody,
+    if(is_nobody, customer_id, min_by(coalesce(buyer_name, buyer_email), (batch, row_order))) as name,
+    case
+        when not is_nobody or count(distinct coalesce(buyer_country, '')) = 1
+            then min_by(buyer_country, (batch, row_order))
+    end as region,
+    min_by(file, (batch, row_order)) as file,
+    min_by(line, (batch, row_order)) as line,
+    min(batch) as batch,
+    min_by(row_order, (batch, row_order)) as row_order
+from taken_orders
+group by customer_id
+"""
+
+
+class Remark(NamedTuple):
+    """Words for the rows that meet a condition. Both are SQL."""
+
+    condition: str
+    text: str
+
+
+class Intake:
+    """When finished, its engine has `taken_customers`, `taken_orders`, `source_movements` and `left_rows`."""
+
+    def __init__(self, engine: Duck, settings: TableSettings) -> None:
+        self.engine, self.settings, self.files = engine, settings, LocalFiles(engine)
+        self.problems = Problems()
+        self.caveats: list[str] = []
+        self.warnings: list[str] = []
+        self._batches = count()
+        declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
+        for name, columns in _TABLES.items():
+            engine.execute(f"create table {name} ({columns}, {_LOCATION})")
+
+    def add_orders(self, rows: str, **columns: str) -> None:
+        """`rows` is SQL after `from`, with `file`, `line` and `row_order`. `columns` gives SQL for each of ours."""
+        self._add("source_orders", rows, columns)
+
+    def add_movements(self, rows: str, **columns: str) -> None:
+        """Of money that goes out, `amount` is its size. `date` is ISO text."""
+        self._add("source_movements", rows, columns)
+
+    def leave(self, rows: str, *, reason: str, amount: str = "null", currency: str = "null") -> None:
+        self._add("left_rows", rows, {"reason": reason, "amount": amount, "currency": currency})
+
+    def leave_unfamiliar(self, rows: str, *, reason: str, amount: str, currency: str) -> None:
+        self.leave(rows, reason=reason, amount=amount, currency=currency)
+        for (words,) in self.engine.rows(f"select {reason} from {rows} group by 1 order by min(row_order)"):
+            self.warn(f"The import left rows of the unfamiliar kind {shown(words)}. Check that they are not revenue.")
+
+    def caveat(self, *texts: str) -> None:
+        """What the files cannot tell. It reaches the notes of each reconciliation."""
+        self.caveats += [text for text in dict.fromkeys(texts) if text not in self.caveats]
+
+    def warn(self, *texts: str) -> None:
+        """A caveat that means money is missing or doubtful. Each reconciliation flags it."""
+        self.warnings += [text for text in dict.fromkeys(texts) if text not in self.warnings]
+
+    def remarks(self, rows: str, remarks: Iterable[Remark]) -> list[str]:
+        """Each text that the rows give cause for, in the order in which they first do."""
+        found = " union all ".join(
+            f"select {text} as text, min(row_order) as first_row, {number} as number "
+            f"from {rows} where {condition} group by 1"
+            for number, (condition, text) in enumerate(remarks)
+        )
+        return [text for (text,) in self.engine.rows(f"select text from ({found}) order by first_row, number")]
+
+    def refuse(self, rows: str, values: str, describe: Callable[..., tuple[str, str]]) -> None:
+        """Make a problem of each of `rows`. `describe` is given the row's `values`, and gives finding and remedy."""
+        found, more = self.engine.first_rows(f"select file, line, {values} from {rows} order by row_order")
+        self.problems.add((Problem(f"{file}:{line}", *describe(*cells)) for file, line, *cells in found), more=more)
+
+    def total_in_words(self, rows: str, amount: str = "amount") -> str:
+        """Such as "15.00 EUR and 1,200.00 USD". It is empty when there are no rows."""
+        code = "coalesce(cast(currency as varchar), '')"
+        query = f"select coalesce(sum({amount}), 0), {code} from {rows} group by 2 order by 2"
+        return " and ".join(f"{figure(total)} {currency}" for total, currency in self.engine.rows(query))
+
+    def finish(self) -> None:
+        self.engine.create_view("taken_orders", _ORDERS)
+        self.engine.create_view("taken_customers", _CUSTOMERS)
+
+    def _add(self, table: str, rows: str, columns: dict[str, str]) -> None:
+        values = ", ".join(f"{value} as {name}" for name, value in columns.items())
+        query = f"select {values}, file, line, row_order, {next(self._batches)} as batch from {rows}"
+        self.engine.execute(f"insert into {table} by name {query}")

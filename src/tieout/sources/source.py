@@ -1,0 +1,30 @@
+"""What it takes to be a source of downloaded files: to know its own, and to read them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tieout.reading.part import Reading, TableFile
+from tieout.sources.intake import Intake
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A source's word that a file is its own, or nearly."""
+
+    file: TableFile
+    layout: str  # Its title, such as "Stripe payments".
+    evidence: int  # How much of the file was recognised. Of several claims, the one with most wins.
+    lacks: tuple[str, ...] = ()  # With any, the file only resembles the layout.
+
+
+class Source(ABC):
+    layouts: Sequence[str]
+
+    @abstractmethod
+    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+        """Judge a file by its content, never by its name."""
+
+    @abstractmethod
+    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        """Give the intake every row of all its files: as an order, as a movement, or as left with a reason."""
