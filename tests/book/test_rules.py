@@ -3,8 +3,6 @@ from decimal import Decimal
 import msgspec
 import pytest
 
-from tieout.book.ledger import Ledger
-
 
 def test_the_whole_sandbox_book_is_right_and_costs_little(office):
     result = office.extract()
@@ -106,9 +104,3 @@ def test_nulls_stay_null_and_ids_sort_as_text(office):
     office.holds(*({"id": id} | empty for id in ids), accounts=[{"name": None, "industry": None}])
     office.extract()
     assert office.read() == office.expected()
-
-
-def test_a_book_that_does_not_tie_is_not_published(office, monkeypatch):
-    post = Ledger.post
-    monkeypatch.setattr(Ledger, "post", lambda self, placements, look_up: post(self, list(placements)[1:], look_up))
-    office.refuses("does not tie")

@@ -1,5 +1,6 @@
 """`book_extract.json`, the file that Finance invoices from. Its keys are fixed; anything more goes in the review."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -17,6 +18,7 @@ JOB = "book"
 EXTRACT = "book_extract.json"
 
 _ROWS_BEGIN = b'  "placements": [\n    {"placement_id":'
+_ROWS_END = b"\n  ]\n}\n"
 
 
 class Row(Struct, frozen=True, gc=False):
@@ -27,6 +29,13 @@ class Row(Struct, frozen=True, gc=False):
     candidate_name: str | None
     role_title: str | None
     stage: str | None
+    fee_amount: Decimal | None
+    billable: bool
+
+
+class Charge(Struct, gc=False):
+    """The part of a row that the totals are made of."""
+
     fee_amount: Decimal | None
     billable: bool
 
@@ -43,6 +52,7 @@ class Book(Totals, frozen=True):
 
 
 _ROW = msgspec.json.Decoder(Row)
+_CHARGES = msgspec.json.Decoder(list[Charge])
 
 
 def read_book(path: Path) -> Book:
@@ -82,6 +92,25 @@ def stream_rows(path: Path, containing: bytes = b"") -> Iterator[Row]:
         except (msgspec.DecodeError, ValueError) as error:
             raise _refusal(path, f"is not a book extract ({error})") from None
     raise _refusal(path, "is cut short")
+
+
+def stream_charges(path: Path) -> Iterator[list[Charge]]:
+    """The fee and the flag of every row, many rows at a time, which is several times as fast as `stream_rows`."""
+    with path.open("rb") as file:
+        if not _seek_rows(file):
+            yield [Charge(row.fee_amount, row.billable) for row in _decode(path).placements]
+            return
+        unread = path.stat().st_size - file.tell() - len(_ROWS_END)
+        try:
+            while unread > 0:
+                block = (file.read(2**18) + file.readline())[:unread]
+                unread = unread - len(block) if block else 0
+                yield _CHARGES.decode(b"[%b]" % (block.removesuffix(b",\n") if unread else block))
+        except (msgspec.DecodeError, ValueError) as error:
+            raise _refusal(path, f"is not a book extract ({error})") from None
+        file.seek(-len(_ROWS_END), os.SEEK_END)
+        if file.read() != _ROWS_END:
+            raise _refusal(path, "is cut short")
 
 
 def read_totals(path: Path) -> Totals:

@@ -20,6 +20,7 @@ from tieout.book.listing import Listing
 from tieout.book.options import Options
 from tieout.book.previous import Previous
 from tieout.book.reading import Reader
+from tieout.book.tie_out import tie_out
 from tieout.errors import RunError, TieoutError
 from tieout.json_writer import write_json
 from tieout.manifest import sha256, sha256_if_present
@@ -112,7 +113,7 @@ class _Run:
         stage, state, now = self.publication.stage, reader.store.state, self.clock.now()
         began, ended = state.started_at.replace(microsecond=0), now.replace(microsecond=0)
         read = review.Read(state.mode, began, ended, reader.store.placements.count())
-        totals = ledger.totals(read.placements)
+        totals = ledger.totals()
         if not self.options.allow_empty:
             self.previous.refuse_if_emptied(totals)
         write_json(stage / EXTRACT, asdict(totals) | {"placements": ledger.rows})
@@ -120,6 +121,7 @@ class _Run:
         history = History(self.publication, now, self.settings.keep_days, digest)
         with ThreadPoolExecutor(1) as pool:
             compressed = pool.submit(history.prepare, EXTRACT)  # The slowest step left, and it needs no Python.
+            tie_out(stage / EXTRACT, ledger, read.placements)
             found = self._review(reader, ledger, read, totals, digest)
             write_json(stage / review.REVIEW, found)
             views.write_review_page(stage / views.PAGE, found, ledger, self.settings.currency)

@@ -11,7 +11,6 @@ from msgspec import Struct
 from tieout.book.contract import Row, Totals
 from tieout.book.listing import Listing
 from tieout.book.rules import Standing, fee_of, standing
-from tieout.errors import RunError
 from tieout.money import EXACT, ZERO, to_cents, total
 from tieout.placemint.records import Account, Placement
 
@@ -75,15 +74,9 @@ class Ledger:
         """The accounts that have placements, largest first."""
         return sorted((a for a in self.accounts.values() if a.placements), key=lambda a: (-a.fees, a.client_id or ""))
 
-    def totals(self, placements_read: int) -> Totals:
-        """The contract's totals, once they tie: counted by stage, counted by account, and against what was read."""
-        stages, accounts = self.billable_by_stage.values(), self.accounts.values()
+    def totals(self) -> Totals:
+        """The contract's totals, from the tallies. `tie_out` holds them against the rows."""
+        stages = self.billable_by_stage.values()
         billable, fees = sum(stage.placements for stage in stages), total(stage.fees for stage in stages)
-        held = sum(account.placements for account in accounts if account.hold_reason)
-        by_account = total(account.fees for account in accounts if not account.hold_reason)
-        if not (billable + held == self.rows.count == placements_read - self.retired.count and fees == by_account):
-            raise RunError(
-                f"The book does not tie: {placements_read} placements read, {billable} billable, {held} on hold, "
-                f"{self.retired.count} retired; fees {fees} by stage, {by_account} by account. Please report this."
-            )
-        return Totals(self.rows.count, billable, held, to_cents(fees))
+        held = sum(account.placements for account in self.accounts.values() if account.hold_reason)
+        return Totals(billable + held, billable, held, to_cents(fees))
