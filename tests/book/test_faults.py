@@ -48,6 +48,29 @@ def test_throttling_for_minutes_on_end(office, name, on):
     assert office.read() == office.expected()
 
 
+@pytest.mark.parametrize(
+    ("faults", "waits"),
+    [
+        ([("500", 9)], [0.5, 1, 2, 4, 8, 15, 15, 15, 15]),
+        ([("503", 4)], [2, 2, 2, 4]),
+        ([("429-bare", 9)], [0.5, 1, 2, 4, 8, 16, 32, 60, 60]),
+        ([("429", 4)], [2, 2, 2, 2]),
+        ([("401", 2)], [0.5, 1]),
+        ([("empty-page", 6)], [0.5, 1, 2, 4, 4, 4]),
+        ([("500", 2), ("429-bare", 2), ("500", 1), ("429-bare", 1)], [0.5, 1, 0.5, 1, 2, 2]),
+        ([("401", 2), ("429", 1), ("401", 2)], [0.5, 1, 2, 0.5, 1]),
+    ],
+)
+def test_each_setback_has_its_own_waits(office, faults, waits):
+    earlier = 0
+    for name, times in faults:
+        office.fault(name, after=earlier, times=times)
+        earlier += times
+    office.extract()
+    tries = [request.at for request in office.requests if request.endpoint == "placements"][: len(waits) + 1]
+    assert [later - first for first, later in pairwise(tries)] == waits
+
+
 def test_tokens_that_live_a_few_seconds(office):
     office.fault("short-tokens", on="token")
     office.sandbox.before_request = lambda _: office.clock.sleep(1)

@@ -52,11 +52,6 @@ class Pacer:
         self._eased_gap *= _RECOVER
 
 
-def backoff(failures: int, longest: float = 15.0) -> float:
-    """Half a second after the first failure, doubling with each."""
-    return min(0.25 * 2.0 ** min(failures, 16), longest)
-
-
 def retry_after(headers: Mapping[str, str], now: datetime) -> float | None:
     """The seconds that a reply asks us to wait. A date is counted from the server's own clock, if it tells it."""
     text = headers.get("retry-after", "")

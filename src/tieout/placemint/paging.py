@@ -13,21 +13,21 @@ never stops changing is accepted after two passes running that each hold at leas
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
 from tieout import progress
 from tieout.errors import RunError
-from tieout.placemint.pacing import backoff
 from tieout.placemint.records import Page, Record
+from tieout.placemint.retrying import Retrier, Setback, SetbackError
 from tieout.placemint.session import Session
 
 log = logging.getLogger(__name__)
 
 PAGE_SIZE = 100
 _PASSES = 5
-_STALLS = 7  # Useless pages in a row.
 _REPEATS = 3  # The same page in a row, for different offsets.
 
 _Shelved = TypeVar("_Shelved", contravariant=True)
@@ -62,6 +62,7 @@ class Walk(Generic[Record]):
         self._session, self._name, self._query = session, name, query
         self._shape: type[Page[Record]] = shape
         self._shelf: Shelf[Record] = shelf
+        self._retrier = Retrier(session.pacer, "The list is incomplete: report it to Placemint.")
         self._previous: tuple[int, list[Record]] = (0, [])
         self._totals: list[int] = []
         self._repeats = self._received = self._widest = 0
@@ -98,7 +99,7 @@ class Walk(Generic[Record]):
         """Walk to the end, or to what an earlier sweep of this pass read. True if the first page was enough."""
         offset, steps_back, overlaps = at.offset, 0, True
         while True:
-            page = self._useful_page(offset)
+            page = self._retrier.call(partial(self._useful_page, offset))
             records, end = page.data, offset + len(page.data)
             if offset and not (records and (not overlaps or self._shelf.sweep_of(records[0]) == at.sweep)):
                 offset = max(0, min(offset, page.total) - max(1, self._widest // 10) * 4**steps_back)
@@ -116,20 +117,17 @@ class Walk(Generic[Record]):
 
     def _useful_page(self, offset: int) -> Page[Record]:
         """A page that agrees with its own `total`, and either reaches the end or brings more than the overlap."""
-        for stalls in range(1, _STALLS + 1):
-            page = self._page(offset)
-            size, left = len(page.data), max(0, page.total - offset)
-            if size == left or (1 if page.limit == 1 else 2) <= size < left:
-                self._totals.append(page.total)
-                self._widest, self._received = max(self._widest, size), self._received + max(size, 1)
-                if self._received > 5 * self._totals[0] + 50 * max(self._widest, 1):
-                    raise self._unsettled("it changes faster than it can be read")
-                return page
+        page = self._page(offset)
+        size, left = len(page.data), max(0, page.total - offset)
+        least_useful = 1 if page.limit == 1 else 2
+        if not (size == left or least_useful <= size < left):
             found = f"Placemint counts {page.total:,} {self._name}, but sent {size:,} from offset {offset:,}"
-            if stalls < _STALLS:
-                log.info("%s. Asking again", found)
-                self._session.pacer.wait(backoff(stalls, longest=4), found)
-        raise RunError(f"{found}, and {_STALLS} tries did not help. The list is incomplete: report it to Placemint.")
+            raise SetbackError(Setback.USELESS_PAGE, found)
+        self._totals.append(page.total)
+        self._widest, self._received = max(self._widest, size), self._received + max(size, 1)
+        if self._received > 5 * self._totals[0] + 50 * max(self._widest, 1):
+            raise self._unsettled("it changes faster than it can be read")
+        return page
 
     def _page(self, offset: int) -> Page[Record]:
         query: dict[str, str | int] = {"offset": offset, "limit": PAGE_SIZE, **self._query}

@@ -4,7 +4,6 @@ Messages are built from our own words and the status code. Bodies, headers and m
 can repeat a secret or a token, so they are never shown.
 """
 
-import logging
 import re
 import ssl
 from collections import Counter
@@ -12,27 +11,24 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import httpx2
 from msgspec import Meta, Struct
-from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from tieout.errors import InputError, Problem, RunError, shown
 from tieout.placemint.clock import Clock
-from tieout.placemint.pacing import Pacer, backoff, retry_after
+from tieout.placemint.pacing import Pacer, retry_after
 from tieout.placemint.records import Account, GarbledError, Shape, decode
+from tieout.placemint.retrying import Retrier, Setback, SetbackError
 from tieout.version import __version__
-
-log = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 64 * 2**20
 _HOST = re.compile(rb"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-fA-F:.]*:[0-9a-fA-F:.]*")
 _TOKEN_PATH = "/oauth/token"
 _TOKEN_SECONDS = 60.0
 _SLOWEST_REPLY_SECONDS = 300
-_TRIES = {"failed": 10, "unauthorised": 3}  # Of one request. Throttling is bounded by the deadline alone.
 
 
 @dataclass(frozen=True)
@@ -53,14 +49,6 @@ class _Token(Struct):
         return _TOKEN_SECONDS
 
 
-class _SetbackError(Exception):
-    """A failure that may pass."""
-
-    def __init__(self, kind: Literal["failed", "unauthorised", "throttled"], what: str, asked: float | None = None):
-        super().__init__(what)
-        self.kind, self.asked = kind, asked
-
-
 class _RefusedError(RunError):
     def __init__(self, status: int, what: str) -> None:
         redirect = ", a redirect, which is never followed" if 300 <= status < 400 else ""
@@ -74,9 +62,7 @@ class Session:
         self.replies: Counter[str] = Counter()  # Successful ones, by path.
         self._credentials, self._clock = credentials, clock
         self._token, self._renew_at = "", float("-inf")
-        self._setbacks: Counter[str] = Counter()
-        self._retrying = Retrying(retry=retry_if_exception_type(_SetbackError), wait=self._pause, sleep=self._sleep)
-        self._why = ""
+        self._retrier = Retrier(self.pacer, "When that is mended, carry on with --resume.")
         self.url = _checked_url(credentials.base_url)
         self._http = _client(httpx2.URL(self.url))
 
@@ -88,8 +74,7 @@ class Session:
         self._http.close()
 
     def get(self, path: str, shape: type[Shape], query: Mapping[str, str | int] | None = None) -> Shape:
-        self._setbacks.clear()
-        return self._retrying(lambda: self._get_once(path, shape, query))
+        return self._retrier.call(lambda: self._get_once(path, shape, query))
 
     def account(self, account_id: str) -> Account | None:
         """One look-up. None means that the id was never issued."""
@@ -115,7 +100,7 @@ class Session:
             if refusal.status != 401:
                 raise
             self._renew_at = float("-inf")
-            raise _SetbackError("unauthorised", f"Placemint refused our token for GET {path} (401)") from None
+            raise SetbackError(Setback.UNAUTHORISED, f"Placemint refused our token for GET {path} (401)") from None
 
     def _mint(self) -> None:
         asked_at, ours = self._clock.monotonic(), self._credentials
@@ -141,16 +126,16 @@ class Session:
                 if status in (408, 429) or status >= 500:
                     asked = retry_after(reply.headers, self._clock.now())
                     said = f"Placemint answered {what} with {status}" + ("" if asked is None else " and a Retry-After")
-                    raise _SetbackError("throttled" if status == 429 else "failed", said, asked)
+                    raise SetbackError(Setback.THROTTLED if status == 429 else Setback.FAILED, said, asked)
                 if status != 200:
                     raise _RefusedError(status, what)
                 value = decode(self._body(reply, what), shape, what)
         except GarbledError:
-            raise _SetbackError("failed", f"Placemint's reply to {what} was cut short or is not JSON") from None
+            raise SetbackError(Setback.FAILED, f"Placemint's reply to {what} was cut short or is not JSON") from None
         except httpx2.ConnectError as error:
-            raise _SetbackError("failed", f"Cannot connect to {self.url} ({error})") from None
+            raise SetbackError(Setback.FAILED, f"Cannot connect to {self.url} ({error})") from None
         except httpx2.RequestError as error:
-            raise _SetbackError("failed", f"{what} got no whole reply ({type(error).__name__})") from None
+            raise SetbackError(Setback.FAILED, f"{what} got no whole reply ({type(error).__name__})") from None
         except httpx2.InvalidURL:
             raise RunError(f"{shown(what)} cannot be sent, or was redirected to a broken address.") from None
         self.pacer.recover()
@@ -166,32 +151,11 @@ class Session:
                 if (size := size + len(chunk)) > MAX_REPLY_BYTES:
                     break
                 if self._clock.monotonic() > give_up_at:
-                    raise _SetbackError("failed", f"Placemint's reply to {what} came too slowly")
+                    raise SetbackError(Setback.FAILED, f"Placemint's reply to {what} came too slowly")
                 chunks.append(chunk)
             else:
                 return b"".join(chunks)
         raise RunError(f"Placemint's reply to {what} is over 64 MiB, which no page should be. Report it to Placemint.")
-
-    def _pause(self, state: RetryCallState) -> float:
-        setback = state.outcome and state.outcome.exception()
-        assert isinstance(setback, _SetbackError)
-        self._why = str(setback)
-        self._setbacks[setback.kind] += 1
-        tries = self._setbacks[setback.kind]
-        if tries == _TRIES.get(setback.kind):
-            raise RunError(f"{setback}, and {tries} tries did not help. When that is mended, carry on with --resume.")
-        if setback.kind != "throttled":
-            return max(setback.asked or 0, backoff(tries))
-        del self._setbacks["unauthorised"]  # A token that dies during this wait is no lasting 401.
-        wait = setback.asked or backoff(tries, longest=60)
-        if tries == 1:  # Once a spell, or minutes of 429s would slow the rest of the run to a crawl.
-            self.pacer.ease(wait)
-        return wait
-
-    def _sleep(self, seconds: float) -> None:
-        if seconds < self.pacer.time_left():
-            log.info("%s. Next try in %.1f s", self._why, seconds)
-        self.pacer.wait(seconds, self._why)
 
 
 def _checked_url(text: str) -> str:
