@@ -14,8 +14,9 @@ import msgspec
 from msgspec import Struct
 
 from tieout import progress
+from tieout.placemint.decoding import decoder
 from tieout.placemint.paging import Bookmark
-from tieout.placemint.records import Account, Placement, Record, decoder
+from tieout.placemint.records import Account, Placement, Record
 
 log = logging.getLogger(__name__)
 

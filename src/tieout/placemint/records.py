@@ -1,13 +1,8 @@
-"""What Placemint sends, typed. Extra fields are ignored; a record of another shape is refused by name."""
+"""What Placemint sends, typed. Extra fields are ignored."""
 
-import json
-from decimal import Decimal
 from typing import Annotated, Any, Generic, TypeVar
 
-import msgspec
 from msgspec import Meta, Struct
-
-from tieout.errors import RunError, shown
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Stamp = str | int | float | None
@@ -40,7 +35,6 @@ class Account(Struct, gc=False):
 
 
 Record = TypeVar("Record", Placement, Account)
-Shape = TypeVar("Shape")
 
 
 class Page(Struct, Generic[Record]):
@@ -48,42 +42,3 @@ class Page(Struct, Generic[Record]):
     total: Count
     limit: Count | None = None
     offset: Count | None = None
-
-
-class GarbledError(Exception):
-    """A reply that is not JSON at all: cut short, or a proxy's page. Asking again may help."""
-
-
-def decoder(shape: type[Shape]) -> msgspec.json.Decoder[Shape]:
-    return msgspec.json.Decoder(shape, float_hook=str)
-
-
-def decode(body: bytes, shape: type[Shape], what: str) -> Shape:
-    try:
-        return decoder(shape).decode(body)
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        return _decode_slowly(body, shape, what)
-
-
-def _decode_slowly(body: bytes, shape: type[Shape], what: str) -> Shape:
-    """The standard parser also takes a byte-order mark and a bare NaN, and lets us name the record at fault."""
-    try:
-        document = json.loads(body, parse_float=Decimal, parse_constant=Decimal)
-    except (ValueError, ArithmeticError, RecursionError):
-        raise GarbledError from None
-    try:
-        value = msgspec.convert(document, shape)
-        msgspec.json.encode(value)
-    except msgspec.ValidationError as error:
-        found = f"{error}{_culprit(document, str(error))}"
-    except UnicodeError:
-        found = "its text is not valid Unicode"
-    else:
-        return value
-    raise RunError(f"Placemint's reply to {what} has the wrong shape: {found}. Report it to Placemint.")
-
-
-def _culprit(document: Any, complaint: str) -> str:
-    index = complaint.partition("`$.data[")[2].partition("]")[0]
-    record = document["data"][int(index)] if index else None
-    return f", in record {shown(record['id'])}" if isinstance(record, dict) and "id" in record else ""

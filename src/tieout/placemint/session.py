@@ -19,8 +19,9 @@ from msgspec import Meta, Struct
 
 from tieout.errors import InputError, Problem, RunError, shown
 from tieout.placemint.clock import Clock
+from tieout.placemint.decoding import GarbledError, Shape, decode
 from tieout.placemint.pacing import Pacer, retry_after
-from tieout.placemint.records import Account, GarbledError, Shape, decode
+from tieout.placemint.records import Account
 from tieout.placemint.retrying import Retrier, Setback, SetbackError
 from tieout.version import __version__
 
