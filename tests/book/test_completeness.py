@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tieout.book.store import State, Store
-from tieout.placemint.paging import Bookmark, Walk
-from tieout.placemint.records import Page, Placement
+from tieout.placemint.paging import Bookmark, ListReader
+from tieout.placemint.records import ListPage, Placement
 from tieout.placemint.session import Credentials, Session
 
 ORDERS = ["id", "-id", "updated_at", "-updated_at"]
@@ -49,7 +49,9 @@ def test_no_schedule_of_changes_loses_a_record(office, tmp_path):
 
         sandbox.before_request = change
         store.placements.drop()
-        store.placements.drop(Walk(session, "placements", Page[Placement], store.placements, {}).read(Bookmark()))
+        store.placements.drop(
+            ListReader(session, "placements", ListPage[Placement], store.placements, {}).read(Bookmark())
+        )
         assert lasting <= {record.id for record in store.placements} <= ever
 
     with closing(session), closing(store):

@@ -4,12 +4,12 @@ import pytest
 
 from tieout.errors import RunError
 from tieout.placemint.decoding import GarbledError, decode
-from tieout.placemint.records import Page, Placement
+from tieout.placemint.records import ListPage, Placement
 
 
 def placement(fields, encoding="utf-8"):
     body = f'{{"total": 1, "data": [{{"id": "p1", "is_deleted": false, {fields}}}]}}'
-    return decode(body.encode(encoding), Page[Placement], "GET").data[0]
+    return decode(body.encode(encoding), ListPage[Placement], "GET").data[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -34,4 +34,4 @@ def test_a_bare_nan_outside_a_fee_names_its_record():
 @pytest.mark.parametrize("body", [b'{"total": "wrong, and then cut', b"\xff", b"", b'{"x":' + b"[" * 100_000], ids=len)
 def test_a_reply_that_is_not_whole_is_worth_asking_for_again(body):
     with pytest.raises(GarbledError):
-        decode(body, Page[Placement], "GET")
+        decode(body, ListPage[Placement], "GET")

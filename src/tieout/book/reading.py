@@ -16,8 +16,8 @@ from msgspec.structs import replace
 from tieout.book.stamps import catch_up_from, moment
 from tieout.book.store import State, Store
 from tieout.placemint.clock import Clock
-from tieout.placemint.paging import Bookmark, Walk
-from tieout.placemint.records import Account, Page, Placement
+from tieout.placemint.paging import Bookmark, ListReader
+from tieout.placemint.records import Account, ListPage, Placement
 from tieout.placemint.session import Session
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Reader:
         self.store.state.read_until = self._clock.now()
         self.store.save()
         self.store.accounts.drop()  # Always read in full, and last: a stale copy of them once billed closed accounts.
-        walk = Walk(self._session, "clients", Page[Account], self.store.accounts, {})
+        walk = ListReader(self._session, "clients", ListPage[Account], self.store.accounts, {})
         self.store.accounts.drop(before_sweep=walk.read(Bookmark()))
         self.store.save()
 
@@ -111,13 +111,13 @@ class Reader:
             return False
         log.info("Reading placements modified since %s", since)
         self._walk({"modified_since": since}).read(self.store.state.bookmark.next_pass())
-        total = self._session.get("/api/placements", Page[Placement], {"offset": 0, "limit": 1}).total
+        total = self._session.get("/api/placements", ListPage[Placement], {"offset": 0, "limit": 1}).total
         if (held := self.store.placements.count()) != total:
             log.info("Reading everything: we hold %s placements, and Placemint counts %s", held, total)
         return held == total
 
-    def _walk(self, query: dict[str, str]) -> Walk[Placement]:
-        return Walk(self._session, "placements", Page[Placement], self.store.placements, query)
+    def _walk(self, query: dict[str, str]) -> ListReader[Placement]:
+        return ListReader(self._session, "placements", ListPage[Placement], self.store.placements, query)
 
     def _is_within(self, then: datetime, age: timedelta) -> bool:
         return timedelta(0) <= self._clock.now() - then < age

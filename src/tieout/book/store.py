@@ -102,7 +102,7 @@ class Store:
 
 
 class Table(Generic[Record]):
-    """One list's records: the shelf that paging fills."""
+    """One list's records: the destination that paging fills."""
 
     def __init__(self, store: Store, name: Literal["placements", "accounts"], shape: type[Record]) -> None:
         self._store, self._db, self._name = store, store.db, name

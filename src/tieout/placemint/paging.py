@@ -20,7 +20,7 @@ from msgspec import Struct
 
 from tieout import progress
 from tieout.errors import RunError
-from tieout.placemint.records import Page, Record
+from tieout.placemint.records import ListPage, Record
 from tieout.placemint.retrying import Retrier, Setback, SetbackError
 from tieout.placemint.session import Session
 
@@ -30,7 +30,7 @@ PAGE_SIZE = 100
 _PASSES = 5
 _REPEATS = 3  # The same page in a row, for different offsets.
 
-_Shelved = TypeVar("_Shelved", contravariant=True)
+_Received = TypeVar("_Received", contravariant=True)
 
 
 class Bookmark(Struct, frozen=True):
@@ -44,98 +44,116 @@ class Bookmark(Struct, frozen=True):
         return Bookmark(self.sweep + 1, self.sweep + 1)
 
 
-class Shelf(Protocol[_Shelved]):
+class Destination(Protocol[_Received]):
     """Where records go: one for each id, with the last sweep that saw it."""
 
-    def put(self, records: Sequence[_Shelved], bookmark: Bookmark) -> None: ...
+    def put(self, records: Sequence[_Received], bookmark: Bookmark) -> None: ...
 
-    def sweep_of(self, record: _Shelved) -> int:
+    def sweep_of(self, record: _Received) -> int:
         """The last sweep that saw this record just as it is now, or 0."""
 
     def count(self, since_sweep: int) -> int: ...
 
 
-class Walk(Generic[Record]):
+class ListReader(Generic[Record]):
     def __init__(
-        self, session: Session, name: str, shape: type[Page[Record]], shelf: Shelf[Record], query: Mapping[str, str]
+        self,
+        session: Session,
+        name: str,
+        shape: type[ListPage[Record]],
+        destination: Destination[Record],
+        query: Mapping[str, str],
     ) -> None:
         self._session, self._name, self._query = session, name, query
-        self._shape: type[Page[Record]] = shape
-        self._shelf: Shelf[Record] = shelf
+        self._shape: type[ListPage[Record]] = shape
+        self._destination: Destination[Record] = destination
         self._retrier = Retrier(session.pacer, "The list is incomplete: report it to Placemint.")
-        self._previous: tuple[int, list[Record]] = (0, [])
-        self._totals: list[int] = []
-        self._repeats = self._received = self._widest = 0
-        self._overlapped = True
+        self._previous_offset = 0
+        self._previous_records: list[Record] = []
+        self._repeats = 0
+        self._largest_page = 0
+        # These three are of the current pass.
+        self._totals_seen: list[int] = []
+        self._records_received = 0
+        self._pages_overlapped = True
 
-    def read(self, at: Bookmark) -> int:
-        """Shelve the whole list from `at` on. Gives the sweep from which the shelved records are the list."""
-        earlier, earlier_covered = None, False
+    def read(self, bookmark: Bookmark) -> int:
+        """Read the whole list from `bookmark` on. Gives the sweep from which the records put are the list."""
+        previous_first_sweep, previous_was_enough = None, False
         for _ in range(_PASSES):
-            at, count, is_exact = self._pass(at)
-            if not self._overlapped:  # Pages of one record cannot overlap, so two passes must agree instead.
-                is_exact = is_exact and earlier is not None and self._shelf.count(earlier) == count
+            bookmark, count, is_exact = self._pass(bookmark)
+            if is_exact and not self._pages_overlapped:  # Pages of one record cannot, so two passes must agree instead.
+                is_exact = previous_first_sweep is not None and self._destination.count(previous_first_sweep) == count
             if is_exact:
-                return at.first_sweep
-            covered = self._overlapped and count >= min(self._totals)
-            if earlier and earlier_covered and covered:
-                return earlier
-            log.info("Read %s %s, and Placemint now counts %s. Reading again", count, self._name, self._totals[-1])
-            earlier, earlier_covered, at = at.first_sweep, covered, at.next_pass()
-        raise self._unsettled(f"after {_PASSES} passes, {count:,} were read of {self._totals[-1]:,}")
+                return bookmark.first_sweep
+            is_enough = self._pages_overlapped and count >= min(self._totals_seen)
+            if previous_first_sweep and previous_was_enough and is_enough:
+                return previous_first_sweep
+            total = self._totals_seen[-1]
+            log.info("Read %s %s, and Placemint now counts %s. Reading again", count, self._name, total)
+            previous_first_sweep, previous_was_enough = bookmark.first_sweep, is_enough
+            bookmark = bookmark.next_pass()
+        raise self._unsettled(f"after {_PASSES} passes, {count:,} were read of {total:,}")
 
-    def _pass(self, at: Bookmark) -> tuple[Bookmark, int, bool]:
-        self._totals, self._received, self._overlapped = [], 0, True
-        is_exact = False
+    def _pass(self, bookmark: Bookmark) -> tuple[Bookmark, int, bool]:
+        """The pass's last sweep, how many records it holds, and whether that is exactly the list."""
+        self._totals_seen, self._records_received, self._pages_overlapped = [], 0, True
+        count_matched = False
         while True:
-            took_one_request = self._sweep(at)
-            count = self._shelf.count(at.first_sweep)
-            is_exact = is_exact or count == self._totals[-1]
+            took_one_request = self._sweep(bookmark)
+            count = self._destination.count(bookmark.first_sweep)
+            count_matched = count_matched or count == self._totals_seen[-1]
             if took_one_request:
-                return at, count, is_exact and self._totals == sorted(self._totals)
-            at = Bookmark(at.first_sweep, at.sweep + 1)
+                total_never_fell = self._totals_seen == sorted(self._totals_seen)
+                return bookmark, count, count_matched and total_never_fell
+            bookmark = Bookmark(bookmark.first_sweep, bookmark.sweep + 1)
 
-    def _sweep(self, at: Bookmark) -> bool:
+    def _sweep(self, bookmark: Bookmark) -> bool:
         """Walk to the end, or to what an earlier sweep of this pass read. True if the first page was enough."""
-        offset, steps_back, overlaps = at.offset, 0, True
+        first_sweep, sweep, offset = bookmark.first_sweep, bookmark.sweep, bookmark.offset
+        steps_back, should_overlap = 0, True
         while True:
             page = self._retrier.call(partial(self._useful_page, offset))
             records, end = page.data, offset + len(page.data)
-            if offset and not (records and (not overlaps or self._shelf.sweep_of(records[0]) == at.sweep)):
-                offset = max(0, min(offset, page.total) - max(1, self._widest // 10) * 4**steps_back)
+            if offset and self._has_shifted(records, sweep, should_overlap):
+                step = max(1, self._largest_page // 10) * 4**steps_back
+                offset = max(0, min(offset, page.total) - step)
                 steps_back += 1
                 continue
-            is_done = end == page.total or at.first_sweep <= self._shelf.sweep_of(records[-1]) < at.sweep
-            self._shelf.put(records, Bookmark(at.first_sweep, at.sweep, max(0, end - 1)))
-            if at.sweep == at.first_sweep:
+            is_done = end == page.total or first_sweep <= self._destination.sweep_of(records[-1]) < sweep
+            self._destination.put(records, Bookmark(first_sweep, sweep, max(0, end - 1)))
+            if sweep == first_sweep:
                 progress.report(f"Reading {self._name}", end, page.total)
             if is_done:
                 return offset == 0
-            overlaps = len(records) > 1
-            self._overlapped &= overlaps
-            offset, steps_back = end - overlaps, 0
+            should_overlap = len(records) > 1
+            self._pages_overlapped &= should_overlap
+            offset, steps_back = end - 1 if should_overlap else end, 0
 
-    def _useful_page(self, offset: int) -> Page[Record]:
+    def _has_shifted(self, records: list[Record], sweep: int, should_overlap: bool) -> bool:
+        return not records or (should_overlap and self._destination.sweep_of(records[0]) != sweep)
+
+    def _useful_page(self, offset: int) -> ListPage[Record]:
         """A page that agrees with its own `total`, and either reaches the end or brings more than the overlap."""
         page = self._page(offset)
-        size, left = len(page.data), max(0, page.total - offset)
+        size, remaining = len(page.data), max(0, page.total - offset)
         least_useful = 1 if page.limit == 1 else 2
-        if not (size == left or least_useful <= size < left):
+        if not (size == remaining or least_useful <= size < remaining):
             found = f"Placemint counts {page.total:,} {self._name}, but sent {size:,} from offset {offset:,}"
             raise SetbackError(Setback.USELESS_PAGE, found)
-        self._totals.append(page.total)
-        self._widest, self._received = max(self._widest, size), self._received + max(size, 1)
-        if self._received > 5 * self._totals[0] + 50 * max(self._widest, 1):
+        self._totals_seen.append(page.total)
+        self._largest_page = max(self._largest_page, size)
+        self._records_received += max(size, 1)
+        if self._records_received > 5 * self._totals_seen[0] + 50 * max(self._largest_page, 1):
             raise self._unsettled("it changes faster than it can be read")
         return page
 
-    def _page(self, offset: int) -> Page[Record]:
+    def _page(self, offset: int) -> ListPage[Record]:
         query: dict[str, str | int] = {"offset": offset, "limit": PAGE_SIZE, **self._query}
         page = self._session.get(f"/api/{self._name}", self._shape, query)
-        previous_offset, previous_records = self._previous
-        if offset != previous_offset:
-            self._repeats = self._repeats + 1 if page.data and page.data == previous_records else 0
-        self._previous = offset, page.data
+        if offset != self._previous_offset:
+            self._repeats = self._repeats + 1 if page.data and page.data == self._previous_records else 0
+        self._previous_offset, self._previous_records = offset, page.data
         is_impossible_repeat = self._repeats and offset + len(page.data) > page.total
         is_other_offset = page.data and page.offset not in (None, offset)
         if is_other_offset or is_impossible_repeat or self._repeats == _REPEATS:

@@ -37,7 +37,7 @@ class Account(Struct, gc=False):
 Record = TypeVar("Record", Placement, Account)
 
 
-class Page(Struct, Generic[Record]):
+class ListPage(Struct, Generic[Record]):
     data: list[Record]
     total: Count
     limit: Count | None = None

@@ -88,7 +88,7 @@ class Retrier:
             return max(error.retry_after or 0, back_off)
         seconds = error.retry_after or back_off
         if state.attempt_number == 1:  # Once a spell, or minutes of 429s would slow the rest of the run to a crawl.
-            self._pacer.ease(seconds)
+            self._pacer.slow_down(seconds)
         return seconds
 
     def _sleep(self, seconds: float) -> None:

@@ -51,9 +51,9 @@ class _Token(Struct):
 
 
 class _RefusedError(RunError):
-    def __init__(self, status: int, what: str) -> None:
+    def __init__(self, status: int, request: str) -> None:
         redirect = ", a redirect, which is never followed" if 300 <= status < 400 else ""
-        super().__init__(f"Placemint answered {what} with {status}{redirect}. Check VENDOR_BASE_URL and our access.")
+        super().__init__(f"Placemint answered {request} with {status}{redirect}. Check VENDOR_BASE_URL and our access.")
         self.status = status
 
 
@@ -91,10 +91,10 @@ class Session:
         return account
 
     def _get_once(self, path: str, shape: type[Shape], query: Mapping[str, str | int] | None) -> Shape:
-        self.pacer.take_turn()  # First, since the token may die during the wait.
+        self.pacer.wait_for_turn()  # First, since the token may die during the wait.
         if self._clock.monotonic() >= self._renew_at:
             self._mint()
-            self.pacer.take_turn(eased=False)
+            self.pacer.wait_for_max_rate()
         try:
             return self._send("GET", path, shape, params=query, headers={"Authorization": f"Bearer {self._token}"})
         except _RefusedError as refusal:
@@ -104,8 +104,12 @@ class Session:
             raise SetbackError(Setback.UNAUTHORISED, f"Placemint refused our token for GET {path} (401)") from None
 
     def _mint(self) -> None:
-        asked_at, ours = self._clock.monotonic(), self._credentials
-        form = {"grant_type": "client_credentials", "client_id": ours.client_id, "client_secret": ours.client_secret}
+        asked_at = self._clock.monotonic()
+        form = {
+            "grant_type": "client_credentials",
+            "client_id": self._credentials.client_id,
+            "client_secret": self._credentials.client_secret,
+        }
         try:
             token = self._send("POST", _TOKEN_PATH, _Token, data=form)
         except _RefusedError as refusal:
@@ -115,48 +119,54 @@ class Session:
             if self.token_mints:
                 raise RunError(f"{found}, which worked earlier in this run. Were they revoked?") from None
             raise InputError(Problem("PM_CLIENT_ID and PM_CLIENT_SECRET", found, "Check both.")) from None
-        self._token, self._renew_at = token.access_token, asked_at + token.life() - min(3.0, token.life() / 10)
+        margin = min(3.0, token.life() / 10)
+        self._token, self._renew_at = token.access_token, asked_at + token.life() - margin
 
-    def _send(self, method: str, path: str, shape: type[Shape], **request: Any) -> Shape:
-        what = f"{method} {path}"
+    def _send(self, method: str, path: str, shape: type[Shape], **arguments: Any) -> Shape:
+        request = f"{method} {path}"
         timeout = min(self._clock.reply_timeout, self.pacer.time_left())
-        self.pacer.sending()
+        self.pacer.note_request()
         try:
-            with self._http.stream(method, self.url + path, timeout=timeout, **request) as reply:
+            with self._http.stream(method, self.url + path, timeout=timeout, **arguments) as reply:
                 status = reply.status_code
                 if status in (408, 429) or status >= 500:
-                    asked = retry_after(reply.headers, self._clock.now())
-                    said = f"Placemint answered {what} with {status}" + ("" if asked is None else " and a Retry-After")
-                    raise SetbackError(Setback.THROTTLED if status == 429 else Setback.FAILED, said, asked)
+                    wait = retry_after(reply.headers, self._clock.now())
+                    found = f"Placemint answered {request} with {status}" + (
+                        "" if wait is None else " and a Retry-After"
+                    )
+                    raise SetbackError(Setback.THROTTLED if status == 429 else Setback.FAILED, found, wait)
                 if status != 200:
-                    raise _RefusedError(status, what)
-                value = decode(self._body(reply, what), shape, what)
+                    raise _RefusedError(status, request)
+                value = decode(self._body(reply, request), shape, request)
         except GarbledError:
-            raise SetbackError(Setback.FAILED, f"Placemint's reply to {what} was cut short or is not JSON") from None
+            raise SetbackError(Setback.FAILED, f"Placemint's reply to {request} was cut short or is not JSON") from None
         except httpx2.ConnectError as error:
             raise SetbackError(Setback.FAILED, f"Cannot connect to {self.url} ({error})") from None
         except httpx2.RequestError as error:
-            raise SetbackError(Setback.FAILED, f"{what} got no whole reply ({type(error).__name__})") from None
+            raise SetbackError(Setback.FAILED, f"{request} got no whole reply ({type(error).__name__})") from None
         except httpx2.InvalidURL:
-            raise RunError(f"{shown(what)} cannot be sent, or was redirected to a broken address.") from None
-        self.pacer.recover()
+            raise RunError(f"{shown(request)} cannot be sent, or was redirected to a broken address.") from None
+        self.pacer.speed_up()
         self.replies[path] += 1
         return value
 
-    def _body(self, reply: httpx2.Response, what: str) -> bytes:
+    def _body(self, reply: httpx2.Response, request: str) -> bytes:
         declared = reply.headers.get("content-length", "")
         give_up_at = self._clock.monotonic() + min(_SLOWEST_REPLY_SECONDS, self.pacer.time_left())
         chunks, size = [], 0
         if not (declared.isdecimal() and int(declared) > MAX_REPLY_BYTES):
             for chunk in reply.iter_bytes():
-                if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+                size += len(chunk)
+                if size > MAX_REPLY_BYTES:
                     break
                 if self._clock.monotonic() > give_up_at:
-                    raise SetbackError(Setback.FAILED, f"Placemint's reply to {what} came too slowly")
+                    raise SetbackError(Setback.FAILED, f"Placemint's reply to {request} came too slowly")
                 chunks.append(chunk)
             else:
                 return b"".join(chunks)
-        raise RunError(f"Placemint's reply to {what} is over 64 MiB, which no page should be. Report it to Placemint.")
+        raise RunError(
+            f"Placemint's reply to {request} is over 64 MiB, which no page should be. Report it to Placemint."
+        )
 
 
 def _checked_url(text: str) -> str:
