@@ -22,7 +22,7 @@ def test_no_schedule_of_changes_loses_a_record(office, tmp_path):
     credentials = Credentials(sandbox.url, sandbox.client_id, sandbox.client_secret)
     session = Session(credentials, office.clock, deadline=1e9, max_rate=None)
     store = Store.create(tmp_path / "store", State("", "full", office.clock.now(), office.clock.now()))
-    store.db.execute("pragma synchronous = off")
+    store.database.execute("pragma synchronous = off")
 
     @settings(max_examples=300)
     @given(st.sampled_from(ORDERS), st.integers(8, 40), st.integers(3, 9), st.lists(CHANGES, min_size=2, max_size=9))

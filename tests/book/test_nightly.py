@@ -142,8 +142,8 @@ def test_a_store_that_cannot_be_trusted_is_rebuilt(office, damage):
         elif damage == "tenant":
             office.sandbox.client_id = "another"
         else:
-            with closing(sqlite3.connect(path)) as db, db:
-                db.execute(damage)
+            with closing(sqlite3.connect(path)) as database, database:
+                database.execute(damage)
     office.extract(resume=True, incremental=True)
     assert mode(office) == "full"
     assert office.read() == office.expected()
@@ -187,7 +187,9 @@ def test_a_second_run_on_the_folder_says_so_and_leaves(office):
 def test_a_full_disk_under_the_store(office, monkeypatch):
     office.extract()
     save = Store.save
-    monkeypatch.setattr(Store, "save", lambda store: (store.db.execute("pragma max_page_count = 10"), save(store)))
+    monkeypatch.setattr(
+        Store, "save", lambda store: (store.database.execute("pragma max_page_count = 10"), save(store))
+    )
     office.refuses("disk is full")
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tieout.book import job, ledger
+from tieout.book import assessment, job
 from tieout.book.contract import EXTRACT, Row
 
 
@@ -32,7 +32,7 @@ def test_a_row_that_differs_from_what_was_added_up(office, monkeypatch, placemen
         fields = dict(zip(Row.__struct_fields__, values, strict=True))
         return Row(**fields | ({field: value} if fields["placement_id"] == placement_id else {}))
 
-    monkeypatch.setattr(ledger, "Row", faulty_row)
+    monkeypatch.setattr(assessment, "Row", faulty_row)
     office.refuses(f"does not tie: .*{message}")
 
 
@@ -60,6 +60,8 @@ def test_a_file_that_is_written_wrongly(office, monkeypatch, damage, message):
 
 
 def test_a_placement_that_the_rules_never_saw(office, monkeypatch):
-    post = ledger.Ledger.post
-    monkeypatch.setattr(ledger.Ledger, "post", lambda self, stored, look_up: post(self, list(stored)[1:], look_up))
+    assess = assessment.Assessment.assess
+    monkeypatch.setattr(
+        assessment.Assessment, "assess", lambda self, stored, look_up: assess(self, list(stored)[1:], look_up)
+    )
     office.refuses("read and not retired is 4, but its rows come to 3")

@@ -23,7 +23,7 @@ LAST_RUN = "last_run.json"
 
 
 @contextmanager
-def recorded(publication: Publication, clock: Clock) -> Iterator[dict[str, Any]]:
+def recording_attempt(publication: Publication, clock: Clock) -> Iterator[dict[str, Any]]:
     """Record the attempt as it begins and as it ends. The caller may add to the record."""
     record: dict[str, Any] = {"status": "running", "started_at": clock.now().replace(microsecond=0)}
     record |= dict.fromkeys(["finished_at", "error", "extract_read_at"])
@@ -44,13 +44,14 @@ def recorded(publication: Publication, clock: Clock) -> Iterator[dict[str, Any]]
             log.warning("%s could not be written: %s", LAST_RUN, error)
 
 
-def what_is_left(folder: Path, now: datetime) -> str:
+def describe_old_extract(folder: Path, now: datetime) -> str:
     """What a failed run says of the extract that is still there."""
     if not (read_at := _read_at(folder)):
         return "No extract was written."
     minutes = max(0, int((now - read_at).total_seconds() // 60))
     units = (minutes // 1440, "day"), (minutes // 60 % 24, "hour"), (minutes % 60, "minute")
-    age = " ".join([counted(count, unit) for count, unit in units if count][:2]) or "under a minute"
+    parts = [counted(count, unit) for count, unit in units if count]
+    age = " ".join(parts[:2]) or "under a minute"
     return f"{folder / EXTRACT} is untouched, and old: it was read {age} ago, at {read_at:%Y-%m-%d %H:%M} UTC."
 
 

@@ -9,17 +9,17 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 
 from tieout.book.contract import Row, Totals, is_amount
-from tieout.book.listing import Listing
+from tieout.book.spooled_list import SpooledList
 from tieout.errors import InputError, Problem
 from tieout.money import EXACT, ZERO
 
-Kind = Literal["added", "removed", "put_on_hold", "released", "edited"]
+ChangeKind = Literal["added", "removed", "put_on_hold", "released", "edited"]
 
 
 class Change(Struct, gc=False):
     placement_id: str
     client_name: str | None
-    change: Kind
+    change: ChangeKind
     fee_amount: Decimal | None
     billable_fee_change: Decimal
     fields: dict[str, dict[str, Any]]  # Each with what it `was` and is `now`.
@@ -27,12 +27,12 @@ class Change(Struct, gc=False):
 
 class Changes(Struct):
     previous: Totals
-    counts: dict[Kind, int]
-    placements: Listing[Change]
+    counts: dict[ChangeKind, int]
+    placements: SpooledList[Change]
 
 
-def compare(previous: Totals, old: Iterable[Row], new: Iterable[Row], scratch: Path) -> Changes:
-    counts: Counter[Kind] = Counter(dict.fromkeys(get_args(Kind), 0))
+def compare(previous: Totals, old: Iterable[Row], new: Iterable[Row], spool_folder: Path) -> Changes:
+    counts: Counter[ChangeKind] = Counter(dict.fromkeys(get_args(ChangeKind), 0))
 
     def changes() -> Iterator[Change]:
         for was, now in _pairs(old, new):
@@ -43,9 +43,9 @@ def compare(previous: Totals, old: Iterable[Row], new: Iterable[Row], scratch: P
                 counts[change.change] += 1
                 yield change
 
-    listing = Listing(scratch / "changes", Change, lambda change: change.billable_fee_change)
-    listing.extend(changes())
-    return Changes(previous, dict(counts), listing)
+    placements = SpooledList(spool_folder / "changes", Change, lambda change: change.billable_fee_change)
+    placements.extend(changes())
+    return Changes(previous, dict(counts), placements)
 
 
 def _pairs(old: Iterable[Row], new: Iterable[Row]) -> Iterator[tuple[Row | None, Row | None]]:
@@ -67,12 +67,15 @@ def _pairs(old: Iterable[Row], new: Iterable[Row]) -> Iterator[tuple[Row | None,
 
 
 def _change(was: Row | None, now: Row | None) -> Change:
-    kind: Kind = "added" if now else "removed"
+    kind: ChangeKind = "added" if now else "removed"
     fields = {}
     if was and now:
-        kind = "edited" if was.billable == now.billable else "released" if now.billable else "put_on_hold"
-        values = ((name, getattr(was, name), getattr(now, name)) for name in Row.__struct_fields__)
-        fields = {name: {"was": before, "now": after} for name, before, after in values if before != after}
+        kind = "edited"
+        if was.billable != now.billable:
+            kind = "released" if now.billable else "put_on_hold"
+        for name in Row.__struct_fields__:
+            if getattr(was, name) != getattr(now, name):
+                fields[name] = {"was": getattr(was, name), "now": getattr(now, name)}
     row = now or was
     assert row
     effect = EXACT.subtract(_billed(now), _billed(was))

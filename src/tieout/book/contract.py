@@ -68,7 +68,8 @@ def read_book(path: Path) -> Book:
     fees = [row.fee_amount for row in rows if row.billable]
     found = Totals(len(rows), len(fees), len(rows) - len(fees), to_cents(total(filter(None, fees))))
     for key, value in msgspec.structs.asdict(found).items():
-        if not is_amount(Decimal(stated := getattr(book, key))) or stated != value:
+        stated = getattr(book, key)
+        if not is_amount(Decimal(stated)) or stated != value:
             raise _refusal(path, f"{key} is {shown(stated)}, but its rows come to {value}")
     return book
 

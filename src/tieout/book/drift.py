@@ -9,9 +9,9 @@ from typing import Literal, get_args
 import msgspec
 from msgspec import Struct
 
-from tieout.book.ledger import Ledger, Tally
-from tieout.book.listing import Listing
-from tieout.book.rules import Standing, standing
+from tieout.book.assessment import Assessment, Subtotal
+from tieout.book.rules import AccountVerdict, judge_account
+from tieout.book.spooled_list import SpooledList
 from tieout.encoding import decode_text
 from tieout.placemint.records import Account
 
@@ -47,9 +47,9 @@ class DriftedPlacement(Struct, gc=False):
 
 class Drift(Struct):
     snapshot: str
-    by_effect: dict[Effect, Tally]
+    by_effect: dict[Effect, Subtotal]
     accounts: list[DriftedAccount]
-    placements: Listing[DriftedPlacement]
+    placements: SpooledList[DriftedPlacement]
 
 
 def read_snapshot(path: Path) -> Snapshot:
@@ -66,39 +66,43 @@ def read_snapshot(path: Path) -> Snapshot:
     return snapshot
 
 
-def measure(snapshot: Snapshot, ledger: Ledger, scratch: Path) -> Drift | None:
+def measure_drift(snapshot: Snapshot, assessment: Assessment, spool_folder: Path) -> Drift | None:
     if snapshot.accounts is None:
         return None
-    accounts = sorted(_drifted(snapshot.accounts, ledger), key=lambda a: (-a.fees, a.client_id or ""))
-    by_effect = {effect: Tally() for effect in get_args(Effect)}
+    accounts = sorted(
+        _drifted(snapshot.accounts, assessment), key=lambda account: (-account.fees, account.client_id or "")
+    )
+    by_effect = {effect: Subtotal() for effect in get_args(Effect)}
     effects = {}
     for account in accounts:
         if account.effect and account.placements:
             by_effect[account.effect].add(account.placements, account.fees)
             effects[account.client_id] = account.effect
-    placements = Listing(scratch / "drift", DriftedPlacement, lambda placement: placement.fee_amount)
+    placements = SpooledList(spool_folder / "drift", DriftedPlacement, lambda placement: placement.fee_amount)
     placements.extend(
         DriftedPlacement(row.placement_id, row.client_id, effects[row.client_id], row.fee_amount)
-        for row in (ledger.rows if effects else ())
+        for row in (assessment.rows if effects else ())
         if row.client_id in effects
     )
     return Drift(str(snapshot.path), by_effect, accounts, placements)
 
 
-def _drifted(snapshot: list[Account], ledger: Ledger) -> Iterator[DriftedAccount]:
+def _drifted(snapshot: list[Account], assessment: Assessment) -> Iterator[DriftedAccount]:
     stale = {account.id: account for account in snapshot}
-    for client_id in stale.keys() | ledger.accounts.keys():
-        then = standing(client_id, stale.get(client_id), ledger.trading_statuses)
-        now = ledger.accounts.get(client_id) or standing(client_id, None, ())
-        values = ((name, getattr(then, name), getattr(now, name)) for name in ("name", "industry", "hold_reason"))
-        fields = {name: {"snapshot": was, "now": value} for name, was, value in values if was != value}
+    for client_id in stale.keys() | assessment.accounts.keys():
+        then = judge_account(client_id, stale.get(client_id), assessment.trading_statuses)
+        now = assessment.accounts.get(client_id) or judge_account(client_id, None, ())
+        fields = {}
+        for name in "name", "industry", "hold_reason":
+            if getattr(then, name) != getattr(now, name):
+                fields[name] = {"snapshot": getattr(then, name), "now": getattr(now, name)}
         if (then.status or "").lower() != (now.status or "").lower():
             fields["status"] = {"snapshot": then.status, "now": now.status}
         if fields:
             yield DriftedAccount(client_id, now.name or then.name, _effect(then, now), now.placements, now.fees, fields)
 
 
-def _effect(then: Standing, now: Standing) -> Effect | None:
+def _effect(then: AccountVerdict, now: AccountVerdict) -> Effect | None:
     if then.hold_reason == "account_not_found":
         return "missing_from_snapshot"
     if bool(then.hold_reason) != bool(now.hold_reason):

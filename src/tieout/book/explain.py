@@ -8,18 +8,18 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tieout.book.contract import EXTRACT, stream_rows
-from tieout.book.review import REVIEW, Billable, Holds, Read
-from tieout.book.rules import Standing
+from tieout.book.review import REVIEW, Billable, Holds, ReadSummary
+from tieout.book.rules import AccountVerdict
 from tieout.errors import InputError, Problem, shown
 from tieout.reports.model import Explanation
 
 
 class _Review(Struct):
-    read: Read
+    read: ReadSummary
     holds: Holds
     billable: Billable
     retired_placements: list[str]
-    accounts_without_placements: list[Standing]
+    accounts_without_placements: list[AccountVerdict]
 
 
 def explain_book(folder: Path, id: str) -> list[Explanation]:
@@ -33,8 +33,8 @@ def explain_book(folder: Path, id: str) -> list[Explanation]:
 
 
 def _explanations(folder: Path, id: str, review: _Review) -> Iterator[Explanation]:
-    standings = [*review.holds.by_account, *review.billable.by_account, *review.accounts_without_placements]
-    accounts = {account.client_id: account for account in standings}
+    verdicts = [*review.holds.by_account, *review.billable.by_account, *review.accounts_without_placements]
+    accounts = {account.client_id: account for account in verdicts}
     rows = list(stream_rows(folder / EXTRACT, containing=msgspec.json.encode(id)))
     when = {"read_at": f"{review.read.started_at:%Y-%m-%d %H:%M:%S} UTC"}
     for row in rows:
@@ -44,17 +44,17 @@ def _explanations(folder: Path, id: str, review: _Review) -> Iterator[Explanatio
         if row.placement_id == id:
             facts = asdict(row) | {"hold_reason": account.hold_reason, "account_status": account.status} | when
             no_fee = " It has no fee yet." if row.fee_amount is None else ""
-            yield Explanation("placement", id, _verdict(account, "its account") + no_fee, facts)
+            yield Explanation("placement", id, _in_words(account, "its account") + no_fee, facts)
     if id in review.retired_placements:
         yield Explanation("placement", id, "Not on the book: it is deleted in Placemint.", {"billable": False} | when)
     if account := accounts.get(id):
         shown_keys = "placement_id", "candidate_name", "role_title", "stage", "fee_amount", "billable"
         its_rows = [{key: getattr(row, key) for key in shown_keys} for row in rows if row.client_id == id]
         facts = asdict(account) | {"billable": not account.hold_reason} | when
-        yield Explanation("account", id, _verdict(account, "the account"), facts, its_rows)
+        yield Explanation("account", id, _in_words(account, "the account"), facts, its_rows)
 
 
-def _verdict(account: Standing, subject: str) -> str:
+def _in_words(account: AccountVerdict, subject: str) -> str:
     match account.hold_reason:
         case None:
             return f"Billable: {subject} is in Placemint, is not deleted, and has the status {shown(account.status)}."

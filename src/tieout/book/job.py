@@ -11,15 +11,25 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from tieout.book import drift, review, views
-from tieout.book.attempt import recorded, what_is_left
+from tieout.book import views
+from tieout.book.assessment import Assessment
+from tieout.book.attempt import describe_old_extract, recording_attempt
 from tieout.book.contract import EXTRACT, JOB, Totals
+from tieout.book.drift import measure_drift, read_snapshot
 from tieout.book.history import History
-from tieout.book.ledger import Ledger
-from tieout.book.listing import Listing
 from tieout.book.options import Options
-from tieout.book.previous import Previous
-from tieout.book.reading import Reader
+from tieout.book.previous import PreviousExtract
+from tieout.book.reading import BookReader
+from tieout.book.review import (
+    FORMAT_VERSION,
+    REVIEW,
+    ReadSummary,
+    Review,
+    summarise_billable,
+    summarise_holds,
+    warnings_about,
+)
+from tieout.book.spooled_list import SpooledList
 from tieout.book.tie_out import tie_out
 from tieout.errors import RunError, TieoutError
 from tieout.json_writer import write_json
@@ -50,15 +60,15 @@ class ExtractResult:
 
 def run(options: Options, clock: Clock) -> ExtractResult:
     try:
-        with publishing(options.folder, JOB) as publication, recorded(publication, clock) as record:
-            result = _Run(options, publication, clock).result()
+        with publishing(options.folder, JOB) as publication, recording_attempt(publication, clock) as record:
+            result = _Run(options, publication, clock).read_and_publish()
             record |= {"summary": summary(result), "warnings": result.warnings}
             return result
     except TieoutError as error:
-        error.add_note(what_is_left(options.folder, clock.now()))
+        error.add_note(describe_old_extract(options.folder, clock.now()))
         raise
     except KeyboardInterrupt:
-        log.warning("Interrupted. %s", what_is_left(options.folder, clock.now()))
+        log.warning("Interrupted. %s", describe_old_extract(options.folder, clock.now()))
         raise
 
 
@@ -69,92 +79,96 @@ def summary(result: ExtractResult) -> dict[str, object]:
 class _Run:
     def __init__(self, options: Options, publication: Publication, clock: Clock) -> None:
         self.options, self.publication, self.clock = options, publication, clock
-        self.scratch = publication.stage.parent
+        self.spool_folder = publication.stage.parent
         self.credentials = options.check()
         settings, settings_path = load_settings(Path(), options.config)
         self.settings = settings.book
         self.inputs = {settings_path: sha256_if_present(settings_path)}
-        self.previous = Previous(options.folder / EXTRACT)
+        self.previous = PreviousExtract(options.folder / EXTRACT)
         log.info("Outputs: %s", options.folder)
 
-    def result(self) -> ExtractResult:
+    def read_and_publish(self) -> ExtractResult:
         options = self.options
         session = Session(self.credentials, self.clock, deadline=options.deadline, max_rate=options.max_rate)
         tenant = hashlib.sha256(ascii((session.url, self.credentials.client_id)).encode()).hexdigest()
-        with closing(session), closing(Reader(options.folder / STORE, tenant, session, self.clock)) as reader:
+        with closing(session), closing(BookReader(options.folder / STORE, tenant, session, self.clock)) as reader:
             reader.read(resume=options.resume, incremental=options.incremental)
-            ledger = Ledger(self.scratch, reader.store.accounts, self.settings.trading_statuses)
-            ledger.post(reader.store.placements.with_progress("Applying the rules"), look_up=session.account)
-            found, history = self._stage(reader, ledger)
-            replace(self.publication, started_at=found.read.started_at).commit(
+            assessment = Assessment(self.spool_folder, reader.store.accounts, self.settings.trading_statuses)
+            assessment.assess(reader.store.placements.with_progress("Applying the rules"), look_up=session.account)
+            review, history = self._write_outputs(reader, assessment)
+            replace(self.publication, started_at=review.read.started_at).commit(
                 settings={"book": self.settings},
-                details={"vendor": session.url, "read": found.read, "totals": found.totals},
+                details={"vendor": session.url, "read": review.read, "totals": review.totals},
                 inputs=self.inputs,
                 optional=[views.WORKBOOK],
             )
             try:
-                reader.keep()
+                reader.mark_published()
                 history.commit()
             except (OSError, RunError) as error:
-                found.warnings.append(f"The extract is published, but its store or history was not kept: {error}")
-        for warning in found.warnings:
+                review.warnings.append(f"The extract is published, but its store or history was not kept: {error}")
+        for warning in review.warnings:
             log.warning("%s", warning)
         return ExtractResult(
-            **asdict(found.totals),
-            accounts_resolved=sum(account.hold_reason != "account_not_found" for account in ledger.on_book()),
+            **asdict(review.totals),
+            accounts_resolved=sum(
+                account.hold_reason != "account_not_found" for account in assessment.accounts_on_book()
+            ),
             placement_pages=session.replies["/api/placements"],
             client_pages=session.replies["/api/clients"],
             token_mints=session.token_mints,
             output_dir=options.folder,
-            warnings=tuple(found.warnings),
+            warnings=tuple(review.warnings),
         )
 
-    def _stage(self, reader: Reader, ledger: Ledger) -> tuple[review.Review, History]:
+    def _write_outputs(self, reader: BookReader, assessment: Assessment) -> tuple[Review, History]:
         stage, state, now = self.publication.stage, reader.store.state, self.clock.now()
         began, ended = state.started_at.replace(microsecond=0), now.replace(microsecond=0)
-        read = review.Read(state.mode, began, ended, reader.store.placements.count())
-        totals = ledger.totals()
+        read = ReadSummary(state.mode, began, ended, reader.store.placements.count())
+        totals = assessment.totals()
         if not self.options.allow_empty:
             self.previous.refuse_if_emptied(totals)
-        write_json(stage / EXTRACT, asdict(totals) | {"placements": ledger.rows})
+        write_json(stage / EXTRACT, asdict(totals) | {"placements": assessment.rows})
         digest = sha256(stage / EXTRACT)
         history = History(self.publication, now, self.settings.keep_days, digest)
         with ThreadPoolExecutor(1) as pool:
             compressed = pool.submit(history.prepare, EXTRACT)  # The slowest step left, and it needs no Python.
-            tie_out(stage / EXTRACT, ledger, read.placements)
-            found = self._review(reader, ledger, read, totals, digest)
-            write_json(stage / review.REVIEW, found)
-            views.write_review_page(stage / views.PAGE, found, ledger, self.settings.currency)
+            tie_out(stage / EXTRACT, assessment, read.placements)
+            review = self._review(reader, assessment, read, totals, digest)
+            write_json(stage / REVIEW, review)
+            views.write_review_page(stage / views.PAGE, review, assessment, self.settings.currency)
             if self.options.xlsx:
-                views.write_book_workbook(stage / views.WORKBOOK, found, ledger)
+                views.write_book_workbook(stage / views.WORKBOOK, review, assessment)
             compressed.result()
-        history.prepare(review.REVIEW)
-        return found, history
+        history.prepare(REVIEW)
+        return review, history
 
-    def _review(self, reader: Reader, ledger: Ledger, read: review.Read, totals: Totals, digest: str) -> review.Review:
-        missed = Listing(self.scratch / "missed", str, lambda _: None)
+    def _review(
+        self, reader: BookReader, assessment: Assessment, read: ReadSummary, totals: Totals, digest: str
+    ) -> Review:
+        missed = SpooledList(self.spool_folder / "missed", str)
         missed.extend(placement.id for placement in reader.missed_by_incremental_reads())
-        found = review.Review(
-            format_version=review.FORMAT_VERSION,
+        review = Review(
+            format_version=FORMAT_VERSION,
             read=read,
             totals=totals,
             warnings=[],
-            holds=review.holds(ledger),
-            billable=review.billable(ledger),
-            changes=self.previous.changes(ledger.rows, digest, self.scratch),
+            holds=summarise_holds(assessment),
+            billable=summarise_billable(assessment),
+            changes=self.previous.changes(assessment.rows, digest, self.spool_folder),
             drift=None,
             missed_by_incremental_reads=missed,
-            retired_placements=ledger.retired,
-            accounts_without_placements=[account for account in ledger.accounts.values() if not account.placements],
+            retired_placements=assessment.retired,
+            accounts_without_placements=[account for account in assessment.accounts.values() if not account.placements],
         )
-        found.warnings += review.concerns(found, self.previous.totals)
-        if not found.changes and self.previous.path.exists():
-            found.warnings.append("The previous extract cannot be read, so the changes since it are not known.")
+        review.warnings += warnings_about(review, self.previous.totals)
+        if not review.changes and self.previous.path.exists():
+            review.warnings.append("The previous extract cannot be read, so the changes since it are not known.")
         if self.options.snapshot:
-            snapshot = drift.read_snapshot(self.options.snapshot)
-            found.drift = drift.measure(snapshot, ledger, self.scratch)
+            snapshot = read_snapshot(self.options.snapshot)
+            review.drift = measure_drift(snapshot, assessment, self.spool_folder)
             if snapshot.sha256 or not os.path.lexists(snapshot.path):
                 self.inputs[snapshot.path] = snapshot.sha256
             if snapshot.fault:
-                found.warnings.append(f"The snapshot {snapshot.path} cannot be read, so no drift: {snapshot.fault}.")
-        return found
+                review.warnings.append(f"The snapshot {snapshot.path} cannot be read, so no drift: {snapshot.fault}.")
+        return review

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from tieout.book.changes import Changes, compare
 from tieout.book.contract import Row, Totals, is_amount, read_totals, stream_rows
-from tieout.book.listing import Listing
+from tieout.book.spooled_list import SpooledList
 from tieout.errors import InputError, RunError
 from tieout.manifest import sha256
 
 
-class Previous:
+class PreviousExtract:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.totals: Totals | None = None
@@ -23,10 +23,10 @@ class Previous:
         if had_rows and not totals.placement_count:
             raise RunError("The book is empty, and the previous one was not. If that is right, give --allow-empty.")
 
-    def changes(self, rows: Listing[Row], digest: str, scratch: Path) -> Changes | None:
+    def changes(self, rows: SpooledList[Row], digest: str, spool_folder: Path) -> Changes | None:
         with suppress(InputError):
             if self.totals and sha256(self.path) == digest:
-                return compare(self.totals, (), (), scratch)
+                return compare(self.totals, (), (), spool_folder)
             if self.totals:
-                return compare(self.totals, stream_rows(self.path), rows, scratch)
+                return compare(self.totals, stream_rows(self.path), rows, spool_folder)
         return None

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tieout.book.stamps import catch_up_from, moment
+from tieout.book.stamps import catch_up_from, parse_stamp
 from tieout.book.store import State, Store
 from tieout.placemint.clock import Clock
 from tieout.placemint.paging import Bookmark, ListReader
@@ -26,12 +26,12 @@ _RESUMABLE_FOR = timedelta(hours=6)
 _FULL_READ_EVERY = timedelta(days=7, hours=-6)  # Less a margin, so that a nightly job keeps to one weekday.
 
 
-class Reader:
+class BookReader:
     store: Store
 
     def __init__(self, folder: Path, tenant: str, session: Session, clock: Clock) -> None:
         self._tenant, self._session, self._clock = tenant, session, clock
-        self._reading, self._last = folder / "reading.sqlite", folder / "last.sqlite"
+        self._reading_path, self._last_path = folder / "reading.sqlite", folder / "last.sqlite"
         folder.mkdir(exist_ok=True)
 
     def read(self, *, resume: bool, incremental: bool) -> None:
@@ -39,35 +39,37 @@ class Reader:
         if not is_whole:
             self.close()
             now = self._clock.now()
-            self.store = Store.create(self._reading, State(self._tenant, "full", now, now))
+            self.store = Store.create(self._reading_path, State(self._tenant, "full", now, now))
             self._finish_placements()
         self.store.state.read_until = self._clock.now()
         self.store.save()
         self.store.accounts.drop()  # Always read in full, and last: a stale copy of them once billed closed accounts.
-        walk = ListReader(self._session, "clients", ListPage[Account], self.store.accounts, {})
-        self.store.accounts.drop(before_sweep=walk.read(Bookmark()))
+        account_reader = ListReader(self._session, "clients", ListPage[Account], self.store.accounts, {})
+        self.store.accounts.drop(before_sweep=account_reader.read(Bookmark()))
         self.store.save()
 
     def missed_by_incremental_reads(self) -> Iterator[Placement]:
         """What this full read found changed, though too long ago for another incremental read to have seen it."""
-        if self.store.state.mode != "incremental" and (last := Store.open(self._last, self._tenant, ["incremental"])):
+        if self.store.state.mode != "incremental" and (
+            last := Store.open(self._last_path, self._tenant, ["incremental"])
+        ):
             with closing(last):
-                since = moment(_catch_up_from(last))
-            for placement in self.store.differing_from(self._last):
-                if since and (moment(placement.updated_at) or since) < since:
+                since = parse_stamp(_catch_up_from(last))
+            for placement in self.store.differing_from(self._last_path):
+                if since and (parse_stamp(placement.updated_at) or since) < since:
                     yield placement
 
-    def keep(self) -> None:
-        """The extract is published: later runs may build on this read, and it is no longer one to resume."""
+    def mark_published(self) -> None:
+        """Later runs may build on this read, and it is no longer one to resume."""
         self.store.close()
-        self._reading.replace(self._last)
+        self._reading_path.replace(self._last_path)
 
     def close(self) -> None:
         if hasattr(self, "store"):
             self.store.close()
 
     def _resume(self) -> bool:
-        if store := Store.open(self._reading, self._tenant, ["full", "resumed"]):
+        if store := Store.open(self._reading_path, self._tenant, ["full", "resumed"]):
             self.store = store
         if not store or not self._is_within(store.state.started_at, _RESUMABLE_FOR):
             log.info("There is no failed read of the last 6 hours to resume")
@@ -80,7 +82,7 @@ class Reader:
 
     def _read_changes(self) -> bool:
         self.close()
-        if not (last := Store.open(self._last, self._tenant)):
+        if not (last := Store.open(self._last_path, self._tenant)):
             log.info("Reading everything: there is no earlier read to build on")
             return False
         with closing(last):
@@ -88,15 +90,15 @@ class Reader:
                 log.info("Reading everything, as is done once a week")
                 return False
             state = replace(last.state, mode="incremental", started_at=self._clock.now(), read_until=None)
-            self.store = Store.create(self._reading, state)
-            last.db.backup(self.store.db)
+            self.store = Store.create(self._reading_path, state)
+            last.database.backup(self.store.database)
             self.store.save()
             since = _catch_up_from(last)
         return self._catch_up(since)
 
     def _finish_placements(self) -> None:
         try:
-            first_sweep = self._walk({}).read(self.store.state.bookmark)
+            first_sweep = self._placement_reader({}).read(self.store.state.bookmark)
         except BaseException:
             with suppress(sqlite3.Error):
                 self.store.save()  # For --resume.
@@ -110,13 +112,14 @@ class Reader:
             log.info("Reading everything: the placements give no updated_at to go back to")
             return False
         log.info("Reading placements modified since %s", since)
-        self._walk({"modified_since": since}).read(self.store.state.bookmark.next_pass())
+        self._placement_reader({"modified_since": since}).read(self.store.state.bookmark.next_pass())
         total = self._session.get("/api/placements", ListPage[Placement], {"offset": 0, "limit": 1}).total
-        if (held := self.store.placements.count()) != total:
-            log.info("Reading everything: we hold %s placements, and Placemint counts %s", held, total)
-        return held == total
+        stored = self.store.placements.count()
+        if stored != total:
+            log.info("Reading everything: we have %s placements, and Placemint counts %s", stored, total)
+        return stored == total
 
-    def _walk(self, query: dict[str, str]) -> ListReader[Placement]:
+    def _placement_reader(self, query: dict[str, str]) -> ListReader[Placement]:
         return ListReader(self._session, "placements", ListPage[Placement], self.store.placements, query)
 
     def _is_within(self, then: datetime, age: timedelta) -> bool:

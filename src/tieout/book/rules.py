@@ -10,9 +10,9 @@ from msgspec import Struct
 from tieout.errors import RunError, shown
 from tieout.placemint.records import Account, Placement
 
-Hold = Literal["account_deleted", "account_inactive", "account_status_unknown", "account_not_found"]
+HoldReason = Literal["account_deleted", "account_inactive", "account_status_unknown", "account_not_found"]
 
-HOLD_WORDS: dict[Hold, str] = {
+HOLD_WORDS: dict[HoldReason, str] = {
     "account_deleted": "Account deleted",
     "account_inactive": "Account inactive",
     "account_status_unknown": "Account status unknown",
@@ -23,25 +23,27 @@ HOLD_WORDS: dict[Hold, str] = {
 _NUMBER = re.compile(r"\s*[+-]?(?:\d{1,18}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][+-]?0*1?\d)?\s*", re.ASCII)
 
 
-class Standing(Struct, gc=False):
+class AccountVerdict(Struct, gc=False):
     """An account, the verdict on it, and the placements that follow that verdict."""
 
     client_id: str | None
     name: str | None
     industry: str | None
     status: str | None
-    hold_reason: Hold | None
+    hold_reason: HoldReason | None
     placements: int = 0
     fees: Decimal = Decimal("0.00")
 
 
-def standing(client_id: str | None, account: Account | None, trading_statuses: Collection[str]) -> Standing:
+def judge_account(client_id: str | None, account: Account | None, trading_statuses: Collection[str]) -> AccountVerdict:
     if account is None:
-        return Standing(client_id, "", "", None, "account_not_found")
-    return Standing(client_id, account.name, account.industry, account.status, _hold(account, trading_statuses))
+        return AccountVerdict(client_id, "", "", None, "account_not_found")
+    return AccountVerdict(
+        client_id, account.name, account.industry, account.status, _hold_reason(account, trading_statuses)
+    )
 
 
-def _hold(account: Account, trading_statuses: Collection[str]) -> Hold | None:
+def _hold_reason(account: Account, trading_statuses: Collection[str]) -> HoldReason | None:
     if account.is_deleted:
         return "account_deleted"
     status = (account.status or "").lower()

@@ -8,16 +8,16 @@ from tieout.placemint.records import Placement, Stamp
 _MARGIN = timedelta(minutes=5)
 
 
-def moment(stamp: Stamp) -> datetime | None:
+def parse_stamp(stamp: Stamp) -> datetime | None:
     """ISO 8601, or seconds or milliseconds since 1970."""
     text = str(stamp)
     try:
         if text.replace(".", "", 1).isdecimal():
             return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
-        found = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text)
     except (ValueError, OverflowError, OSError):
         return None
-    return found if found.tzinfo else found.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def catch_up_from(placements: Iterable[Placement], began: datetime, ended: datetime) -> str | None:
@@ -28,15 +28,21 @@ def catch_up_from(placements: Iterable[Placement], began: datetime, ended: datet
     `placements` is walked twice.
     """
     newest = earliest = None
+    earliest_stamp = ""
     for placement in placements:
-        if (at := moment(placement.updated_at)) is None:
+        moment = parse_stamp(placement.updated_at)
+        if moment is None:
             return None
-        if newest is None or at > newest:
-            newest = at
-        if earliest is None or at < earliest[0]:
-            earliest = at, str(placement.updated_at)
+        if newest is None or moment > newest:
+            newest = moment
+        if earliest is None or moment < earliest:
+            earliest, earliest_stamp = moment, str(placement.updated_at)
     if newest is None or earliest is None:
         return None
-    newest, reach = min(newest, ended), abs(ended - began) + _MARGIN
-    stamps = ((moment(placement.updated_at), str(placement.updated_at)) for placement in placements)
-    return max(((at, text) for at, text in stamps if at and newest - at >= reach), default=earliest)[1]
+    newest, go_back_by = min(newest, ended), abs(ended - began) + _MARGIN
+    chosen, chosen_stamp = earliest, earliest_stamp
+    for placement in placements:
+        moment = parse_stamp(placement.updated_at)
+        if moment and moment > chosen and newest - moment >= go_back_by:
+            chosen, chosen_stamp = moment, str(placement.updated_at)
+    return chosen_stamp

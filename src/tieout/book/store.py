@@ -35,7 +35,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class State(Struct):
-    tenant: str
+    tenant: str  # A digest of the address and the client id.
     mode: Mode
     started_at: datetime
     full_read_at: datetime
@@ -44,17 +44,17 @@ class State(Struct):
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection, state: State) -> None:
-        self.db, self.state = db, state
-        self.placements = Table(self, "placements", Placement)
-        self.accounts = Table(self, "accounts", Account)
+    def __init__(self, database: sqlite3.Connection, state: State) -> None:
+        self.database, self.state = database, state
+        self.placements = StoredList(self, "placements", Placement)
+        self.accounts = StoredList(self, "accounts", Account)
 
     @classmethod
     def create(cls, path: Path, state: State) -> "Store":
         for leftover in path.parent.glob(f"{path.name}*"):
             leftover.unlink()
         store = cls(_connect(path), state)
-        store.db.executescript(_SCHEMA)
+        store.database.executescript(_SCHEMA)
         store.save()
         return store
 
@@ -65,16 +65,16 @@ class Store:
             return None
         with ExitStack() as unless_returned:
             try:
-                db = unless_returned.enter_context(closing(_connect(path)))
-                if db.execute("pragma user_version").fetchone() != (FORMAT_VERSION,):
+                database = unless_returned.enter_context(closing(_connect(path)))
+                if database.execute("pragma user_version").fetchone() != (FORMAT_VERSION,):
                     raise ValueError("it has another format")
-                (text,) = db.execute("select json from state").fetchone()
-                store = cls(db, msgspec.json.decode(text, type=State))
+                (text,) = database.execute("select json from state").fetchone()
+                store = cls(database, msgspec.json.decode(text, type=State))
                 if store.state.tenant != tenant:
                     raise ValueError("it is from another tenant")
                 if store.state.mode not in modes:
                     return None
-                if db.execute("pragma quick_check(1)").fetchone() != ("ok",):
+                if database.execute("pragma quick_check(1)").fetchone() != ("ok",):
                     raise ValueError("it is damaged")
                 deque(store.placements, maxlen=0)  # Every record must decode.
             except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError) as error:
@@ -84,36 +84,39 @@ class Store:
             return store
 
     def save(self) -> None:
-        self.db.execute("update state set json = ?", [_encode(self.state)])
-        self.db.commit()
+        self.database.execute("update state set json = ?", [_encode(self.state)])
+        self.database.commit()
 
     def close(self) -> None:
-        self.db.close()
+        self.database.close()
 
     def differing_from(self, other: Path) -> Iterator[Placement]:
         """Our placements that the other store lacks, or has otherwise."""
-        self.db.execute("attach ? as other", [str(other)])
-        rows = self.db.execute(
+        self.database.execute("attach ? as other", [str(other)])
+        rows = self.database.execute(
             "select ours.record from placements as ours left join other.placements as theirs using (id) "
             "where ours.record is not theirs.record order by ours.id"
         )
         yield from map(decoder(Placement).decode, (record for (record,) in rows))
-        self.db.execute("detach other")
+        self.database.execute("detach other")
 
 
-class Table(Generic[Record]):
+class StoredList(Generic[Record]):
     """One list's records: the destination that paging fills."""
 
     def __init__(self, store: Store, name: Literal["placements", "accounts"], shape: type[Record]) -> None:
-        self._store, self._db, self._name = store, store.db, name
+        self._store, self._database, self._name = store, store.database, name
         self._decode = decoder(list[shape]).decode  # type: ignore[valid-type]
         self._unsaved = 0
 
     def put(self, records: Sequence[Record], bookmark: Bookmark) -> None:
         for start in range(0, len(records), _ROWS_A_STATEMENT):  # Twice as fast as executemany.
-            values = [v for r in records[start : start + _ROWS_A_STATEMENT] for v in (r.id, bytearray(_encode(r)))]
-            rows = ", ".join([f"(?, {bookmark.sweep:d}, ?)"] * (len(values) // 2))
-            self._db.execute(f"insert or replace into {self._name} values {rows}", values)
+            batch = records[start : start + _ROWS_A_STATEMENT]
+            values: list[object] = []
+            for record in batch:
+                values += record.id, bytearray(_encode(record))  # sqlite3 binds a bytearray faster than bytes.
+            rows = ", ".join([f"(?, {bookmark.sweep:d}, ?)"] * len(batch))
+            self._database.execute(f"insert or replace into {self._name} values {rows}", values)
         if self._name == "placements":
             self._store.state.bookmark = bookmark
             self._unsaved += len(records)
@@ -123,13 +126,16 @@ class Table(Generic[Record]):
 
     def sweep_of(self, record: Record) -> int:
         query = f"select sweep from {self._name} where id = ? and record = ?"
-        return int((self._db.execute(query, [record.id, _encode(record)]).fetchone() or [0])[0])
+        row = self._database.execute(query, [record.id, _encode(record)]).fetchone()
+        return int(row[0]) if row else 0
 
     def count(self, since_sweep: int = 0) -> int:
-        return int(self._db.execute(f"select count(*) from {self._name} where sweep >= ?", [since_sweep]).fetchone()[0])
+        return int(
+            self._database.execute(f"select count(*) from {self._name} where sweep >= ?", [since_sweep]).fetchone()[0]
+        )
 
     def drop(self, before_sweep: int = 2**62) -> None:
-        self._db.execute(f"delete from {self._name} where sweep < ?", [before_sweep])
+        self._database.execute(f"delete from {self._name} where sweep < ?", [before_sweep])
 
     def __iter__(self) -> Iterator[Record]:
         return chain.from_iterable(self._batches())
@@ -138,17 +144,18 @@ class Table(Generic[Record]):
         done, total = 0, self.count()
         for batch in self._batches():
             yield from batch
-            progress.report(label, done := done + len(batch), total)
+            done += len(batch)
+            progress.report(label, done, total)
 
     def _batches(self) -> Iterator[list[Record]]:
         """In the order of ids as text."""
-        rows = self._db.execute(f"select record from {self._name} order by id")
+        rows = self._database.execute(f"select record from {self._name} order by id")
         while batch := rows.fetchmany(2000):
             yield self._decode(b"[%b]" % b",".join([record for (record,) in batch]))
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path)
+    database = sqlite3.connect(path)
     with suppress(sqlite3.DatabaseError):  # A damaged file is for the caller to find, with a connection to close.
-        db.execute("pragma cache_size = -32000")  # KiB. The index of a million ids fits.
-    return db
+        database.execute("pragma cache_size = -32000")  # KiB. The index of a million ids fits.
+    return database

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from tieout.book.assessment import Assessment, Subtotal
 from tieout.book.contract import Totals, read_totals, stream_charges
-from tieout.book.ledger import Ledger, Tally
 from tieout.errors import InputError, RunError
 from tieout.money import EXACT, ZERO, to_cents, total
 
 
-def tie_out(staged: Path, ledger: Ledger, placements_read: int) -> None:
+def tie_out(staged: Path, assessment: Assessment, placements_read: int) -> None:
     """Refuse a file whose rows do not come to the totals at its head, to the review's, and to what was read."""
     try:
         differences = [
             f"{name} is {stated}, but its rows come to {found}"
-            for name, stated, found in _comparisons(staged, ledger, placements_read)
+            for name, stated, found in _comparisons(staged, assessment, placements_read)
             if stated != found
         ]
     except InputError as error:
@@ -27,7 +27,7 @@ def tie_out(staged: Path, ledger: Ledger, placements_read: int) -> None:
 
 
 def _comparisons(
-    staged: Path, ledger: Ledger, placements_read: int
+    staged: Path, assessment: Assessment, placements_read: int
 ) -> Iterator[tuple[str, int | Decimal, int | Decimal]]:
     """Each figure's name, what is stated for it, and what the file's rows come to."""
     billable, held = _add_up(staged)
@@ -35,16 +35,16 @@ def _comparisons(
     from_rows = asdict(Totals(row_count, billable.placements, held.placements, to_cents(billable.fees)))
     for key, stated in asdict(read_totals(staged)).items():
         yield key, stated, from_rows[key]
-    yield "the count of placements read and not retired", placements_read - ledger.retired.count, row_count
-    billable_accounts = [account for account in ledger.accounts.values() if not account.hold_reason]
-    held_accounts = [account for account in ledger.accounts.values() if account.hold_reason]
+    yield "the count of placements read and not retired", placements_read - assessment.retired.count, row_count
+    billable_accounts = [account for account in assessment.accounts.values() if not account.hold_reason]
+    held_accounts = [account for account in assessment.accounts.values() if account.hold_reason]
     yield "the billable total by account", total(account.fees for account in billable_accounts), billable.fees
     yield "the total on hold", total(account.fees for account in held_accounts), held.fees
 
 
-def _add_up(staged: Path) -> tuple[Tally, Tally]:
+def _add_up(staged: Path) -> tuple[Subtotal, Subtotal]:
     """The billable rows, and those on hold."""
-    billable, held = Tally(), Tally()
+    billable, held = Subtotal(), Subtotal()
     with localcontext(EXACT):
         for charges in stream_charges(staged):
             billable_fees = [charge.fee_amount for charge in charges if charge.billable]

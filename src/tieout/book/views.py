@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from tieout.book.assessment import Assessment
 from tieout.book.changes import Change
 from tieout.book.contract import EXTRACT, Row
 from tieout.book.drift import Drift
-from tieout.book.ledger import Ledger
-from tieout.book.review import REVIEW, Review, Share
+from tieout.book.review import REVIEW, NamedSubtotal, Review
 from tieout.book.rules import HOLD_WORDS
 from tieout.money import figure
 from tieout.reports.html import write_page
@@ -16,50 +16,51 @@ from tieout.reports.model import Cell, Headline, Notice, Page, Section, Table, c
 PAGE = "book_review.html"
 WORKBOOK = "book_extract.xlsx"
 
-_READS = {"full": "in full", "resumed": "in full, over more than one run", "incremental": "incrementally"}
+_MODE_WORDS = {"full": "in full", "resumed": "in full, over more than one run", "incremental": "incrementally"}
 
 
-def write_review_page(path: Path, review: Review, ledger: Ledger, currency: str) -> None:
+def write_review_page(path: Path, review: Review, assessment: Assessment, currency: str) -> None:
     totals, holds, read = review.totals, review.holds, review.read
-    fell = next((share for share in review.billable.by_stage if share.name == "fell_through"), None)
+    fell_through = next((subtotal for subtotal in review.billable.by_stage if subtotal.name == "fell_through"), None)
     headlines = [
         Headline("Billable fees", totals.fee_total_billable, counted(totals.billable_count, "placement"), "lead"),
         Headline("Fees on hold", holds.fees, counted(holds.placements, "placement")),
-        Headline("Placements on the book", totals.placement_count, f"and {ledger.retired.count:,} retired"),
+        Headline("Placements on the book", totals.placement_count, f"and {assessment.retired.count:,} retired"),
     ]
-    if fell:
-        detail = f"{counted(fell.placements, 'placement')}: check before invoicing"
-        headlines.append(Headline("Billable, but fell through", fell.fees, detail, "alert" if fell.fees else "plain"))
+    if fell_through:
+        detail = f"{counted(fell_through.placements, 'placement')}: check before invoicing"
+        fees = fell_through.fees
+        headlines.append(Headline("Billable, but fell through", fees, detail, "alert" if fees else "plain"))
     sections: list[Section | tuple[Section, Section]] = [
         Notice("Warnings", review.warnings, "alert"),
         _hold_reasons(review),
         _held_accounts(review),
-        (_shares("Industry", review.billable.by_industry), _shares("Stage", review.billable.by_stage)),
+        (_billable_by("Industry", review.billable.by_industry), _billable_by("Stage", review.billable.by_stage)),
         *_page_changes(review),
         *_page_drift(review.drift),
-        _placements(ledger.rows.largest, ledger),
+        _placements(assessment.rows.largest, assessment),
     ]
     when = f"{read.started_at:%Y-%m-%d %H:%M} UTC"
-    subtitle = f"Read from Placemint {_READS[read.mode]}, as of {when}. Fees are in {currency.upper()}."
+    subtitle = f"Read from Placemint {_MODE_WORDS[read.mode]}, as of {when}. Fees are in {currency.upper()}."
     write_page(path, Page("Billing book", subtitle, headlines, sections))
 
 
-def write_book_workbook(path: Path, review: Review, ledger: Ledger) -> None:
+def write_book_workbook(path: Path, review: Review, assessment: Assessment) -> None:
     from tieout.reports.workbook import write_workbook
 
     totals = review.totals
     summary: list[list[Cell]] = [
         ["Billable", totals.billable_count, totals.fee_total_billable],
         ["On hold", totals.on_hold_count, review.holds.fees],
-        ["Retired, not on the book", ledger.retired.count, None],
+        ["Retired, not on the book", assessment.retired.count, None],
         [f"Read from Placemint, {review.read.started_at:%Y-%m-%d %H:%M} UTC", review.read.placements, None],
     ]
     tables = [
-        _placements(ledger.rows, ledger),
+        _placements(assessment.rows, assessment),
         Table("Summary", ["Book", "Placements", "Fees"], summary),
         _held_accounts(review),
-        _shares("Industry", review.billable.by_industry),
-        _shares("Stage", review.billable.by_stage),
+        _billable_by("Industry", review.billable.by_industry),
+        _billable_by("Stage", review.billable.by_stage),
     ]
     if review.changes:
         tables.append(_changes(review.changes.placements, review.changes.placements.count))
@@ -68,36 +69,45 @@ def write_book_workbook(path: Path, review: Review, ledger: Ledger) -> None:
     write_workbook(path, tables)
 
 
-def _placements(rows: Iterable[Row], ledger: Ledger) -> Table:
+def _placements(rows: Iterable[Row], assessment: Assessment) -> Table:
     def cells(row: Row) -> list[Cell]:
-        hold = ledger.accounts[row.client_id].hold_reason
+        hold = assessment.accounts[row.client_id].hold_reason
         account = row.client_id, row.client_name, row.client_industry
         work = row.candidate_name, row.role_title, row.stage
         verdict = cell_text(row.billable), hold and HOLD_WORDS[hold]
         return [row.placement_id, *account, *work, row.fee_amount, *verdict]
 
     columns = "Placement", "Account", "Name", "Industry", "Candidate", "Role", "Stage", "Fee", "Billable", "Hold"
-    return Table("Placements", columns, map(cells, rows), total_rows=ledger.rows.count, full_list=EXTRACT)
+    return Table("Placements", columns, map(cells, rows), total_rows=assessment.rows.count, full_list=EXTRACT)
 
 
 def _hold_reasons(review: Review) -> Table:
     holds = review.holds
-    rows: list[list[Cell]] = [[HOLD_WORDS[why], held.placements, held.fees] for why, held in holds.by_reason.items()]
+    rows: list[list[Cell]] = [
+        [HOLD_WORDS[reason], held.placements, held.fees] for reason, held in holds.by_reason.items()
+    ]
     footer = "On hold", holds.placements, holds.fees
     return Table("Holds by reason", ["Reason", "Placements", "Fees"], rows, bar=2, footer=footer)
 
 
 def _held_accounts(review: Review) -> Table:
     rows: Iterator[list[Cell]] = (
-        [a.client_id, a.name, a.hold_reason and HOLD_WORDS[a.hold_reason], a.status, a.placements, a.fees]
-        for a in review.holds.by_account
+        [
+            account.client_id,
+            account.name,
+            account.hold_reason and HOLD_WORDS[account.hold_reason],
+            account.status,
+            account.placements,
+            account.fees,
+        ]
+        for account in review.holds.by_account
     )
     columns = "Account", "Name", "Reason", "Status", "Placements", "Fees"
     return Table("Accounts on hold", columns, rows, full_list=REVIEW)
 
 
-def _shares(by: str, shares: list[Share]) -> Table:
-    rows: list[list[Cell]] = [[share.name or "(none)", share.placements, share.fees] for share in shares]
+def _billable_by(by: str, subtotals: list[NamedSubtotal]) -> Table:
+    rows: list[list[Cell]] = [[subtotal.name or "(none)", subtotal.placements, subtotal.fees] for subtotal in subtotals]
     return Table(f"Billable by {by.lower()}", [by, "Placements", "Fees"], rows, full_list=REVIEW, bar=2)
 
 
@@ -107,7 +117,9 @@ def _page_changes(review: Review) -> Iterator[Section]:
     elif not changes.placements.count:
         yield Notice("Changes", ["Nothing has changed since the previous extract."])
     else:
-        counts = ", ".join(f"{count:,} {_words(kind).lower()}" for kind, count in changes.counts.items() if count)
+        counts = ", ".join(
+            f"{count:,} {_key_in_words(kind).lower()}" for kind, count in changes.counts.items() if count
+        )
         was, now = figure(changes.previous.fee_total_billable), figure(review.totals.fee_total_billable)
         note = f"Since the previous extract: {counts}. Billable fees were {was} and are {now}."
         yield _changes(changes.placements.largest, changes.placements.count, note)
@@ -115,8 +127,15 @@ def _page_changes(review: Review) -> Iterator[Section]:
 
 def _changes(changes: Iterable[Change], count: int, note: str = "") -> Table:
     rows: Iterator[list[Cell]] = (
-        [c.placement_id, c.client_name, _words(c.change), _differences(c.fields), c.fee_amount, c.billable_fee_change]
-        for c in changes
+        [
+            change.placement_id,
+            change.client_name,
+            _key_in_words(change.change),
+            _differences(change.fields),
+            change.fee_amount,
+            change.billable_fee_change,
+        ]
+        for change in changes
     )
     columns = "Placement", "Account name", "Change", "Details", "Fee", "Effect on billable fees"
     return Table("Changes", columns, rows, note, total_rows=count, full_list=REVIEW)
@@ -124,7 +143,9 @@ def _changes(changes: Iterable[Change], count: int, note: str = "") -> Table:
 
 def _page_drift(drift: Drift | None) -> Iterator[Section]:
     if drift:
-        rows: list[list[Cell]] = [[_words(effect), t.placements, t.fees] for effect, t in drift.by_effect.items()]
+        rows: list[list[Cell]] = [
+            [_key_in_words(effect), subtotal.placements, subtotal.fees] for effect, subtotal in drift.by_effect.items()
+        ]
         note = "The snapshot is never a source for the extract. This is what a job relying on it would get wrong."
         yield Table("Snapshot drift", ["Effect", "Placements", "Fees"], rows, note, bar=2)
         yield _drifted_accounts(drift)
@@ -132,20 +153,28 @@ def _page_drift(drift: Drift | None) -> Iterator[Section]:
 
 def _drifted_accounts(drift: Drift) -> Table:
     def cells() -> Iterator[list[Cell]]:
-        for a in drift.accounts:
-            details = "" if a.effect == "missing_from_snapshot" else _differences(a.fields)
-            yield [a.client_id, a.name, _words(a.effect or "none"), details, a.placements, a.fees]
+        for account in drift.accounts:
+            details = "" if account.effect == "missing_from_snapshot" else _differences(account.fields)
+            yield [
+                account.client_id,
+                account.name,
+                _key_in_words(account.effect or "none"),
+                details,
+                account.placements,
+                account.fees,
+            ]
 
     columns = "Account", "Name", "Effect", "Snapshot → now", "Placements", "Fees"
     return Table("Accounts that drifted", columns, cells(), full_list=REVIEW)
 
 
 def _differences(fields: Mapping[str, Mapping[str, Cell]]) -> str:
-    return "; ".join(
-        f"{_words(name)}: {' → '.join(cell_text(value) or 'none' for value in values.values())}"
-        for name, values in fields.items()
-    )
+    differences = []
+    for name, values in fields.items():
+        before_and_after = " → ".join(cell_text(value) or "none" for value in values.values())
+        differences.append(f"{_key_in_words(name)}: {before_and_after}")
+    return "; ".join(differences)
 
 
-def _words(name: str) -> str:
+def _key_in_words(name: str) -> str:
     return name.replace("_", " ").capitalize()

@@ -9,13 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from tieout.book.contract import Row, Totals
-from tieout.book.listing import Listing
-from tieout.book.rules import Standing, fee_of, standing
+from tieout.book.rules import AccountVerdict, fee_of, judge_account
+from tieout.book.spooled_list import SpooledList
 from tieout.money import EXACT, ZERO, to_cents, total
 from tieout.placemint.records import Account, Placement
 
 
-class Tally(Struct, gc=False):
+class Subtotal(Struct, gc=False):
     placements: int = 0
     fees: Decimal = ZERO
 
@@ -24,16 +24,18 @@ class Tally(Struct, gc=False):
         self.fees = EXACT.add(self.fees, fees)
 
 
-class Ledger:
-    def __init__(self, scratch: Path, accounts: Iterable[Account], trading_statuses: Collection[str]) -> None:
+class Assessment:
+    """The rules applied to a read: its rows, and their subtotals by account and by stage."""
+
+    def __init__(self, spool_folder: Path, accounts: Iterable[Account], trading_statuses: Collection[str]) -> None:
         self.trading_statuses = trading_statuses
-        self.accounts = {account.id: standing(account.id, account, trading_statuses) for account in accounts}
-        self.rows = Listing(scratch / "rows", Row, attrgetter("fee_amount"))
-        self.retired = Listing(scratch / "retired", str, lambda _: None)
-        self.billable_by_stage: dict[str | None, Tally] = defaultdict(Tally)
+        self.accounts = {account.id: judge_account(account.id, account, trading_statuses) for account in accounts}
+        self.rows = SpooledList(spool_folder / "rows", Row, attrgetter("fee_amount"))
+        self.retired = SpooledList(spool_folder / "retired", str)
+        self.billable_by_stage: dict[str | None, Subtotal] = defaultdict(Subtotal)
         self.billable_without_fee = 0
 
-    def post(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> None:
+    def assess(self, placements: Iterable[Placement], look_up: Callable[[str], Account | None]) -> None:
         with localcontext(EXACT):
             self.rows.extend(self._rows(placements, look_up))
 
@@ -47,12 +49,14 @@ class Ledger:
                     retired.clear()
                 continue
             client_id, fee = placement.client_id, fee_of(placement)
-            if (account := self.accounts.get(client_id)) is None:
+            account = self.accounts.get(client_id)
+            if account is None:
                 found = look_up(client_id) if client_id else None
-                account = self.accounts[client_id] = standing(client_id, found, self.trading_statuses)
+                account = self.accounts[client_id] = judge_account(client_id, found, self.trading_statuses)
             account.placements += 1
             account.fees += fee or ZERO
-            if is_billable := account.hold_reason is None:
+            is_billable = account.hold_reason is None
+            if is_billable:
                 stage = self.billable_by_stage[placement.stage]
                 stage.placements += 1
                 stage.fees += fee or ZERO
@@ -70,12 +74,13 @@ class Ledger:
             )
         self.retired.extend(retired)
 
-    def on_book(self) -> list[Standing]:
+    def accounts_on_book(self) -> list[AccountVerdict]:
         """The accounts that have placements, largest first."""
-        return sorted((a for a in self.accounts.values() if a.placements), key=lambda a: (-a.fees, a.client_id or ""))
+        accounts = [account for account in self.accounts.values() if account.placements]
+        return sorted(accounts, key=lambda account: (-account.fees, account.client_id or ""))
 
     def totals(self) -> Totals:
-        """The contract's totals, from the tallies. `tie_out` holds them against the rows."""
+        """The contract's totals, from the subtotals. `tie_out` holds them against the rows."""
         stages = self.billable_by_stage.values()
         billable, fees = sum(stage.placements for stage in stages), total(stage.fees for stage in stages)
         held = sum(account.placements for account in self.accounts.values() if account.hold_reason)
