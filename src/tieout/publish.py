@@ -67,7 +67,9 @@ class Publication:
             for name in names:
                 new, target = self.stage / name, self.folder / name
                 if new.is_file() and target.is_file():
-                    _link(target, earlier / name)  # A link, so that the name is never missing, even after a kill.
+                    _link_or_copy(
+                        target, earlier / name
+                    )  # A link, so that the name is never missing, even after a kill.
                 elif target.exists():
                     target.rename(earlier / name)
                 begun.append(name)
@@ -106,23 +108,25 @@ def publishing(folder: Path, job: str) -> Iterator[Publication]:
             lock.acquire()
         except Timeout:
             raise RunError(f"Another tieout run is using {folder}. Run again when it has ended.") from None
-        aside = folder / ".tieout-staging"
+        staging = folder / ".tieout-staging"
         try:
-            shutil.rmtree(aside, ignore_errors=True)  # Left by a run that was killed.
-            (aside / "new").mkdir(parents=True)
-            yield Publication(folder, aside / "new", job, datetime.now(UTC).replace(microsecond=0))
+            shutil.rmtree(staging, ignore_errors=True)  # Left by a run that was killed.
+            (staging / "new").mkdir(parents=True)
+            yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0))
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(staging, ignore_errors=True)
             lock.release()
 
 
 def refuse_if_closed(folder: Path) -> None:
     """A close has the mark among its outputs, and neither it nor a folder in it is ever written to."""
-    if any((each / CLOSE_MARK).exists() for each in (folder, folder / "out", folder.resolve().parent / "out")):
+    if any(
+        (candidate / CLOSE_MARK).exists() for candidate in (folder, folder / "out", folder.resolve().parent / "out")
+    ):
         raise InputError(Problem(str(folder), "is part of a close, which is never overwritten", "Name another folder."))
 
 
-def _link(source: Path, copy: Path) -> None:
+def _link_or_copy(source: Path, copy: Path) -> None:
     try:
         os.link(source, copy)
     except OSError:  # Some network and FAT drives have no links.

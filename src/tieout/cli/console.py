@@ -31,27 +31,28 @@ _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def seconds(text: str) -> float:
-    if not (parts := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd]?)", text.lower())):
+    parts = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd]?)", text.lower())
+    if not parts:
         raise typer.BadParameter("write a time such as 90s, 30m or 4h.")
     return float(parts[1]) * _UNITS[parts[2]]
 
 
-class _Stderr(logging.Handler):
+class _LogHandler(logging.Handler):
     """Draws progress as a bar on a terminal, and as a plain line every ten seconds elsewhere."""
 
     def __init__(self) -> None:
         super().__init__()
         self._bar: Progress | None = None
-        self._last_line = time.monotonic()
+        self._last_line_at = time.monotonic()
 
     def emit(self, record: logging.LogRecord) -> None:
         if progress := getattr(record, "progress", None):
             if sys.stderr.isatty():
                 return self._draw(*progress)
-            if time.monotonic() - self._last_line < 10:
+            if time.monotonic() - self._last_line_at < 10:
                 return None
         self.clear()
-        self._last_line = time.monotonic()
+        self._last_line_at = time.monotonic()
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         return print(prefix + printable(record.getMessage()), file=sys.stderr)
 
@@ -72,7 +73,7 @@ class _Stderr(logging.Handler):
         self._bar.update(self._bar.task_ids[0], description=printable(label), completed=done, total=total)
 
 
-_stderr = _Stderr()
+_log_handler = _LogHandler()
 
 
 def new_app() -> typer.Typer:
@@ -88,22 +89,22 @@ def run(app: typer.Typer, name: str) -> None:
             stream.reconfigure(errors="backslashreplace")
     log = logging.getLogger("tieout")
     log.setLevel(logging.INFO)
-    log.addHandler(_stderr)
+    log.addHandler(_log_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's stop cleans up as Ctrl-C does.
     try:
         with disk_errors():
             app(prog_name=name)
     except TieoutError as error:
-        _stderr.clear()
+        _log_handler.clear()
         lines = "\n".join([f"error: {error}", *getattr(error, "__notes__", [])]).split("\n")
         print(*map(printable, lines), sep="\n", file=sys.stderr)
         sys.exit(error.exit_code)
     finally:
-        _stderr.clear()
+        _log_handler.clear()
 
 
 def say(*lines: str) -> None:
-    _stderr.clear()
+    _log_handler.clear()
     print(*map(printable, lines), sep="\n", flush=True)
 
 
@@ -119,7 +120,7 @@ def say_table(rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def say_json(value: object) -> None:
-    _stderr.clear()
+    _log_handler.clear()
     sys.stdout.flush()
     sys.stdout.buffer.write(to_json(value))
 

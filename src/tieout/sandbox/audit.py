@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 _IMMEDIATE_SECONDS = 0.1
-_MOST_FAILURES, _MOST_401S, _MOST_SINGLES = 12, 4, 5
+_MOST_FAILURES, _MOST_401S, _MOST_SINGLE_FETCHES = 12, 4, 5
 
 
 @dataclass
@@ -29,9 +29,9 @@ class Request:
 
 
 def audit(log: Sequence[Request], secret: str, tokens: Collection[str]) -> list[str]:
-    findings = [*_leaks(log, secret, tokens), *_waits(log)]
+    findings = [*_leaks(log, secret, tokens), *_early_requests(log)]
     for run in _runs(log):
-        findings += [*_mints(run), *_retries(run), *_restarts(run), *_singles(run)]
+        findings += [*_needless_tokens(run), *_rude_retries(run), *_restarts(run), *_single_fetches(run)]
     return list(dict.fromkeys(findings))
 
 
@@ -55,7 +55,7 @@ def _leaks(log: Sequence[Request], secret: str, tokens: Collection[str]) -> Iter
             yield "a token was sent outside the Authorization header"
 
 
-def _mints(log: Sequence[Request]) -> Iterator[str]:
+def _needless_tokens(log: Sequence[Request]) -> Iterator[str]:
     good_until = float("-inf")
     for request in log:
         if request.status == 401:
@@ -66,12 +66,12 @@ def _mints(log: Sequence[Request]) -> Iterator[str]:
             good_until = request.at + 0.75 * request.token_life
 
 
-def _waits(log: Sequence[Request]) -> Iterator[str]:
+def _early_requests(log: Sequence[Request]) -> Iterator[str]:
     if any(later.at < request.at + request.wait for request, later in pairwise(log)):
         yield "a request came before a Retry-After had run out"
 
 
-def _retries(log: Sequence[Request]) -> Iterator[str]:
+def _rude_retries(log: Sequence[Request]) -> Iterator[str]:
     for request, later in pairwise(log):
         is_retry = later.target == request.target and (request.status == 401 or request.status >= 500)
         if is_retry and later.at - request.at < _IMMEDIATE_SECONDS:
@@ -90,8 +90,8 @@ def _restarts(log: Sequence[Request]) -> Iterator[str]:
                 yield f"the list of {name} was begun again after a failure on a later page"
 
 
-def _singles(log: Sequence[Request]) -> Iterator[str]:
+def _single_fetches(log: Sequence[Request]) -> Iterator[str]:
     answered = [request for request in log if request.status in (200, 404)]
     lookups = Counter(request.target for request in answered if request.endpoint == "lookup")
-    if sum(request.is_needless for request in answered) > _MOST_SINGLES or lookups.total() > len(lookups):
+    if sum(request.is_needless for request in answered) > _MOST_SINGLE_FETCHES or lookups.total() > len(lookups):
         yield "records were fetched one at a time where a list would do"

@@ -57,9 +57,11 @@ class Fault:
     def strikes(self, endpoint: str) -> bool:
         if endpoint != self.on or self.struck >= self.times:
             return False
-        self.after -= 1
-        self.struck += self.after < 0
-        return self.after < 0
+        if self.after > 0:
+            self.after -= 1
+            return False
+        self.struck += 1
+        return True
 
 
 def parse_fault(text: str) -> Fault:
@@ -71,7 +73,8 @@ def parse_fault(text: str) -> Fault:
     name, times, on = parts.groups()
     on = on or ("token" if name == "short-tokens" else "placements")
     after = int(on == "placements" and name not in _FROM_THE_START)
-    return Fault(name, on, after, int(times) if times else 3 if name in PASSING else math.inf)
+    usual_times = 3 if name in PASSING else math.inf
+    return Fault(name, on, after, int(times) if times else usual_times)
 
 
 @dataclass
@@ -82,7 +85,7 @@ class Reply:
     wait: float = 0  # What its Retry-After comes to.
 
 
-def refusal(fault: Fault, now: datetime) -> Reply | None:
+def reply_instead(fault: Fault, now: datetime) -> Reply | None:
     """The reply that a fault sends in place of the real one, if it is of that kind."""
     match fault.name:
         case "429" | "503":
@@ -107,7 +110,7 @@ def refusal(fault: Fault, now: datetime) -> Reply | None:
     return None
 
 
-def spoil(page: dict[str, Any], faults: set[str]) -> dict[str, Any]:
+def damaged_page(page: dict[str, Any], faults: set[str]) -> dict[str, Any]:
     """A list's page, as the faults that struck it leave it."""
     records = page["data"]
     if "short-page" in faults:

@@ -16,7 +16,7 @@ import msgspec
 from tieout.errors import RunError
 from tieout.placemint.clock import Clock
 from tieout.sandbox.audit import Request, audit
-from tieout.sandbox.faults import Fault, Reply, refusal, spoil
+from tieout.sandbox.faults import Fault, Reply, damaged_page, reply_instead
 from tieout.sandbox.tenant import Order, Tenant
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
@@ -48,10 +48,10 @@ class Sandbox:
         """Watch for ever. A run is taken to have ended after a quiet second past its accounts, or a quiet minute."""
         while True:
             self.clock.sleep(0.1)
-            if self.log and self.clock.monotonic() > self.log[-1].at + (1 if self._is_settled() else 61):
+            if self.log and self.clock.monotonic() > self.log[-1].at + (1 if self._seems_finished() else 61):
                 yield self.end_run()
 
-    def _is_settled(self) -> bool:
+    def _seems_finished(self) -> bool:
         return self.log[-1].status in (200, 404) and self.log[-1].endpoint in ("clients", "lookup")
 
     def answer(self, request: Request) -> tuple[Reply, set[str]]:
@@ -63,8 +63,8 @@ class Sandbox:
             self.tokens = dict.fromkeys(self.tokens, float("-inf"))
         if "churn" in names:
             self._churn()
-        reply = next(filter(None, (refusal(fault, self.clock.now()) for fault in struck)), None)
-        reply = reply or self._route(request, names)
+        faulty_replies = (reply_instead(fault, self.clock.now()) for fault in struck)
+        reply = next(filter(None, faulty_replies), None) or self._route(request, names)
         request.wait = reply.wait
         if names & {"html", "cut-short", "half-json"}:
             request.token_life = 0
@@ -105,7 +105,7 @@ class Sandbox:
         records = self.tenant.listing(request.endpoint, self.order, request.query.get("modified_since", ""))
         records = [] if "empty-book" in faults else records
         page = {"data": records[offset : offset + limit], "total": len(records), "limit": limit, "offset": offset}
-        return Reply(200, spoil(page, faults))
+        return Reply(200, damaged_page(page, faults))
 
     def _churn(self) -> None:
         tenant, random = self.tenant, Random(str(self.tenant.now))

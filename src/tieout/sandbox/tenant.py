@@ -10,19 +10,19 @@ from typing import Any, Literal
 Json = dict[str, Any]
 Order = Literal["id", "-id", "updated_at", "-updated_at"]
 
-_OPENED, _CLOSED = datetime(2025, 1, 1, tzinfo=UTC), datetime(2026, 1, 1, tzinfo=UTC)
+_FIRST_STAMP, _LAST_STAMP = datetime(2025, 1, 1, tzinfo=UTC), datetime(2026, 1, 1, tzinfo=UTC)
 
 
-def _words(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     return text.split(", ")
 
 
-_PLACES = _words(
+_TOWNS = _split(
     "Alderwick, Ashgrove, Birchmoor, Bramleigh, Calderbank, Copperfen, Dunmarsh, Eastmere, Elmstow, Fairholt, "
     "Fernbrook, Glenharrow, Halewood, Harrowgate, Ivelmere, Kestrelby, Larchmont, Lindenby, Marlstone, Netherby, "
     "Northam, Oakhollow, Pennard, Quarrendon, Redfern, Saltmarsh, Stonereach, Thornbury, Westerlea, Wrenfield"
 )
-_SUFFIXES = _words("Ltd, Group, Inc, Partners, & Co, Holdings")
+_SUFFIXES = _split("Ltd, Group, Inc, Partners, & Co, Holdings")
 _INDUSTRIES = {  # What its firms are called, and whom they hire.
     "technology": ("Systems, Software, Labs", "Backend Engineer, Data Scientist, Product Manager, Security Lead"),
     "finance": ("Capital, Assurance, Wealth", "Financial Controller, Risk Analyst, Actuary, Compliance Officer"),
@@ -32,17 +32,17 @@ _INDUSTRIES = {  # What its firms are called, and whom they hire.
     "manufacturing": ("Engineering, Works, Plastics", "Plant Manager, Quality Engineer, Process Engineer, Toolmaker"),
     "energy": ("Power, Renewables, Solar", "Grid Engineer, Energy Trader, Site Manager, Safety Adviser"),
 }
-_ROLES = {industry: _words(roles) for industry, (_, roles) in _INDUSTRIES.items()}
-_GIVEN = _words(
+_ROLES = {industry: _split(roles) for industry, (_, roles) in _INDUSTRIES.items()}
+_GIVEN_NAMES = _split(
     "Aisha, Amara, Ben, Chloé, Daniel, Elena, Farid, Grace, Hana, Imran, Jonas, Kofi, Lucía, Mateo, Mei, Niamh, "
     "Oliver, Priya, Rafael, Sofia, Tomasz, Uma, Victor, Wanjiru, Yusuf, Zoë"
 )
-_FAMILY = _words(
+_FAMILY_NAMES = _split(
     "Adeyemi, Bergström, Chen, Costa, Dubois, Evans, Fischer, García, Haddad, Ito, Jensen, Kowalski, Larsen, Mensah, "
     "Müller, Nair, Novak, O'Brien, Okafor, Patel, Quinn, Rossi, Singh, Tanaka, Walsh, Yilmaz"
 )
-_STAGES = ["placed"] * 13 + _words("sourced, submitted, interviewing, interviewing, offered, offered, fell_through")
-_CASES = _words("deleted, inactive, rebranded, new, unknown status, unlisted, reactivated, long inactive")
+_STAGES = ["placed"] * 13 + _split("sourced, submitted, interviewing, interviewing, offered, offered, fell_through")
+_CASES = _split("deleted, inactive, rebranded, new, unknown status, unlisted, reactivated, long inactive")
 
 
 @dataclass
@@ -53,36 +53,37 @@ class Tenant:
     accounts: list[Json]
     unlisted: set[str] = field(default_factory=set)  # Accounts that only a look-up by id finds.
     stale_accounts: list[Json] = field(default_factory=list)
-    now: datetime = _CLOSED
-    _views: dict[tuple[str, str, str], list[Json]] = field(default_factory=dict, repr=False)
+    now: datetime = _LAST_STAMP
+    _listings: dict[tuple[str, str, str], list[Json]] = field(default_factory=dict, repr=False)
 
     def snapshot(self) -> Json:
         """The weekly snapshot, from before the latest closures, rebrands and new accounts."""
         return {"account_count": len(self.stale_accounts), "accounts": self.stale_accounts}
 
     def listing(self, name: str, order: Order, since: str = "") -> list[Json]:
-        if (name, order, since) not in self._views:
+        if (name, order, since) not in self._listings:
             records = self.placements if name == "placements" else self.accounts
             key = order.lstrip("-")
-            self._views[name, order, since] = sorted(
+            self._listings[name, order, since] = sorted(
                 (record for record in records if record["updated_at"] >= since and record["id"] not in self.unlisted),
                 key=lambda record: (record[key], record["id"]),
                 reverse=order.startswith("-"),
             )
-        return self._views[name, order, since]
+        return self._listings[name, order, since]
 
     def update(self, record: Json, **changes: Any) -> None:
         self.now += timedelta(seconds=1)
         record.update({"updated_at": _stamp(self.now)} | changes)
-        self._views.clear()
+        self._listings.clear()
 
     def add(self, records: list[Json], record: Json, **changes: Any) -> None:
-        records.append(added := dict(record))
+        added = dict(record)
+        records.append(added)
         self.update(added, **changes)
 
     def remove(self, records: list[Json], record: Json) -> None:
         records.remove(record)
-        self._views.clear()
+        self._listings.clear()
 
 
 def make_tenant(placements: int, seed: int = 1) -> Tenant:
@@ -102,12 +103,12 @@ def make_tenant(placements: int, seed: int = 1) -> Tenant:
             {
                 "id": f"plc_{number:05}",
                 "client_id": account["id"],
-                "candidate_name": f"{random.choice(_GIVEN)} {random.choice(_FAMILY)}",
+                "candidate_name": f"{random.choice(_GIVEN_NAMES)} {random.choice(_FAMILY_NAMES)}",
                 "role_title": random.choice(_ROLES[account["industry"]]),
                 "stage": random.choice(_STAGES),
                 "fee_amount": None if number % 43 == 0 else Decimal(0 if number % 89 == 0 else cents).scaleb(-2),
                 "is_deleted": number % 47 == 0,
-                "updated_at": _some_stamp(random),
+                "updated_at": _random_stamp(random),
             }
         )
     return tenant
@@ -115,8 +116,8 @@ def make_tenant(placements: int, seed: int = 1) -> Tenant:
 
 def _add_account(tenant: Tenant, random: Random, number: int, case: str) -> None:
     industry = random.choice(list(_INDUSTRIES))
-    trade = random.choice(_words(_INDUSTRIES[industry][0]))
-    name, former_name = (f"{place} {trade} {random.choice(_SUFFIXES)}" for place in random.sample(_PLACES, 2))
+    trade = random.choice(_split(_INDUSTRIES[industry][0]))
+    name, former_name = (f"{town} {trade} {random.choice(_SUFFIXES)}" for town in random.sample(_TOWNS, 2))
     account = {"name": name, "industry": industry, "status": "active", "is_deleted": False}
     stale = {"client_id": f"client_{number:04}"} | account
     match case:
@@ -134,13 +135,13 @@ def _add_account(tenant: Tenant, random: Random, number: int, case: str) -> None
             stale["name"] = former_name
         case "unlisted":
             tenant.unlisted.add(f"client_{number:04}")
-    tenant.accounts.append({"id": stale["client_id"], **account, "updated_at": _some_stamp(random)})
+    tenant.accounts.append({"id": stale["client_id"], **account, "updated_at": _random_stamp(random)})
     if case not in ("new", "unlisted"):
         tenant.stale_accounts.append(stale)
 
 
-def _some_stamp(random: Random) -> str:
-    return _stamp(_OPENED + (_CLOSED - _OPENED) * random.random())
+def _random_stamp(random: Random) -> str:
+    return _stamp(_FIRST_STAMP + (_LAST_STAMP - _FIRST_STAMP) * random.random())
 
 
 def _stamp(moment: datetime) -> str:
