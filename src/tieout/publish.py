@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from tieout.errors import InputError, Problem, RunError, disk_errors
 from tieout.json_writer import write_json
-from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, relative, sha256
+from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, real_path, relative, sha256
 from tieout.version import __version__
 
 CLOSE_MARK = "CLOSED.txt"
@@ -121,7 +121,7 @@ def publishing(folder: Path, job: str) -> Iterator[Publication]:
 def refuse_if_closed(folder: Path) -> None:
     """A close has the mark among its outputs, and neither it nor a folder in it is ever written to."""
     if any(
-        (candidate / CLOSE_MARK).exists() for candidate in (folder, folder / "out", folder.resolve().parent / "out")
+        (candidate / CLOSE_MARK).exists() for candidate in (folder, folder / "out", real_path(folder).parent / "out")
     ):
         raise InputError(Problem(str(folder), "is part of a close, which is never overwritten", "Name another folder."))
 

@@ -90,7 +90,7 @@ def stream_rows(path: Path, containing: bytes = b"") -> Iterator[Row]:
                     return
                 if containing in line:
                     yield _ROW.decode(line.rstrip(b",\n"))
-        except (msgspec.DecodeError, ValueError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise _refusal(path, f"is not a book extract ({error})") from None
     raise _refusal(path, "is cut short")
 
@@ -107,7 +107,7 @@ def stream_charges(path: Path) -> Iterator[list[Charge]]:
                 block = (file.read(2**18) + file.readline())[:unread]
                 unread = unread - len(block) if block else 0
                 yield _CHARGES.decode(b"[%b]" % (block.removesuffix(b",\n") if unread else block))
-        except (msgspec.DecodeError, ValueError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise _refusal(path, f"is not a book extract ({error})") from None
         file.seek(-len(_ROWS_END), os.SEEK_END)
         if file.read() != _ROWS_END:
@@ -119,7 +119,7 @@ def read_totals(path: Path) -> Totals:
         if head := _seek_rows(file):
             try:
                 return msgspec.json.decode(head + b"]}", type=Totals)
-            except (msgspec.DecodeError, ValueError):
+            except (msgspec.DecodeError, ValueError, RecursionError):
                 pass  # The whole file's reader has the message.
     return msgspec.convert(_decode(path), Totals, from_attributes=True)
 

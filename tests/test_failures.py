@@ -1,0 +1,56 @@
+"""When the disk, the terminal or a stored file misbehaves, the exit code and the message still tell the truth."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import tieout
+from tieout.manifest import read_manifest, relative, sha256, sha256_if_present, typed_part
+from tieout.publish import publishing
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="Needs POSIX links, signals or devices.")
+
+
+def publish(folder, text="new"):
+    with publishing(Path(folder), "job") as publication:
+        (publication.stage / "figures.txt").write_text(text)
+        publication.commit(settings={}, details={}, inputs={})
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("details", '{"a":' + "[" * 100_000 + "]" * 100_000 + "}"),
+        ("details", "[]"),
+        ("outputs", '{"a": 1}'),
+        ("inputs", r'{"a\u0000": "0"}'),
+        ("started_at", '"2026-01-01T00:00:00"'),
+        ("started_at", '"0001-01-01T00:00:00+01:00"'),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_a_nested_or_mistyped_manifest_is_refused_by_name(key, value):
+    publish("out")
+    path = Path("out/job_manifest.json")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {key: "HERE"}).replace('"HERE"', value))
+    with pytest.raises(tieout.InputError, match=r"job_manifest\.json: is not a readable manifest"):
+        read_manifest(path)
+
+
+def test_a_mistyped_part_of_a_manifest_is_refused_by_name():
+    with pytest.raises(tieout.InputError, match=r"job_manifest\.json: is not a readable manifest"):
+        typed_part({"caveats": 5}, dict[str, list[str]], Path("job_manifest.json"))
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["loop", "loop/inside"])
+@pytest.mark.parametrize(
+    "use",
+    [sha256, sha256_if_present, publish, lambda path: relative(path, Path()), lambda path: relative(Path(), path)],
+)
+def test_a_loop_of_links_is_refused_by_name(use, name):
+    Path("loop").symlink_to("loop")
+    with pytest.raises(tieout.InputError, match=f"{name}: leads into a loop of links"):
+        use(Path(name))
