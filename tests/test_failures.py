@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support import STRIPE, workspace
 
 import tieout
 from tieout.manifest import read_manifest, relative, sha256, sha256_if_present, typed_part
@@ -54,3 +55,40 @@ def test_a_loop_of_links_is_refused_by_name(use, name):
     Path("loop").symlink_to("loop")
     with pytest.raises(tieout.InputError, match=f"{name}: leads into a loop of links"):
         use(Path(name))
+
+
+@pytest.fixture
+def close():
+    return tieout.reconcile(workspace(), keep="november").close_dir
+
+
+@pytest.mark.parametrize("inside", ["", "out", "in", "new", "in/a/b/c", "out/a/b", "new/../../../elsewhere"])
+def test_nothing_is_written_in_a_close_at_any_depth(close, inside):
+    before = sorted(close.rglob("*"))
+    with pytest.raises(tieout.InputError, match="is part of a close"):
+        tieout.reconcile("books", output_dir=close / inside)
+    with pytest.raises(tieout.InputError, match="is part of a close"):
+        tieout.import_exports([STRIPE], close / inside, force=True)
+    assert sorted(close.rglob("*")) == before
+
+
+@posix_only
+def test_a_close_is_known_through_links_and_when_its_outputs_were_moved(close):
+    Path("link").symlink_to(close / "in")
+    Path("dangling").symlink_to(close / "in" / "not" / "yet")
+    for folder in "link/a/b", "dangling", "link/../a/b":
+        with pytest.raises(tieout.InputError, match="is part of a close"):
+            publish(folder)
+    (close / "out").rename("signed")
+    with pytest.raises(tieout.InputError, match="is part of a close"):
+        publish("signed/a/b")
+
+
+@posix_only
+def test_what_only_lies_near_a_close_may_be_written(close):
+    Path("CLOSED.txt").write_text("The office is closed on Friday.")
+    Path("view").mkdir()
+    Path("view/out").symlink_to(close.absolute() / "out")
+    for folder in "books", "books/out/a/b", "books/closes", "books/closes/november-2", "view/report":
+        publish(folder)
+        assert Path(folder, "figures.txt").exists()

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from tieout.errors import InputError, Problem, RunError, disk_errors
 from tieout.json_writer import write_json
-from tieout.manifest import FORMAT_VERSION, Manifest, manifest_path, real_path, relative, sha256
+from tieout.manifest import FORMAT_VERSION, SUFFIX, Manifest, manifest_path, real_path, relative, sha256
 from tieout.version import __version__
 
 CLOSE_MARK = "CLOSED.txt"
@@ -119,11 +119,19 @@ def publishing(folder: Path, job: str) -> Iterator[Publication]:
 
 
 def refuse_if_closed(folder: Path) -> None:
-    """A close has the mark among its outputs, and neither it nor a folder in it is ever written to."""
-    if any(
-        (candidate / CLOSE_MARK).exists() for candidate in (folder, folder / "out", real_path(folder).parent / "out")
-    ):
-        raise InputError(Problem(str(folder), "is part of a close, which is never overwritten", "Name another folder."))
+    """Nothing is written in a close, at any depth, by whatever links the path gets there."""
+    to_be_made = [parent for parent in folder.parents if not os.path.lexists(parent)]  # As in close/new/../../other.
+    for written in map(real_path, [folder, *to_be_made]):
+        if (written / CLOSE_MARK).exists() or any(map(_is_close, [written, *written.parents])):
+            found = "is part of a close, which is never overwritten"
+            raise InputError(Problem(str(folder), found, "Name another folder."))
+
+
+def _is_close(folder: Path) -> bool:
+    """A close has the mark among its own outputs. Those may have been moved out of it, with their manifest."""
+    if os.path.lexists(folder / "out" / CLOSE_MARK) and not (folder / "out").is_symlink():
+        return True
+    return os.path.lexists(folder / CLOSE_MARK) and any(folder.glob(f"*{SUFFIX}"))
 
 
 def _link_or_copy(source: Path, copy: Path) -> None:
