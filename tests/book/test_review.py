@@ -10,6 +10,7 @@ from python_calamine import CalamineWorkbook
 from tieout.book.contract import read_book
 from tieout.book.explain import explain_book
 from tieout.errors import InputError
+from tieout.json_writer import to_json
 
 HOSTILE = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "=1+1", "{{ 7*7 }}", "007", "a'; --"]
 
@@ -172,6 +173,45 @@ def test_explain_speaks_of_the_published_extract_even_after_a_failed_run(office)
     assert (placement.kind, placement.facts["fee_amount"], account.facts["fees"]) == ("placement", 100, 200)
     assert [row["placement_id"] for row in account.rows] == ["c1", "p1"]
     assert explain_book(office.folder, "c3")[0].facts["placements"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("book_extract.json", '"fee_amount":100', '"fee_amount":900', "was edited"),
+        ("book_extract.json", '"Ann"', '"Bob"', "was edited"),
+        ("book_review.json", '"Acme"', '"Apex"', "was edited"),
+        ("book_review.json", None, None, "is missing"),
+        ("book_manifest.json", None, None, "is missing"),
+        ("book_manifest.json", '"outputs": {', '"outputs": 1, "were": {', "is not a readable manifest"),
+    ],
+)
+def test_explain_quotes_no_edited_book(office, name, old, new, message):
+    office.holds({})
+    office.extract()
+    path = office.folder / name
+    if old:
+        path.write_text(path.read_text().replace(old, new))
+    else:
+        path.unlink()
+    with pytest.raises(InputError, match=f"{name}: {message}"):
+        explain_book(office.folder, "p1")
+
+
+def test_deep_nesting_in_the_published_files_stops_no_run_and_gives_no_traceback(office):
+    nested = '"extra":' + "[" * 100_000 + "]" * 100_000 + ","
+    office.holds({})
+    office.extract()
+    manifest = office.read("book_manifest.json")
+    for name, key in ("book_review.json", '"holds"'), ("book_extract.json", '"stage"'):
+        path = office.folder / name
+        path.write_text(path.read_text().replace(key, nested + key))
+        manifest["outputs"][name] = hashlib.sha256(path.read_bytes()).hexdigest()
+    (office.folder / "book_manifest.json").write_bytes(to_json(manifest))
+    with pytest.raises(InputError, match=r"book_review\.json: cannot be read"):
+        explain_book(office.folder, "p1")
+    (office.folder / "book_manifest.json").write_text("{" + nested)
+    assert "previous extract cannot be read" in office.extract().warnings[-1]
 
 
 @pytest.mark.parametrize(

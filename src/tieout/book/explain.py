@@ -4,35 +4,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import asdict
 
-from tieout.book.contract import EXTRACT, stream_rows
-from tieout.book.review import REVIEW, Billable, Holds, ReadSummary
+from tieout.book.contract import EXTRACT, JOB, stream_rows
+from tieout.book.published import PublishedReview, open_published
+from tieout.book.review import REVIEW
 from tieout.book.rules import AccountVerdict
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import InputError, Problem, disk_errors, shown
+from tieout.manifest import manifest_path
 from tieout.reports.model import Explanation
 
 
-class _Review(Struct):
-    read: ReadSummary
-    holds: Holds
-    billable: Billable
-    retired_placements: list[str]
-    accounts_without_placements: list[AccountVerdict]
-
-
 def explain_book(folder: Path, id: str) -> list[Explanation]:
-    if not ((folder / EXTRACT).is_file() and (folder / REVIEW).is_file()):
-        return []
-    try:
-        review = msgspec.json.decode((folder / REVIEW).read_bytes(), type=_Review)
-    except (msgspec.DecodeError, ValueError) as error:
-        raise InputError(Problem(str(folder / REVIEW), f"cannot be read ({error})", "Run the extract again.")) from None
-    return list(_explanations(folder, id.encode(errors="replace").decode(), review))
+    with disk_errors():
+        # A copy of the extract alone, put in a workspace for `match`, is no run.
+        if not ((folder / REVIEW).exists() or manifest_path(folder, JOB).exists()):
+            return []
+        return list(_explanations(folder, id.encode(errors="replace").decode(), open_published(folder)))
 
 
-def _explanations(folder: Path, id: str, review: _Review) -> Iterator[Explanation]:
+def _explanations(folder: Path, id: str, review: PublishedReview) -> Iterator[Explanation]:
     verdicts = [*review.holds.by_account, *review.billable.by_account, *review.accounts_without_placements]
     accounts = {account.client_id: account for account in verdicts}
     rows = list(stream_rows(folder / EXTRACT, containing=msgspec.json.encode(id)))
