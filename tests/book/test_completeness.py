@@ -48,7 +48,7 @@ def test_no_schedule_of_changes_loses_a_record(office, tmp_path):
                     tenant.add(tenant.placements, record, id=id, **stamp)
 
         sandbox.before_request = change
-        store.placements.drop()
+        store.placements.clear()
         store.placements.drop(
             ListReader(session, "placements", ListPage[Placement], store.placements, {}).read(Bookmark())
         )

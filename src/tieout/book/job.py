@@ -19,7 +19,7 @@ from tieout.book.drift import measure_drift, read_snapshot
 from tieout.book.history import History
 from tieout.book.options import Options
 from tieout.book.previous import PreviousExtract
-from tieout.book.reading import BookReader
+from tieout.book.reading import LAST_READ, BookReader
 from tieout.book.review import (
     FORMAT_VERSION,
     REVIEW,
@@ -30,6 +30,7 @@ from tieout.book.review import (
     warnings_about,
 )
 from tieout.book.spooled_list import SpooledList
+from tieout.book.store_upgrade import upgrade_store
 from tieout.book.tie_out import tie_out
 from tieout.errors import RunError, TieoutError
 from tieout.json_writer import write_json
@@ -91,6 +92,7 @@ class _Run:
         options = self.options
         session = Session(self.credentials, self.clock, deadline=options.deadline, max_rate=options.max_rate)
         tenant = hashlib.sha256(ascii((session.url, self.credentials.client_id)).encode()).hexdigest()
+        upgrade_store(options.folder / STORE / LAST_READ, options.folder)
         with closing(session), closing(BookReader(options.folder / STORE, tenant, session, self.clock)) as reader:
             reader.read(resume=options.resume, incremental=options.incremental)
             assessment = Assessment(self.spool_folder, reader.store.accounts, self.settings.trading_statuses)

@@ -22,6 +22,7 @@ from tieout.placemint.session import Session
 
 log = logging.getLogger(__name__)
 
+LAST_READ = "last.sqlite"
 _RESUMABLE_FOR = timedelta(hours=6)
 _FULL_READ_EVERY = timedelta(days=7, hours=-6)  # Less a margin, so that a nightly job keeps to one weekday.
 
@@ -31,11 +32,15 @@ class BookReader:
 
     def __init__(self, folder: Path, tenant: str, session: Session, clock: Clock) -> None:
         self._tenant, self._session, self._clock = tenant, session, clock
-        self._reading_path, self._last_path = folder / "reading.sqlite", folder / "last.sqlite"
+        self._reading_path, self._last_path = folder / "reading.sqlite", folder / LAST_READ
         folder.mkdir(exist_ok=True)
 
     def read(self, *, resume: bool, incremental: bool) -> None:
-        is_whole = (resume and self._resume()) or (incremental and self._read_changes())
+        try:
+            is_whole = (resume and self._resume()) or (incremental and self._read_changes())
+        except sqlite3.DatabaseError as error:  # Damage that shows only in use. A full disk will stop us again.
+            log.info("Reading everything: the store cannot be built on (%s)", error)
+            is_whole = False
         if not is_whole:
             self.close()
             now = self._clock.now()
@@ -43,7 +48,7 @@ class BookReader:
             self._finish_placements()
         self.store.state.read_until = self._clock.now()
         self.store.save()
-        self.store.accounts.drop()  # Always read in full, and last: a stale copy of them once billed closed accounts.
+        self.store.accounts.clear()  # Always read in full, and last: a stale copy would bill closed accounts.
         account_reader = ListReader(self._session, "clients", ListPage[Account], self.store.accounts, {})
         self.store.accounts.drop(before_sweep=account_reader.read(Bookmark()))
         self.store.save()
@@ -69,7 +74,8 @@ class BookReader:
             self.store.close()
 
     def _resume(self) -> bool:
-        if store := Store.open(self._reading_path, self._tenant, ["full", "resumed"]):
+        store = Store.open(self._reading_path, self._tenant, ["full", "resumed"])
+        if store:
             self.store = store
         if not store or not self._is_within(store.state.started_at, _RESUMABLE_FOR):
             log.info("There is no failed read of the last 6 hours to resume")
@@ -82,7 +88,8 @@ class BookReader:
 
     def _read_changes(self) -> bool:
         self.close()
-        if not (last := Store.open(self._last_path, self._tenant)):
+        last = Store.open(self._last_path, self._tenant)
+        if not last:
             log.info("Reading everything: there is no earlier read to build on")
             return False
         with closing(last):

@@ -1,14 +1,17 @@
-"""Placemint's records in SQLite, so that memory stays flat and a failed read can be carried on."""
+"""Placemint's records in SQLite, so that memory stays flat and a failed read can be carried on.
+
+SQLite does not notice a changed byte inside a value, so every record has a checksum, and so has the state.
+"""
 
 import logging
 import sqlite3
-from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Generic, Literal, get_args
+from zlib import crc32
 
 import msgspec
 from msgspec import Struct
@@ -20,17 +23,18 @@ from tieout.placemint.records import Account, Placement, Record
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Mode = Literal["full", "resumed", "incremental"]
 
+_RECORD_COLUMNS = "(id text not null unique, sweep integer not null, record blob not null, checksum integer not null)"
 _SCHEMA = f"""
-create table placements (id text not null unique, sweep integer not null, record blob not null);
-create table accounts (id text not null unique, sweep integer not null, record blob not null);
-create table state (json blob not null);
-insert into state values ('');
+create table placements {_RECORD_COLUMNS};
+create table accounts {_RECORD_COLUMNS};
+create table state (json blob not null, checksum integer not null);
+insert into state values ('', 0);
 pragma user_version = {FORMAT_VERSION};
 """
-_ROWS_A_STATEMENT = 400  # An older SQLite takes 999 parameters.
+_ROWS_A_STATEMENT = 300  # An older SQLite takes 999 parameters.
 _encode = msgspec.json.Encoder().encode
 
 
@@ -68,15 +72,17 @@ class Store:
                 database = unless_returned.enter_context(closing(_connect(path)))
                 if database.execute("pragma user_version").fetchone() != (FORMAT_VERSION,):
                     raise ValueError("it has another format")
-                (text,) = database.execute("select json from state").fetchone()
+                text, checksum = database.execute("select json, checksum from state").fetchone()
+                if checksum != _state_checksum(database, text):
+                    raise ValueError("it is damaged")
                 store = cls(database, msgspec.json.decode(text, type=State))
                 if store.state.tenant != tenant:
                     raise ValueError("it is from another tenant")
                 if store.state.mode not in modes:
                     return None
-                if database.execute("pragma quick_check(1)").fetchone() != ("ok",):
+                is_sound = database.execute("pragma integrity_check(1)").fetchone() == ("ok",)
+                if not (is_sound and store.placements.is_as_written()):
                     raise ValueError("it is damaged")
-                deque(store.placements, maxlen=0)  # Every record must decode.
             except (sqlite3.DatabaseError, msgspec.DecodeError, ValueError, TypeError) as error:
                 log.info("The store %s will be rebuilt: %s", path, error)
                 return None
@@ -84,7 +90,8 @@ class Store:
             return store
 
     def save(self) -> None:
-        self.database.execute("update state set json = ?", [_encode(self.state)])
+        text = _encode(self.state)
+        self.database.execute("update state set json = ?, checksum = ?", [text, _state_checksum(self.database, text)])
         self.database.commit()
 
     def close(self) -> None:
@@ -114,8 +121,9 @@ class StoredList(Generic[Record]):
             batch = records[start : start + _ROWS_A_STATEMENT]
             values: list[object] = []
             for record in batch:
-                values += record.id, bytearray(_encode(record))  # sqlite3 binds a bytearray faster than bytes.
-            rows = ", ".join([f"(?, {bookmark.sweep:d}, ?)"] * len(batch))
+                text = bytearray(_encode(record))  # sqlite3 binds a bytearray faster than bytes.
+                values += record.id, text, crc32(str(record.id).encode() + text, bookmark.sweep)
+            rows = ", ".join([f"(?, {bookmark.sweep:d}, ?, ?)"] * len(batch))
             self._database.execute(f"insert or replace into {self._name} values {rows}", values)
         if self._name == "placements":
             self._store.state.bookmark = bookmark
@@ -130,11 +138,17 @@ class StoredList(Generic[Record]):
         return int(row[0]) if row else 0
 
     def count(self, since_sweep: int = 0) -> int:
-        return int(
-            self._database.execute(f"select count(*) from {self._name} where sweep >= ?", [since_sweep]).fetchone()[0]
-        )
+        query = f"select count(*) from {self._name} where sweep >= ?"
+        return int(self._database.execute(query, [since_sweep]).fetchone()[0])
 
-    def drop(self, before_sweep: int = 2**62) -> None:
+    def is_as_written(self) -> bool:
+        rows = self._database.execute(f"select cast(id as blob), sweep, record, checksum from {self._name}")
+        return all(crc32(id + text, sweep) == checksum for id, sweep, text, checksum in rows)
+
+    def clear(self) -> None:
+        self._database.execute(f"delete from {self._name}")
+
+    def drop(self, before_sweep: int) -> None:
         self._database.execute(f"delete from {self._name} where sweep < ?", [before_sweep])
 
     def __iter__(self) -> Iterator[Record]:
@@ -152,6 +166,13 @@ class StoredList(Generic[Record]):
         rows = self._database.execute(f"select record from {self._name} order by id")
         while batch := rows.fetchmany(2000):
             yield self._decode(b"[%b]" % b",".join([record for (record,) in batch]))
+
+
+def _state_checksum(database: sqlite3.Connection, state: bytes) -> int:
+    """It covers the schema too, and the count of placements, since a row that is gone takes its checksum with it."""
+    (count,) = database.execute("select count(*) from placements").fetchone()
+    schema = database.execute("select name, sql from sqlite_master order by name").fetchall()
+    return crc32(state + _encode(schema), count)
 
 
 def _connect(path: Path) -> sqlite3.Connection:
