@@ -149,12 +149,17 @@ class _Run:
         self, reader: BookReader, assessment: Assessment, read: ReadSummary, totals: Totals, digest: str
     ) -> Review:
         missed = SpooledList(self.spool_folder / "missed", str)
-        missed.extend(placement.id for placement in reader.missed_by_incremental_reads())
+        warnings = []
+        try:  # The run's last requests, so that the whole book in hand is published whatever comes of them.
+            missed.extend(reader.missed_by_incremental_reads(self.spool_folder))
+        except TieoutError as error:
+            cause = str(error).partition(". ")[0]  # The rest is a remedy for a failed run.
+            warnings.append(f"The book is whole, but whether incremental reads missed changes is not known: {cause}.")
         review = Review(
             format_version=FORMAT_VERSION,
             read=read,
             totals=totals,
-            warnings=[],
+            warnings=warnings,
             holds=summarise_holds(assessment),
             billable=summarise_billable(assessment),
             changes=self.previous.changes(assessment.rows, digest, self.spool_folder),

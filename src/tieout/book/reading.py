@@ -13,7 +13,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tieout.book.stamps import catch_up_from, parse_stamp
+from tieout.book.missed import missed_placement_ids
+from tieout.book.stamps import catch_up_from
 from tieout.book.store import State, Store
 from tieout.placemint.clock import Clock
 from tieout.placemint.paging import Bookmark, ListReader
@@ -53,16 +54,14 @@ class BookReader:
         self.store.accounts.drop(before_sweep=account_reader.read(Bookmark()))
         self.store.save()
 
-    def missed_by_incremental_reads(self) -> Iterator[Placement]:
-        """What this full read found changed, though too long ago for another incremental read to have seen it."""
-        if self.store.state.mode != "incremental" and (
-            last := Store.open(self._last_path, self._tenant, ["incremental"])
-        ):
+    def missed_by_incremental_reads(self, spool_folder: Path) -> Iterator[str]:
+        """If this was a full read, and the last one relied on `modified_since`: the ids that doing so gets wrong."""
+        if self.store.state.mode == "incremental":
+            return
+        last = Store.open(self._last_path, self._tenant, ["incremental", "resumed"])
+        if last:
             with closing(last):
-                since = parse_stamp(_catch_up_from(last))
-            for placement in self.store.differing_from(self._last_path):
-                if since and (parse_stamp(placement.updated_at) or since) < since:
-                    yield placement
+                yield from missed_placement_ids(self.store, last, self._session, spool_folder)
 
     def mark_published(self) -> None:
         """Later runs may build on this read, and it is no longer one to resume."""
@@ -100,7 +99,8 @@ class BookReader:
             self.store = Store.create(self._reading_path, state)
             last.database.backup(self.store.database)
             self.store.save()
-            since = _catch_up_from(last)
+            began, ended = last.state.started_at, last.state.read_until
+            since = catch_up_from(last.placements, began, ended) if ended else None
         return self._catch_up(since)
 
     def _finish_placements(self) -> None:
@@ -131,8 +131,3 @@ class BookReader:
 
     def _is_within(self, then: datetime, age: timedelta) -> bool:
         return timedelta(0) <= self._clock.now() - then < age
-
-
-def _catch_up_from(store: Store) -> str | None:
-    began, ended = store.state.started_at, store.state.read_until
-    return catch_up_from(store.placements, began, ended) if ended else None

@@ -116,7 +116,7 @@ def warnings_about(review: Review, previous: Totals | None) -> Iterator[str]:
         ids = _first_few(missed.largest, missed.count)
         yield (
             f"Incremental reads had missed changes to {counted(missed.count, 'placement')} ({ids}). This extract has "
-            "them. Placemint does not move updated_at on every change, so stop using --incremental."
+            "them. Placemint's modified_since does not return every change, so stop using --incremental and --resume."
         )
 
 

@@ -20,18 +20,22 @@ def parse_stamp(stamp: Stamp) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def catch_up_from(placements: Iterable[Placement], began: datetime, ended: datetime) -> str | None:
+def catch_up_from(
+    placements: Iterable[Placement], began: datetime, ended: datetime, *, skip_unreadable: bool = False
+) -> str | None:
     """A stamp no later than any change that the read from `began` to `ended` can have missed, or None if unknown.
 
     The newest stamp is no later than the read's end, so going back by the read's length reaches its start. That
     holds by the server's own clock. Ours only keeps a stamp that lies in the future from misleading us.
-    `placements` is walked twice.
+    One stamp that cannot be read makes it unknown, unless those are skipped. `placements` is walked twice.
     """
     newest = earliest = None
     earliest_stamp = ""
     for placement in placements:
         moment = parse_stamp(placement.updated_at)
         if moment is None:
+            if skip_unreadable:
+                continue
             return None
         if newest is None or moment > newest:
             newest = moment

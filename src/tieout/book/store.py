@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import Generic, Literal, get_args
+from typing import Any, Generic, Literal, get_args
 from zlib import crc32
 
 import msgspec
@@ -48,8 +48,8 @@ class State(Struct):
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection, state: State) -> None:
-        self.database, self.state = database, state
+    def __init__(self, path: Path, database: sqlite3.Connection, state: State) -> None:
+        self.path, self.database, self.state = path, database, state
         self.placements = StoredList(self, "placements", Placement)
         self.accounts = StoredList(self, "accounts", Account)
 
@@ -57,7 +57,7 @@ class Store:
     def create(cls, path: Path, state: State) -> "Store":
         for leftover in path.parent.glob(f"{path.name}*"):
             leftover.unlink()
-        store = cls(_connect(path), state)
+        store = cls(path, _connect(path), state)
         store.database.executescript(_SCHEMA)
         store.save()
         return store
@@ -75,7 +75,7 @@ class Store:
                 text, checksum = database.execute("select json, checksum from state").fetchone()
                 if checksum != _state_checksum(database, text):
                     raise ValueError("it is damaged")
-                store = cls(database, msgspec.json.decode(text, type=State))
+                store = cls(path, database, msgspec.json.decode(text, type=State))
                 if store.state.tenant != tenant:
                     raise ValueError("it is from another tenant")
                 if store.state.mode not in modes:
@@ -97,15 +97,24 @@ class Store:
     def close(self) -> None:
         self.database.close()
 
-    def differing_from(self, other: Path) -> Iterator[Placement]:
-        """Our placements that the other store lacks, or has otherwise."""
-        self.database.execute("attach ? as other", [str(other)])
-        rows = self.database.execute(
-            "select ours.record from placements as ours left join other.placements as theirs using (id) "
-            "where ours.record is not theirs.record order by ours.id"
-        )
-        yield from map(decoder(Placement).decode, (record for (record,) in rows))
-        self.database.execute("detach other")
+    def differences_from(self, other: "Store") -> Iterator[tuple[Placement, Placement | None]]:
+        """Each of our placements that the other store has otherwise or lacks, with the other's."""
+        decode = decoder(Placement).decode
+        for ours, theirs in self._beside(other, "ours.record, theirs.record", "ours.record is not theirs.record"):
+            yield decode(ours), decode(theirs) if theirs else None
+
+    def ids_not_in(self, other: "Store") -> Iterator[str]:
+        return (id for (id,) in self._beside(other, "ours.id", "theirs.id is null"))
+
+    def _beside(self, other: "Store", columns: str, condition: str) -> Iterator[Any]:
+        with closing(_connect(self.path)) as both:
+            both.execute("attach ? as other", [str(other.path)])
+            query = (
+                f"select {columns} from main.placements as ours left join other.placements as theirs using (id) "
+                f"where {condition} order by ours.id"
+            )
+            with closing(both.execute(query)) as rows:
+                yield from rows
 
 
 class StoredList(Generic[Record]):
@@ -150,6 +159,9 @@ class StoredList(Generic[Record]):
 
     def drop(self, before_sweep: int) -> None:
         self._database.execute(f"delete from {self._name} where sweep < ?", [before_sweep])
+
+    def __contains__(self, id: str) -> bool:
+        return bool(self._database.execute(f"select 1 from {self._name} where id = ?", [id]).fetchone())
 
     def __iter__(self) -> Iterator[Record]:
         return chain.from_iterable(self._batches())

@@ -52,7 +52,11 @@ class Sandbox:
                 yield self.end_run()
 
     def _seems_finished(self) -> bool:
-        return self.log[-1].status in (200, 404) and self.log[-1].endpoint in ("clients", "lookup")
+        last = self.log[-1]
+        checks_incremental_reads = "modified_since" in last.query and any(
+            request.endpoint == "clients" for request in self.log
+        )
+        return last.status in (200, 404) and (last.endpoint in ("clients", "lookup") or checks_incremental_reads)
 
     def answer(self, request: Request) -> tuple[Reply, set[str]]:
         self.log.append(request)
