@@ -1,7 +1,9 @@
 """When the disk, the terminal or a stored file misbehaves, the exit code and the message still tell the truth."""
 
+import errno
 import json
 import os
+import stat
 from pathlib import Path
 
 import pytest
@@ -92,3 +94,31 @@ def test_what_only_lies_near_a_close_may_be_written(close):
     for folder in "books", "books/out/a/b", "books/closes", "books/closes/november-2", "view/report":
         publish(folder)
         assert Path(folder, "figures.txt").exists()
+
+
+def refuse_fsync(monkeypatch, is_refused, code):
+    def fsync(descriptor):
+        if is_refused(os.fstat(descriptor).st_mode):
+            raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("is_refused", "code", "warns"),
+    [(stat.S_ISDIR, errno.EINVAL, False), (stat.S_ISDIR, errno.EIO, True), (stat.S_ISREG, errno.ENOTSUP, False)],
+)
+def test_a_refused_fsync_does_not_fail_a_run_that_published(monkeypatch, caplog, is_refused, code, warns):
+    refuse_fsync(monkeypatch, is_refused, code)
+    publish("out")
+    assert Path("out/figures.txt").read_text() == "new"
+    assert ("could not be flushed" in caplog.text) is warns
+
+
+def test_a_file_that_fails_to_reach_the_disk_is_not_published(monkeypatch):
+    publish("out", "old")
+    refuse_fsync(monkeypatch, stat.S_ISREG, errno.ENOSPC)
+    with pytest.raises(tieout.RunError, match="free space"):
+        publish("out")
+    assert Path("out/figures.txt").read_text() == "old"

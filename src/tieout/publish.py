@@ -1,5 +1,7 @@
 """All of a run's outputs land, or none does: they are written aside, flushed, and renamed into place under a lock."""
 
+import errno
+import logging
 import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
@@ -18,7 +20,10 @@ from tieout.json_writer import write_json
 from tieout.manifest import FORMAT_VERSION, SUFFIX, Manifest, manifest_path, real_path, relative, sha256
 from tieout.version import __version__
 
+log = logging.getLogger(__name__)
+
 CLOSE_MARK = "CLOSED.txt"
+_CANNOT_FLUSH = {errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS}  # Some network drives.
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Publication:
     def swap(self, names: list[str]) -> None:
         """Give each name in the folder its staged content, or none; undo it all if one rename fails."""
         for path in self.stage.rglob("*"):
-            _flush(path)
+            (_flush_folder if path.is_dir() else _flush_file)(path)
         earlier = self.stage.with_name("earlier")
         earlier.mkdir(exist_ok=True)
         begun: list[str] = []
@@ -85,7 +90,7 @@ class Publication:
                 f"{target} could not be replaced ({error.strerror}). If it is open in another program, close it "
                 "and run again. The earlier outputs are unchanged."
             ) from error
-        _flush(self.folder)
+        _flush_folder(self.folder)
 
     def _restore(self, name: str, earlier: Path) -> None:
         target = self.folder / name
@@ -141,11 +146,22 @@ def _link_or_copy(source: Path, copy: Path) -> None:
         shutil.copy2(source, copy)
 
 
-def _flush(path: Path) -> None:
-    if path.is_dir() and os.name == "nt":  # Windows cannot open a folder, and needs a file opened for writing.
-        return
-    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+def _flush_file(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)  # Windows flushes only what it may write.
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_FLUSH:
+            raise
     finally:
         os.close(descriptor)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Never fails the run: the files in it are flushed, and may be published already."""
+    if os.name == "nt":  # Windows cannot open a folder.
+        return
+    try:
+        _flush_file(folder)
+    except OSError as error:
+        log.warning("%s could not be flushed (%s). After a power cut, run tieout verify on it.", folder, error.strerror)
