@@ -103,6 +103,13 @@ class Publication:
 @contextmanager
 def publishing(folder: Path, job: str) -> Iterator[Publication]:
     """Hold the folder's lock for one run. Whatever is not committed is thrown away."""
+    with locked(folder), staged(folder, job) as publication:
+        yield publication
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder, and be the only run that writes to it."""
     with disk_errors():
         refuse_if_closed(folder)
         if folder.is_file():
@@ -113,14 +120,23 @@ def publishing(folder: Path, job: str) -> Iterator[Publication]:
             lock.acquire()
         except Timeout:
             raise RunError(f"Another tieout run is using {folder}. Run again when it has ended.") from None
-        staging = folder / ".tieout-staging"
         try:
-            shutil.rmtree(staging, ignore_errors=True)  # Left by a run that was killed.
-            (staging / "new").mkdir(parents=True)
-            yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0))
+            yield
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
-            lock.release()
+            with suppress(OSError):  # The outputs may be published, and the lock goes with the process anyway.
+                lock.release()
+
+
+@contextmanager
+def staged(folder: Path, job: str) -> Iterator[Publication]:
+    """An empty stage in a folder whose lock is held."""
+    staging = folder / ".tieout-staging"
+    try:
+        shutil.rmtree(staging, ignore_errors=True)  # Left by a run that was killed.
+        (staging / "new").mkdir(parents=True)
+        yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0))
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def refuse_if_closed(folder: Path) -> None:

@@ -4,8 +4,11 @@ import errno
 import gzip
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -203,3 +206,32 @@ def test_a_full_disk_under_the_outputs(office, monkeypatch):
     office.refuses("free space")
     assert office.read("last_run.json")["status"] == "failed"
     assert not (office.folder / ".tieout-staging").exists()
+
+
+def test_a_disk_with_no_room_for_a_new_file_still_records_the_failure(office, monkeypatch):
+    def only_if_there(real):
+        def call(path, *arguments, **keywords):
+            if path.is_relative_to(office.folder) and not path.exists():
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            return real(path, *arguments, **keywords)
+
+        return call
+
+    office.extract()
+    monkeypatch.setattr(Path, "mkdir", only_if_there(Path.mkdir))
+    monkeypatch.setattr(Path, "open", only_if_there(Path.open))
+    office.refuses("free space")
+    record = office.read("last_run.json")
+    assert (record["status"], "summary" in record) == ("failed", False)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Needs a POSIX limit on the size of files.")
+def test_a_disk_that_takes_no_byte_leaves_no_record_of_an_earlier_success(office):
+    office.extract()
+    before = office.published()
+    code = "import resource, tieout.cli; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)); tieout.cli.main()"
+    command = [sys.executable, "-B", "-c", code, "extract"]
+    done = subprocess.run(command, env=os.environ | office.env, capture_output=True, text=True, check=False)
+    assert (done.returncode, office.published()) == (1, before)
+    assert "last_run.json could not be written" in done.stderr
+    assert not (office.folder / "last_run.json").exists()

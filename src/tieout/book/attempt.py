@@ -1,7 +1,7 @@
 """`last_run.json`: the latest attempt, whatever came of it. A run that was killed stays at "running"."""
 
 import logging
-import shutil
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +11,9 @@ from typing import Any
 
 from tieout.book.contract import EXTRACT, JOB
 from tieout.errors import InputError, RunError, TieoutError, disk_errors
-from tieout.json_writer import write_json
+from tieout.json_writer import to_json
 from tieout.manifest import manifest_path, read_manifest
 from tieout.placemint.clock import Clock
-from tieout.publish import Publication
 from tieout.reports.model import counted
 
 log = logging.getLogger(__name__)
@@ -23,25 +22,23 @@ LAST_RUN = "last_run.json"
 
 
 @contextmanager
-def recording_attempt(publication: Publication, clock: Clock) -> Iterator[dict[str, Any]]:
+def recording_attempt(folder: Path, clock: Clock) -> Iterator[dict[str, Any]]:
     """Record the attempt as it begins and as it ends. The caller may add to the record."""
     record: dict[str, Any] = {"status": "running", "started_at": clock.now().replace(microsecond=0)}
     record |= dict.fromkeys(["finished_at", "error", "extract_read_at"])
-    _write(publication, record)
+    _write(folder, record)
     try:
-        with disk_errors(), _store_errors(publication.folder):
+        with disk_errors(), _store_errors(folder):
             yield record
         record["status"] = "succeeded"
     except BaseException as error:
         record["status"] = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
-        record["error"] = str(error) if isinstance(error, TieoutError) else type(error).__name__
+        message = str(error) if isinstance(error, TieoutError) else type(error).__name__
+        record["error"] = message.encode(errors="backslashreplace").decode()  # A path in it may not be Unicode.
         raise
     finally:
         record["finished_at"] = clock.now().replace(microsecond=0)
-        try:
-            _write(publication, record)
-        except (OSError, RunError) as error:
-            log.warning("%s could not be written: %s", LAST_RUN, error)
+        _write(folder, record)
 
 
 def describe_old_extract(folder: Path, now: datetime) -> str:
@@ -65,11 +62,33 @@ def _read_at(folder: Path) -> datetime | None:
     return written_at
 
 
-def _write(publication: Publication, record: dict[str, Any]) -> None:
-    shutil.rmtree(publication.stage.parent, ignore_errors=True)  # Makes room, if a full disk stopped the run.
-    publication.stage.mkdir(parents=True, exist_ok=True)
-    write_json(publication.stage / LAST_RUN, record | {"extract_read_at": _read_at(publication.folder)})
-    publication.swap([LAST_RUN])
+def _write(folder: Path, record: dict[str, Any]) -> None:
+    """Never fails, and never leaves an earlier attempt's record to pass for this one's."""
+    path, draft = folder / LAST_RUN, folder / f".{LAST_RUN}.new"
+    text = to_json(record | {"extract_read_at": _read_at(folder)})
+    try:
+        with draft.open("wb") as file:
+            file.write(text)
+            file.flush()
+            with suppress(OSError):
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError:
+        with suppress(OSError):
+            draft.unlink()
+        _overwrite_or_remove(path, text)
+
+
+def _overwrite_or_remove(path: Path, text: bytes) -> None:
+    try:
+        with path.open("r+b") as file:  # On a full disk, the room that a file has can still be written to.
+            file.write(text)
+            file.truncate()
+    except OSError as error:
+        with suppress(OSError):
+            path.unlink()
+        stale = ", and it still tells of an earlier run" if os.path.lexists(path) else ""
+        log.warning("%s could not be written (%s)%s.", path, error.strerror, stale)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -37,7 +38,7 @@ from tieout.json_writer import write_json
 from tieout.manifest import sha256, sha256_if_present
 from tieout.placemint.clock import Clock
 from tieout.placemint.session import Session
-from tieout.publish import Publication, publishing
+from tieout.publish import Publication, locked, staged
 from tieout.settings import load_settings
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,11 @@ class ExtractResult:
 
 def run(options: Options, clock: Clock) -> ExtractResult:
     try:
-        with publishing(options.folder, JOB) as publication, recording_attempt(publication, clock) as record:
+        with (
+            locked(options.folder),
+            recording_attempt(options.folder, clock) as record,
+            staged(options.folder, JOB) as publication,
+        ):
             result = _Run(options, publication, clock).read_and_publish()
             record |= {"summary": summary(result), "warnings": result.warnings}
             return result
@@ -107,7 +112,7 @@ class _Run:
             try:
                 reader.mark_published()
                 history.commit()
-            except (OSError, RunError) as error:
+            except (OSError, RunError, sqlite3.Error) as error:
                 review.warnings.append(f"The extract is published, but its store or history was not kept: {error}")
         for warning in review.warnings:
             log.warning("%s", warning)
