@@ -23,6 +23,7 @@ from tieout.placemint.decoding import GarbledError, Shape, decode
 from tieout.placemint.pacing import Pacer, retry_after
 from tieout.placemint.records import Account
 from tieout.placemint.retrying import Retrier, Setback, SetbackError
+from tieout.placemint.watchdog import Watchdog
 from tieout.version import __version__
 
 MAX_REPLY_BYTES = 64 * 2**20
@@ -66,12 +67,14 @@ class Session:
         self._retrier = Retrier(self.pacer, "When that is mended, carry on with --resume.")
         self.url = _checked_url(credentials.base_url)
         self._http = _client(httpx2.URL(self.url))
+        self._watchdog = Watchdog(clock)
 
     @property
     def token_mints(self) -> int:
         return self.replies[_TOKEN_PATH]
 
     def close(self) -> None:
+        self._watchdog.close()
         self._http.close()
 
     def get(self, path: str, shape: type[Shape], query: Mapping[str, str | int] | None = None) -> Shape:
@@ -124,10 +127,11 @@ class Session:
 
     def _send(self, method: str, path: str, shape: type[Shape], **arguments: Any) -> Shape:
         request = f"{method} {path}"
-        timeout = min(self._clock.reply_timeout, self.pacer.time_left())
+        seconds = min(_SLOWEST_REPLY_SECONDS, self.pacer.time_left())
+        arguments |= {"timeout": min(self._clock.reply_timeout, seconds), "extensions": {"trace": self._watchdog.trace}}
         self.pacer.note_request()
         try:
-            with self._http.stream(method, self.url + path, timeout=timeout, **arguments) as reply:
+            with self._watchdog.limit(seconds), self._http.stream(method, self.url + path, **arguments) as reply:
                 status = reply.status_code
                 if status in (408, 429) or status >= 500:
                     wait = retry_after(reply.headers, self._clock.now())
@@ -143,7 +147,8 @@ class Session:
         except httpx2.ConnectError as error:
             raise SetbackError(Setback.FAILED, f"Cannot connect to {self.url} ({error})") from None
         except httpx2.RequestError as error:
-            raise SetbackError(Setback.FAILED, f"{request} got no whole reply ({type(error).__name__})") from None
+            cause = "it came too slowly" if self._watchdog.has_cut else type(error).__name__
+            raise SetbackError(Setback.FAILED, f"{request} got no whole reply ({cause})") from None
         except httpx2.InvalidURL:
             raise RunError(f"{shown(request)} cannot be sent, or was redirected to a broken address.") from None
         self.pacer.speed_up()
@@ -152,15 +157,12 @@ class Session:
 
     def _body(self, reply: httpx2.Response, request: str) -> bytes:
         declared = reply.headers.get("content-length", "")
-        give_up_at = self._clock.monotonic() + min(_SLOWEST_REPLY_SECONDS, self.pacer.time_left())
         chunks, size = [], 0
         if not (declared.isdecimal() and int(declared) > MAX_REPLY_BYTES):
             for chunk in reply.iter_bytes():
                 size += len(chunk)
                 if size > MAX_REPLY_BYTES:
                     break
-                if self._clock.monotonic() > give_up_at:
-                    raise SetbackError(Setback.FAILED, f"Placemint's reply to {request} came too slowly")
                 chunks.append(chunk)
             else:
                 return b"".join(chunks)
