@@ -70,3 +70,21 @@ def test_a_reply_that_trickles_is_cut_at_the_deadline(office, request, monkeypat
     with listening(trickle, certificate) as (url, connections):
         office.refuses("deadline", base_url=url, deadline=60)
     assert (len(connections), finished) == (1, [])
+
+
+def test_a_bad_certificate_is_named_and_not_retried(office, certificate):
+    with listening(lambda _: None, certificate) as (url, connections):
+        office.refuses(r"certificate of .* is not trusted \(self.signed", base_url=url)
+    assert len(connections) == 1
+
+
+def test_https_to_a_plain_port_is_named_and_not_retried(office):
+    with listening(lambda connection: connection.sendall(b"HTTP/1.1 400 Bad\r\n\r\n")) as (url, connections):
+        office.refuses("does not speak https", base_url=url.replace("http", "https"))
+    assert len(connections) == 1
+
+
+def test_a_handshake_that_is_dropped_is_an_outage(office):
+    with listening(lambda _: None) as (url, connections):
+        office.refuses("10 tries did not help", base_url=url.replace("http", "https"))
+    assert len(connections) == 10

@@ -191,6 +191,12 @@ def test_credentials_that_stop_working_are_a_failed_run_not_wrong_input(office):
     office.refuses("worked earlier in this run")
 
 
+def test_a_400_for_a_token_is_not_called_wrong_credentials(office, monkeypatch):
+    monkeypatch.setattr(server.Sandbox, "_mint", lambda *_: server.Reply(400, b"<h1>Bad request</h1>"))
+    assert "credentials" not in str(office.refuses("with 400, which does not say what is wrong"))
+    assert len(office.requests) == 1
+
+
 def test_no_secret_or_token_is_logged_shown_or_stored(office, caplog):
     caplog.set_level(logging.DEBUG)
     office.fault("drop", after=1, times=1)

@@ -116,7 +116,12 @@ class Session:
         try:
             token = self._send("POST", _TOKEN_PATH, _Token, data=form)
         except _RefusedError as refusal:
-            if refusal.status not in (400, 401, 403):
+            if refusal.status == 400:  # Gateways send it too, and error bodies are not relied on.
+                raise RunError(
+                    f"Placemint answered POST {_TOKEN_PATH} with 400, which does not say what is wrong. Check "
+                    "VENDOR_BASE_URL and any proxy, and then PM_CLIENT_ID and PM_CLIENT_SECRET."
+                ) from None
+            if refusal.status not in (401, 403):
                 raise RunError(*refusal.args) from None  # A 404 here must not pass for a look-up's.
             found = f"Placemint refused these credentials ({refusal.status})"
             if self.token_mints:
@@ -145,6 +150,7 @@ class Session:
         except GarbledError:
             raise SetbackError(Setback.FAILED, f"Placemint's reply to {request} was cut short or is not JSON") from None
         except httpx2.ConnectError as error:
+            _refuse_lasting_tls_fault(error, self.url)
             raise SetbackError(Setback.FAILED, f"Cannot connect to {self.url} ({error})") from None
         except httpx2.RequestError as error:
             cause = "it came too slowly" if self._watchdog.has_cut else type(error).__name__
@@ -169,6 +175,20 @@ class Session:
         raise RunError(
             f"Placemint's reply to {request} is over 64 MiB, which no page should be. Report it to Placemint."
         )
+
+
+def _refuse_lasting_tls_fault(error: BaseException | None, url: str) -> None:
+    """Waiting mends neither a certificate nor a port that does not speak TLS."""
+    while error and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    if isinstance(error, ssl.SSLCertVerificationError):
+        raise RunError(
+            f"The certificate of {url} is not trusted ({getattr(error, 'verify_message', error)}). Check "
+            "VENDOR_BASE_URL, and the date on this machine. If a proxy signs it, set SSL_CERT_FILE to the proxy's "
+            "authority. Otherwise report it to Placemint."
+        ) from None
+    if getattr(error, "reason", "") in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        raise RunError(f"{url} does not speak https. Check the scheme and the port of VENDOR_BASE_URL.") from None
 
 
 def _checked_url(text: str) -> str:
