@@ -122,3 +122,13 @@ def test_a_file_that_fails_to_reach_the_disk_is_not_published(monkeypatch):
     with pytest.raises(tieout.RunError, match="free space"):
         publish("out")
     assert Path("out/figures.txt").read_text() == "old"
+
+
+def test_json_on_a_terminal_has_the_same_values_and_no_control_characters(cli):
+    name = "Zoë\x7f\x9b2J\u202e\u2066\u200f\x1b"
+    result = tieout.reconcile(workspace(customers=[f"C1,C1,{name}.,West{name}."]))
+    done = cli("explain", "C1", "books", "--json")
+    assert json.loads(done.stdout)[0]["facts"]["region"] == f"West{name}."
+    assert "Zoë" in done.stdout
+    assert done.stdout.replace("\n", "").isprintable()
+    assert "\x9b2J\u202e" in (result.output_dir / "region_summary.json").read_text(encoding="utf-8")

@@ -27,6 +27,8 @@ Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 if there are warn
 Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write an Excel workbook.")]
 
 
+# What JSON lets through and a terminal obeys: DEL, C1 controls, line separators, and marks of direction.
+_UNPRINTABLE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -122,7 +124,8 @@ def say_table(rows: Iterable[Sequence[Cell]]) -> None:
 def say_json(value: object) -> None:
     _log_handler.clear()
     sys.stdout.flush()
-    sys.stdout.buffer.write(to_json(value))
+    text = _UNPRINTABLE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(value).decode())
+    sys.stdout.buffer.write(text.encode())
 
 
 def finish(warnings: Sequence[object], *, strict: bool) -> None:
