@@ -4,6 +4,9 @@ import errno
 import json
 import os
 import stat
+import subprocess
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -132,3 +135,48 @@ def test_json_on_a_terminal_has_the_same_values_and_no_control_characters(cli):
     assert "Zoë" in done.stdout
     assert done.stdout.replace("\n", "").isprintable()
     assert "\x9b2J\u202e" in (result.output_dir / "region_summary.json").read_text(encoding="utf-8")
+
+
+def run_with_broken(stream, how, *arguments):
+    """Run a command whose stdout or stderr is a pipe with no reader, a full device, or closed."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [sys.executable, "-m", "tieout", *map(str, arguments)]
+    with ExitStack() as stack:
+        if how == "closed":
+            command = ["sh", "-c", f'exec "$@" {1 if stream == "stdout" else 2}>&-', "sh", *command]
+        elif how == "full":
+            if not Path("/dev/full").exists():
+                pytest.skip("There is no /dev/full.")
+            streams[stream] = stack.enter_context(Path("/dev/full").open("wb"))
+        else:
+            reading_end, streams[stream] = os.pipe()
+            os.close(reading_end)
+            stack.callback(os.close, streams[stream])
+        return subprocess.run(command, **streams, text=True, check=False)
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["no reader", "full", "closed"])
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_run_that_published_exits_0_whatever_became_of_its_streams(stream, how):
+    done = run_with_broken(stream, how, "reconcile", workspace())
+    assert (done.returncode, tieout.verify("books").findings) == (0, [])
+    if stream == "stdout":
+        assert ("warning: Standard output is incomplete" in done.stderr) is (how == "full")
+        assert "Traceback" not in done.stderr
+
+
+@posix_only
+def test_a_broken_stream_hides_no_finding_and_no_error():
+    tieout.reconcile(workspace())
+    Path("books/out/customer_metrics.csv").write_text("edited")
+    assert run_with_broken("stdout", "no reader", "verify", "books").returncode == 3
+    assert run_with_broken("stderr", "full", "reconcile", "nowhere").returncode == 2
+
+
+@posix_only
+def test_an_answer_that_could_not_be_written_is_a_failure_unless_its_reader_left():
+    tieout.reconcile(workspace())
+    lost = run_with_broken("stdout", "full", "explain", "C1", "books", "--json")
+    assert (lost.returncode, lost.stderr.splitlines()[-1][:36]) == (1, "error: Standard output is incomplete")
+    assert run_with_broken("stdout", "no reader", "explain", "C1", "books").returncode == 0

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +49,15 @@ def test_exit_codes(office, cli, flags, env, code, message):
     assert done.returncode == code
     assert message in done.stderr
     assert (office.folder / "book_extract.json").exists() is (code == 3)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full.")
+def test_a_full_log_and_summary_do_not_fail_a_published_extract(office):
+    command = [sys.executable, "-m", "placemint_book_extract", "extract"]
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(command, env=os.environ | office.env, stdout=full, stderr=full, check=False)
+    assert (done.returncode, office.read("last_run.json")["status"]) == (0, "succeeded")
+    assert office.read() == office.expected()
 
 
 def test_wrong_options_are_refused_before_any_request(office):

@@ -1,17 +1,21 @@
 """What every command shares: logs and progress on standard error, results on standard output, and exit codes."""
 
+import errno
 import io
 import logging
+import os
 import re
 import signal
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
-from tieout.errors import TieoutError, disk_errors
+from tieout.errors import RunError, TieoutError, disk_errors
 from tieout.json_writer import to_json
 from tieout.reports.model import Cell, cell_text, is_number
 from tieout.reports.text import printable
@@ -20,6 +24,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 FOUND_SOMETHING = 3
+
+_ONLY_PRINT = {"check", "diff", "explain", "verify", "--version"}
+_READER_HAS_LEFT = {errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ECONNRESET}  # As `| head` does.
 
 Workspace = Annotated[str | None, typer.Argument(help="Default: the variable WORKSPACE, or the current folder.")]
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings file to use in place of tieout.toml.")]
@@ -85,24 +92,85 @@ def new_app() -> typer.Typer:
     )
 
 
-def run(app: typer.Typer, name: str) -> None:
-    for stream in sys.stdout, sys.stderr:
+class _UnfailingOutput(io.RawIOBase):
+    """A standard stream that notes its first failure and drops the rest, so that printing never stops a job."""
+
+    def __init__(self, stream: io.TextIOWrapper) -> None:
+        self._raw: Any = getattr(stream.buffer, "raw", stream.buffer)
+        self.failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        while not self.failure:
+            try:
+                written = self._raw.write(data)
+            except OSError as error:
+                self.failure = error
+            else:
+                if written is not None:
+                    return int(written)
+                time.sleep(0.01)  # A pipe that does not block is full for now.
+        return len(data)
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return bool(self._raw.isatty())
+
+    def fileno(self) -> int:
+        return int(self._raw.fileno())
+
+
+@contextmanager
+def _unfailing(name: Literal["stdout", "stderr"]) -> Iterator[_UnfailingOutput | None]:
+    with ExitStack() as stack:
+        stream = getattr(sys, name) or stack.enter_context(Path(os.devnull).open("w"))  # None: it was closed.
+        output = None
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            output = _UnfailingOutput(stream)
+            buffer = io.BufferedWriter(output)
+            stream = io.TextIOWrapper(buffer, stream.encoding, "backslashreplace", line_buffering=True)
+            stack.callback(stream.flush)
+        stack.enter_context(redirect_stdout(stream) if name == "stdout" else redirect_stderr(stream))
+        yield output
+
+
+def run(app: typer.Typer, name: str) -> NoReturn:
     log = logging.getLogger("tieout")
     log.setLevel(logging.INFO)
     log.addHandler(_log_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's stop cleans up as Ctrl-C does.
+    with _unfailing("stderr"):
+        with _unfailing("stdout") as output:
+            code = _exit_code_of(app, name)
+        failure = output.failure if output else None
+        if failure and failure.errno not in _READER_HAS_LEFT:
+            # Exit 1 says that no file was replaced, so it is only for a command whose answer was lost.
+            is_answer_lost = not code and not _writes_files(sys.argv[1:])
+            level = logging.ERROR if is_answer_lost else logging.WARNING
+            log.log(level, "Standard output is incomplete: %s.", failure.strerror)
+            code = RunError.exit_code if is_answer_lost else code
+    sys.exit(code)
+
+
+def _exit_code_of(app: typer.Typer, name: str) -> str | int | None:
     try:
         with disk_errors():
             app(prog_name=name)
+    except SystemExit as ending:
+        return ending.code
     except TieoutError as error:
         _log_handler.clear()
         lines = "\n".join([f"error: {error}", *getattr(error, "__notes__", [])]).split("\n")
         print(*map(printable, lines), sep="\n", file=sys.stderr)
-        sys.exit(error.exit_code)
+        return error.exit_code
     finally:
         _log_handler.clear()
+    return 0
+
+
+def _writes_files(arguments: Sequence[str]) -> bool:
+    return bool(arguments) and arguments[0] not in _ONLY_PRINT and "--help" not in arguments
 
 
 def say(*lines: str) -> None:
