@@ -6,6 +6,7 @@ import os
 import stat
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from support import STRIPE, workspace
 import tieout
 from tieout.manifest import read_manifest, relative, sha256, sha256_if_present, typed_part
 from tieout.publish import publishing
+from tieout.scratch import scratch_folder
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Needs POSIX links, signals or devices.")
 
@@ -180,3 +182,72 @@ def test_an_answer_that_could_not_be_written_is_a_failure_unless_its_reader_left
     lost = run_with_broken("stdout", "full", "explain", "C1", "books", "--json")
     assert (lost.returncode, lost.stderr.splitlines()[-1][:36]) == (1, "error: Standard output is incomplete")
     assert run_with_broken("stdout", "no reader", "explain", "C1", "books").returncode == 0
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """An empty TMPDIR, for this process and its children."""
+    folder = tmp_path / "temporary"
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    return folder
+
+
+def start_a_run_with_rows():
+    code = """if True:
+        from tieout.scratch import scratch_folder
+        with scratch_folder() as folder:
+            (folder / "rows").write_text("rows")
+            print(folder / "rows", flush=True)
+            input()
+    """
+    process = subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    return process, Path(process.stdout.readline().strip())
+
+
+def rows_of_a_killed_run():
+    process, rows = start_a_run_with_rows()
+    with process:
+        process.kill()
+    return rows
+
+
+def test_a_scratch_folder_is_private_and_goes_even_after_an_error(temporary):
+    with pytest.raises(ZeroDivisionError), scratch_folder() as folder:
+        (entry,) = temporary.iterdir()
+        assert os.name == "nt" or stat.S_IMODE(entry.stat().st_mode) == 0o700
+        assert list(folder.iterdir()) == []
+        (folder / "rows").write_text("rows")
+        raise ZeroDivisionError
+    assert list(temporary.iterdir()) == []
+
+
+def test_a_killed_runs_rows_are_swept_and_a_live_runs_are_not(temporary):
+    live, live_rows = start_a_run_with_rows()
+    with live, scratch_folder() as own:
+        dead_rows = rows_of_a_killed_run()
+        assert dead_rows.exists()
+        with scratch_folder():
+            assert (dead_rows.exists(), live_rows.exists(), own.exists()) == (False, True, True)
+        live.communicate("\n")
+    assert list(temporary.iterdir()) == []
+
+
+@posix_only
+def test_the_sweep_follows_no_link_and_spares_other_users(temporary, monkeypatch):
+    rows = rows_of_a_killed_run()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "geteuid", lambda: rows.stat().st_uid + 1)
+        with scratch_folder():
+            assert rows.exists()
+    (entry,) = temporary.iterdir()
+    moved = entry.rename(Path("elsewhere").absolute())
+    entry.symlink_to(moved)
+    with scratch_folder():
+        assert rows.exists()
+    entry.unlink()
+    (entry / rows.parent.name).mkdir(parents=True)
+    (entry / rows.parent.name / "link").symlink_to(moved)
+    with scratch_folder():
+        assert (entry.exists(), len(list(moved.rglob("rows")))) == (False, 1)

@@ -4,7 +4,6 @@ import os
 import shlex
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -94,18 +93,17 @@ def sandbox(
 
     Example: tieout sandbox --placements 5000 --fault 429 --fault drop=2
     """
-    from tempfile import TemporaryDirectory
-
     from tieout.sandbox.faults import LASTING, PASSING, parse_fault
     from tieout.sandbox.server import serve
     from tieout.sandbox.tenant import make_tenant
+    from tieout.scratch import scratch_folder
 
     if fault == ["list"]:
         return say_table((PASSING | LASTING).items())
     faults = [parse_fault(text) for text in fault or ()]
     tenant = make_tenant(placements, seed)
-    with TemporaryDirectory(prefix="tieout-") as folder, serve(tenant, port=port, faults=faults, order=order) as served:
-        snapshot = Path(folder, "account_book.json")
+    with scratch_folder() as folder, serve(tenant, port=port, faults=faults, order=order) as served:
+        snapshot = folder / "account_book.json"
         write_json(snapshot, tenant.snapshot())
         say(
             _export("VENDOR_BASE_URL", served.url),
