@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from decimal import Decimal
@@ -110,6 +111,24 @@ def test_a_kill_leaves_the_old_extract_and_a_read_to_resume(office, endpoint):
     office.extract(resume=True)
     assert 99 not in office.offsets()
     assert office.read() == office.expected()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Sends POSIX signals.")
+@pytest.mark.parametrize(
+    ("name", "inherited", "code", "status"),
+    [
+        ("SIGTERM", "SIG_DFL", 130, "interrupted"),
+        ("SIGHUP", "SIG_DFL", 130, "interrupted"),
+        ("SIGHUP", "SIG_IGN", 0, "succeeded"),  # As under nohup.
+    ],
+)
+def test_a_signal_to_stop_leaves_no_staged_rows(office, name, inherited, code, status):
+    office.before_page(1, lambda: process.send_signal(getattr(signal, name)), "lookup")
+    script = f"import signal, tieout.cli; signal.signal(signal.{name}, signal.{inherited}); tieout.cli.main()"
+    with subprocess.Popen([sys.executable, "-c", script, "extract"], env=os.environ | office.env) as process:
+        assert process.wait() == code
+    assert office.read("last_run.json")["status"] == status
+    assert not (office.folder / ".tieout-staging").exists()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="On Windows the variables are printed for PowerShell")

@@ -139,7 +139,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
     log = logging.getLogger("tieout")
     log.setLevel(logging.INFO)
     log.addHandler(_log_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's stop cleans up as Ctrl-C does.
+    _stop_cleanly_on_signals()
     with _unfailing("stderr"):
         with _unfailing("stdout") as output:
             code = _exit_code_of(app, name)
@@ -151,6 +151,20 @@ def run(app: typer.Typer, name: str) -> NoReturn:
             log.log(level, "Standard output is incomplete: %s.", failure.strerror)
             code = RunError.exit_code if is_answer_lost else code
     sys.exit(code)
+
+
+def _stop_cleanly_on_signals() -> None:
+    """A scheduler's stop, or a terminal that is closed, cleans up as Ctrl-C does."""
+    hang_up = getattr(signal, "SIGHUP", None)
+
+    def stop(*_: object) -> None:
+        if hang_up:  # A shell or systemd sends one more, which would cut the cleaning short.
+            signal.signal(hang_up, lambda *_: None)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, stop)
+    if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN:  # Ignored: the run was started with nohup.
+        signal.signal(hang_up, stop)
 
 
 def _exit_code_of(app: typer.Typer, name: str) -> str | int | None:
