@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import msgspec
@@ -13,6 +12,7 @@ import msgspec
 from tieout.engines import Engine, Row
 from tieout.engines.sql import Value, casts, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
+from tieout.scratch import scratch_folder
 
 _MIB = 2**20
 _LEAST_MEMORY = 500 * 10**6
@@ -133,16 +133,16 @@ def parquet(*paths: Path) -> str:
 
 @contextmanager
 def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
-    with disk_errors(), TemporaryDirectory(prefix="tieout-", ignore_cleanup_errors=True) as scratch:
+    with disk_errors(), scratch_folder() as scratch:
         config: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "enable_external_file_cache": False,
             "preserve_insertion_order": False,
-            "temp_directory": str(Path(scratch, "spill")),
+            "temp_directory": str(scratch / "spill"),
         }
         with duckdb.connect(config=config) as connection:
-            engine = Duck(connection, Path(scratch))
+            engine = Duck(connection, scratch)
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
             # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
             engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")

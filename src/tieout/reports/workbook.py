@@ -5,10 +5,10 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain, count, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from tieout.reports.model import Cell, Table, cell_text, is_number
+from tieout.scratch import scratch_folder
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#12574F", "valign": "vcenter"}
@@ -26,8 +26,8 @@ def write_workbook(path: Path, tables: Iterable[Table]) -> None:
     from xlsxwriter import Workbook  # Here, because most runs write no workbook.
     from xlsxwriter.exceptions import FileCreateError
 
-    with TemporaryDirectory(prefix="tieout-") as scratch:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with scratch_folder() as scratch:
+        book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
         styles = {name: book.add_format(style) for name, style in _STYLES.items()}
         for table in tables:
             rows = iter(table.rows)
