@@ -1,5 +1,4 @@
 -- One row for each order, with whether its money may count: `eligible`, or else `not_paid` or `unknown_customer`.
--- Stored as a view.
 select
     orders.order_key,
     orders.id as order_id,
