@@ -200,3 +200,19 @@ def test_a_long_section_of_the_notes_gives_its_total_and_the_largest():
     )
     assert ("`P1001`" in notes(result), "`P1`" in notes(result)) == (True, False)
     assert len(read_json(result.output_dir / FIGURES[2])["orphan_payment_ids"]) == 1001
+
+
+def test_a_processors_record_is_no_duplicate_and_is_deducted_without_its_charge():
+    header = "id,order_id,amount,currency,status,is_processor_record\n"
+    payments = ["P1,O1,50,USD,captured,true", "P2,O1,50,USD,captured,true", "P3,O1,-9,USD,captured,true"]
+    result = run(
+        orders=["O1,C1,paid", "O2,C1,paid"],
+        payments=header + "\n".join([*payments, payments[0]]),
+        refunds=header + "R1,O2,15,USD,completed,true\nR2,O2,1,USD,completed,",
+        chargebacks=header + "K1,O2,6,USD,won_by_customer,true",
+    )
+    assert result.net_revenue_usd == 70
+    assert flags(result) == {("duplicate", "P1"), ("no_captured_payment", "R2")}
+    assert (
+        tieout.explain("R1", "books")[0].summary == "Deducted: the processor's own record shows that the money moved."
+    )

@@ -44,6 +44,11 @@ class Kind:
             each.name: each.reason for each in self.dispositions
         }
 
+    def reason(self, disposition: str, *, is_processor_record: bool) -> str:
+        if is_processor_record and disposition == COUNTED and self.sign < 0:
+            return "the processor's own record shows that the money moved"
+        return self.reasons[disposition]
+
 
 _NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
 _NOT_PAID = "its order is cancelled or otherwise not paid"

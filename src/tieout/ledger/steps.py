@@ -27,7 +27,8 @@ SAVED_FILES = {
 
 _VIEW_MARK = "-- Stored as a view."
 _VERDICT_COLUMNS = (
-    "file, line, id, order_id, status, day, amount, currency, order_key, owner_key, order_amount, repeats, disposition"
+    "file, line, id, order_id, status, day, amount, currency, is_processor_record, "
+    "order_key, owner_key, order_amount, repeats, disposition"
 )
 
 

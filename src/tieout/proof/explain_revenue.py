@@ -97,10 +97,11 @@ class RevenueExplainer:
         return str(self._engine.one_row(f"select verdict from ({self._runner.query('order_verdicts')})")[0])
 
     def _movements(self, id: str) -> Iterator[Explanation]:
-        for row in self._ledger(f"id = {literal(id)}", named("canonical_customer_id status")):
+        for row in self._ledger(f"id = {literal(id)}", named("canonical_customer_id status is_processor_record")):
             kind, disposition = KINDS[row.pop("source")], row["disposition"]
             outcome = kind.verb.capitalize() if disposition == COUNTED else f"Not {kind.verb}"
-            summary = f"{outcome}: {kind.reasons[disposition]}."
+            reason = kind.reason(disposition, is_processor_record=bool(row.pop("is_processor_record")))
+            summary = f"{outcome}: {reason}."
             if row["repeats"]:
                 is_first = f"kind = {literal(kind.name)} and file || ':' || line = {literal(row['repeats'])}"
                 on_order = f"order_id is not distinct from {literal(row['order_id'])}"

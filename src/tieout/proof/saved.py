@@ -14,6 +14,8 @@ from tieout.revenue.files import EXCEPTIONS, JOB, METRICS, exception_columns, me
 
 log = logging.getLogger(__name__)
 
+_LATER_COLUMNS = "select false as is_processor_record where false"  # Those that earlier ledgers lack.
+
 
 def run_folders(root: Path) -> list[Path]:
     """Where runs may be: in a folder itself, or in a workspace's folders for the two jobs."""
@@ -37,7 +39,7 @@ class SavedRun:
     def runner(self, engine: Duck) -> Runner:
         """A runner whose `ledger` is this run's."""
         runner = Runner(engine, self.currency, {"has_period": "true"})
-        runner.provide("ledger_file", self.file("ledger_file"))
+        runner.provide("ledger_file", f"{self.file('ledger_file')} union all by name {_LATER_COLUMNS}")
         runner.build("ledger")
         return runner
 

@@ -6,6 +6,7 @@ from tieout.reading.schema import Column, Schema
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
 _CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
 _REVERSAL = Column("is_reversal", "flag", "reversal", required=False)
+_PROCESSOR_RECORD = Column("is_processor_record", "flag", required=False)  # Written by `import`.
 
 
 def _statuses(kind: Kind) -> tuple[str, ...]:
@@ -49,6 +50,7 @@ PAYMENTS = Schema(
         _CURRENCY,
         Column("status", "status", "payment_status"),
         _date("payment"),
+        _PROCESSOR_RECORD,
     ),
     _statuses(PAYMENT),
 )
@@ -62,6 +64,7 @@ REFUNDS = Schema(
         Column("status", "status", "refund_status refund_state", required=False),
         _REVERSAL,
         _date("refund"),
+        _PROCESSOR_RECORD,
     ),
     _statuses(REFUND),
 )
@@ -75,6 +78,7 @@ CHARGEBACKS = Schema(
         Column("status", "status", "chargeback_status dispute_status"),
         _REVERSAL,
         _date("chargeback"),
+        _PROCESSOR_RECORD,
     ),
     _statuses(CHARGEBACK),
 )

@@ -11,6 +11,7 @@ from tieout.engines import Engine
 from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, Problems, shown
 from tieout.ledger.build import Inputs
+from tieout.ledger.kinds import KINDS
 from tieout.money import USD
 from tieout.reading.cells import declare_words, status_word
 from tieout.reading.date_columns import with_days
@@ -61,8 +62,9 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
     engine.create_view("orders", "select * from orders_table")
     movements, counts = [], []
     for schema in MONEY_TABLES:
-        is_reversal = "is_reversal" if schema.of_type("flag") else "false as is_reversal"
-        columns = f"file, line, row_order, id, order_id, status, day, written_day, amount, currency, {is_reversal}"
+        is_reversal = "is_reversal" if KINDS[schema.name].sign < 0 else "false as is_reversal"
+        columns = "file, line, row_order, id, order_id, status, day, written_day, amount, currency"
+        columns += f", {is_reversal}, is_processor_record"
         movements.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
     engine.create_view("stated_movements", " union all ".join(movements))

@@ -64,14 +64,26 @@ def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str) -
     order = f"abs(shown_value) desc nulls last, id, file, line limit {_LARGEST}" if is_long else "id, file, line"
     first_few = "" if is_long else f"qualify row_number() over (partition by id order by file, line) <= {_LARGEST}"
     columns = "id, shown_amount, currency, shown_value, order_id, file, line, disposition, status, repeats"
+    columns += ", is_processor_record"
     lines = []
-    for id_, amount, currency, value, order_id, file, line, disposition, status, repeats in ledger.engine.rows(
-        f"select {columns} from {rows} {first_few} order by {order}"
-    ):
+    for (
+        id_,
+        amount,
+        currency,
+        value,
+        order_id,
+        file,
+        line,
+        disposition,
+        status,
+        repeats,
+        is_record,
+    ) in ledger.engine.rows(f"select {columns} from {rows} {first_few} order by {order}"):
         worth = "" if currency == code else " (no rate)" if value is None else f" ({figure(value)} {code})"
         on = f"on order {code_span(order_id)}" if order_id else "with no order id"
         detail = repeats or (status if disposition in ("not_lost", "not_completed") else None)
-        why = kind.reasons[disposition] + (f" ({markdown(detail)})" if detail else "")
+        why = kind.reason(disposition, is_processor_record=is_record)
+        why += f" ({markdown(detail)})" if detail else ""
         lines.append(
             f"- {code_span(id_)}: {figure(amount)} {markdown(currency)}{worth} {on}, at {markdown(file)}:{line}: {why}."
         )

@@ -1,5 +1,6 @@
 -- One row for each order that is refunded or charged back beyond what it captured, with the excess.
 -- It is compared in its own currency where all its rows share one, so that a moving rate is no excess.
+-- An order with no payment here is one whose charge a processor's export lacks, and its import has said so.
 with deducted as (
     select order_key
     from ledger
@@ -18,6 +19,7 @@ balances as (
     semi join deducted on ledger.order_key = deducted.order_key
     where ledger.disposition = 'counted' and ledger.kind in $revenue_kinds
     group by ledger.order_key
+    having count(case when ledger.kind not in $deducted_kinds then 1 end) > 0
 )
 
 select

@@ -1,4 +1,5 @@
 -- One row for each chargeback, with the first disposition that applies.
+-- A processor's record is deducted even when the payment that it takes back is unknown.
 -- Stored as a view.
 select
     chargebacks.*,
@@ -9,7 +10,8 @@ select
     case
         when shared_ids.repeats is not null then 'repeated'::term
         when orders.verdict is null then 'orphan'::term
-        when not orders.is_included then 'order_not_included'::term
+        when orders.verdict <> 'eligible' then 'order_not_included'::term
+        when not (orders.has_captured_payment or chargebacks.is_processor_record) then 'order_not_included'::term
         when chargebacks.status is distinct from 'won_by_customer' then 'not_lost'::term
         else 'counted'::term
     end as disposition

@@ -18,8 +18,7 @@ select
     order_verdicts.order_key,
     order_verdicts.owner_key,
     order_verdicts.verdict,
-    with_cash.order_id is not null as has_captured_payment,
-    order_verdicts.verdict = 'eligible' and with_cash.order_id is not null as is_included
+    with_cash.order_id is not null as has_captured_payment
 from order_verdicts
 semi join claims on order_verdicts.order_id = claims.order_id
 left join with_cash on order_verdicts.order_id = with_cash.order_id

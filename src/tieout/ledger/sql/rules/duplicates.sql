@@ -1,9 +1,12 @@
--- One row for each duplicate: a captured payment that is like an earlier one in order, amount and currency (and in id,
--- if the settings say so). It names the first of them, which stands. A payment with a blank order is never a duplicate.
+-- One row for each duplicate: a captured payment that is like an earlier one in order, amount and currency. It names
+-- the first of them, which stands. A payment with a blank order is never a duplicate.
+-- A processor's record must also be like it in id, and so must every payment if the settings say so.
 with captured as not materialized (
     select
         *,
-        struct_pack(order_id, amount, currency, id := case when $ids_must_match then id end) as likeness
+        struct_pack(
+            order_id, amount, currency, id := case when $ids_must_match or is_processor_record then id end
+        ) as likeness
     from payments
     where status = 'captured' and order_id is not null
 ),

@@ -23,5 +23,6 @@ select
     $code as shown_value,
     case when $has_period then coalesce(disposition_in_own_period, disposition) else disposition end as disposition,
     not $has_period or disposition_in_own_period is null as is_in_period,
-    repeats
+    repeats,
+    is_processor_record
 from ledger_file

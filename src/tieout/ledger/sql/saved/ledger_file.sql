@@ -20,5 +20,6 @@ select
     booked_as,
     order_amount,
     order_key as order_place,
-    customer_key as customer_place
+    customer_key as customer_place,
+    is_processor_record
 from entries

@@ -12,6 +12,7 @@ select
     day,
     written_day,
     currency,
+    coalesce(is_processor_record, false) as is_processor_record,
     case
         when kind not in $outgoing_kinds then amount
         when is_reversal then abs(amount)
