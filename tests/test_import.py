@@ -84,12 +84,12 @@ def test_a_tidy_export_beside_an_untidy_one():
 def test_the_itemized_report_puts_each_movement_in_its_own_month():
     result = tieout.import_exports([saved("balance.csv", BALANCE)], "books/in")
     assert totals("2024-10") == "140.00 50.00 60.00 30.00 3"
-    assert totals("2024-11") == "0.00 -35.00 -60.00 95.00 3"
+    assert totals("2024-11") == "0.00 -26.00 -60.00 86.00 3"
     assert {each.kind: each.amount for each in result.left} == {
         "payout": -50,
         "Stripe's fees on these rows": Decimal("20.20"),
     }
-    assert "9.00 USD belong to charges made before" in result.warnings[0]
+    assert "9.00 USD belong to charges that the export does not name" in result.caveats[0]
 
 
 @pytest.mark.parametrize("dropped", [(), ("id",), ("Converted Amount Refunded", "Captured")])
@@ -151,9 +151,8 @@ def test_the_import_section_settles_ambiguous_dates():
 @pytest.mark.parametrize(
     ("texts", "words"),
     [
-        (["a,b\n1,2"], "Stripe payments, Stripe itemized balance change, Shopify orders, Shopify transactions"),
+        (["a,b\n1,2"], "Stripe payments, Stripe itemized balance change, Stripe balance history, Shopify orders"),
         (["a,b\n1,2"], "tieout init"),
-        ([without(BALANCE, "charge_id")], "Export the column charge_id"),
         (
             [BALANCE, BALANCE.replace("-15.00", "-16.00")],
             "1.csv:5: 't4' has gross '-16.0000' here but '-15.0000' at 0.csv:5",
@@ -163,8 +162,8 @@ def test_the_import_section_settles_ambiguous_dates():
             [without(STRIPE.read_text(), "id").replace(":15:00", end) for end in (":15:27", ":15")],
             "has created_date_utc",
         ),
-        ([BALANCE, STRIPE.read_text()], "the same money"),
-        ([SHOPIFY[0].read_text()], "the Shopify transactions export is missing"),
+        ([SHOPIFY[0].read_text(), SHOPIFY[0].read_text().replace("a@", "z@")], "If these are two shops"),
+        ([BALANCE.replace("-15.00", "15.00")], "0.csv:5: the gross of a refund is not negative"),
         ([BALANCE.replace("100.00", "lots")], "0.csv:2: column gross: 'lots' is not an amount"),
     ],
 )
@@ -177,7 +176,7 @@ def test_what_cannot_be_imported_writes_nothing(texts, words):
 class Envelopes(Source):
     """A source that is no table: <cash id="..." amount="..."/> on each line."""
 
-    layouts = ("Envelopes",)
+    name, layouts = "envelopes", ("Envelopes",)
 
     def claim(self, file, intake):
         return Claim(file, "Envelopes", 1) if file.path.read_bytes().startswith(b"<cash") else None

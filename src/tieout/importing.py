@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from tieout.engines.duck import Duck, open_duck
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, disk_errors
-from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
 from tieout.manifest import sha256
 from tieout.money import trimmed
 from tieout.publish import publishing
@@ -25,40 +25,27 @@ from tieout.sources.registry import read_downloads
 
 log = logging.getLogger(__name__)
 
-_MOVEMENT = {"order_id": "order_id", "amount": "amount", "currency": "currency", "status": "status", "date": "date"}
-_TABLES = {  # Each table's rows, and the column of those under each name of its header.
-    "customers": (
-        "taken_customers",
-        {"customer_id": "id", "canonical_customer_id": "id", "name": "name", "region": "region"},
-    ),
-    "orders": (
-        "taken_orders",
-        {
-            "order_id": "id",
-            "customer_id": "customer_id",
-            "order_status": "status",
-            "order_amount": "amount",
-            "currency": "currency",
-        },
-    ),
-    PAYMENT.name: (f"source_movements where kind = {literal(PAYMENT.name)}", {"payment_id": "id", **_MOVEMENT}),
-    REFUND.name: (
-        f"source_movements where kind = {literal(REFUND.name)}",
-        {
-            "refund_id": "id",
-            "order_id": "order_id",
-            "refund_amount": "amount",
-            "currency": "currency",
-            "status": "status",
-            "date": "date",
-            "is_reversal": "is_reversal",
-        },
-    ),
-    CHARGEBACK.name: (
-        f"source_movements where kind = {literal(CHARGEBACK.name)}",
-        {"chargeback_id": "id", **_MOVEMENT, "is_reversal": "is_reversal"},
-    ),
+_WHEN = {"currency": "currency", "status": "status", "date": "date"}
+_ORIGIN = {"source_file": "file", "source_line": "line"}
+_AS_RECORDED = {
+    "is_processor_record": "true",
+    "processor_settled_amount": "settled_amount",
+    "processor_settled_currency": "settled_currency",
 }
+_AFTER_A_DEDUCTION = {**_WHEN, "is_reversal": "is_reversal", **_ORIGIN, **_AS_RECORDED}
+_HEADERS = {  # SQL for the cells under each name.
+    "customers": {
+        "customer_id": "id", "canonical_customer_id": "canonical_customer_id", "name": "name", "region": "region",
+        **_ORIGIN,
+    },
+    "orders": {
+        "order_id": "id", "customer_id": "customer_id", "order_status": "status", "order_amount": "amount",
+        "currency": "currency", **_ORIGIN,
+    },
+    PAYMENT.name: {"payment_id": "id", "order_id": "order_id", "amount": "amount", **_WHEN, **_ORIGIN, **_AS_RECORDED},
+    REFUND.name: {"refund_id": "id", "order_id": "order_id", "refund_amount": "amount", **_AFTER_A_DEDUCTION},
+    CHARGEBACK.name: {"chargeback_id": "id", "order_id": "order_id", "amount": "amount", **_AFTER_A_DEDUCTION},
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -82,7 +69,8 @@ def import_exports(
     files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: OptionalPath = None
 ) -> ImportResult:
     """Write our five tables into the folder `to` from Stripe or Shopify exports. Only `force` replaces any."""
-    paths, folder = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files)), Path(to)
+    given = [files] if isinstance(files, str | Path) else files
+    paths, folder = list(dict.fromkeys(map(Path, given))), Path(to)
     settings = load_settings(Path(), config)[0].imports
     if not paths:
         raise InputError(Problem("import", "no file is given", "Name at least one export."))
@@ -90,7 +78,7 @@ def import_exports(
         _refuse_to_replace(folder, paths, force=force)
         intake = Intake(engine, TableSettings(**asdict(settings)))
         readings = read_downloads(_named(paths), intake)
-        took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "source_movements")
+        took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "taken_movements")
         result = ImportResult(took, _tallies(engine, "reason", "left_rows"), intake.caveats, intake.warnings, folder)
         with publishing(folder, IMPORT_JOB) as run:
             _write_tables(engine, run.stage)
@@ -103,7 +91,7 @@ def import_exports(
 
 
 def _refuse_to_replace(folder: Path, exports: list[Path], *, force: bool) -> None:
-    for target in filter(Path.exists, (folder / f"{table}.csv" for table in _TABLES)):
+    for target in filter(Path.exists, (folder / f"{table}.csv" for table in _HEADERS)):
         if any(path.exists() and path.samefile(target) for path in exports):
             raise InputError(Problem(str(target), "is an export, and would be replaced", "Import to another folder."))
         if not force:
@@ -123,8 +111,9 @@ def _tallies(engine: Duck, kind: str, rows: str) -> list[Tally]:
 
 
 def _write_tables(engine: Duck, folder: Path) -> None:
-    formats = {"amount": amount_cell, "is_reversal": number_cell, "line": number_cell}
-    for table, (rows, columns) in _TABLES.items():
-        columns = columns | {"source_file": "file", "source_line": "line"}
+    formats = dict.fromkeys(["amount", "settled_amount"], amount_cell)
+    formats |= dict.fromkeys(["is_reversal", "true", "line"], number_cell)
+    for table, columns in _HEADERS.items():
         cells = {name: formats.get(column, text_cell)(column) for name, column in columns.items()}
+        rows = f"taken_movements where kind = {literal(table)}" if table in KINDS else f"taken_{table}"
         write_csv(engine, folder / f"{table}.csv", cells, f"{rows} order by batch, row_order")

@@ -15,37 +15,17 @@ from tieout.reading.cells import AMOUNT_TYPE, declare_words
 from tieout.reading.local import LocalFiles
 from tieout.settings import TableSettings
 
-NO_CUSTOMER = "(no customer)"
-
-_LOCATION = "file varchar, line bigint, row_order bigint, batch integer"
+_LOCATION = "source varchar, file varchar, line bigint, row_order bigint, batch integer"
 _MONEY = f"amount {AMOUNT_TYPE}, currency varchar"
+_SETTLED = f"settled_amount {AMOUNT_TYPE}, settled_currency varchar"  # What the processor paid for it, if converted.
+_BUYER = ", ".join(f"buyer_{fact} varchar" for fact in ("id", "email", "phone", "name", "country"))
 _TABLES = {
-    "source_orders": f"id varchar, status varchar, {_MONEY}, "
-    "buyer_id varchar, buyer_email varchar, buyer_name varchar, buyer_country varchar",
-    "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, status varchar, date varchar, "
-    "is_reversal boolean default false",
+    "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}",
+    "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
+    "date varchar, is_reversal boolean default false, gateway varchar",
     "left_rows": f"reason varchar, {_MONEY}",
+    "covered_days": "first_day date, last_day date",
 }
-_ORDERS = f"""
-select *, coalesce(buyer_id, lower(buyer_email), {literal(NO_CUSTOMER)}) as customer_id from source_orders
-"""
-# The first name and country that a customer is seen with are its own.
-_CUSTOMERS = f"""
-select
-    customer_id as id,
-    customer_id = {literal(NO_CUSTOMER)} as is_nobody,
-    if(is_nobody, customer_id, min_by(coalesce(buyer_name, buyer_email), (batch, row_order))) as name,
-    case
-        when not is_nobody or count(distinct coalesce(buyer_country, '')) = 1
-            then min_by(buyer_country, (batch, row_order))
-    end as region,
-    min_by(file, (batch, row_order)) as file,
-    min_by(line, (batch, row_order)) as line,
-    min(batch) as batch,
-    min_by(row_order, (batch, row_order)) as row_order
-from taken_orders
-group by customer_id
-"""
 
 
 class Remark(NamedTuple):
@@ -56,13 +36,12 @@ class Remark(NamedTuple):
 
 
 class Intake:
-    """When finished, its engine has `taken_customers`, `taken_orders`, `source_movements` and `left_rows`."""
-
     def __init__(self, engine: Duck, settings: TableSettings) -> None:
         self.engine, self.settings, self.files = engine, settings, LocalFiles(engine)
         self.problems = Problems()
         self.caveats: list[str] = []
         self.warnings: list[str] = []
+        self.source = ""  # The name of the one that is being read.
         self._batches = count()
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         for name, columns in _TABLES.items():
@@ -73,8 +52,17 @@ class Intake:
         self._add("source_orders", rows, columns)
 
     def add_movements(self, rows: str, **columns: str) -> None:
-        """Of money that goes out, `amount` is its size. `date` is ISO text."""
+        """Of money that goes out, `amount` is its size. `date` is ISO text.
+
+        A shop gives the `gateway` that took the money, as a word in lower case, or "" where it cannot tell.
+        """
         self._add("source_movements", rows, columns)
+
+    def cover_days(self, rows: str, date: str) -> None:
+        """Say that these rows of a processor are all of its money, from the first day of each file to the last."""
+        day = utc_day(date)
+        days = f"select min({day}) as first_day, max({day}) as last_day, file, {literal(self.source)} as source"
+        self.engine.execute(f"insert into covered_days by name {days} from {rows} group by file")
 
     def leave(self, rows: str, *, reason: str, amount: str = "null", currency: str = "null") -> None:
         self._add("left_rows", rows, {"reason": reason, "amount": amount, "currency": currency})
@@ -112,11 +100,13 @@ class Intake:
         query = f"select coalesce(sum({amount}), 0), {code} from {rows} group by 2 order by 2"
         return " and ".join(f"{figure(total)} {currency}" for total, currency in self.engine.rows(query))
 
-    def finish(self) -> None:
-        self.engine.create_view("taken_orders", _ORDERS)
-        self.engine.create_view("taken_customers", _CUSTOMERS)
-
     def _add(self, table: str, rows: str, columns: dict[str, str]) -> None:
         values = ", ".join(f"{value} as {name}" for name, value in columns.items())
-        query = f"select {values}, file, line, row_order, {next(self._batches)} as batch from {rows}"
+        origin = f"{literal(self.source)} as source, {next(self._batches)} as batch"
+        query = f"select {values}, file, line, row_order, {origin} from {rows}"
         self.engine.execute(f"insert into {table} by name {query}")
+
+
+def utc_day(date: str) -> str:
+    """SQL for the day of ISO text, on a clock that all sources share."""
+    return f"cast(cast({date} as timestamptz) as date)"

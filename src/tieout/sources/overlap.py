@@ -1,7 +1,7 @@
 """Overlapping exports give each row once: by its id, or else by its content and its count within a file."""
 
-from tieout.engines.sql import literals
-from tieout.errors import InputError, Problem, shown
+from tieout.engines.sql import literal, literals
+from tieout.errors import shown
 from tieout.reading.schema import Column
 from tieout.reading.table import InputTable
 from tieout.sources.intake import Intake
@@ -9,37 +9,47 @@ from tieout.sources.layout import Layout
 
 
 def store_each_row_once(layout: Layout, table: InputTable, intake: Intake) -> None:
-    """Make `layout.table`. Where only a later file has a column, the row takes it from there."""
-    engine, names = intake.engine, [column.name for column in layout.columns]
-    keyed, repeated, merged = (f"{layout.table}_{stage}" for stage in ("keyed", "repeated", "merged"))
-    engine.create_table(keyed, _keyed(layout, table))
-    intake.leave(f"{table.name} where {layout.is_line_item}", reason="'further line items'")
+    """Make `layout.table`. Of two versions of a row the later stands, and takes from the other what its file lacks."""
+    engine = intake.engine
+    keyed, versions, merged = (f"{layout.table}_{stage}" for stage in ("keyed", "versions", "merged"))
+    engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, table, intake)))
     if layout.id and len(table.parts) > 1:
         _refuse_mixed_ids(layout, keyed, intake)
 
+    latest_first = ", ".join([*(f"{measure} desc nulls last" for measure in layout.versions.progress), "row_order"])
     shared_keys = f"select key from {keyed} group by key having count(*) > 1"
-    engine.create_table(repeated, f"from {keyed} semi join ({shared_keys}) using (key)")
-    location = "min_by(part, row_order) as part, min_by(file, row_order) as file, min_by(line, row_order) as line"
-    values = [
-        f"arg_min_null({name}, row_order) filter (has_{name}) as {name}, bool_or(has_{name}) as has_{name}"
-        for name in names
-    ]
     engine.create_table(
-        merged, f"select key, {location}, min(row_order) as row_order, {', '.join(values)} from {repeated} group by key"
+        versions,
+        f"select *, row_number() over (partition by key order by {latest_first}) as recency "
+        f"from {keyed} semi join ({shared_keys}) using (key)",
     )
-    _refuse_clashes(repeated, merged, sorted(names), intake)
-    later = f"{repeated} anti join {merged} using (row_order)"
-    intake.leave(later, reason="'rows given twice'", amount=layout.amount, currency="currency")
+    values = [f"min_by({name}, recency) as {name}" for name in ("part", "file", "line", "row_order")]
+    for name in (column.name for column in layout.columns):
+        values += [f"arg_min_null({name}, recency) filter (has_{name}) as {name}", f"bool_or(has_{name}) as has_{name}"]
+    engine.create_table(merged, f"select key, {', '.join(values)} from {versions} group by key")
+    _refuse_clashes(layout, versions, merged, intake)
+    intake.leave(
+        f"{versions} where recency > 1", reason="'rows given twice'", amount=layout.amount, currency="currency"
+    )
     engine.create_view(layout.table, f"from {keyed} anti join {merged} using (key) union all by name from {merged}")
 
 
-def _keyed(layout: Layout, table: InputTable) -> str:
-    """A query for the rows with their `key`. One made from content is the same in any later export."""
+def _without_left_rows(layout: Layout, table: InputTable, intake: Intake) -> str:
+    """SQL after `from` for the rows that the layout does not leave, with `has_<column>`."""
     has_columns = []
     for column in layout.columns:
         parts = literals(part.number for part in table.parts if column.name in part.header.positions)
         has_columns.append(f"coalesce(part in {parts}, false) as has_{column.name}")
-    rows = f"(select *, {', '.join(has_columns)} from {table.name} where not ({layout.is_line_item}))"
+    rows = f"(select *, {', '.join(has_columns)} from {table.name})"
+    for leave in layout.leaves:
+        money = {"amount": layout.amount, "currency": "currency"} if leave.has_amount else {}
+        intake.leave(f"{rows} where {leave.condition}", reason=literal(leave.reason), **money)
+        rows = f"(from {rows} where ({leave.condition}) is not true)"
+    return rows
+
+
+def _with_keys(layout: Layout, rows: str) -> str:
+    """A query for the rows with their `key`. One made from content is the same in any later export."""
     id_ = layout.id or "cast(null as varchar)"
     query = f"select *, {id_} as key from {rows} where {id_} is not null"
     if not layout.content:
@@ -60,26 +70,36 @@ def _as_text(column: Column) -> str:
 
 
 def _refuse_mixed_ids(layout: Layout, keyed: str, intake: Intake) -> None:
-    if intake.engine.one_row(f"select count(distinct {layout.id} is null) from {keyed}")[0] > 1:
-        found = f"some {layout.title} rows have ids and some have not, so overlaps cannot be found"
-        raise InputError(Problem("import", found, f"Export all with the column {layout.id}."))
+    (other,) = intake.engine.one_row(f"select min(file) from {keyed} where {layout.id} is not null")
+    if other:
+        first_in_its_file = "row_number() over (partition by part order by row_order) = 1"
+        found = f"this row has no id and rows of {other} have, so overlaps cannot be found"
+        fault = found, f"Export all with the column {layout.id}."
+        intake.refuse(f"{keyed} where {layout.id} is null qualify {first_in_its_file}", "key", lambda _: fault)
 
 
-def _refuse_clashes(repeated: str, merged: str, names: list[str], intake: Intake) -> None:
-    """Each row is named with the first of its columns that differs."""
-    cases = " ".join(
-        f"when here.has_{name} and here.{name} is distinct from there.{name} "
-        f"then ['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
-        for name in names
-    )
-    clashes = (
-        f"(select here.file, here.line, here.row_order, key, there.file || ':' || there.line as first, "
-        f"case {cases} end as clash from {repeated} as here inner join {merged} as there using (key)) "
-        "where clash is not null"
-    )
+def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) -> None:
+    """Each row is named with the first of its columns that differs, and that time cannot account for."""
+    rules = layout.versions
+    measures = "".join(f", {measure} as measure_{number}" for number, measure in enumerate(rules.progress))
+    pairs = [(f"here.measure_{number}", f"there.measure_{number}") for number in range(len(rules.progress))]
+    is_behind = " or ".join(f"{here} < {there}" for here, there in pairs) or "false"
+    is_ahead = " or ".join(f"{here} > {there}" for here, there in pairs) or "false"
+    excuses = dict.fromkeys(rules.changing, f"({is_behind}) and ({is_ahead}) is not true")
+    excuses |= dict.fromkeys(rules.describing, f"here.{layout.id} is not null")
+    cases = [
+        f"when here.has_{name} and here.{name} is distinct from there.{name} and ({excuses.get(name, 'false')}) "
+        f"is not true then ['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
+        for name in sorted(column.name for column in layout.columns)
+    ]
+    clashes = f"""
+        select here.file, here.line, here.row_order, key, there.file || ':' || there.line as other,
+            case {" ".join(cases)} end as clash
+        from (select *{measures} from {versions}) as here
+        inner join (select *{measures} from {merged}) as there using (key)
+    """
 
-    def describe(key: str, first: str, name: str, here: str | None, there: str | None) -> tuple[str, str]:
-        found = f"{shown(key)} has {name} {shown(here)} here but {shown(there)} at {first}"
-        return found, "Keep only the later export of those days."
+    def describe(key: str, other: str, name: str, here: str | None, there: str | None) -> tuple[str, str]:
+        return f"{shown(key)} has {name} {shown(here)} here but {shown(there)} at {other}", rules.clash_remedy
 
-    intake.refuse(clashes, "key, first, clash[1], clash[2], clash[3]", describe)
+    intake.refuse(f"({clashes}) where clash is not null", "key, other, clash[1], clash[2], clash[3]", describe)

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tieout.errors import InputError, Problem
+from tieout.money import USD
 from tieout.reading.part import Reading, TableFile
 from tieout.sources import shopify, stripe
+from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
 
@@ -25,12 +27,13 @@ def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
     readings = []
     for source in SOURCES:
         if source in claims:
+            intake.source = source.name
             with intake.problems.collecting():
                 readings += source.read(claims[source], intake)
     intake.problems.raise_if_any()
     for reading in readings:
         log.info("%s: %s, %s rows", reading.file, reading.table, f"{reading.rows:,}")
-    intake.finish()
+    combine(intake, readings, USD)
     return readings
 
 

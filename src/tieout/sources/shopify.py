@@ -1,14 +1,18 @@
-"""Shopify's two exports: orders give the customers, and transactions the money. They join on the order's name."""
+"""Shopify's two exports: orders give the customers, and transactions the money. Either serves alone too."""
 
 from collections.abc import Sequence
 
-from tieout.engines.sql import literal, literals
-from tieout.errors import InputError, Problem
+from tieout.engines.sql import literal, literals, lookup
 from tieout.ledger.kinds import PAYMENT, REFUND
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake
-from tieout.sources.layout import Layout, optional
+from tieout.sources.layout import Layout, Leave, Versions, optional
 from tieout.sources.tabular import TabularSource
+
+_REFUNDED = ("partially_refunded", "refunded")
+_PAID = ("partially_paid", "paid", *_REFUNDED)
+_STAGES = {"pending": 0, "authorized": 1, "expired": 2, "voided": 2} | {word: 3 + at for at, word in enumerate(_PAID)}
+_BUYER = ("billing_name", "billing_country", "phone", "billing_phone")
 
 ORDERS = Layout(
     "Shopify orders",
@@ -18,11 +22,32 @@ ORDERS = Layout(
         Column("currency", "currency"),
         Column("total", "amount"),
         Column("email", "text"),
-        *(optional(name, "text") for name in ("billing_name", "billing_country", "cancelled_at")),
+        optional("refunded_amount", "amount"),
+        optional("cancelled_at", "text"),
+        *(optional(name, "text") for name in _BUYER),
     ),
     id="name",
     amount="total",
-    is_line_item="financial_status is null and total is null",
+    leaves=(Leave("financial_status is null and total is null", "further line items", has_amount=False),),
+    versions=Versions(
+        changing=(
+            *("financial_status", "refunded_amount", "cancelled_at"),
+            *("paid_at", "outstanding_balance", "payment_method"),
+        ),
+        progress=(
+            lookup("cast(financial_status as varchar)", _STAGES),
+            "refunded_amount",
+            "if(has_cancelled_at, cancelled_at is not null, null)",
+        ),
+        describing=_BUYER,
+        clash_remedy="If these are two shops, import each into a workspace of its own. If not, keep the later export.",
+    ),
+    columns_when_alone=(
+        optional("paid_at", "date"),
+        optional("created_at", "date"),
+        optional("outstanding_balance", "amount"),
+        optional("payment_method", "status"),
+    ),
 )
 TRANSACTIONS = Layout(
     "Shopify transactions",
@@ -33,13 +58,13 @@ TRANSACTIONS = Layout(
         Column("status", "status", filled=True),
         Column("amount", "amount", filled=True),
         Column("currency", "currency", filled=True),
+        optional("gateway", "status"),
+        optional("test", "flag"),
     ),
     id=None,
     content=("name", "kind", "created_at", "status", "amount", "currency"),
 )
 
-_REFUNDED = ("partially_refunded", "refunded")
-_PAID = ("paid", "partially_paid", *_REFUNDED)
 _ORDER_STATUS = f"""
 case
     when financial_status in {literals(_PAID)} then 'paid'
@@ -48,56 +73,130 @@ case
     else cast(financial_status as varchar)
 end
 """
-_TAKEN = {PAYMENT: (("sale", "capture"), "captured", _PAID), REFUND: (("refund",), "completed", _REFUNDED)}
+# A number that a spreadsheet has shortened to 1.55501E+10 would make one customer of many.
+_PHONE = """
+case when coalesce(phone, billing_phone) not ilike '%e+%' then
+    nullif(regexp_replace(coalesce(phone, billing_phone), '[^+0-9]', '', 'g'), '')
+end
+"""
+_MONEY = f"""
+select
+    *,
+    if(kind = 'refund', {literal(REFUND.name)}, {literal(PAYMENT.name)}) as our_kind,
+    if(kind = 'change', -abs(amount), amount) as our_amount,
+    if(test is true, 'bogus', coalesce(cast(gateway as varchar), '')) as our_gateway
+from shopify_transactions
+where status = 'success' and kind in ('sale', 'capture', 'change', 'refund')
+"""
+_REFUNDED_AMOUNT = "coalesce(nullif(abs(refunded_amount), 0), if(financial_status = 'refunded', total, 0))"
+_DOUBTS = {  # Of paid orders, when there are no transactions.
+    f"financial_status = 'partially_refunded' and {_REFUNDED_AMOUNT} = 0": "lack the amount of their refunds",
+    "financial_status = 'partially_paid' and outstanding_balance is null": "are partly paid, but count in full",
+    "regexp_matches(cast(payment_method as varchar), '[+,]')": "were paid in several ways, perhaps not all cash",
+}
 
 
 def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
-    for layout in ORDERS, TRANSACTIONS:
-        if layout not in layouts:
-            raise InputError(
-                Problem("import", f"the {layout.title} export is missing", "Import Shopify's two together.")
-            )
-    intake.add_orders(
-        "shopify_orders",
-        id="name",
-        status=_ORDER_STATUS,
-        amount="total",
-        currency="currency",
-        buyer_email="email",
-        buyer_name="billing_name",
-        buyer_country="billing_country",
-    )
-    is_taken = "status = 'success' and kind in ('sale', 'capture', 'refund')"
-    is_familiar = "(status in ('pending', 'failure', 'error') or kind in ('authorization', 'void'))"
-    left = {"reason": "kind || ', ' || status", "amount": "amount", "currency": "currency"}
-    intake.leave(f"shopify_transactions where not ({is_taken}) and {is_familiar}", **left)
-    intake.leave_unfamiliar(f"shopify_transactions where not ({is_taken}) and not {is_familiar}", **left)
     intake.caveat("Shopify's exports hold no chargebacks, so none is deducted.")
     intake.caveat("Refunds of orders placed before the export starts are not in it: export from further back.")
-    if total := intake.total_in_words(f"shopify_transactions anti join shopify_orders using (name) where {is_taken}"):
-        intake.warn(f"Transactions of {total} are orphans: export orders from further back.")
-    for kind, (words, status, order_statuses) in _TAKEN.items():
-        rows = f"shopify_transactions where status = 'success' and kind in {literals(words)}"
-        intake.add_movements(
-            rows,
-            kind=literal(kind.name),
-            id="key",
-            order_id="name",
-            amount="amount",
+    if ORDERS in layouts:
+        intake.add_orders(
+            "shopify_orders",
+            id="name",
+            status=_ORDER_STATUS,
+            amount="total",
             currency="currency",
-            status=literal(status),
-            date="created_at",
+            buyer_email="email",
+            buyer_phone=_PHONE,
+            buyer_name="billing_name",
+            buyer_country="billing_country",
         )
-        should_have_some = f"financial_status in {literals(order_statuses)} and total <> 0"
-        unseen = f"shopify_orders anti join (from {rows}) using (name) where {should_have_some}"
+    if TRANSACTIONS not in layouts:
+        _take_money_from_orders(intake)
+        return
+    _take_transactions(intake)
+    if ORDERS in layouts:
+        _hold_orders_against_transactions(intake)
+    else:
+        _add_unknown_orders(intake, "shopify_money")
+        intake.caveat("Shopify's transactions name no customers. For revenue by customer, import its orders too.")
+
+
+def _take_transactions(intake: Intake) -> None:
+    intake.engine.create_view("shopify_money", _MONEY)
+    intake.add_movements(
+        "shopify_money",
+        kind="our_kind",
+        id="key",
+        order_id="name",
+        amount="our_amount",
+        currency="currency",
+        status="if(kind = 'refund', 'completed', 'captured')",
+        date="created_at",
+        gateway="our_gateway",
+    )
+    others = "shopify_transactions anti join shopify_money using (key)"
+    is_familiar = "(status in ('pending', 'failure', 'error') or kind in ('authorization', 'void'))"
+    left = {"reason": "kind || ', ' || status", "amount": "amount", "currency": "currency"}
+    intake.leave(f"{others} where {is_familiar}", **left)
+    intake.leave_unfamiliar(f"{others} where not {is_familiar}", **left)
+    for (file,) in intake.engine.rows("select distinct file from shopify_money where not has_gateway order by file"):
+        intake.warn(f"{file} has no Gateway column, so gift cards and test orders in it are counted as cash.")
+
+
+def _add_unknown_orders(intake: Intake, transactions: str) -> None:
+    first_of_each = "row_number() over (partition by name order by row_order) = 1"
+    intake.add_orders(f"{transactions} qualify {first_of_each}", id="name", status="'paid'", currency="currency")
+
+
+def _hold_orders_against_transactions(intake: Intake) -> None:
+    unknown = "shopify_money anti join shopify_orders using (name)"
+    _add_unknown_orders(intake, unknown)
+    if total := intake.total_in_words(unknown):
+        intake.warn(
+            f"Transactions of {total} are on orders that the orders export lacks. They count, with no customer: "
+            "export orders from further back."
+        )
+    for kind, statuses in (PAYMENT, _PAID), (REFUND, _REFUNDED):
+        its_rows = f"(from shopify_money where our_kind = {literal(kind.name)})"
+        should_have_some = f"financial_status in {literals(statuses)} and total <> 0"
+        unseen = f"shopify_orders anti join {its_rows} using (name) where {should_have_some}"
         if total := intake.total_in_words(unseen, "total"):
             (example,) = intake.engine.one_row(f"select min_by(name, row_order) from {unseen}")
             intake.warn(f"The transactions lack the {kind.name} of orders worth {total}, such as {example}.")
-    equal = (
-        "shopify_transactions where status = 'success' and kind in ('sale', 'capture') group by name, amount, currency"
+
+
+def _take_money_from_orders(intake: Intake) -> None:
+    paid = f"shopify_orders where financial_status in {literals(_PAID)}"
+    fault = "a paid order needs its Total and its Currency", "Use the export unedited."
+    intake.refuse(f"{paid} and (total is null or currency is null)", "name", lambda _: fault)
+    shared = {"order_id": "name", "currency": "currency", "date": "coalesce(paid_at, created_at)"}
+    shared["gateway"] = "coalesce(cast(payment_method as varchar), '')"
+    intake.add_movements(
+        paid,
+        kind=literal(PAYMENT.name),
+        id="name || '-payment'",
+        amount="total - if(financial_status = 'partially_paid', coalesce(outstanding_balance, 0), 0)",
+        status="'captured'",
+        **shared,
     )
-    if any(intake.engine.rows(f"select 1 from {equal} having count(*) > 1 limit 1")):
-        intake.caveat('Some orders have two equal payments. To count both, set [payments] duplicates = "payment_id".')
+    intake.add_movements(
+        f"{paid} and {_REFUNDED_AMOUNT} <> 0",
+        kind=literal(REFUND.name),
+        id="name || '-refund'",
+        amount=_REFUNDED_AMOUNT,
+        status="'completed'",
+        **shared,
+    )
+    intake.caveat(
+        "Shopify's orders export has no dates for refunds, so each is dated with its order's payment, and a month may "
+        "hold refunds that were made later. Import the transactions export too, for their own dates."
+    )
+    if any(intake.engine.count_rows("shopify_orders", ["not has_payment_method"])):
+        intake.caveat("With no Payment Method column, gift cards and test orders are counted as cash.")
+    for condition, doubt in _DOUBTS.items():
+        if total := intake.total_in_words(f"{paid} and {condition}", "total"):
+            intake.warn(f"Orders worth {total} {doubt}. Import Shopify's transactions export too.")
 
 
-SOURCE = TabularSource([ORDERS, TRANSACTIONS], _convert)
+SOURCE = TabularSource("shopify", [ORDERS, TRANSACTIONS], _convert)

@@ -19,6 +19,7 @@ class Claim:
 
 
 class Source(ABC):
+    name: str  # One word in lower case. A shop's gateway that has it in its name is this processor.
     layouts: Sequence[str]
 
     @abstractmethod

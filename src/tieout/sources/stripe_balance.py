@@ -1,10 +1,26 @@
-"""Stripe's itemized balance change report: a row for each movement of money, on its own date."""
+"""Stripe's two exports of its balance: a row for each movement of money, on its own date."""
+
+from collections.abc import Sequence
+from decimal import Decimal
 
 from tieout.engines.sql import literal, literals
+from tieout.errors import shown
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.money import figure
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake
-from tieout.sources.layout import Layout, optional
+from tieout.sources.layout import Layout, Versions, optional
+from tieout.sources.stripe_payments import MODE, TEST_MONEY
+
+_CUSTOMER = ("customer_email", "customer_name", "card_country", "card_address_country")
+_SHARED_COLUMNS = (
+    optional("fee", "amount"),
+    optional("description", "text"),
+    optional("customer_id", "id"),
+    *(optional(name, "text") for name in _CUSTOMER),
+    MODE,
+)
+_VERSIONS = Versions(describing=("description", *_CUSTOMER))
 
 ITEMIZED = Layout(
     "Stripe itemized balance change",
@@ -14,100 +30,136 @@ ITEMIZED = Layout(
         Column("currency", "currency", filled=True),
         Column("gross", "amount", filled=True),
         Column("reporting_category", "status", filled=True),
-        optional("fee", "amount"),
-        *(optional(name, "id") for name in ("charge_id", "source_id", "customer_id")),
-        *(optional(name, "text") for name in ("customer_email", "customer_name", "card_country")),
+        optional("charge_id", "id"),
+        optional("source_id", "id"),
+        *_SHARED_COLUMNS,
     ),
     id="balance_transaction_id",
     amount="gross",
+    leaves=(TEST_MONEY,),
+    versions=_VERSIONS,
+)
+HISTORY = Layout(
+    "Stripe balance history",
+    (
+        Column("id", "id", filled=True),
+        Column("created_utc", "date", "created created_date_utc", filled=True),
+        Column("currency", "currency", filled=True),
+        Column("amount", "amount", filled=True),
+        Column("type", "status", filled=True),
+        Column("source", "id"),
+        *_SHARED_COLUMNS,
+    ),
+    id="id",
+    leaves=(TEST_MONEY,),
+    versions=_VERSIONS,
 )
 
-_NOT_REVENUE = "(^|_)(fee|tax|payout|transfer|reserve|reserved|topup)(_|$)"
-_REDUCTIONS = ("partial_capture_reversal", "charge_failure")
-_DEDUCTIONS = {  # The kind, the status, and whether it gives money back.
-    "refund": (REFUND, "completed", False),
-    "refund_failure": (REFUND, "completed", True),
-    "dispute": (CHARGEBACK, "won_by_customer", False),
-    "dispute_reversal": (CHARGEBACK, "won_by_customer", True),
-}
-_CHARGES = """
-select
-    *,
-    coalesce(charge_id, source_id, key) as charge,
-    row_number() over (partition by charge order by row_order) = 1 as is_first
-from stripe_balance
-where category = 'charge'
+# The history's types, in the itemized report's words. It tells a dispute from other adjustments only by these signs.
+_CATEGORY_OF_TYPE = """
+case
+    when type = 'payment' then 'charge'
+    when type = 'payment_refund' then 'refund'
+    when type in ('payment_failure_refund', 'payment_reversal') then 'charge_failure'
+    when type = 'dispute'
+        or (type = 'adjustment' and (regexp_matches(source, '^(dp|du|pdp)_') or description ilike 'chargeback%'))
+        then if(amount > 0, 'dispute_reversal', 'dispute')
+    when type = 'adjustment' and regexp_matches(source, '^(re|pyr)_') and amount > 0 then 'refund_failure'
+    else cast(type as varchar)
+end
 """
+_OWN_COLUMNS = {
+    ITEMIZED: "cast(reporting_category as varchar) as category, gross, charge_id, source_id",
+    HISTORY: f"{_CATEGORY_OF_TYPE} as category, amount as gross, null::varchar as charge_id, source as source_id",
+}
+# A row whose charge the export does not name is an order by itself.
+_CHARGE = r"""
+coalesce(
+    charge_id,
+    case when category = 'charge' or regexp_matches(source_id, '^(ch|py)_') then source_id end,
+    case when category <> 'charge' then nullif(regexp_extract(description, '\b(ch|py)_[0-9A-Za-z]+'), '') end,
+    key
+)
+"""
+_NOT_REVENUE = "(^|_)(fee|tax|payout|transfer|reserve|reserved|topup)(_|$)"
+_CATEGORIES = {  # The kind, and whether the row undoes an earlier one.
+    "charge": (PAYMENT, False),
+    "partial_capture_reversal": (PAYMENT, True),
+    "charge_failure": (PAYMENT, True),
+    "refund": (REFUND, False),
+    "refund_failure": (REFUND, True),
+    "dispute": (CHARGEBACK, False),
+    "dispute_reversal": (CHARGEBACK, True),
+}
+
+
+def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
+    """Make `stripe_balance`. A row that both layouts hold is taken from the first, which says more."""
+    shared = "key, file, line, row_order, created_utc, cast(currency as varchar) as currency, fee, description, "
+    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country"
+    queries = [f"select {shared}, {_OWN_COLUMNS[layout]} from {layout.table}" for layout in layouts]
+    if len(layouts) > 1:
+        first = f"(select key, gross as first_gross, file || ':' || line as first_at from ({queries[0]}))"
+        twice = f"({queries[1]}) inner join {first} using (key)"
+        intake.refuse(f"{twice} where gross <> first_gross", "key, gross, first_gross, first_at", _other_amount)
+        intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
+        queries[1] += f" anti join {layouts[0].table} using (key)"
+    intake.engine.create_table("stripe_balance", f"select *, {_CHARGE} as charge from ({' union all '.join(queries)})")
+    for layout in layouts:
+        intake.cover_days(layout.all_rows, "created_utc")
 
 
 def convert(intake: Intake) -> None:
-    engine = intake.engine
-    engine.create_view(
-        "stripe_balance", f"select *, cast(reporting_category as varchar) as category from {ITEMIZED.table}"
-    )
-    engine.create_table("stripe_charges", _CHARGES)
-    follows_a_charge = f"category in {literals([*_REDUCTIONS, *_DEDUCTIONS])}"
-    intake.refuse(
-        f"stripe_balance where {follows_a_charge} and not has_charge_id "
-        "qualify row_number() over (partition by file order by row_order) = 1",
-        "category",
-        lambda category: (f"this {category} cannot be linked to its charge", "Export the column charge_id too."),
-    )
-    _take_charges(intake)
-    _take_deductions(intake)
-    _leave_others(intake)
-    orphans = f"stripe_balance anti join stripe_charges on stripe_balance.charge_id = charge where {follows_a_charge}"
-    if total := intake.total_in_words(orphans, "-gross"):
-        intake.warn(
-            f"Refunds, disputes and reductions of {total} belong to charges made before the export starts. "
-            "They are orphans, and are not deducted: export from further back to include them."
-        )
-
-
-def _take_charges(intake: Intake) -> None:
+    revenue = f"(from stripe_balance where category in {literals(_CATEGORIES)})"
     intake.add_orders(
-        "stripe_charges where is_first",
+        f"{revenue} qualify row_number() over (partition by charge order by category <> 'charge', row_order) = 1",
         id="charge",
         status="'paid'",
         currency="currency",
         buyer_id="customer_id",
         buyer_email="customer_email",
         buyer_name="customer_name",
-        buyer_country="card_country",
+        buyer_country="country",
     )
-    reductions = f"(from stripe_balance where category in {literals(_REDUCTIONS)}) as reductions"
-    payment = {"kind": literal(PAYMENT.name), "id": "key", "currency": "currency", "date": "created_utc"}
-    unlinked = f"{reductions} anti join (select charge as charge_id, currency from stripe_charges)"
-    unlinked += " using (charge_id, currency)"
-    intake.add_movements(unlinked, **payment, order_id="charge_id", amount="gross", status="'captured'")
-    columns = "charge_id as charge, currency, true as is_first, sum(gross) as reduction"
-    reduced = f"(select {columns} from {reductions} group by all)"
-    remaining = "gross + coalesce(reduction, 0)"
-    intake.add_movements(
-        f"stripe_charges left join {reduced} using (charge, currency, is_first)",
-        **payment,
-        order_id="charge",
-        amount=f"if({remaining} = 0, gross, {remaining})",
-        status=f"if({remaining} = 0, 'failed', 'captured')",
-    )
-
-
-def _take_deductions(intake: Intake) -> None:
-    for category, (kind, status, is_reversal) in _DEDUCTIONS.items():
-        rows = f"stripe_balance where category = {literal(category)}"
-        intake.refuse(f"{rows} and gross {'<' if is_reversal else '>'} 0", "category, gross > 0", _wrong_sign)
+    for category, (kind, undoes) in _CATEGORIES.items():
+        rows, comes_in = f"stripe_balance where category = {literal(category)}", (kind.sign > 0) != undoes
+        intake.refuse(f"{rows} and gross {'<' if comes_in else '>'} 0", "category, gross > 0", _wrong_sign)
         intake.add_movements(
             rows,
             kind=literal(kind.name),
             id="key",
-            order_id="charge_id",
-            amount="abs(gross)",
+            order_id="charge",
+            amount="gross" if kind.sign > 0 else "abs(gross)",
             currency="currency",
-            status=literal(status),
+            status=literal(kind.statuses[0]),
             date="created_utc",
-            is_reversal=literal(is_reversal),
+            is_reversal=literal(undoes and kind.sign < 0),
         )
-    if any(intake.engine.count_rows("stripe_balance", ["category = 'dispute'"])):
+    _leave_others(intake)
+    _say_what_is_unknown(intake, revenue)
+
+
+def _leave_others(intake: Intake) -> None:
+    fees = literal("Stripe's fees on these rows")
+    intake.leave("stripe_balance where fee <> 0", reason=fees, amount="fee", currency="currency")
+    others = f"stripe_balance where category not in {literals(_CATEGORIES)}"
+    is_familiar = f"regexp_matches(category, {literal(_NOT_REVENUE)})"
+    intake.leave(f"{others} and {is_familiar}", reason="category", amount="gross", currency="currency")
+    intake.leave_unfamiliar(f"{others} and not {is_familiar}", reason="category", amount="gross", currency="currency")
+
+
+def _say_what_is_unknown(intake: Intake, revenue: str) -> None:
+    charges = "(select charge from stripe_balance where category = 'charge')"
+    if total := intake.total_in_words(f"{revenue} anti join {charges} using (charge)", "-gross"):
+        intake.caveat(
+            f"Refunds, disputes and reductions of {total} belong to charges that the export does not name or does not "
+            "hold. They are deducted all the same. To link them, export from further back, with the column charge_id."
+        )
+    conditions = ["true", "coalesce(customer_id, customer_email) is not null", "category = 'dispute'"]
+    rows, with_customer, disputes = intake.engine.count_rows(revenue, conditions)
+    if rows and not with_customer:
+        intake.caveat("Stripe's export names no customers. For revenue by customer, add the column customer_id.")
+    if disputes:
         intake.caveat("A dispute is deducted when Stripe withdraws its money, and given back on the day it is won.")
 
 
@@ -115,10 +167,5 @@ def _wrong_sign(category: str, is_positive: bool) -> tuple[str, str]:
     return f"the gross of a {category} is not {'negative' if is_positive else 'positive'}", "Use the export unedited."
 
 
-def _leave_others(intake: Intake) -> None:
-    fees = literal("Stripe's fees on these rows")
-    intake.leave("stripe_balance where fee <> 0", reason=fees, amount="fee", currency="currency")
-    others = f"stripe_balance where category not in {literals(['charge', *_REDUCTIONS, *_DEDUCTIONS])}"
-    is_familiar = f"regexp_matches(category, {literal(_NOT_REVENUE)})"
-    intake.leave(f"{others} and {is_familiar}", reason="category", amount="gross", currency="currency")
-    intake.leave_unfamiliar(f"{others} and not {is_familiar}", reason="category", amount="gross", currency="currency")
+def _other_amount(key: str, here: Decimal, there: Decimal, location: str) -> tuple[str, str]:
+    return f"{shown(key)} is {figure(here)} here but {figure(there)} at {location}", "Use the exports unedited."

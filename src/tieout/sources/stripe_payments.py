@@ -5,12 +5,32 @@ from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.money import figure
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake, Remark
-from tieout.sources.layout import Layout, optional
+from tieout.sources.layout import Layout, Leave, Versions, optional
+
+MODE = optional("mode", "status", "livemode")
+TEST_MONEY = Leave("cast(mode as varchar) in ('test', 'sandbox', 'false')", "test money")
+
+_CUSTOMER = ("customer_email", "customer_description", "card_address_country", "card_issue_country")
+_DISPUTE_STATUSES = {
+    "lost": "won_by_customer", "won": "won_by_merchant", "needs_response": "open", "under_review": "open",
+    "warning_needs_response": "open", "warning_under_review": "open", "warning_closed": "withdrawn",
+    "prevented": "withdrawn", "charge_refunded": "withdrawn",
+}  # fmt: skip
+_DISPUTE_STAGES = {"warning_needs_response": 1, "warning_under_review": 2, "needs_response": 3, "under_review": 4}
+_DISPUTE_STAGES |= {"warning_closed": 5, "prevented": 5, "charge_refunded": 5, "lost": 5, "won": 6}
+_STATUS_STAGE = """
+case
+    when status in ('pending', 'processing', 'uncaptured') or starts_with(cast(status as varchar), 'requires_') then 0
+    when status = 'partially_refunded' then 2
+    when status = 'refunded' then 3
+    else 1
+end
+"""
 
 PAYMENTS = Layout(
     "Stripe payments",
     (
-        Column("created_date_utc", "date", "created_utc", filled=True),
+        Column("created_date_utc", "date", "created_utc created", filled=True),
         Column("amount", "amount", filled=True),
         Column("currency", "currency", filled=True),
         Column("status", "status", filled=True),
@@ -22,57 +42,69 @@ PAYMENTS = Layout(
         optional("converted_amount_refunded", "amount", currency="converted_currency"),
         optional("converted_currency", "currency"),
         optional("customer_id", "id"),
-        *(optional(name, "text") for name in ("customer_email", "customer_description")),
-        *(optional(name, "text") for name in ("card_address_country", "card_issue_country")),
+        *(optional(name, "text") for name in _CUSTOMER),
         optional("disputed_amount", "amount"),
         optional("dispute_date_utc", "date"),
         optional("dispute_status", "status"),
+        MODE,
     ),
     id="id",
     content=("created_date_utc", "amount", "currency"),
+    leaves=(TEST_MONEY, Leave("has_id and id is null and captured is not true", "unfinished payments")),
+    versions=Versions(
+        changing=(
+            *("status", "captured", "converted_amount", "converted_currency"),
+            *("amount_refunded", "converted_amount_refunded", "refunded_date_utc"),
+            *("disputed_amount", "dispute_date_utc", "dispute_status"),
+        ),
+        progress=(
+            _STATUS_STAGE,
+            "captured",
+            "if(has_amount_refunded, coalesce(amount_refunded, 0), null)",
+            f"if(has_dispute_status, {lookup('cast(dispute_status as varchar)', _DISPUTE_STAGES, '0')}, null)",
+        ),
+        describing=_CUSTOMER,
+    ),
 )
 
-_DISPUTE_STATUSES = {
-    "lost": "won_by_customer", "won": "won_by_merchant", "needs_response": "open", "under_review": "open",
-    "warning_needs_response": "open", "warning_under_review": "open", "warning_closed": "withdrawn",
-}  # fmt: skip
-
-# A part of a charge at the charge's own rate, to the cent. It is in whole numbers, as dividing decimals gives a float.
+# `share` is a part of one total as a part of another, to the cent. It is in whole numbers, since DuckDB would divide
+# decimals as floats.
 _SHARE = """
 create macro whole(amount) as cast(cast(amount as decimal(38, 4)) * 10000 as hugeint);
-create macro share(part, charged, amount) as
+create macro share(part, of_total, other_total) as
 case
-    when charged = amount or part = 0 or amount = 0 then part
+    when of_total = other_total then abs(part)
+    when part = of_total then other_total
     else 0.01 * cast(
-        (2 * abs(whole(part) * whole(charged)) + 100 * abs(whole(amount))) // (200 * abs(whole(amount)))
+        (2 * abs(whole(part) * whole(other_total)) + 100 * abs(whole(of_total)))
+        // (200 * nullif(abs(whole(of_total)), 0))
         as decimal(18, 0)
     )
 end
 """
-# `charged` is the charge in the currency that it is taken in.
-_CHARGES = """
+CHARGES = """
 select
     *,
-    coalesce(converted_currency = 'USD' and converted_amount <> 0, false) as is_converted,
-    if(is_converted, converted_amount, amount) as charged,
-    if(is_converted, converted_currency, currency) as charged_currency,
+    case when converted_currency is not null then nullif(converted_amount, 0) end as settled,
+    case when settled is not null then converted_currency end as settled_in,
     case
-        when status not in ('paid', 'refunded', 'partially_refunded', 'succeeded') then cast(status as varchar)
-        when captured is false then 'uncaptured'
-        else 'captured'
+        when status in ('paid', 'refunded', 'partially_refunded', 'succeeded')
+            then if(captured is false, 'uncaptured', 'captured')
+        when status in ('processing', 'incomplete') or starts_with(cast(status as varchar), 'requires_') then 'pending'
+        when status = 'blocked' then 'failed'
+        else cast(status as varchar)
     end as payment_status,
-    payment_status in ('failed', 'cancelled', 'pending', 'uncaptured') as is_unpaid
+    payment_status in ('failed', 'cancelled', 'pending', 'uncaptured') as is_unpaid,
+    coalesce(card_address_country, card_issue_country) as country
 from stripe_payments
 """
 _REFUNDS = """
 select
     *,
-    case
-        when charged_currency = converted_currency and converted_amount <> 0 then converted_amount_refunded
-    end as stated,
-    coalesce(stated, 0) = 0 and amount_refunded is not null as is_derived,
-    if(is_derived, share(amount_refunded, charged, amount), stated) as known,
-    if(coalesce(known, 0) = 0 and status = 'refunded', charged, known) as refunded
+    case when settled is not null then nullif(abs(converted_amount_refunded), 0) end as stated_as_settled,
+    coalesce(nullif(abs(amount_refunded), 0), share(stated_as_settled, settled, amount)) as stated,
+    coalesce(stated, case when status = 'refunded' then amount end) as refunded,
+    coalesce(stated_as_settled, share(refunded, amount, settled)) as refunded_as_settled
 from stripe_charges
 where not is_unpaid
 """
@@ -80,20 +112,25 @@ where not is_unpaid
 _DISPUTES = """
 select
     *,
-    if(coalesce(disputed_amount, amount) = amount, charged, abs(disputed_amount)) as stated,
-    charged <> amount and stated <> charged as is_doubtful,
-    (whole(stated) * whole(stated) < whole(charged) * whole(amount)) = (charged < amount) as looks_converted,
-    is_doubtful and not looks_converted as is_derived,
-    if(is_derived, share(stated, charged, amount), stated) as disputed
+    coalesce(abs(disputed_amount), amount) as stated,
+    coalesce(settled <> amount and stated not in (amount, settled), false) as is_doubtful,
+    case
+        when is_doubtful then (whole(stated) * whole(stated) < whole(settled) * whole(amount)) = (settled < amount)
+        else coalesce(stated = settled, false)
+    end as is_in_settled_currency,
+    if(is_in_settled_currency, share(stated, settled, amount), stated) as disputed,
+    if(is_in_settled_currency, stated, share(stated, amount, settled)) as disputed_as_settled
 from stripe_charges
 where dispute_status is not null or disputed_amount <> 0
 """
 _AT_THE_CHARGES_RATE = literal("A refund or dispute with no converted amount is converted at the rate of its charge.")
+_IN_BOTH_CURRENCIES = {"currency": "currency", "settled_currency": "settled_in"}
 
 
 def convert(intake: Intake) -> None:
     intake.engine.execute(_SHARE)
-    intake.engine.create_view("stripe_charges", _CHARGES)
+    intake.engine.create_view("stripe_charges", CHARGES)
+    intake.cover_days(PAYMENTS.all_rows, "created_date_utc")
     _take_charges(intake)
     _take_refunds(intake)
     _take_disputes(intake)
@@ -104,20 +141,22 @@ def _take_charges(intake: Intake) -> None:
         "stripe_charges",
         id="key",
         status="if(is_unpaid, 'unpaid', 'paid')",
-        amount="charged",
-        currency="charged_currency",
+        amount="amount",
+        settled_amount="settled",
+        **_IN_BOTH_CURRENCIES,
         buyer_id="customer_id",
         buyer_email="customer_email",
         buyer_name="customer_description",
-        buyer_country="coalesce(card_address_country, card_issue_country)",
+        buyer_country="country",
     )
     intake.add_movements(
         "stripe_charges",
         kind=literal(PAYMENT.name),
         id="key",
         order_id="key",
-        amount="charged",
-        currency="charged_currency",
+        amount="amount",
+        settled_amount="settled",
+        **_IN_BOTH_CURRENCIES,
         status="payment_status",
         date="created_date_utc",
     )
@@ -142,24 +181,25 @@ def _take_refunds(intake: Intake) -> None:
         kind=literal(REFUND.name),
         id="key || '-refund'",
         order_id="key",
-        amount="abs(refunded)",
-        currency="charged_currency",
+        amount="refunded",
+        settled_amount="refunded_as_settled",
+        **_IN_BOTH_CURRENCIES,
         status="'completed'",
         date="refunded_date_utc",
     )
     undated = literal("Some refunds have no date. To close a period, export the column Refunded date (UTC).")
     caveats = [
-        Remark("is_derived and charged <> amount and amount_refunded <> 0", _AT_THE_CHARGES_RATE),
+        Remark("stated_as_settled is null and settled <> amount and stated <> 0", _AT_THE_CHARGES_RATE),
         Remark("refunded <> 0 and refunded_date_utc is null", undated),
     ]
     intake.caveat(*intake.remarks("stripe_refunds", caveats))
     warnings = [
         Remark(
-            "known is null and not has_amount_refunded",
+            "stated is null and not has_amount_refunded",
             "file || ' has no Amount Refunded column, so partial refunds are missing.'",
         ),
         Remark(
-            "coalesce(known, 0) = 0 and status = 'partially_refunded'",
+            "stated is null and status = 'partially_refunded'",
             "file || ' has partial refunds with no amount, which are not deducted.'",
         ),
     ]
@@ -174,8 +214,9 @@ def _take_disputes(intake: Intake) -> None:
         kind=literal(CHARGEBACK.name),
         id="key || '-dispute'",
         order_id="key",
-        amount="abs(disputed)",
-        currency="charged_currency",
+        amount="disputed",
+        settled_amount="disputed_as_settled",
+        **_IN_BOTH_CURRENCIES,
         status=lookup(word, _DISPUTE_STATUSES, f"coalesce({word}, 'unknown')"),
         date="dispute_date_utc",
     )
@@ -185,7 +226,7 @@ def _take_disputes(intake: Intake) -> None:
             f"'The dispute status ''' || {word} || ''' is unfamiliar, so those disputes are not deducted.'",
         ),
         Remark("disputed_amount is null", "'A dispute with no Disputed Amount is taken to be for the whole charge.'"),
-        Remark("is_derived", _AT_THE_CHARGES_RATE),
+        Remark("is_doubtful and not is_in_settled_currency", _AT_THE_CHARGES_RATE),
     ]
     intake.caveat(*intake.remarks("stripe_disputes", caveats))
     lacking = Remark(
@@ -194,7 +235,7 @@ def _take_disputes(intake: Intake) -> None:
     intake.warn(*intake.remarks("stripe_charges", [lacking]))
     doubtful = "stripe_disputes where is_doubtful order by row_order"
     for file, line, stated, currency in intake.engine.rows(
-        f"select file, line, stated, if(looks_converted, charged_currency, currency) from {doubtful}"
+        f"select file, line, stated, if(is_in_settled_currency, settled_in, currency) from {doubtful}"
     ):
         taken = f"{figure(stated)} was taken to be in {currency}"
         intake.warn(f"{file}:{line}: the disputed amount {taken}. Check it against Stripe.")

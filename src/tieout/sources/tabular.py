@@ -1,5 +1,6 @@
 """Sources whose files are tables. They are read in all the forms of our own, and their columns are mapped in SQL."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -18,9 +19,9 @@ Convert = Callable[[Intake, Sequence[Layout]], None]
 
 
 class TabularSource(Source):
-    def __init__(self, layouts: Sequence[Layout], convert: Convert) -> None:
+    def __init__(self, name: str, layouts: Sequence[Layout], convert: Convert) -> None:
         self._layouts, self._convert = {layout.title: layout for layout in layouts}, convert
-        self.layouts = list(self._layouts)
+        self.name, self.layouts = name, list(self._layouts)
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
         by_schema = {layout.schema: layout for layout in self._layouts.values()}
@@ -31,15 +32,20 @@ class TabularSource(Source):
         return Claim(file, by_schema[header.schema].title, len(header.candidates), lacks)
 
     def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        files = defaultdict(list)
+        for claim in claims:
+            files[claim.layout].append(claim.file)
+        present = [layout for title, layout in self._layouts.items() if title in files]
         tables = {}
-        for layout in self._layouts.values():
-            if files := [claim.file for claim in claims if claim.layout == layout.title]:
-                tables[layout] = _load(layout, files, intake)
+        for layout in present:
+            if len(present) == 1:
+                layout = replace(layout, columns=layout.columns + layout.columns_when_alone)
+            tables[layout] = _load(layout, files[layout.title], intake)
         if not intake.problems.count:
             for layout, table in tables.items():
                 store_each_row_once(layout, table, intake)
         if not intake.problems.count:
-            self._convert(intake, list(tables))
+            self._convert(intake, present)
         return [part.reading for table in tables.values() for part in table.parts]
 
 
@@ -49,8 +55,8 @@ def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> InputTa
     for part in parts:
         check_header(part.reading.file, part.header, intake.settings, needs_dates=True)
         part.reading.table = layout.title
-    table = InputTable(intake.engine, f"{layout.table}_read", layout.schema, intake.settings, parts, intake.problems)
+    table = InputTable(intake.engine, f"{layout.table}_typed", layout.schema, intake.settings, parts, intake.problems)
     load_table(table, keeps_clock=True)
-    dated = replace(table, name=f"{layout.table}_dated")
+    dated = replace(table, name=layout.all_rows)
     intake.engine.create_view(dated.name, with_iso_dates(table))
     return dated
