@@ -12,8 +12,8 @@ from msgspec.structs import asdict
 from tieout.engines.duck import Duck, open_duck
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, disk_errors
+from tieout.input_log import InputLog
 from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
-from tieout.manifest import sha256
 from tieout.money import trimmed
 from tieout.publish import publishing
 from tieout.reading.part import TableFile
@@ -76,6 +76,9 @@ def import_exports(
         raise InputError(Problem("import", "no file is given", "Name at least one export."))
     with disk_errors(), open_duck() as engine:
         _refuse_to_replace(folder, paths, force=force)
+        exports = InputLog()
+        for path in paths:
+            exports.note(path)
         intake = Intake(engine, TableSettings(**asdict(settings)))
         readings = read_downloads(_named(paths), intake)
         took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "taken_movements")
@@ -84,7 +87,7 @@ def import_exports(
             _write_tables(engine, run.stage)
             details = {"took": result.took, "left": result.left, "caveats": result.caveats, "files": readings}
             details["warnings"] = result.warnings
-            run.commit(settings=settings, details=details, inputs={path: sha256(path) for path in paths})
+            run.commit(settings=settings, details=details, inputs=exports.digests())
     for warning in result.warnings:
         log.warning("%s", warning)
     return result

@@ -33,7 +33,7 @@ def match(
     """Match each placement of `book`, a book_extract.json, to its invoices and cash, in `workspace`/out."""
     space = Workspace(workspace, input_dir, output_dir, config)
     space.check_output_dir()
-    space.note_input(Path(book))
+    space.inputs.note(Path(book))
     extract = read_book(Path(book))
     with open_duck() as engine, publishing(space.output_dir, "match") as run:
         ledger, readings = build_unpublished(space, engine, Period())
@@ -44,7 +44,7 @@ def match(
         result = summarise(matches, unlinked, ledger.warnings, space.output_dir)
         write_outputs(run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements})
         details = space.input_details() | {"files": readings, "warnings": result.warnings}
-        run.commit(settings=space.settings, details=details, inputs=space.inputs())
+        run.commit(settings=space.settings, details=details, inputs=space.inputs.digests())
     for warning in result.warnings[len(ledger.warnings) :]:  # The ledger has logged its own.
         log.warning("%s", warning)
     return result

@@ -34,7 +34,7 @@ def keeping_close(
     with TemporaryDirectory(prefix=".", dir=folder.parent) as aside:
         draft, inputs = Path(aside, "close"), {}
         (draft / "in").mkdir(parents=True)
-        for path, digest in workspace.inputs().items():
+        for path, digest in workspace.inputs.digests().items():
             is_settings = path == workspace.settings_path
             copy = draft / FILE_NAME if is_settings else draft / "in" / path.relative_to(workspace.location)
             inputs[copy] = digest

@@ -102,7 +102,7 @@ def reconcile(
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings
         with keeping_close(space, run, details, close_dir) if close_dir else nullcontext():
-            run.commit(settings=space.settings, details=details, inputs=space.inputs(), optional=[WORKBOOK])
+            run.commit(settings=space.settings, details=details, inputs=space.inputs.digests(), optional=[WORKBOOK])
     return result
 
 

@@ -3,11 +3,11 @@
 import logging
 import re
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from tieout.errors import InputError, Problem, RunError, disk_errors, shown
-from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present
+from tieout.errors import InputError, Problem, disk_errors, shown
+from tieout.input_log import InputLog
+from tieout.manifest import manifest_path, read_manifest, real_path, relative
 from tieout.publish import refuse_if_closed
 from tieout.reading.folders import LocalFolder
 from tieout.reading.part import Part, TableFile
@@ -36,10 +36,9 @@ class Workspace:
         self.location = str(input_dir or self.root / "in")
         self.input_dir = None if "://" in self.location else Path(self.location)  # None: only Spark can reach it.
         self.output_dir = Path(output_dir or self.root / "out")
-        self._hasher = ThreadPoolExecutor(1)
-        self._read: dict[Path, tuple[tuple[int, int] | None, Future[str | None]]] = {}
+        self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
-        self.note_input(self.settings_path)
+        self.inputs.note(self.settings_path)
         log.info("Tables: %s", self.location)
         if self.input_dir and not self.input_dir.is_dir():
             here = self.root.glob("*")
@@ -52,7 +51,7 @@ class Workspace:
         log.info("Outputs: %s", self.output_dir)
         if re.match(r"\w{2,}:/", self.output_dir.as_posix()):
             raise InputError(Problem("--out", "is not a folder on this machine", "Name a local or mounted folder."))
-        if self.input_dir and self.input_dir.resolve() == self.output_dir.resolve():
+        if self.input_dir and real_path(self.input_dir) == real_path(self.output_dir):
             raise InputError(Problem("--out", "is the folder of the inputs", "Name another folder."))
 
     def local_folder(self) -> LocalFolder:
@@ -66,7 +65,7 @@ class Workspace:
         def open_noted(files: Sequence[TableFile], schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
             for file in files:
                 if file.path:
-                    self.note_input(file.path)
+                    self.inputs.note(file.path)
             return open_parts(files, schemas, settings)
 
         return open_noted
@@ -76,26 +75,9 @@ class Workspace:
         path = self.input_dir and manifest_path(self.input_dir, IMPORT_JOB)
         if not path or not path.exists():
             return [], []
-        self.note_input(path)
+        self.inputs.note(path)
         details = read_manifest(path).details
         return details.get("caveats", []), details.get("warnings", [])
 
-    def note_input(self, path: Path) -> None:
-        """Hash a file beside the run, which is about to read it."""
-        if path not in self._read:
-            self._read[path] = _stamp(path), self._hasher.submit(sha256_if_present, path)
-
-    def inputs(self) -> dict[Path, str | None]:
-        """The digest of each file read, which is of what the run saw only if the file has not changed since."""
-        digests = {path: digest.result() for path, (_, digest) in self._read.items()}
-        for path, (stamp, _) in self._read.items():
-            if _stamp(path) != stamp:
-                raise RunError(f"{path} changed while it was being read. Run again when it is complete.")
-        return digests
-
     def input_details(self) -> dict[str, object]:
         return {"input_dir": relative(self.input_dir, self.output_dir) if self.input_dir else None}
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return (status.st_size, status.st_mtime_ns) if path.exists() and (status := path.stat()) else None
