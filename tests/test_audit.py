@@ -1,6 +1,7 @@
 """explain, verify, closes and diff."""
 
 import json
+import os
 import re
 import shutil
 from datetime import timedelta
@@ -11,6 +12,7 @@ import pytest
 from support import STRIPE, case, contents, run, workspace
 
 import tieout
+from tieout.publish import Publication
 
 
 @pytest.fixture
@@ -149,6 +151,24 @@ def test_a_close_lasts_wherever_it_is_moved_and_is_never_overwritten():
     )
     append(moved / "in" / "payments.csv")
     assert len(tieout.verify(moved).findings) == 1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Reads POSIX modes.")
+def test_a_close_is_built_in_no_private_folder_and_goes_if_the_run_fails(monkeypatch):
+    root, commit, modes = case("core"), Publication.commit, set()
+    (root / "usual").mkdir()
+
+    def fail_after_the_close(publication, **arguments):
+        if publication.folder == root / "out":
+            raise tieout.RunError("The disk is full.")
+        modes.update(folder.stat().st_mode for folder in publication.stage.parents if root in folder.parents)
+        commit(publication, **arguments)
+
+    monkeypatch.setattr(Publication, "commit", fail_after_the_close)
+    with pytest.raises(tieout.RunError, match="full"):
+        tieout.reconcile(root, keep="2024-11")
+    assert modes == {(root / "usual").stat().st_mode}
+    assert [path.name for path in (root / "closes").iterdir()] == [".tieout.lock"]
 
 
 def test_diff_shows_how_late_rows_restate_a_close(cli):
