@@ -1,9 +1,12 @@
 """Import processors' exports into a folder of our tables, with a record beside them."""
 
+import hashlib
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,15 +16,18 @@ from tieout.engines.duck import Duck, open_duck
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.input_log import InputLog
+from tieout.json_writer import to_json
 from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
+from tieout.manifest import sha256
 from tieout.money import trimmed
-from tieout.publish import publishing
+from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv
-from tieout.revenue.files import IMPORT_JOB
 from tieout.settings import OptionalPath, TableSettings, load_settings
+from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
 from tieout.sources.registry import read_downloads
+from tieout.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +81,7 @@ def import_exports(
     if not paths:
         raise InputError(Problem("import", "no file is given", "Name at least one export."))
     with disk_errors(), open_duck() as engine:
+        refuse_if_closed(folder)
         _refuse_to_replace(folder, paths, force=force)
         exports = InputLog()
         for path in paths:
@@ -82,15 +89,41 @@ def import_exports(
         intake = Intake(engine, TableSettings(**asdict(settings)))
         readings = read_downloads(_named(paths), intake)
         took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "taken_movements")
-        result = ImportResult(took, _tallies(engine, "reason", "left_rows"), intake.caveats, intake.warnings, folder)
-        with publishing(folder, IMPORT_JOB) as run:
-            _write_tables(engine, run.stage)
-            details = {"took": result.took, "left": result.left, "caveats": result.caveats, "files": readings}
-            details["warnings"] = result.warnings
-            run.commit(settings=settings, details=details, inputs=exports.digests())
-    for warning in result.warnings:
+        left = _tallies(engine, "reason", "left_rows")
+        digests = exports.digests()
+        mark = import_mark(hashlib.sha256(to_json([__version__, settings, readings, *digests.values()])).hexdigest())
+        with publishing(folder, JOB) as run:
+            _write_tables(engine, run.stage, mark)
+            intake.warn(*_save_edited_tables(folder, run.started_at))
+            details: dict[str, object] = {"took": took, "left": left, "caveats": intake.caveats, "files": readings}
+            details |= {"warnings": intake.warnings, "mark": mark}
+            run.commit(settings=settings, details=details, inputs=digests)
+    for warning in intake.warnings:
         log.warning("%s", warning)
-    return result
+    return ImportResult(took, left, intake.caveats, intake.warnings, folder)
+
+
+def _save_edited_tables(folder: Path, now: datetime) -> list[str]:
+    """Copy aside each table that is about to be replaced and that no import could make again."""
+    try:
+        record = read_import_record(folder)
+    except InputError:
+        record = None
+    warnings = []
+    for path in filter(Path.is_file, (folder / f"{table}.csv" for table in _HEADERS)):
+        digest = sha256(path)
+        is_the_users = digest != record.digests.get(path.name) if record else _has_rows(path)
+        if is_the_users:
+            copy = Path("edited", f"{now:%Y-%m-%d}-{digest[:8]}", path.name)
+            (folder / copy).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, folder / copy)
+            warnings.append(f"{path.name} had edits, which no longer count. It is kept as {copy.as_posix()}.")
+    return warnings
+
+
+def _has_rows(path: Path) -> bool:
+    with path.open("rb") as file:
+        return len(file.read(2**20).strip().splitlines()) > 1
 
 
 def _refuse_to_replace(folder: Path, exports: list[Path], *, force: bool) -> None:
@@ -113,10 +146,10 @@ def _tallies(engine: Duck, kind: str, rows: str) -> list[Tally]:
     return [Tally(kind, currency, count, trimmed(amount)) for kind, currency, count, amount in engine.rows(query)]
 
 
-def _write_tables(engine: Duck, folder: Path) -> None:
+def _write_tables(engine: Duck, folder: Path, mark: str) -> None:
     formats = dict.fromkeys(["amount", "settled_amount"], amount_cell)
     formats |= dict.fromkeys(["is_reversal", "true", "line"], number_cell)
     for table, columns in _HEADERS.items():
         cells = {name: formats.get(column, text_cell)(column) for name, column in columns.items()}
         rows = f"taken_movements where kind = {literal(table)}" if table in KINDS else f"taken_{table}"
-        write_csv(engine, folder / f"{table}.csv", cells, f"{rows} order by batch, row_order")
+        write_csv(engine, folder / f"{table}.csv", cells | {mark: "''"}, f"{rows} order by batch, row_order")

@@ -30,7 +30,7 @@ def explain(
     for each in found:
         say(f"{each.kind.capitalize()} {each.id}. {each.summary}")
         facts = []
-        for name, value in _placed(each.facts).items():
+        for name, value in _with_locations(each.facts).items():
             values = value if isinstance(value, list) else [] if value is None else [value]
             facts += [("" if at else name, cell_text(cell)) for at, cell in enumerate(values)]
         say_table(facts)
@@ -79,13 +79,18 @@ def diff(
 
 
 def _say_records(records: list[dict[str, Any]]) -> None:
-    if records := list(map(_placed, records)):
-        columns = [name for name in records[0] if any(record[name] is not None for record in records)]
+    records = list(map(_with_locations, records))
+    names = dict.fromkeys(name for record in records for name in record)
+    columns = [name for name in names if any(record.get(name) is not None for record in records)]
+    if records:
         say("")
-        say_table([columns, *([record[name] for name in columns] for record in records)])
+        say_table([columns, *([record.get(name) for name in columns] for record in records)])
 
 
-def _placed(record: dict[str, Any]) -> dict[str, Any]:
-    """The record with its file and line as one `file:line`."""
-    rest = {name: value for name, value in record.items() if name not in ("file", "line")}
-    return rest | {"at": f"{record['file']}:{record['line']}"} if "line" in record else rest
+def _with_locations(record: dict[str, Any]) -> dict[str, Any]:
+    """The record with each file and line as one `file:line`."""
+    record = dict(record)
+    for name, file, line in ("at", "file", "line"), ("from", "source_file", "source_line"):
+        if line in record:
+            record[name] = f"{record.pop(file)}:{record.pop(line)}"
+    return record

@@ -13,6 +13,7 @@ from tieout.proof.saved import SavedRun, named, records
 from tieout.reports.csv import defused
 from tieout.reports.model import Explanation, counted
 from tieout.revenue.files import CUSTOMER_FIGURES, metric_columns
+from tieout.sources.imported import find_origins
 
 Record = dict[str, Any]
 
@@ -23,10 +24,22 @@ class RevenueExplainer:
         for step in "orders_file", "customers_file":
             self._runner.provide(step, run.file(step))
         self._runner.provide("customer_totals", run.customer_totals())
-        self._exceptions = run.exceptions()
+        self._run, self._exceptions = run, run.exceptions()
 
     def explain(self, id: str) -> list[Explanation]:
-        return [*self._customer(id), *self._order(id), *self._movements(id)]
+        found = [*self._customer(id), *self._order(id), *self._movements(id)]
+        self._add_origins([record for each in found for record in (each.facts, *each.rows) if "line" in record])
+        return found
+
+    def _add_origins(self, located: list[Record]) -> None:
+        """A row of an imported table goes on to its line in the export."""
+        for file in {record["file"] for record in located}:
+            if path := self._run.imported_table(file):
+                its_records = [record for record in located if record["file"] == file]
+                origins = find_origins(self._engine, path, {record["line"] for record in its_records})
+                for record in its_records:
+                    if origin := origins.get(record["line"]):
+                        record |= {"source_file": origin.file, "source_line": origin.line}
 
     def _customer(self, id: str) -> Iterator[Explanation]:
         canonical = self._canonical(id)

@@ -3,18 +3,27 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.errors import InputError, Problem
 from tieout.ledger.steps import SAVED_FILES, Runner
-from tieout.manifest import manifest_path, read_manifest, sha256_if_present
+from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present, typed_part
 from tieout.money import USD
 from tieout.revenue.files import EXCEPTIONS, JOB, METRICS, exception_columns, metric_columns
+from tieout.sources import imported
 
 log = logging.getLogger(__name__)
 
 _LATER_COLUMNS = "select false as is_processor_record where false"  # Those that earlier ledgers lack.
+
+
+class RunDetails(Struct):
+    """The part of a manifest's details that is read back."""
+
+    input_dir: Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")] | None = None  # From the manifest's folder.
 
 
 def run_folders(root: Path) -> list[Path]:
@@ -53,6 +62,17 @@ class SavedRun:
             log.warning("%s is not as the run wrote it, so flags are not shown.", self.folder / EXCEPTIONS)
             return None
         return f"from {read_csv([self.folder / EXCEPTIONS], list(exception_columns(self.currency).values()), ',', 1)}"
+
+    def imported_table(self, name: str) -> Path | None:
+        """An input that `import` wrote, if it is still there as the run read it."""
+        input_dir = typed_part(self.manifest.details, RunDetails, manifest_path(self.folder, JOB)).input_dir
+        if not input_dir:
+            return None
+        tables = self.folder / input_dir
+        if relative(tables / imported.MANIFEST, self.folder) not in self.manifest.inputs:
+            return None
+        as_read = self.manifest.inputs.get(relative(tables / name, self.folder))
+        return tables / name if as_read and sha256_if_present(tables / name) == as_read else None
 
     def _is_unedited(self, name: str) -> bool:
         return sha256_if_present(self.folder / name) == self.manifest.outputs.get(name, "")

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import msgspec
-
 from tieout.errors import InputError, Problem, disk_errors
-from tieout.manifest import SUFFIX, Manifest, read_manifest, relative, sha256_if_present
-from tieout.proof.saved import run_folders
+from tieout.manifest import SUFFIX, Manifest, read_manifest, real_path, relative, sha256_if_present, typed_part
+from tieout.proof.saved import RunDetails, run_folders
 from tieout.reading.folders import LocalFolder
 from tieout.revenue.files import METRICS, WORKBOOK
 from tieout.settings import Settings
+from tieout.sources import imported
 from tieout.sources.finder import find_table
 from tieout.sources.schemas import TABLES
 
@@ -56,14 +55,26 @@ def _findings(path: Path, manifest: Manifest, max_age: timedelta | None) -> Iter
     for name, expected in manifest.inputs.items():
         if (found := sha256_if_present(folder / name)) != expected:
             change = "is gone" if not found else "has changed" if expected else "has appeared"
-            yield f"{(folder / name).resolve()}: this input {change} since the {manifest.job} run."
-    if (tables := manifest.details.get("input_dir")) and (folder / tables).is_dir():
-        settings = msgspec.convert(manifest.settings, Settings)
-        for schema in TABLES:
-            for source in find_table(LocalFolder(folder / tables), schema.name, settings.table(schema.name)).files:
-                if source.path and relative(source.path, folder) not in manifest.inputs:
-                    yield f"{source.path.resolve()}: this input has appeared since the {manifest.job} run."
+            yield f"{real_path(folder / name)}: this input {change} since the {manifest.job} run."
+    input_dir = typed_part(manifest.details, RunDetails, path).input_dir
+    if input_dir and (folder / input_dir).is_dir():
+        yield from _findings_in_tables(path, manifest, folder / input_dir)
     age = datetime.now(UTC) - manifest.started_at.astimezone(UTC)
     if max_age is not None and age > max_age:
         age = timedelta(seconds=int(age.total_seconds()))
         yield f"{path}: the {manifest.job} run is {age} old, and {max_age} is allowed."
+
+
+def _findings_in_tables(path: Path, manifest: Manifest, tables: Path) -> Iterator[str]:
+    def digest_as_read(name: str) -> str | None:
+        return manifest.inputs.get(relative(tables / name, path.parent))
+
+    settings = typed_part(manifest.settings, Settings, path)
+    for schema in TABLES:
+        for file in find_table(LocalFolder(tables), schema.name, settings.table(schema.name)).files:
+            if relative(tables / file.name, path.parent) not in manifest.inputs:
+                yield f"{real_path(tables / file.name)}: this input has appeared since the {manifest.job} run."
+    record = imported.read_import_record(tables)
+    if record and digest_as_read(imported.MANIFEST) == sha256_if_present(tables / imported.MANIFEST):
+        for name in record.changed_tables({tables / name: digest_as_read(name) for name in record.digests}):
+            yield f"{real_path(tables / name)}: was edited between the import and the {manifest.job} run."

@@ -3,7 +3,7 @@
 from tieout.ledger.steps import SAVED_FILES
 from tieout.money import Currency
 
-JOB, IMPORT_JOB = "reconciliation", "import"
+JOB = "reconciliation"
 
 METRICS = "customer_metrics.csv"
 REGIONS = "region_summary.json"

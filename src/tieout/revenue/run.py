@@ -27,6 +27,7 @@ from tieout.revenue.outputs.notes import write_notes
 from tieout.revenue.outputs.report import write_report, write_report_workbook
 from tieout.revenue.workspace import Workspace
 from tieout.settings import OptionalPath
+from tieout.sources.imported import hold_against_import, problems_at_their_exports
 from tieout.sources.tables import OpenParts, load_tables
 
 if TYPE_CHECKING:
@@ -140,11 +141,14 @@ def _local_access(space: Workspace, engine: Duck) -> _Access:
 
 
 def _read_and_build(space: Workspace, access: _Access, period: Period, folder: Path) -> tuple[Ledger, list[Reading]]:
-    open_parts = space.noting_inputs(access.open_parts)
-    tables = load_tables(access.engine, access.folder, open_parts, space.settings, has_period=bool(period))
-    caveats, warnings = space.import_caveats()
-    inputs = replace(tables.inputs, warnings=[*tables.inputs.warnings, *warnings], caveats=caveats)
-    ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
+    record = space.import_record()
+    with problems_at_their_exports(record):
+        open_parts = space.noting_inputs(access.open_parts)
+        tables = load_tables(access.engine, access.folder, open_parts, space.settings, has_period=bool(period))
+        doubts = hold_against_import(record, tables.readings, space.inputs.digests() if record else {})
+        caveats = record.caveats if record else []
+        inputs = replace(tables.inputs, warnings=[*tables.inputs.warnings, *doubts], caveats=caveats)
+        ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
     for note in ledger.notes:
         log.info("%s", note)
     for warning in ledger.warnings:

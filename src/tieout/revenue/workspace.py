@@ -7,14 +7,15 @@ from pathlib import Path
 
 from tieout.errors import InputError, Problem, disk_errors, shown
 from tieout.input_log import InputLog
-from tieout.manifest import manifest_path, read_manifest, real_path, relative
+from tieout.manifest import real_path, relative
 from tieout.publish import refuse_if_closed
 from tieout.reading.folders import LocalFolder
 from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
-from tieout.revenue.files import IMPORT_JOB
 from tieout.settings import OptionalPath, TableSettings, load_settings, workspace_root
+from tieout.sources import imported
 from tieout.sources.finder import is_named, is_table_file
+from tieout.sources.imported import ImportRecord, read_import_record
 from tieout.sources.starter import write_starter
 from tieout.sources.tables import OpenParts
 
@@ -70,14 +71,12 @@ class Workspace:
 
         return open_noted
 
-    def import_caveats(self) -> tuple[list[str], list[str]]:
-        """What the import that made the tables could not know, and where that means money is missing."""
-        path = self.input_dir and manifest_path(self.input_dir, IMPORT_JOB)
-        if not path or not path.exists():
-            return [], []
-        self.inputs.note(path)
-        details = read_manifest(path).details
-        return details.get("caveats", []), details.get("warnings", [])
+    def import_record(self) -> ImportRecord | None:
+        """What the import that made the tables says of them, if one did."""
+        if not (self.input_dir and (self.input_dir / imported.MANIFEST).exists()):
+            return None
+        self.inputs.note(self.input_dir / imported.MANIFEST)
+        return read_import_record(self.input_dir)
 
     def input_details(self) -> dict[str, object]:
         return {"input_dir": relative(self.input_dir, self.output_dir) if self.input_dir else None}

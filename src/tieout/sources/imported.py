@@ -1,0 +1,138 @@
+"""A folder of tables that `import` wrote: whether they are as it left them, and where each row came from."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tieout.engines.duck import Duck, open_duck
+from tieout.errors import InputError, Problem
+from tieout.manifest import manifest_path, read_manifest, sha256_if_present, typed_part
+from tieout.reading.local import LocalFiles
+from tieout.reading.local_parts import StreamedPart
+from tieout.reading.part import Reading, TableFile
+from tieout.reading.schema import Column, Schema
+from tieout.settings import TableSettings
+
+JOB = "import"
+MANIFEST = manifest_path(Path(), JOB).name
+
+_ORIGIN_COLUMNS = Schema("import", (Column("source_file", "text"), Column("source_line", "text")))
+_MARK = re.compile("import_[0-9a-f]{12}")
+
+
+def import_mark(digest: str) -> str:
+    """The name of an empty last column, by which even a table with no rows shows which import wrote it."""
+    return f"import_{digest[:12]}"
+
+
+class Origin(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class _Details(Struct):
+    caveats: list[str] = []
+    warnings: list[str] = []
+    mark: str | None = None
+
+
+@dataclass(frozen=True)
+class ImportRecord:
+    """What an import's manifest says."""
+
+    folder: Path
+    digests: dict[str, str]  # By each table's file name.
+    caveats: list[str]
+    warnings: list[str]
+    mark: str | None
+
+    def changed_tables(self, digest_of: Mapping[Path, str | None]) -> list[str]:
+        return [name for name, digest in self.digests.items() if digest_of.get(self.folder / name) != digest]
+
+
+def read_import_record(folder: Path) -> ImportRecord | None:
+    path = folder / MANIFEST
+    if not path.exists():
+        return None
+    manifest = read_manifest(path)
+    details = typed_part(manifest.details, _Details, path)
+    return ImportRecord(folder, manifest.outputs, details.caveats, details.warnings, details.mark)
+
+
+def hold_against_import(
+    record: ImportRecord | None, readings: Sequence[Reading], digest_of: Mapping[Path, str | None]
+) -> list[str]:
+    """Warnings of what is not as its import wrote it. Tables from two imports are an error."""
+    marks = {each.file: name for each in readings for name in each.ignored_columns if _MARK.fullmatch(name)}
+    expected = record.mark if record else next(iter(marks.values()), None)
+    found = f"is from another import than {MANIFEST if record else 'the other tables'}, as when one is cut short"
+    strangers = [file for file, mark in marks.items() if mark != expected]
+    if strangers:
+        raise InputError(*(Problem(file, found, "Run the import again, with --force.") for file in strangers))
+    if not record:
+        unknown = "so edits to them, and what the import could not know, cannot be told"
+        return [f"These tables were imported, but {MANIFEST} is not beside them, {unknown}."] if marks else []
+    edits = [
+        f"{name} was edited or replaced after the import, so these figures do not come from the exports alone."
+        for name in record.changed_tables(digest_of)
+    ]
+    return [*record.warnings, *edits]
+
+
+def find_origins(engine: Duck, path: Path, lines: Collection[int]) -> dict[int, Origin]:
+    """For those lines of an imported table that say so, the export's file and line."""
+    origins = {}
+    with suppress(InputError):
+        part = LocalFiles(engine).open_part(TableFile(path.name, path), [_ORIGIN_COLUMNS], TableSettings())
+        if not (part.header.is_complete and isinstance(part, StreamedPart)):
+            return {}
+        file_at, line_at = (part.header.positions[column.name] for column in _ORIGIN_COLUMNS.columns)
+        last = max(lines)
+        for line, cells in part.rows():
+            if line in lines and max(file_at, line_at) < len(cells) and cells[line_at].isdecimal():
+                origins[line] = Origin(cells[file_at], int(cells[line_at]))
+            if line >= last:
+                break
+    return origins
+
+
+@contextmanager
+def problems_at_their_exports(record: ImportRecord | None) -> Iterator[None]:
+    """A problem in a table that is as the import wrote it is told at its line in the user's own export."""
+    try:
+        yield
+    except InputError as error:
+        if not record:
+            raise
+        problems = list(error.problems)
+        with open_duck() as engine:
+            for name, digest in record.digests.items():
+                location = re.compile(rf"(?<![^ ]){re.escape(name)}:([0-9]+)")
+                lines = {int(line) for each in problems for line in location.findall(f"{each.where} {each.found}")}
+                if lines and sha256_if_present(record.folder / name) == digest:
+                    origins = find_origins(engine, record.folder / name, lines)
+                    problems = [_at_its_export(problem, location, origins) for problem in problems]
+        raise InputError(*problems, more=error.more) from None
+
+
+def _at_its_export(problem: Problem, location: re.Pattern[str], origins: dict[int, Origin]) -> Problem:
+    def moved(text: str) -> str:
+        return location.sub(lambda found: str(origins.get(int(found[1]), found[0])), text)
+
+    if moved(problem.where) == problem.where:
+        return replace(problem, found=moved(problem.found))
+    if problem.column in ("currency", "status"):  # A rate or a setting mends these.
+        remedy = problem.remedy
+    elif problem.column == "date":
+        remedy = "Export it again with all of its date columns, such as Refunded date (UTC), and import that."
+    else:
+        remedy = "Export it again, unedited, and import that."
+    return Problem(moved(problem.where), moved(problem.found), remedy)

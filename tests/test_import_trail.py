@@ -1,0 +1,103 @@
+"""From an export to a close: whatever happens to the imported tables on the way is said."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import CASES, STRIPE
+
+import tieout
+from tieout import importing
+
+SHOPIFY = [CASES / "exports" / f"shopify_{name}.csv" for name in ("orders", "transactions")]
+
+
+def edit(path, old, new):
+    Path(path).write_text(Path(path).read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
+
+
+def test_an_export_that_grows_while_it_is_read_is_not_vouched_for(monkeypatch):
+    export, read = shutil.copy(STRIPE, "a.csv"), importing.read_downloads
+
+    def read_and_grow(*arguments):
+        readings = read(*arguments)
+        edit(export, "ch_1", "ch_0,2024-10-01,5,0,usd,true,,,,,Paid,,,,,,\nch_1")
+        return readings
+
+    monkeypatch.setattr(importing, "read_downloads", read_and_grow)
+    with pytest.raises(tieout.RunError, match="changed while it was being read"):
+        tieout.import_exports([export], "books/in")
+    assert not Path("books/in/payments.csv").exists()
+
+
+def test_an_edit_is_a_flag_that_reaches_the_close_and_verify():
+    tieout.import_exports([STRIPE], "books/in")
+    edit("books/in/payments.csv", "750.00", "950.00")
+    result = tieout.reconcile("books", keep="signed")
+    warning = result.warnings[0]
+    assert warning.startswith("payments.csv was edited")
+    assert warning in (result.close_dir / "out" / "reconciliation_notes.md").read_text(encoding="utf-8")
+    for folder in "books", result.close_dir:
+        (finding,) = tieout.verify(folder).findings
+        assert "payments.csv: was edited between the import and" in finding
+
+
+def test_a_table_that_is_dropped_or_a_manifest_that_is_lost_is_flagged():
+    tieout.import_exports([STRIPE], "books/in")
+    Path("books/in/refunds.csv").rename("refunds.csv")
+    Path("books/tieout.toml").write_text("refunds.absent = true")
+    assert tieout.reconcile("books").warnings[0].startswith("refunds.csv was edited or replaced")
+    Path("books/in/import_manifest.json").unlink()
+    assert "import_manifest.json is not beside them" in tieout.reconcile("books").warnings[0]
+
+
+@pytest.mark.parametrize("table", ["payments.csv", "chargebacks.csv"])  # Shopify's chargebacks have no rows.
+def test_tables_from_two_imports_are_an_error_that_another_import_mends(table):
+    tieout.import_exports([STRIPE], "books/in")
+    tieout.import_exports(SHOPIFY, "other")
+    shutil.copy(Path("other", table), "books/in")
+    with pytest.raises(tieout.InputError, match=f"{table}: is from another import"):
+        tieout.reconcile("books")
+    tieout.import_exports(SHOPIFY, "books/in", force=True)
+    assert str(tieout.reconcile("books").net_revenue_usd) == "58.19"
+
+
+def test_force_keeps_an_edited_table_and_says_so():
+    tieout.import_exports([STRIPE], "books/in")
+    assert tieout.import_exports([STRIPE], "books/in", force=True).warnings == []
+    edit("books/in/refunds.csv", "195.00", "95.00")
+    edited = Path("books/in/refunds.csv").read_bytes()
+    (warning,) = tieout.import_exports([STRIPE], "books/in", force=True).warnings
+    assert Path("books/in", warning.removesuffix(".").rpartition(" ")[2]).read_bytes() == edited
+    assert tieout.reconcile("books").warnings == [warning]
+
+
+def test_explain_goes_on_to_the_exports_own_line(cli):
+    tieout.import_exports([STRIPE], "books/in")
+    close = tieout.reconcile("books", keep="signed").close_dir
+    order, payment = tieout.explain("ch_6", close)
+    assert {(each["source_file"], each["source_line"]) for each in (order.facts, payment.facts, *order.rows)} == {
+        (STRIPE.name, 7)
+    }
+    assert f"{STRIPE.name}:6" in cli("explain", "ch_5-refund", "books").stdout
+    tieout.import_exports(SHOPIFY, "books/in", force=True)
+    assert "source_file" not in tieout.explain("ch_6", "books")[0].facts
+
+
+def test_a_message_names_the_export_and_a_remedy_that_works():
+    export = Path("unified.csv")
+    export.write_text("id,Created date (UTC),Amount,Amount Refunded,Currency,Status\n\nch_1,2024-10-03,9,4,chf,Paid")
+    tieout.import_exports([export], "books/in")
+    for period, words in ("2024", "unified.csv:3: no date.* Export it again with"), (None, "unified.csv:3: no rate"):
+        with pytest.raises(tieout.InputError, match=words) as caught:
+            tieout.reconcile("books", period=period)
+        assert not any(name in str(caught.value) for name in ("payments.csv", "refunds.csv"))
+
+
+@pytest.mark.parametrize(("name", "key"), [("in/import", "caveats"), ("out/reconciliation", "input_dir")])
+def test_a_mistyped_manifest_is_named(cli, name, key):
+    tieout.import_exports([STRIPE], "books/in")
+    tieout.reconcile("books")
+    edit(f"books/{name}_manifest.json", f'"{key}": ', f'"{key}": 5, "was": ')
+    done = cli("verify", "books")
+    assert (done.returncode, "is not a readable manifest" in done.stdout) == (3, True)
