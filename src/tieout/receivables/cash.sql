@@ -1,11 +1,14 @@
 -- One row for each movement on a placement's order that the ledger counted, or that was cash and was set aside.
 -- A lost chargeback reduces what was collected. A refund is shown apart.
 with cash as (
-    select *, 'collected' as heading from ledger_payments where disposition = 'counted'
+    select *, 'collected' as heading from ledger_payments
+    where disposition = 'counted'
     union all
-    select *, 'collected' as heading from ledger_chargebacks where disposition = 'counted'
+    select *, 'collected' as heading from ledger_chargebacks
+    where disposition = 'counted'
     union all
-    select *, 'refunded' as heading from ledger_refunds where disposition = 'counted'
+    select *, 'refunded' as heading from ledger_refunds
+    where disposition = 'counted'
     union all
     select *, 'set_aside' as heading from left_out_payments
 )

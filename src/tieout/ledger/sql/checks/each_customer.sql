@@ -3,7 +3,9 @@ with reported as (
     select
         canonical_customer_id,
         count(*) as row_count,
-        max(cast([gross_revenue, refund_amount, chargeback_amount, net_revenue] as decimal(38, $decimals) [])) as figures
+        max(
+            cast([gross_revenue, refund_amount, chargeback_amount, net_revenue] as decimal(38, $decimals)[])
+        ) as figures
     from customer_totals
     group by canonical_customer_id
 ),
@@ -11,7 +13,7 @@ with reported as (
 retraced as (
     select
         canonical_customer_id,
-        cast([gross_revenue, refund_amount, chargeback_amount, net_revenue] as decimal(38, $decimals) []) as figures
+        cast([gross_revenue, refund_amount, chargeback_amount, net_revenue] as decimal(38, $decimals)[]) as figures
     from retraced_customers
 )
 

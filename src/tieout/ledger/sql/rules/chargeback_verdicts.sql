@@ -12,7 +12,7 @@ select
         when orders.verdict is null then 'orphan'::term
         when orders.verdict <> 'eligible' then 'order_not_included'::term
         when not (orders.has_captured_payment or chargebacks.is_processor_record) then 'order_not_included'::term
-        when chargebacks.status is distinct from 'won_by_customer' then 'not_lost'::term
+        when chargebacks.status is null or chargebacks.status <> 'won_by_customer' then 'not_lost'::term
         else 'counted'::term
     end as disposition
 from chargebacks

@@ -6,7 +6,7 @@ select
     orders.currency,
     owners.owner_key,
     case
-        when orders.status is distinct from 'paid' then 'not_paid'::term
+        when orders.status is null or orders.status <> 'paid' then 'not_paid'::term
         when owners.owner_key is null then 'unknown_customer'::term
         else 'eligible'::term
     end as verdict

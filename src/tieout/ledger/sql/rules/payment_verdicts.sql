@@ -7,7 +7,7 @@ select
     duplicates.repeats,
     case when orders.currency is null or orders.currency = payments.currency then orders.amount end as order_amount,
     case
-        when payments.status is distinct from 'captured' then 'not_captured'::term
+        when payments.status is null or payments.status <> 'captured' then 'not_captured'::term
         when duplicates.repeats is not null then 'duplicate'::term
         when orders.verdict is null then 'orphan'::term
         when orders.verdict = 'not_paid'::term then 'order_not_paid'::term

@@ -2,7 +2,8 @@
 with words as (
     select kind as subject, cast(status as varchar) as status from amounts_as_read
     union
-    select 'orders' as subject, cast(status as varchar) as status from orders group by status
+    select 'orders' as subject, cast(status as varchar) as status from orders
+    group by status
 )
 
 select

@@ -21,5 +21,5 @@ from stated
 left join rates
     on
         stated.currency = rates.currency
-        and (rates.day is null or (rates.day <= stated.day and rates.day + $max_age_days >= stated.day))
+        and (rates.day is null or (stated.day >= rates.day and stated.day <= rates.day + $max_age_days))
 group by all
