@@ -23,6 +23,7 @@ wheel-check: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/reconcile.py
+	$(BIN)/python benchmarks/importing.py
 	$(BIN)/python benchmarks/book.py
 
 spark: .venv/.spark
