@@ -10,6 +10,7 @@ from support import case, run, workspace
 import tieout
 from tieout.reports import workbook
 from tieout.reports.model import Table
+from tieout.reports.text import printable
 
 HOSTILE = ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "{{7*7}}", "</table>&amp;", "=1+1", "<r>x</r>"]
 
@@ -75,3 +76,8 @@ def test_rows_past_a_sheets_limit_go_on_further_sheets(monkeypatch):
         "Ledger": [["USD"], [0], [1]],
         "Ledger 2": [["USD"], [2], [3]],
     }
+
+
+def test_every_mark_that_changes_the_direction_of_text_is_shown_escaped():
+    marks = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+    assert printable(f"שלום{marks}") == "שלום" + ascii(marks).strip("'")
