@@ -81,3 +81,14 @@ def test_rows_past_a_sheets_limit_go_on_further_sheets(monkeypatch):
 def test_every_mark_that_changes_the_direction_of_text_is_shown_escaped():
     marks = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
     assert printable(f"שלום{marks}") == "שלום" + ascii(marks).strip("'")
+
+
+def test_a_cell_too_long_for_excel_says_that_it_was_cut(caplog):
+    texts = ["x" * 32_767, "x" * 32_768, "😀" * 20_000, f"<r>{'x' * 40_000}</r>"]
+    workbook.write_workbook(Path("a.xlsx"), [Table("Customers", ["Name"], [[text] for text in texts])])
+    _, (whole,), *cut = CalamineWorkbook.from_path("a.xlsx").get_sheet_by_index(0).to_python()
+    assert whole == texts[0]
+    assert [cell[:31] for (cell,) in cut] == [f"[Cut from {len(text):,} characters] {text[:2]}" for text in texts[1:]]
+    assert caplog.messages == [
+        "a.xlsx: 3 cells cut to Excel's 32,767 characters, first in sheet Customers, cell A3. No figure is affected."
+    ]

@@ -1,5 +1,6 @@
 """Tables as an Excel workbook, streamed: real numbers, text as text, and further sheets past Excel's row limit."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -7,10 +8,13 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
-from tieout.reports.model import Cell, Table, cell_text, is_number
+from tieout.reports.model import Cell, Table, cell_text, counted, is_number
 from tieout.scratch import scratch_folder
 
+log = logging.getLogger(__name__)
+
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
+_CELL_LENGTH = 32_767  # Excel's limit, in which an emoji counts twice.
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#12574F", "valign": "vcenter"}
 _STYLES = {
     "header": _HEADER | {"align": "left", "indent": 1},
@@ -25,10 +29,12 @@ _STYLES = {
 def write_workbook(path: Path, tables: Iterable[Table]) -> None:
     from xlsxwriter import Workbook  # Here, because most runs write no workbook.
     from xlsxwriter.exceptions import FileCreateError
+    from xlsxwriter.utility import xl_rowcol_to_cell
 
     with scratch_folder() as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
         styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        cut_cells: list[str] = []
         for table in tables:
             rows = iter(table.rows)
             for number in count(1):
@@ -40,12 +46,28 @@ def write_workbook(path: Path, tables: Iterable[Table]) -> None:
                 line = 0
                 for line, row in enumerate(islice(chain(sample, rows), SHEET_ROWS), 1):
                     for column, cell in enumerate(row):
+                        if isinstance(cell, str) and _is_too_long(cell):
+                            cut_cells.append(f"sheet {sheet.name}, cell {xl_rowcol_to_cell(line, column)}")
+                            cell = _cut(cell)
                         _write(sheet, styles, line, column, cell)
                 sheet.autofilter(0, 0, line, len(table.columns) - 1)
         try:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # The OSError that it wraps.
+    if cut_cells:
+        found = f"{counted(len(cut_cells), 'cell')} cut to Excel's {_CELL_LENGTH:,} characters"
+        log.warning("%s: %s, first in %s. No figure is affected.", path.name, found, cut_cells[0])
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text) > _CELL_LENGTH // 2 and len(text.encode("utf-16-le")) > 2 * _CELL_LENGTH
+
+
+def _cut(text: str) -> str:
+    """As much as fits, after words that say so: nobody scrolls to the end of such a cell."""
+    marked = f"[Cut from {len(text):,} characters] {text}"
+    return marked.encode("utf-16-le")[: 2 * _CELL_LENGTH].decode("utf-16-le", errors="ignore")
 
 
 def _head(sheet: Any, styles: dict[str, Any], columns: Sequence[str], sample: list[Sequence[Cell]]) -> None:
