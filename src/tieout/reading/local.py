@@ -10,10 +10,10 @@ from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import Header, Line, best_header, fit, plain_name
 from tieout.reading.local_parts import ParquetPart, StreamedPart, TextPart
-from tieout.reading.part import HEAD_ROWS, Part, Reading, TableFile, empty_file
+from tieout.reading.part import HEAD_ROWS, Part, Reading, TableFile, empty_file, unreadable
 from tieout.reading.schema import Schema
 from tieout.reading.text import SEPARATORS, text_rows
-from tieout.reading.unpack import as_utf8
+from tieout.reading.utf8 import as_utf8
 from tieout.reading.workbook import Sheet, sheet_names
 from tieout.settings import TableSettings, setting_advice
 
@@ -43,8 +43,7 @@ class LocalFiles:
             return self._open_text(file, path, schemas, settings)
         except OSError as error:
             if error.filename and Path(error.filename) == path:
-                remedy = "Check its path and permissions, and close it in other programs."
-                raise InputError(Problem(file.name, f"cannot be read ({error.strerror})", remedy)) from None
+                raise unreadable(file.name, error) from None
             raise
 
     def _open_text(self, file: TableFile, path: Path, schemas: Sequence[Schema], settings: TableSettings) -> Part:

@@ -82,3 +82,8 @@ class Part(ABC):
 
 def empty_file(name: str) -> InputError:
     return InputError(Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row."))
+
+
+def unreadable(name: str, error: OSError) -> InputError:
+    remedy = "Check its path and permissions, and close it in other programs."
+    return InputError(Problem(name, f"cannot be read ({error.strerror})", remedy))

@@ -1,98 +1,69 @@
-"""A text file, however it is packed and encoded, as plain UTF-8."""
+"""A .gz or .zip file unpacked, within limits that stop a small file from filling the disk."""
 
-import codecs
 import gzip
-import re
-import shutil
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from tieout.encoding import detect_encoding
 from tieout.errors import InputError, Problem
-from tieout.settings import setting_advice
+from tieout.reading.text import MAX_ROW, long_row
 
-MAX_UNPACKED = 2**31
+MAX_UNPACKED = 2**31  # For a zip or a workbook. A .gz may be of any size.
+UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+"""What damage raises, or a password, or a method that Python lacks, such as the Deflate64 of Windows."""
+
+_MAX_GROWTH = 200  # Real tables grow 3 to 30 times, and one row repeated grows 400 times.
+_SMALL = 2**24  # Up to here any growth is harmless.
+_MAX_LINE = 4 * MAX_ROW  # The encoding is not known yet, and a letter may take four bytes.
 _BLOCK = 2**18
-_BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b", b"%PDF")
-_TITLES = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "cp1252": "Windows-1252"}
-_TITLES |= dict.fromkeys(["utf-16", "utf-16-le", "utf-16-be"], "UTF-16")
-_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2[\x80\x82][\x80-\xbf]")
 
 
-def as_utf8(
-    path: Path, name: str, section: str, encoding: str | None, scratch_file: Callable[[], Path]
-) -> tuple[Path, str]:
-    """The text as a UTF-8 file, which is the file itself where it can be, and the encoding that it had.
-
-    `encoding` is the setting of that name in `section` of tieout.toml.
-    """
-    if path.suffix.lower() in (".gz", ".zip"):
-        path = _unpack(path, name, scratch_file())
-    with path.open("rb") as file:
-        if file.read(4).startswith(_BINARY_STARTS):
-            raise InputError(Problem(name, "is not a text file", "Give it its real ending, or save it as CSV."))
-    codec = codecs.lookup(encoding).name if encoding else detect_encoding(_blocks(path))
-    title = _TITLES.get(codec, codec)
-    texts = _decoded(path, name, codec, section, is_detected=not encoding)
-    if title != "UTF-8":
-        copy = scratch_file()
-        with copy.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(texts)
-        return copy, title
-    if encoding or codec != "ascii":
-        for _ in texts:  # Nothing needs copying, but all of it must decode.
-            pass
-    return path, title
-
-
-def _unpack(path: Path, name: str, copy: Path) -> Path:
-    try:
-        with copy.open("wb") as target:
-            if path.suffix.lower() == ".gz":
-                with gzip.open(path) as source:
-                    shutil.copyfileobj(source, target)
-            else:
-                with zipfile.ZipFile(path) as archive, archive.open(_only_member(archive, name)) as member:
-                    shutil.copyfileobj(member, target)
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise InputError(Problem(name, f"cannot be unpacked ({error})", "Export it again.")) from None
+def unpack(path: Path, name: str, copy: Path) -> Path:
+    line, line_size = 1, 0
+    with copy.open("wb") as target:
+        for block in _unpacked_blocks(path, name):
+            line_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            line += block.count(b"\n") or block.count(b"\r")
+            line_size = line_size + len(block) if line_end < 0 else len(block) - line_end - 1
+            if line_size > _MAX_LINE:
+                raise long_row(f"{name}:{line}")
+            target.write(block)
     return copy
 
 
+def _unpacked_blocks(path: Path, name: str) -> Iterator[bytes]:
+    read: Callable[[int], bytes]
+    with path.open("rb") as packed, ExitStack() as stack:
+        try:
+            if path.suffix.lower() == ".gz":
+                read = stack.enter_context(gzip.open(packed)).read
+            else:
+                archive = stack.enter_context(zipfile.ZipFile(packed))
+                read = stack.enter_context(archive.open(_only_member(archive, name))).read
+            size = 0
+            for block in iter(partial(read, _BLOCK), b""):
+                size += len(block)
+                _check_growth(name, packed.tell(), size)
+                yield block
+        except UNPACKING_ERRORS as error:
+            remedy = "Unpack it with another program and use the file inside, or export it again."
+            raise InputError(Problem(name, f"cannot be unpacked ({error})", remedy)) from None
+
+
 def _only_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:
-    members = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX" not in each.filename]
+    files = [each for each in archive.infolist() if not each.filename.endswith("/")]
+    members = [each for each in files if "__MACOSX" not in each.filename]
     if len(members) != 1 or members[0].file_size > MAX_UNPACKED or members[0].flag_bits & 1:
         raise InputError(Problem(name, "is not one file of under 2 GiB with no password", "Unpack it."))
+    _check_growth(name, members[0].compress_size, members[0].file_size)
     return members[0]
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while block := file.read(_BLOCK) + file.readline(_BLOCK):
-            yield block
-
-
-def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bool) -> Iterator[str]:
-    decoder, line = codecs.getincrementaldecoder(codec)(), 1
-    try:
-        for block in _blocks(path):
-            if is_detected and codec == "cp1252" and not block.isascii():
-                _refuse_utf8(block)
-            text = decoder.decode(block)
-            line += text.count("\n")
-            yield text
-        yield decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
-        found = f"the text is not all {'UTF-8, UTF-16 or Windows-1252' if is_detected else codec}"
-        remedy = f"Save the file as UTF-8, or name its encoding. {setting_advice(section, 'encoding', 'windows-1250')}"
-        raise InputError(Problem(f"{name}:{line}", found, f"{remedy} (or the right name)")) from None
-
-
-def _refuse_utf8(block: bytes) -> None:
-    """Files joined from two encodings decode as Windows-1252 with no error, and one name would become two."""
-    if letter := _UTF8_LETTER.search(block):
-        block.decode()  # If the join is in this block, this fails at it.
-        raise UnicodeDecodeError("cp1252", block, letter.start(), letter.end(), "a letter in UTF-8")
+def _check_growth(name: str, packed_size: int, size: int) -> None:
+    if size > max(_SMALL, _MAX_GROWTH * packed_size):
+        found = f"unpacks to more than {_MAX_GROWTH} times its size, which real tables do not"
+        raise InputError(Problem(name, found, "If you trust it, unpack it and use the file inside."))

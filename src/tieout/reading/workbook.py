@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -13,8 +12,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from tieout.errors import InputError, Problem
 from tieout.reading.headers import MAX_COLUMNS, Line
+from tieout.reading.part import unreadable
 from tieout.reading.text import PADDING
-from tieout.reading.unpack import MAX_UNPACKED
+from tieout.reading.unpack import MAX_UNPACKED, UNPACKING_ERRORS
 
 _MAX_AREA = 100_000_000  # The reader holds the whole rectangle that a sheet's cells span.
 _VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>/]*>')
@@ -58,7 +58,9 @@ def _opened(path: Path, file: str) -> Iterator[tuple[zipfile.ZipFile, CalamineWo
                 raise InputError(Problem(file, "unpacks to more than 2 GiB", "Save the table as CSV or Parquet."))
             with CalamineWorkbook.from_path(path) as book:
                 yield archive, book
-    except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError) as error:
+    except (CalamineError, ElementTree.ParseError, KeyError, *UNPACKING_ERRORS) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise unreadable(file, error) from None
         remedy = "Save it again as .xlsx, with no password."
         raise InputError(Problem(file, f"is not a readable workbook ({error})", remedy)) from None
 

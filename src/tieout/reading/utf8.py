@@ -1,0 +1,73 @@
+"""A text file, however it is packed and encoded, as plain UTF-8."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tieout.encoding import detect_encoding
+from tieout.errors import InputError, Problem
+from tieout.reading.unpack import unpack
+from tieout.settings import setting_advice
+
+_BLOCK = 2**18
+_BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b", b"%PDF")
+_TITLES = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "cp1252": "Windows-1252"}
+_TITLES |= dict.fromkeys(["utf-16", "utf-16-le", "utf-16-be"], "UTF-16")
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2[\x80\x82][\x80-\xbf]")
+
+
+def as_utf8(
+    path: Path, name: str, section: str, encoding: str | None, scratch_file: Callable[[], Path]
+) -> tuple[Path, str]:
+    """The text as a UTF-8 file, which is the file itself where it can be, and the encoding that it had.
+
+    `encoding` is the setting of that name in `section` of tieout.toml.
+    """
+    if path.suffix.lower() in (".gz", ".zip"):
+        path = unpack(path, name, scratch_file())
+    with path.open("rb") as file:
+        if file.read(4).startswith(_BINARY_STARTS):
+            raise InputError(Problem(name, "is not a text file", "Give it its real ending, or save it as CSV."))
+    codec = codecs.lookup(encoding).name if encoding else detect_encoding(_blocks(path))
+    title = _TITLES.get(codec, codec)
+    texts = _decoded(path, name, codec, section, is_detected=not encoding)
+    if title != "UTF-8":
+        copy = scratch_file()
+        with copy.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(texts)
+        return copy, title
+    if encoding or codec != "ascii":
+        for _ in texts:  # Nothing needs copying, but all of it must decode.
+            pass
+    return path, title
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK) + file.readline(_BLOCK):
+            yield block
+
+
+def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bool) -> Iterator[str]:
+    decoder, line = codecs.getincrementaldecoder(codec)(), 1
+    try:
+        for block in _blocks(path):
+            if is_detected and codec == "cp1252" and not block.isascii():
+                _refuse_utf8(block)
+            text = decoder.decode(block)
+            line += text.count("\n")
+            yield text
+        yield decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        found = f"the text is not all {'UTF-8, UTF-16 or Windows-1252' if is_detected else codec}"
+        remedy = f"Save the file as UTF-8, or name its encoding. {setting_advice(section, 'encoding', 'windows-1250')}"
+        raise InputError(Problem(f"{name}:{line}", found, f"{remedy} (or the right name)")) from None
+
+
+def _refuse_utf8(block: bytes) -> None:
+    """Files joined from two encodings decode as Windows-1252 with no error, and one name would become two."""
+    if letter := _UTF8_LETTER.search(block):
+        block.decode()  # If the join is in this block, this fails at it.
+        raise UnicodeDecodeError("cp1252", block, letter.start(), letter.end(), "a letter in UTF-8")
