@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from tieout.errors import InputError, Problem
+from tieout.reading.part import unreadable
 from tieout.reading.workbook import sheet_names
 
 
@@ -23,13 +25,28 @@ class InputFolder(ABC):
     def path(self, name: str) -> Path | None:
         """Where a file is on this machine, if it is."""
 
+    def check_link(self, name: str) -> None:
+        """Refuse a link that leads nowhere, or to a folder that holds the link itself."""
+        path = self.path(name)
+        if not (path and path.is_symlink()):
+            return
+        remedy = "Remove the link, or point it at the table's own files."
+        if not path.exists():
+            raise InputError(Problem(name, "is a link that leads nowhere, or back to itself", remedy))
+        folders_above = path.parents[: len(Path(name).parts)]
+        if any(folder.resolve().is_relative_to(path.resolve()) for folder in folders_above):
+            raise InputError(Problem(name, "is a link to a folder that holds it", remedy))
+
 
 class LocalFolder(InputFolder):
     def __init__(self, path: Path) -> None:
         self._path, self.location = path, str(path)
 
     def entries(self, name: str = "") -> dict[str, bool]:
-        return {entry.name: entry.is_dir() for entry in (self._path / name).iterdir()}
+        try:
+            return {entry.name: entry.is_dir() for entry in (self._path / name).iterdir()}
+        except OSError as error:
+            raise unreadable(name or self.location, error) from None
 
     def sheets(self, name: str) -> list[str]:
         return sheet_names(self._path / name, name)

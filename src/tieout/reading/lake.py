@@ -17,7 +17,7 @@ from tieout.engines.spark import Spark, reason, unglobbed
 from tieout.errors import MAX_SHOWN, InputError, Problem, Problems, shown
 from tieout.reading.body import not_a_key
 from tieout.reading.cells import CellTypes, parquet_text
-from tieout.reading.folders import InputFolder
+from tieout.reading.folders import InputFolder, LocalFolder
 from tieout.reading.habits import Habits, observe
 from tieout.reading.headers import Header, best_header
 from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, TableFile, empty_file
@@ -47,6 +47,8 @@ class LakeFolder(InputFolder):
         self._prefix = self._store.makeQualified(folder).toString().rstrip("/") + "/"
 
     def entries(self, name: str = "") -> dict[str, bool]:
+        if root := self.path(""):  # Hadoop would pass over a broken link, and so over a part.
+            return LocalFolder(root).entries(name)
         statuses = self._store.listStatus(self._new_path(self._prefix + name))
         return {status.getPath().getName(): status.isDirectory() for status in statuses}
 

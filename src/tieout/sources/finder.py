@@ -137,6 +137,7 @@ def _matching(folder: InputFolder, pattern: str) -> list[tuple[str, bool]]:
 
 
 def _files_of(folder: InputFolder, name: str, is_folder: bool) -> list[TableFile]:
+    folder.check_link(name)
     if not is_folder:
         return [TableFile(name, folder.path(name))]
     entries, files = _visible(folder, name), []
@@ -144,6 +145,7 @@ def _files_of(folder: InputFolder, name: str, is_folder: bool) -> list[TableFile
         raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
     for entry, is_subfolder in entries.items():
         if not (is_subfolder or is_table_file(entry)):
+            folder.check_link(f"{name}/{entry}".removeprefix("/"))
             remedy = "Save it as .csv, .xlsx or .parquet, or move it out of the folder."
             raise InputError(Problem(f"{name}/{entry}", "is not a kind of file that tieout reads", remedy))
         files += _files_of(folder, f"{name}/{entry}".removeprefix("/"), is_subfolder)
