@@ -35,9 +35,9 @@ def sql_type(column: Column) -> str:
     return {"status": "status_word", "currency": "currency_word", "amount": AMOUNT_TYPE}.get(column.type, "varchar")
 
 
-def parquet_text(cell: str, *, is_fractional: bool) -> str:
+def parquet_text(cell: str, *, is_fractional: bool, is_utc: bool) -> str:
     """SQL for a Parquet cell as text. A whole number that was stored as a float or a decimal has no fraction."""
-    text = f"cast({cell} as varchar)"
+    text = f"cast({cell} as varchar)" + (" || '+00'" if is_utc else "")
     return f"nullif(nullif(regexp_replace({text}, '[.]0+$', ''), 'nan'), 'NaN')" if is_fractional else text
 
 

@@ -136,8 +136,8 @@ def _parquet_parts(
     reading = Reading(label, "parquet", rows=sum(count for _, _, count in splits))
     part = _LakePart(engine, reading, header, observe(header, [], settings, numbers), located)
     for position in part.texts:
-        zone = " || '+00'" if isinstance(fields[position].dataType, types.TimestampType) else ""
-        part.texts[position] = parquet_text(f"c{position}", is_fractional=position in numbers) + zone
+        is_utc = isinstance(fields[position].dataType, types.TimestampType)
+        part.texts[position] = parquet_text(f"c{position}", is_fractional=position in numbers, is_utc=is_utc)
     yield part
 
 

@@ -1,6 +1,7 @@
 """How DuckDB loads local files: many at once, and past Python wherever they are tidy."""
 
 import csv
+import glob
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -132,6 +133,7 @@ class ParquetPart(Part):
         try:
             self._columns = tuple(row[:2] for row in engine.rows(f"describe from {parquet(path)}"))
             (rows,) = engine.one_row(f"select count(*) from {parquet(path)}")
+            self._in_utc = _unmarked_utc_positions(engine, path, self._columns)
         except RunError as error:
             raise _not_parquet(name, error) from None
         self._engine, self._path = engine, path
@@ -140,15 +142,12 @@ class ParquetPart(Part):
         super().__init__(Reading(name, "parquet", rows=rows), header, observe(header, [], settings, self._numbers))
 
     def shape(self) -> Hashable:
-        return super().shape(), self._columns
+        return super().shape(), self._columns, self._in_utc
 
     @classmethod
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
         first = parts[0]
-        texts = [
-            f"{parquet_text(f'#{position + 1}', is_fractional=position in first._numbers)} as c{position}"
-            for position in set(types.header.positions.values())
-        ]
+        texts = [f"{first._text(position)} as c{position}" for position in set(types.header.positions.values())]
         cells = f"(select file_index, {', '.join(texts)} from {parquet(*(part._path for part in parts))})"
         try:
             first_rowids, _ = _store_in_order(first._engine, name, types, cells, PADDING, len(parts))
@@ -159,6 +158,21 @@ class ParquetPart(Part):
             return [query for part in parts for query in cls.store([part], f"{name}_{part.number}", types, problems)]
         line = f"rowid + {_by_file([1 - rowid for rowid in first_rowids])}"
         return [f"select {_location(parts, line)}, * from {name}"]
+
+    def _text(self, position: int) -> str:
+        return parquet_text(
+            f"#{position + 1}", is_fractional=position in self._numbers, is_utc=position in self._in_utc
+        )
+
+
+def _unmarked_utc_positions(engine: Duck, path: Path, columns: Sequence[tuple[str, str]]) -> frozenset[int]:
+    """The timestamps that are in UTC, though DuckDB gives them no zone: Spark's INT96, and those of older writers."""
+    zoneless = {at: name for at, (name, type_) in enumerate(columns) if re.fullmatch("TIMESTAMP(_[A-Z]+)?", type_)}
+    if not zoneless:
+        return frozenset()
+    schema = f"parquet_schema({literal(glob.escape(str(path.absolute())))})"
+    local = {name for (name,) in engine.rows(f"select name from {schema} where logical_type like '%AdjustedToUTC=0%'")}
+    return frozenset(at for at, name in zoneless.items() if name not in local)
 
 
 def _store_in_order(
