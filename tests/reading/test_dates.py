@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import CASES, HEADERS, workspace
+from support import CASES, HEADERS, csv_rows, workspace
 
 import tieout
 
@@ -28,3 +28,20 @@ def test_a_parquet_timestamp_that_says_it_is_local_is_not_converted(type_, gross
     path = workspace(payments=None) / "in" / "payments.parquet"
     duckdb.sql(f"from (values {row}) as rows({HEADERS['payments']}, date)").write_parquet(str(path))
     assert november("Asia/Tokyo") == gross
+
+
+@pytest.mark.parametrize(
+    ("refunded", "days"),
+    [
+        ("25/11/2024", ["2024-10-03", "2024-11-04", "2024-11-25"]),
+        ("11/25/2024", ["2024-03-10", "2024-04-11", "2024-11-25"]),
+    ],
+)
+def test_one_date_column_of_an_export_settles_the_order_of_its_others(refunded, days):
+    Path("stripe.csv").write_text(
+        "id,Created date (UTC),Amount,Amount Refunded,Currency,Refunded date (UTC),Status\n"
+        f"ch_1,03/10/2024 09:15,50.00,10.00,usd,{refunded} 10:00,Paid\n"
+        "ch_2,04/11/2024 09:15,70.00,0.00,usd,,Paid\n"
+    )
+    tieout.import_exports(["stripe.csv"], "in")
+    assert [row["date"][:10] for row in csv_rows("in/payments.csv") + csv_rows("in/refunds.csv")] == days
