@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tieout.errors import InputError, Problem
 from tieout.reading.part import unreadable
-from tieout.reading.workbook import sheet_names
+from tieout.reading.workbook import list_sheets
 
 
 class InputFolder(ABC):
@@ -18,8 +18,8 @@ class InputFolder(ABC):
         """What lies directly in it, or in its subfolder `name`: each one's own name, and whether it is a folder."""
 
     @abstractmethod
-    def sheets(self, name: str) -> list[str]:
-        """The sheets of a workbook."""
+    def sheets(self, name: str) -> dict[str, bool]:
+        """The sheets of a workbook: each one's name, and whether it is visible."""
 
     @abstractmethod
     def path(self, name: str) -> Path | None:
@@ -48,8 +48,8 @@ class LocalFolder(InputFolder):
         except OSError as error:
             raise unreadable(name or self.location, error) from None
 
-    def sheets(self, name: str) -> list[str]:
-        return sheet_names(self._path / name, name)
+    def sheets(self, name: str) -> dict[str, bool]:
+        return list_sheets(self._path / name, name)
 
     def path(self, name: str) -> Path:
         return self._path / name

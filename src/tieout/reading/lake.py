@@ -52,7 +52,7 @@ class LakeFolder(InputFolder):
         statuses = self._store.listStatus(self._new_path(self._prefix + name))
         return {status.getPath().getName(): status.isDirectory() for status in statuses}
 
-    def sheets(self, name: str) -> list[str]:
+    def sheets(self, name: str) -> dict[str, bool]:
         raise _other_form(name)
 
     def path(self, name: str) -> Path | None:

@@ -1,8 +1,9 @@
 """One part of a table: a file or a sheet whose header has been found, and the record of how it is read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -58,6 +59,7 @@ class Part(ABC):
         self.reading, self.header, self.habits = reading, header, habits
         self.number = 0  # Its position among the parts of its table.
         self.total_rows: list[Line] = []  # The Total rows at its foot.
+        self.warnings: list[str] = []  # Complete as soon as the part is open.
         used = set(header.positions.values())
         reading.table, reading.header_line = header.schema.name, header.line or None
         reading.columns = {column: header.name_of(column) for column in header.positions}
@@ -78,6 +80,16 @@ class Part(ABC):
     def has_quoted_point(self, amounts: set[str]) -> bool:
         """Whether any of these amounts stands in quotes in the file."""
         return False
+
+
+def read_head(rows: Iterator[Line]) -> tuple[list[Line], InputError | None]:
+    """The first rows, as far as they can be read. A fault among them is met again when all rows are read."""
+    head: list[Line] = []
+    try:
+        head.extend(islice(rows, HEAD_ROWS))
+    except InputError as error:
+        return head, error
+    return head, None
 
 
 def empty_file(name: str) -> InputError:

@@ -72,20 +72,27 @@ def _named_candidates(
         name for name, is_folder in entries.items() if is_named(name, table) and (is_folder or is_table_file(name))
     ]
     candidates = {name: _files_of(folder, name, entries[name]) for name in named}
-    sheets, unreadable = [], Problems()
+    workbooks, unreadable = {}, Problems()
     for name, is_folder in entries.items():
         if _is_workbook(name) and not is_folder and not any(is_named(name, schema.name) for schema in TABLES):
             with unreadable.collecting():
-                sheets += [TableFile(name, folder.path(name), sheet) for sheet in folder.sheets(name)]
-    for file in sheets:
-        if plain_name(file.sheet) == plain_name(settings.sheet or table) and not (settings.sheet and named):
+                workbooks[name] = folder.sheets(name)
+    for name, sheets in {} if settings.sheet and named else workbooks.items():
+        for sheet in _sheets_named(sheets, settings.sheet or table, may_be_hidden=bool(settings.sheet)):
+            file = TableFile(name, folder.path(name), sheet)
             candidates[file.label if file.name in candidates else file.name] = [file]
     if not (candidates or settings.absent or table == FX_RATES.name):
         unreadable.raise_if_any()
     if not settings.sheet:
-        titles = {name: name for name in entries if is_table_file(name)} | {file.label: file.sheet for file in sheets}
+        titles = {name: name for name in entries if is_table_file(name)}
+        for name, sheets in workbooks.items():
+            for sheet, is_visible in sheets.items():
+                if is_visible:
+                    titles[f"{name}[{sheet}]"] = sheet
+                elif name not in candidates and plain_name(sheet).startswith(plain_name(table)):
+                    warnings.append(f"{name}[{sheet}] is hidden, and was not read. If it holds {table}, unhide it.")
         for label, title in titles.items():
-            if title and plain_name(title).startswith(plain_name(table)) and not is_named(title, table):
+            if plain_name(title).startswith(plain_name(table)) and not is_named(title, table):
                 advice = f"put the parts in a folder {table}/, or set `file`"
                 warnings.append(f"{label} was not read. If it holds {table}, {advice}.")
     return candidates
@@ -110,10 +117,18 @@ def _with_sheet(folder: InputFolder, file: TableFile, wanted: str | None) -> Tab
     if file.sheet or not wanted or not _is_workbook(file.name):
         return file
     names = folder.sheets(file.name)
-    chosen = [wanted] if wanted in names else [name for name in names if plain_name(name) == plain_name(wanted)]
+    chosen = _sheets_named(names, wanted, may_be_hidden=True)
     if not chosen:
         raise InputError(Problem(file.name, f"no sheet {shown(wanted)}", nearest(wanted, names)))
     return replace(file, sheet=chosen[0])
+
+
+def _sheets_named(sheets: dict[str, bool], wanted: str, *, may_be_hidden: bool) -> list[str]:
+    """The sheets of that name, in any case and spacing. A hidden one needs its exact name, or no visible rival."""
+    if may_be_hidden and wanted in sheets:
+        return [wanted]
+    named = [name for name in sheets if plain_name(name) == plain_name(wanted)]
+    return [name for name in named if sheets[name]] or (named if may_be_hidden else [])
 
 
 def _is_workbook(name: str) -> bool:

@@ -124,6 +124,7 @@ class _Loader:
                 with self.problems.collecting():
                     check_header(part.reading.file, part.header, settings, needs_dates=needs_dates)
                     self.warnings += rival_columns(part.reading.file, part.header, settings, needs_dates=needs_dates)
+                    self.warnings += part.warnings
                     parts.append(part)
         return parts
 
