@@ -10,9 +10,14 @@ from random import Random
 import duckdb
 import pytest
 import reference
-from support import CONTRACT, HEADERS, case, contents, refusal, workspace
+from support import CASES, CONTRACT, HEADERS, case, contents, refusal, workspace
 
 import tieout
+from tieout.engines.duck import open_duck
+from tieout.reading.folders import LocalFolder
+from tieout.reading.local import LocalFiles
+from tieout.settings import load_settings
+from tieout.sources.tables import load_tables
 
 pytestmark = pytest.mark.xdist_group("spark")
 SAME = (*CONTRACT, "exceptions.csv", "report.html")
@@ -94,6 +99,31 @@ def test_bad_input_gets_the_same_message_and_earlier_outputs_stay(spark, tables)
         tieout.reconcile("books", input_dir=Path("books/in").absolute().as_uri(), spark=spark)
     assert str(caught.value) == message
     assert contents("books/out") == before
+
+
+def test_partition_folders_and_int96_timestamps_are_read_alike(spark):
+    root = workspace(payments=None, refunds=None, toml='timezone = "Asia/Tokyo"')
+    (root / "in" / "payments" / "currency=USD").mkdir(parents=True)
+    shutil.copy(CASES / "int96.parquet", root / "in" / "payments" / "currency=USD")
+    for amount, status in (10, "completed"), (80, "failed"), (1, "__HIVE_DEFAULT_PARTITION__"):
+        (folder := root / "in" / "refunds" / f"status={status}" / "date=2024-11-05 10%3A00").mkdir(parents=True)
+        (folder / "0.csv").write_text(f"{HEADERS['refunds']}\nR{amount},O1,{amount},USD")
+    from tieout.engines.spark import open_spark
+    from tieout.reading.lake import LakeFolder
+
+    def movements(engine, folder, open_parts):
+        load_tables(engine, folder, open_parts, load_settings(root)[0], has_period=True)
+        columns = "amount, status, cast(day as varchar), file, line"
+        return list(engine.rows(f"select {columns} from stated_movements order by kind, row_order"))
+
+    with open_duck() as duck, open_spark(None, spark) as engine:
+        lake = LakeFolder(engine, str(root / "in"))
+        found = movements(engine, lake, lake.open_parts)
+        assert found == movements(duck, LocalFolder(root / "in"), LocalFiles(duck).open_parts)
+    assert [row[:3] for row in found] == [
+        (100, "captured", "2024-11-01"), (20, "captured", "2024-12-01"), (3, "captured", "2024-12-01"),
+        (1, None, "2024-11-05"), (10, "completed", "2024-11-05"), (80, "failed", "2024-11-05"),
+    ]  # fmt: skip
 
 
 def test_other_forms_are_told_what_to_convert(spark):

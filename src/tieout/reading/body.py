@@ -16,7 +16,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[Line]:
-    header, reading = part.header, part.reading
+    header, reading = part.own_header, part.reading
     key = header.positions.get(header.schema.key.name, 0)
     key_name = header.names[key].lower()
     width = part.habits.row_width
@@ -44,7 +44,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
                 reading.skip("repeated header")
                 continue
             if _is_total(header, cells):
-                part.total_rows.append((line, cells + [""] * len(header.names)))
+                part.total_rows.append((line, cells + [""] * len(part.header.names)))
                 reading.skip("total")
                 continue
         while part.total_rows:

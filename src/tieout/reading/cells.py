@@ -31,6 +31,12 @@ def status_word(text: str) -> str:
     return re.sub(_WORD_BREAK, "_", text.strip().lower())
 
 
+def status_meanings(settings: TableSettings) -> dict[str, str]:
+    """Our word for each status that a file may call something else."""
+    given = {status_word(word): ours for ours, words in settings.statuses.items() for word in words}
+    return {"canceled": "cancelled"} | given
+
+
 def sql_type(column: Column) -> str:
     return {"status": "status_word", "currency": "currency_word", "amount": AMOUNT_TYPE}.get(column.type, "varchar")
 
@@ -113,8 +119,7 @@ class CellTypes:
         """The words of the first rows are translated here, once, so that few rows need the slow expression."""
         cell, common = f"{column.name}_cell", self.habits.common_words[column.name]
         if column.type == "status":
-            meanings = {"canceled": "cancelled"}
-            meanings |= {status_word(word): ours for ours, words in self.settings.statuses.items() for word in words}
+            meanings = status_meanings(self.settings)
             plain = f"regexp_replace(lower({cell}), {literal(_WORD_BREAK)}, '_', 'g')"
             any_word = lookup(plain, meanings, plain)
             known = {word: meanings.get(status_word(word), status_word(word)) for word in common}

@@ -21,6 +21,7 @@ from tieout.reading.folders import InputFolder, LocalFolder
 from tieout.reading.habits import Habits, observe
 from tieout.reading.headers import Header, best_header
 from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, TableFile, empty_file
+from tieout.reading.partitions import FolderCell, folder_cells, folder_columns
 from tieout.reading.schema import Schema
 from tieout.reading.text import MAX_ROW, PADDING
 from tieout.settings import TableSettings
@@ -73,23 +74,40 @@ class LakeFolder(InputFolder):
             if not file.name.lower().endswith((".csv", ".txt", ".parquet")):
                 raise _other_form(file.name)
             uris[file.name] = path.toUri().toString()
-        parts: list[Part] = []
+        parts: list[_LakePart] = []
         for is_parquet, opener in (True, _parquet_parts), (False, _text_parts):
             paths = [unglobbed(self._prefix + name) for name in uris if name.lower().endswith(".parquet") == is_parquet]
             parts += opener(self._engine, uris, paths, schemas, settings) if paths else []
-        return parts
+        cells = {file.name: file.folder_cells for file in files}
+        for part in parts:
+            part.add_folder_columns(cells, settings)
+        return list(parts)
 
 
 class _LakePart(Part):
     """Files with one header. `cells` has `file`, `line`, `row_order` and c0, c1... `lines` are a text file's."""
 
     def __init__(
-        self, engine: Spark, reading: Reading, header: Header, habits: Habits, cells: DataFrame,
+        self, engine: Spark, files: list[str], reading: Reading, header: Header, habits: Habits, cells: DataFrame,
         lines: DataFrame | None = None,
     ) -> None:  # fmt: skip
         super().__init__(reading, header, habits)
-        self._engine, self._cells, self._lines = engine, cells, lines
-        self.texts = {position: f"c{position}" for position in header.positions.values()}  # SQL for each cell's text.
+        self._engine, self._files, self._cells, self._lines = engine, files, cells, lines
+        self.texts: dict[int, str] = {}  # SQL for the text of each cell that is not text already.
+
+    def add_folder_columns(self, cells: dict[str, tuple[FolderCell, ...]], settings: TableSettings) -> None:
+        """`cells` has what each file's folders say."""
+        first = self._files[0]
+        for file in self._files:
+            if [cell.column for cell in cells[file]] != [cell.column for cell in cells[first]]:
+                remedy = "Partition all the parts alike, or leave out --engine spark."
+                raise InputError(Problem(file, f"has other columns in its folders' names than {first}", remedy))
+            self.add_folder_cells(file, cells[file], settings)
+        if positions := list(self.folders[first].values):
+            columns = dict.fromkeys(["file", *(f"c{position}" for position in positions)], "varchar")
+            rows = ((file, *folders.values.values()) for file, folders in self.folders.items())
+            self._engine.load_rows("folder_cells", columns, rows)
+            self._cells = self._cells.join(sql.broadcast(self._engine.session.table("folder_cells")), "file")
 
     def shape(self) -> Hashable:
         return self  # It is many files already.
@@ -98,7 +116,7 @@ class _LakePart(Part):
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
         (part,) = parts
         part._cells.createOrReplaceTempView(f"{name}_raw")
-        texts = ", ".join(f"{text} as c{position}" for position, text in part.texts.items())
+        texts = ", ".join(f"{part.texts.get(at, f'c{at}')} as c{at}" for at in set(part.header.positions.values()))
         rows = f"(select file, line, row_order, {texts} from {name}_raw) as texts"
         part._engine.create_table(name, types.query(rows, PADDING, "file, line, row_order"))
         if part._lines:
@@ -118,8 +136,9 @@ class _LakePart(Part):
 
 def _parquet_parts(
     engine: Spark, uris: dict[str, str], paths: list[str], schemas: Sequence[Schema], settings: TableSettings
-) -> Iterator[Part]:
-    label = _label([name for name in uris if name.lower().endswith(".parquet")])
+) -> Iterator[_LakePart]:
+    names = [name for name in uris if name.lower().endswith(".parquet")]
+    label = _label(names)
     try:
         frame = engine.session.read.option("mergeSchema", "true").parquet(*paths)
     except (PySparkException, Py4JError) as error:
@@ -134,16 +153,16 @@ def _parquet_parts(
     header = best_header([(0, [field.name.strip(PADDING) for field in fields])], schemas, settings)
     numbers = {at for at, field in enumerate(fields) if isinstance(field.dataType, types.FractionalType)}
     reading = Reading(label, "parquet", rows=sum(count for _, _, count in splits))
-    part = _LakePart(engine, reading, header, observe(header, [], settings, numbers), located)
-    for position in part.texts:
-        is_utc = isinstance(fields[position].dataType, types.TimestampType)
+    part = _LakePart(engine, names, reading, header, observe(header, [], settings, numbers), located)
+    for position, field in enumerate(fields):
+        is_utc = isinstance(field.dataType, types.TimestampType)
         part.texts[position] = parquet_text(f"c{position}", is_fractional=position in numbers, is_utc=is_utc)
     yield part
 
 
 def _text_parts(
     engine: Spark, uris: dict[str, str], paths: list[str], schemas: Sequence[Schema], settings: TableSettings
-) -> Iterator[Part]:
+) -> Iterator[_LakePart]:
     # Ids rise by one within a split of a file, so each split's first id and size give every line its number.
     text = engine.computed(
         engine.session.read.text(paths).select("value", *_split(), sql.monotonically_increasing_id().alias("offset"))
@@ -162,13 +181,14 @@ def _text_parts(
         by_header[first_line].append(file)
     for first_line, names in by_header.items():
         header = best_header([(1, _cells(first_line))], schemas, settings)
-        if len(header.candidates) < 2 and not header.is_complete:
+        whole = folder_columns(header, folder_cells(names[0]), settings).header
+        if len(header.candidates) < 2 and not whole.is_complete:
             raise InputError(Problem(f"{names[0]}:1", f"{shown(first_line)} is not a plain header", _CONVERT))
         body = lines.where(sql.col("file").isin(names) & (sql.col("line") > 1))
         yield _text_part(engine, names, header, body, settings)
 
 
-def _text_part(engine: Spark, names: list[str], header: Header, lines: DataFrame, settings: TableSettings) -> Part:
+def _text_part(engine: Spark, names: list[str], header: Header, lines: DataFrame, settings: TableSettings) -> _LakePart:
     width, value = len(header.names), sql.col("value")
     is_blank = value.rlike(r'^(?:[\s,]|"")*+$')
     is_plain = value.rlike(f"^{_CELL}(?:,{_CELL}){{{width - 1}}}$") & sql.is_valid_utf8(value)
@@ -184,7 +204,7 @@ def _text_part(engine: Spark, names: list[str], header: Header, lines: DataFrame
     reading.skipped = {"blank": blank} if blank else {}
     habits = observe(header, [_cells(row.value) for row in rows.orderBy("row_order").head(HEAD_ROWS - 1)], settings)
     cells = rows.select("*", parsed).select("file", "line", "row_order", "cells.*")
-    return _LakePart(engine, reading, header, habits, cells, lines=rows)
+    return _LakePart(engine, names, reading, header, habits, cells, lines=rows)
 
 
 def _split() -> list[Any]:

@@ -8,6 +8,7 @@ from tieout.engines.sql import literals
 from tieout.errors import RunError, shown
 from tieout.reading.amount_columns import read_amounts
 from tieout.reading.cells import CellTypes, sql_type
+from tieout.reading.folder_clashes import refuse_folder_clashes
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
 from tieout.reading.table import InputTable
@@ -39,6 +40,7 @@ def load_table(table: InputTable, *, keeps_clock: bool = False) -> None:
         return
     engine.create_view(cells, " union all ".join(_store_parts(table, keeps_clock)))
     unusual_amounts = _check_cells(table, cells)
+    refuse_folder_clashes(table, cells)
     _count_defaults(table, cells)
     values = {column.name: column.name for column in schema.columns}
     values |= {column.name: _boolean(column.name) for column in schema.of_type("flag")}

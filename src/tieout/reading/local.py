@@ -8,6 +8,7 @@ from tieout.engines.duck import Duck
 from tieout.reading.headers import best_header, fit
 from tieout.reading.local_parts import ParquetPart, TextPart
 from tieout.reading.part import Part, Reading, TableFile, empty_file, read_head, unreadable
+from tieout.reading.partitions import expecting
 from tieout.reading.schema import Schema
 from tieout.reading.sheets import open_sheet
 from tieout.reading.text import SEPARATORS, text_rows
@@ -27,6 +28,11 @@ class LocalFiles:
 
     def open_part(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         """The file under the header that fits one of the schemas best, even if that lacks columns."""
+        part = self._open(file, schemas, expecting(file.folder_cells, schemas[0], settings))
+        part.add_folder_cells(part.reading.file, file.folder_cells, settings)
+        return part
+
+    def _open(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         path = file.path
         assert path
         try:

@@ -38,7 +38,7 @@ class StreamedPart(Part):
 
     @classmethod
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
-        engine, used = parts[0].engine, sorted(set(types.header.positions.values()))
+        engine, used = parts[0].engine, _own_positions(parts[0])
         copy = engine.scratch_file()
         with copy.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
@@ -47,6 +47,7 @@ class StreamedPart(Part):
                     writer.writerows([index, *row] for row in part._used_cells(used, problems))
         texts = read_csv([copy], ["in_file", "on_line", *(f"c{position}" for position in used)], ",", 0)
         cells = f"(select cast(in_file as integer) as file_index, cast(on_line as bigint) as line, * from {texts})"
+        cells = _with_folder_cells(parts, cells, "file_index, line")
         engine.create_table(name, types.query(cells, "", "file_index, line"))
         copy.unlink()
         return [f"select {_location(parts, 'line')}, * exclude (line) from {name}"]
@@ -96,7 +97,7 @@ class TextPart(StreamedPart):
             return any(cell.strip(PADDING) in amounts for line in text for cell in line.split('"')[1::2])
 
     def _as_tidy_file(self) -> TidyFile | None:
-        header, width = self.header, self.habits.row_width
+        header, width = self.own_header, self.habits.row_width
         if width > len(header.names) or not all(header.names[position] for position in spill_positions(header)):
             return None
         return as_tidy_file(self.path, self.separator, width, header.line)
@@ -108,6 +109,7 @@ class TextPart(StreamedPart):
         engine, header = parts[0].engine, parts[0].header
         columns = [f"c{position}" for position in range(types.habits.row_width)]
         cells = read_csv([part.path for part in parts], columns, parts[0].separator, header.line, MAX_ROW)
+        cells = _with_folder_cells(parts, cells)
         padding = "".join(sorted(frozenset().union(*(file.padding for file in files.values()))))
         try:
             first_rowids, counts = _store_in_order(engine, name, types, cells, padding, len(parts))
@@ -147,8 +149,9 @@ class ParquetPart(Part):
     @classmethod
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
         first = parts[0]
-        texts = [f"{first._text(position)} as c{position}" for position in set(types.header.positions.values())]
-        cells = f"(select file_index, {', '.join(texts)} from {parquet(*(part._path for part in parts))})"
+        texts = [f"{first._text(position)} as c{position}" for position in _own_positions(first)]
+        files = parquet(*(part._path for part in parts))
+        cells = _with_folder_cells(parts, f"(select {', '.join(['file_index', *texts])} from {files})")
         try:
             first_rowids, _ = _store_in_order(first._engine, name, types, cells, PADDING, len(parts))
         except UnreadableError as error:
@@ -187,6 +190,23 @@ def _store_in_order(
     for index, first, count in engine.rows(f"select file_index, min(rowid), count(*) from {name} group by file_index"):
         first_rowids[index], counts[index] = first, count
     return first_rowids, counts
+
+
+def _own_positions(part: Part) -> list[int]:
+    """Where the columns that are read stand in the file itself."""
+    return sorted({position for position in part.header.positions.values() if position < len(part.own_header.names)})
+
+
+def _with_folder_cells(parts: Sequence[Part], cells: str, carried: str = "file_index") -> str:
+    """SQL for the `carried` columns of `cells`, the cells that are read, and those that each part's folders give."""
+    values = [part.folders[part.reading.file].values for part in parts]
+    added = [
+        f"nullif({_by_file([each[position] for each in values])}, '') as c{position}"
+        for position in values[0]
+        if position in parts[0].header.positions.values()
+    ]
+    own = [f"c{position}" for position in _own_positions(parts[0])]
+    return f"(select {', '.join([carried, *own, *added])} from {cells})"
 
 
 def _location(parts: Sequence[Part], line: str) -> str:

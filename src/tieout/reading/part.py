@@ -11,6 +11,8 @@ from tieout.errors import InputError, Problem, Problems
 from tieout.reading.cells import CellTypes
 from tieout.reading.habits import Habits
 from tieout.reading.headers import Header, Line
+from tieout.reading.partitions import FolderCell, FolderColumns, folder_columns
+from tieout.settings import TableSettings
 
 LINES_PER_FILE = 10**12
 """A row's `row_order` is its file's number times this, plus its line: one number that orders the rows of a table."""
@@ -26,6 +28,7 @@ class TableFile:
     path: Path | None  # None: it is not on this machine.
     sheet: str | None = None
     foreign_sheets: tuple[str, ...] = ()  # Names that show a sheet to hold something else.
+    folder_cells: tuple[FolderCell, ...] = ()  # What the names of its folders say of all its rows.
 
     @property
     def label(self) -> str:
@@ -56,18 +59,28 @@ class Reading:
 
 class Part(ABC):
     def __init__(self, reading: Reading, header: Header, habits: Habits) -> None:
-        self.reading, self.header, self.habits = reading, header, habits
+        self.reading, self.habits = reading, habits
+        self.own_header = header  # As it stands in the file. `header` has the folders' columns too.
+        self.folders: dict[str, FolderColumns] = {}  # By file.
         self.number = 0  # Its position among the parts of its table.
         self.total_rows: list[Line] = []  # The Total rows at its foot.
         self.warnings: list[str] = []  # Complete as soon as the part is open.
-        used = set(header.positions.values())
+        self._set_header(header)
+
+    def add_folder_cells(self, file: str, cells: Sequence[FolderCell], settings: TableSettings) -> None:
+        self.folders[file] = folder_columns(self.own_header, cells, settings)
+        self._set_header(self.folders[file].header)
+
+    def _set_header(self, header: Header) -> None:
+        self.header, reading, used = header, self.reading, set(header.positions.values())
         reading.table, reading.header_line = header.schema.name, header.line or None
         reading.columns = {column: header.name_of(column) for column in header.positions}
         reading.ignored_columns = [name for position, name in enumerate(header.names) if name and position not in used]
 
     def shape(self) -> Hashable:
         """Parts of one shape are stored by one statement, however many they are."""
-        return type(self), tuple(self.header.names), self.habits.row_width, tuple(self.habits.amounts.values())
+        names = tuple(self.header.names), len(self.own_header.names)
+        return type(self), names, self.habits.row_width, tuple(self.habits.amounts.values())
 
     @classmethod
     @abstractmethod

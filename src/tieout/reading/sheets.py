@@ -60,7 +60,7 @@ class _SheetPart(StreamedPart):
 
     def hidden_cells(self) -> Iterator[str]:
         """Warnings of what is read though it cannot be seen."""
-        file, header = self.reading.file, self.header
+        file, header = self.reading.file, self.own_header
         if lines := [line for line in self._sheet.hidden_lines() if line > header.line]:
             named = ", ".join(map(str, lines[:_LINES_NAMED])) + (", ..." if len(lines) > _LINES_NAMED else "")
             found = f"{file} has {counted(len(lines), 'hidden or filtered row')} ({named}), read like any other."

@@ -10,6 +10,7 @@ from tieout.errors import InputError, Problem, Problems, shown
 from tieout.reading.folders import InputFolder
 from tieout.reading.headers import plain_name
 from tieout.reading.part import TableFile
+from tieout.reading.partitions import folder_cells
 from tieout.settings import TableSettings, nearest, setting_advice
 from tieout.sources.schemas import FX_RATES, TABLES
 
@@ -154,7 +155,7 @@ def _matching(folder: InputFolder, pattern: str) -> list[tuple[str, bool]]:
 def _files_of(folder: InputFolder, name: str, is_folder: bool) -> list[TableFile]:
     folder.check_link(name)
     if not is_folder:
-        return [TableFile(name, folder.path(name))]
+        return [TableFile(name, folder.path(name), folder_cells=folder_cells(name))]
     entries, files = _visible(folder, name), []
     if not entries:
         raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
