@@ -14,7 +14,7 @@ from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
 from tieout.settings import OptionalPath, TableSettings, load_settings, workspace_root
 from tieout.sources import imported
-from tieout.sources.finder import is_named, is_table_file
+from tieout.sources.file_names import is_named, is_table_file
 from tieout.sources.imported import ImportRecord, read_import_record
 from tieout.sources.starter import write_starter
 from tieout.sources.tables import OpenParts

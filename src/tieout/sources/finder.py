@@ -1,7 +1,6 @@
 """Which files, or which sheets, hold each of our tables. Both engines find their inputs here."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import PurePath
@@ -12,9 +11,9 @@ from tieout.reading.headers import plain_name
 from tieout.reading.part import TableFile
 from tieout.reading.partitions import folder_cells
 from tieout.settings import TableSettings, nearest, setting_advice
+from tieout.sources.file_names import in_name_order, is_hidden, is_named, is_table_file, is_workbook, visible_entries
+from tieout.sources.lookalikes import describe, find_lookalikes, like_named, remedy_for
 from tieout.sources.schemas import FX_RATES, TABLES
-
-_ENDING = re.compile(r"(\.(csv|tsv|txt))?\.zip$|\.(csv|tsv|txt)(\.gz)?$|\.(xlsx|parquet)$", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +31,11 @@ def find_table(folder: InputFolder, table: str, settings: TableSettings) -> Foun
     else:
         candidates = _named_candidates(folder, table, settings, found.warnings)
     _check_candidates(folder.location, table, list(candidates), settings)
+    if not candidates and (settings.file or not (settings.absent or table == FX_RATES.name)):
+        raise InputError(_missing_table(folder, table, settings))
+    if not (candidates or found.warnings) and (lookalikes := like_named(folder, table)):
+        remedy = "To read it, remove absent = true. " * settings.absent + remedy_for(lookalikes, table)
+        found.warnings.append(f"No {table} table was read, but {describe(lookalikes)}. {remedy}")
     other_tables = tuple(schema.name for schema in TABLES if schema.name != table)
     for files in candidates.values():
         found.files = [
@@ -40,42 +44,18 @@ def find_table(folder: InputFolder, table: str, settings: TableSettings) -> Foun
     return found
 
 
-def is_table_file(name: str) -> bool:
-    return bool(_ENDING.search(name)) and not _is_hidden(name)
-
-
-def is_named(name: str, table: str) -> bool:
-    stem = plain_name(_ENDING.sub("", name))
-    return stem == plain_name(table) or (table == FX_RATES.name and stem == "eurofxrefhist")
-
-
-def in_name_order(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: (name.casefold(), name))
-
-
-def _is_hidden(name: str) -> bool:
-    """Lock files of Excel, and markers left by Spark, macOS and Windows. A Delta table's log is not to be ignored."""
-    is_marker = name.startswith("_") and not _ENDING.search(name) and name != "_delta_log"
-    return is_marker or name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
-
-
-def _visible(folder: InputFolder, name: str = "") -> dict[str, bool]:
-    entries = folder.entries(name)
-    return {entry: entries[entry] for entry in in_name_order(entries) if not _is_hidden(entry)}
-
-
 def _named_candidates(
     folder: InputFolder, table: str, settings: TableSettings, warnings: list[str]
 ) -> dict[str, list[TableFile]]:
     """Files and folders named after the table, and its sheet in any workbook that is named after no table."""
-    entries = _visible(folder)
+    entries = visible_entries(folder)
     named = [
         name for name, is_folder in entries.items() if is_named(name, table) and (is_folder or is_table_file(name))
     ]
     candidates = {name: _files_of(folder, name, entries[name]) for name in named}
     workbooks, unreadable = {}, Problems()
     for name, is_folder in entries.items():
-        if _is_workbook(name) and not is_folder and not any(is_named(name, schema.name) for schema in TABLES):
+        if is_workbook(name) and not is_folder and not any(is_named(name, schema.name) for schema in TABLES):
             with unreadable.collecting():
                 workbooks[name] = folder.sheets(name)
     for name, sheets in {} if settings.sheet and named else workbooks.items():
@@ -106,16 +86,22 @@ def _check_candidates(location: str, table: str, candidates: Sequence[str], sett
     if len(candidates) > 1:
         remedy = f"Remove one, or choose. {setting_advice(table, 'file', candidates[0])}"
         raise InputError(Problem(location, f"{' and '.join(map(shown, candidates))} could each be {table}", remedy))
-    if not candidates and settings.file:
-        raise InputError(Problem(location, f"no file matches {shown(settings.file)}", f"Correct [{table}] file."))
-    if not candidates and not settings.absent and table != FX_RATES.name:
+
+
+def _missing_table(folder: InputFolder, table: str, settings: TableSettings) -> Problem:
+    if settings.file:
+        found, remedy = f"no file matches {shown(settings.file)}", f"Correct [{table}] file."
+    else:
         advice = setting_advice(table, "file", "its name.csv")
-        remedy = f"Add {table}.csv. {advice} or, if there are none: absent = true"
-        raise InputError(Problem(location, f"no {table} table", remedy))
+        found, remedy = f"no {table} table", f"Add {table}.csv. {advice} or, if there are none: absent = true"
+    if lookalikes := find_lookalikes(folder, table, settings):
+        found, remedy = f"{found}, but {describe(lookalikes)}", remedy_for(lookalikes, table)
+        remedy += "" if settings.file else " (or, if there are none: absent = true)"
+    return Problem(folder.location, found, remedy)
 
 
 def _with_sheet(folder: InputFolder, file: TableFile, wanted: str | None) -> TableFile:
-    if file.sheet or not wanted or not _is_workbook(file.name):
+    if file.sheet or not wanted or not is_workbook(file.name):
         return file
     names = folder.sheets(file.name)
     chosen = _sheets_named(names, wanted, may_be_hidden=True)
@@ -132,10 +118,6 @@ def _sheets_named(sheets: dict[str, bool], wanted: str, *, may_be_hidden: bool) 
     return [name for name in named if sheets[name]] or (named if may_be_hidden else [])
 
 
-def _is_workbook(name: str) -> bool:
-    return name.lower().endswith(".xlsx")
-
-
 def _matching(folder: InputFolder, pattern: str) -> list[tuple[str, bool]]:
     """What a name or a pattern finds, and whether each is a folder. A name wins, as it may have brackets of its own."""
     found = {"": True}
@@ -144,9 +126,7 @@ def _matching(folder: InputFolder, pattern: str) -> list[tuple[str, bool]]:
         for parent in parents:
             entries = folder.entries(parent)
             names = (
-                [step]
-                if step in entries
-                else [name for name in entries if fnmatch(name, step) and not _is_hidden(name)]
+                [step] if step in entries else [name for name in entries if fnmatch(name, step) and not is_hidden(name)]
             )
             found |= {f"{parent}/{name}".removeprefix("/"): entries[name] for name in names}
     return [(name, found[name]) for name in in_name_order(found)]
@@ -156,7 +136,7 @@ def _files_of(folder: InputFolder, name: str, is_folder: bool) -> list[TableFile
     folder.check_link(name)
     if not is_folder:
         return [TableFile(name, folder.path(name), folder_cells=folder_cells(name))]
-    entries, files = _visible(folder, name), []
+    entries, files = visible_entries(folder, name), []
     if not entries:
         raise InputError(Problem(name, "is an empty folder", "Put the table's files in it."))
     for entry, is_subfolder in entries.items():

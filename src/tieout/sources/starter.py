@@ -15,7 +15,8 @@ from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
 from tieout.reports.text import printable
 from tieout.settings import FILE_NAME, TableSettings, as_toml
-from tieout.sources.finder import find_table, in_name_order, is_table_file
+from tieout.sources.file_names import in_name_order, is_table_file
+from tieout.sources.finder import find_table
 from tieout.sources.schemas import ECB_RATES, FX_RATES, TABLES
 
 _TOP = """\
