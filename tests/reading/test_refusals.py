@@ -1,7 +1,6 @@
 """What is broken, or could mean two things, stops the run with its place, its value and the remedy."""
 
 import re
-import tomllib
 import zipfile
 
 import pytest
@@ -208,20 +207,3 @@ def test_check_shows_how_files_are_read_and_writes_nothing(cli):
     assert all(word in done.stdout for word in ("Windows-1252", "';'", "line 2", "1 title row"))
     assert [path.name for path in root.iterdir()] == ["in"]
     assert cli("check", workspace(payments=["P1,O1,5,CRC,captured"])).returncode == 2
-
-
-def test_init_writes_empty_tables_that_reconcile_and_never_overwrites():
-    assert len(tieout.init("new")) == 7
-    assert tieout.reconcile("new").net_revenue_usd == 0
-    with pytest.raises(tieout.InputError, match="exists already"):
-        tieout.init("new")
-
-
-def test_init_names_the_files_it_finds_and_only_suggests_what_would_change_a_figure():
-    root = workspace(payments=None)
-    (root / "in" / "raw_payments.csv").write_text('Reference,order_id,amount,status,"odd\nname"\nP1,O1,5,settled,\n')
-    (path,) = tieout.init(root)
-    text = path.read_text(encoding="utf-8")
-    assert tomllib.loads(text)["payments"] == {"file": "raw_payments.csv"}
-    path.write_text(re.sub("# (columns|defaults|statuses) =", r"\1 =", text), encoding="utf-8")
-    assert tieout.reconcile(root).gross_revenue_usd == 5

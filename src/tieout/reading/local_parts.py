@@ -17,7 +17,7 @@ from tieout.reading.body import data_rows, not_a_key, skip_titles
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.habits import observe, spill_positions
 from tieout.reading.headers import Header, Line, best_header
-from tieout.reading.part import LINES_PER_FILE, Part, Reading
+from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, read_head
 from tieout.reading.schema import Schema
 from tieout.reading.text import MAX_ROW, PADDING, TidyFile, as_tidy_file, text_rows
 from tieout.reading.workbook import Number
@@ -51,6 +51,10 @@ class StreamedPart(Part):
         engine.create_table(name, types.query(cells, "", "file_index, line"))
         copy.unlink()
         return [f"select {_location(parts, 'line')}, * exclude (line) from {name}"]
+
+    def first_rows(self) -> list[list[str]]:
+        head, _ = read_head(self.rows())
+        return [cells for line, cells in head if line > self.header.line and any(cells)]
 
     def _used_cells(self, used: list[int], problems: Problems) -> Iterator[list[Value]]:
         amounts = [self.header.positions.get(column.name) for column in self.header.schema.of_type("amount")]
@@ -161,6 +165,11 @@ class ParquetPart(Part):
             return [query for part in parts for query in cls.store([part], f"{name}_{part.number}", types, problems)]
         line = f"rowid + {_by_file([1 - rowid for rowid in first_rowids])}"
         return [f"select {_location(parts, line)}, * from {name}"]
+
+    def first_rows(self) -> list[list[str]]:
+        texts = ", ".join(map(self._text, range(len(self._columns))))
+        rows = self._engine.rows(f"select {texts} from {parquet(self._path)} limit {HEAD_ROWS}")
+        return [[cell or "" for cell in row] for row in rows]
 
     def _text(self, position: int) -> str:
         return parquet_text(

@@ -90,6 +90,10 @@ class Part(ABC):
         Gives queries that between them have each row once: `part`, `file`, `line`, `row_order` and the typed cells.
         """
 
+    def first_rows(self) -> list[list[str]]:
+        """A sample of the rows under its own header, as text."""
+        return []
+
     def has_quoted_point(self, amounts: set[str]) -> bool:
         """Whether any of these amounts stands in quotes in the file."""
         return False

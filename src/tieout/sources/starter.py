@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 
-from tieout.engines.duck import open_duck
+from tieout.engines.duck import UnreadableError, open_duck
 from tieout.errors import InputError, Problem
 from tieout.reading.cells import status_word
 from tieout.reading.folders import LocalFolder
-from tieout.reading.headers import plain_name
 from tieout.reading.local import LocalFiles
-from tieout.reading.part import Part, TableFile
-from tieout.reading.schema import Schema
+from tieout.reading.part import Part
+from tieout.reading.schema import Column, Schema
 from tieout.reports.text import printable
 from tieout.settings import FILE_NAME, TableSettings, as_toml
-from tieout.sources.file_names import in_name_order, is_table_file
+from tieout.sources.file_names import is_table_file, suggested_table
 from tieout.sources.finder import find_table
-from tieout.sources.schemas import ECB_RATES, FX_RATES, TABLES
+from tieout.sources.lookalikes import Lookalike, find_lookalikes, layouts_of
+from tieout.sources.proposals import Proposal, propose_columns
+from tieout.sources.schemas import TABLES
 
 _TOP = """\
 # Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.
@@ -37,65 +37,89 @@ def write_starter(root: Path) -> list[Path]:
         raise InputError(Problem(str(path), "exists already", "Edit it, or move it away to start again."))
     folder.mkdir(parents=True, exist_ok=True)
     written = []
-    if not any(is_table_file(each.name) for each in folder.rglob("*")):
+    if not any(is_table_file(each.name) or suggested_table(each.name) for each in folder.rglob("*")):
         for schema in TABLES:
             names = [column.name for column in schema.columns if column.type not in ("date", "flag")]
             written.append(table := folder / f"{schema.name}.csv")
             table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
     with open_duck() as engine:
         sections = [
-            "\n".join([f"\n[{each.name}]", *map(printable, _section(LocalFiles(engine), folder, each)), ""])
+            "\n".join(
+                [f"\n[{each.name}]", *map(printable, _section(LocalFiles(engine), LocalFolder(folder), each)), ""]
+            )
             for each in TABLES
         ]
     path.write_text("".join([_TOP, *sections, _BOTTOM]), encoding="utf-8", errors="replace", newline="\n")
     return [*written, path]
 
 
-def _section(local: LocalFiles, folder: Path, schema: Schema) -> Iterator[str]:
+def _section(local: LocalFiles, folder: LocalFolder, schema: Schema) -> Iterator[str]:
     settings, files = TableSettings(), []
     with suppress(InputError):
-        files = find_table(LocalFolder(folder), schema.name, settings).files
+        files = find_table(folder, schema.name, settings).files
     if not files:
-        stem = plain_name(schema.name).removeprefix("fx").removesuffix("s")
-        names = in_name_order(
-            each.name for each in folder.iterdir() if is_table_file(each.name) and stem in plain_name(each.name)
-        )
-        if len(names) != 1:
-            yield f"# Choose among: {', '.join(names)}" if names else "# No file was found for this table."
-            yield f"# file = {as_toml(f'*{stem}*.csv')}   # a name or a pattern in the input folder"
+        lookalikes = find_lookalikes(folder, schema.name, settings)
+        chosen = _only_likely(lookalikes)
+        if others := [each.file.label for each in lookalikes if each is not chosen]:
+            yield f"# {'Not read, though alike' if chosen else 'TO DO: choose among'}: {', '.join(others)}"
+        if not chosen:
+            if not others:
+                yield "# No file was found for this table."
+            yield f"# file = {as_toml(f'{schema.name}*.csv')}   # a name or a pattern in the input folder"
             yield "# absent = true   # only if there really are none"
             return
-        yield f"file = {as_toml(names[0])}"
-        files = [TableFile(names[0], folder / names[0])]
+        settings = TableSettings(file=chosen.file.name, sheet=chosen.file.sheet)
+        yield f"file = {as_toml(settings.file)}"
+        if settings.sheet:
+            yield f"sheet = {as_toml(settings.sheet)}"
     try:
-        part = local.open_part(files[0], [schema, ECB_RATES] if schema == FX_RATES else [schema], settings)
-    except InputError as error:
+        first, *_ = files or find_table(folder, schema.name, settings).files
+        yield from _advice(local.open_part(first, layouts_of(schema.name), settings))
+    except (InputError, UnreadableError) as error:
         yield f"# {error}"
-        return
-    yield from _advice(part)
+
+
+def _only_likely(lookalikes: list[Lookalike]) -> Lookalike | None:
+    """The one that is named like the table. Beside it may lie such as `order_items.csv`, with few of its columns."""
+    named = [each for each in lookalikes if each.has_like_name and not each.is_hidden]
+    if len(named) > 1:
+        named = [each for each in named if not each.header or len(each.header.missing) < len(each.header.candidates)]
+    return named[0] if len(named) == 1 and named[0].is_readable else None
 
 
 def _advice(part: Part) -> Iterator[str]:
     """What would change a figure is only suggested: a person must take the # away."""
-    header, schema = part.header, part.header.schema
-    yield f"# {part.reading.file} has: {', '.join(filter(None, header.names))}"
-    spare = [name for at, name in enumerate(header.names) if name and at not in header.positions.values()]
-    guesses = {each.name: [*get_close_matches(each.name, spare, 1, 0.5), *spare, "?"][0] for each in header.missing}
-    defaults = {
-        column.name: "USD" if column.type == "currency" else schema.statuses[0]
-        for column in header.missing
-        if column.type in ("currency", "status")
-    }
-    if guesses:
-        yield f"# TO DO: no column was found for {', '.join(guesses)}."
-    if columns := {name: guess for name, guess in guesses.items() if name not in defaults}:
-        yield f"# columns = {as_toml(columns)}   # our name = the file's"
-    if defaults:
-        yield f"# defaults = {as_toml(defaults)}   # for a column that is missing or blank"
-    words = {status_word(word) for column in schema.of_type("status") for word in part.habits.common_words[column.name]}
+    schema = part.header.schema
+    yield f"# {part.reading.file} has: {', '.join(filter(None, part.header.names))}"
+    if part.reading.encoding == "Windows-1252":
+        yield '# encoding = "windows-1250"   # or another, if accents come out wrong: it was taken for Windows-1252'
+    yield from _column_advice(schema, propose_columns(part))
+    common_words = part.habits.common_words
+    words = {status_word(word) for column in schema.of_type("status") for word in common_words[column.name]}
     if strange := sorted(words - {*schema.statuses, "", "canceled"})[:20]:
-        yield f"# TO DO: unfamiliar statuses. Keep those that mean {schema.statuses[0]}."
+        yield f"# TO DO: unfamiliar statuses. Keep only those that mean {schema.statuses[0]}."
         yield f"# statuses = {as_toml({schema.statuses[0]: strange})}"
     if schema.of_type("amount"):
         yield "# minor_units = true   # if amounts are in cents"
         yield '# decimal = ","   # if 1.000 is a thousand'
+
+
+def _column_advice(schema: Schema, proposals: dict[Column, Proposal]) -> Iterator[str]:
+    columns, defaults = {}, {}
+    for column, (choice, possible) in proposals.items():
+        lacking = f"# TO DO: no column is named {column.name}."
+        if choice:
+            columns[column.name] = choice
+            yield f"{lacking} Check that {choice} is it."
+        elif column.type in ("currency", "status") and column != schema.key:
+            defaults[column.name] = "USD" if column.type == "currency" else schema.statuses[0]
+            yield f"{lacking} Name one under `columns`, or give the {column.type} of all rows under `defaults`."
+        elif possible:
+            yield f"{lacking} Choose it under `columns`. Going by values it could be: {', '.join(possible)}"
+        else:
+            reason = "differs from row to row" if column == schema.key else "has such values"
+            yield f"{lacking} No other {reason}, so add it to the file."
+    if proposals:
+        yield f'# columns = {as_toml(columns) if columns else "{}"}   # our_name = "the file\'s name"'
+    if defaults:
+        yield f"# defaults = {as_toml(defaults)}   # an example: correct it to what is true of every row"
