@@ -4,7 +4,8 @@ import codecs
 from collections.abc import Iterable
 from itertools import islice
 
-_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "cp1252"]
+_UTF16 = ["utf-16", "utf-16-le", "utf-16-be"]
 _SAMPLE_LINES = 200
 
 
@@ -19,7 +20,10 @@ def detect_encoding(blocks: Iterable[bytes]) -> str:
         return "ascii"
     import chardet  # Here, because it takes a quarter of a second to load.
 
-    name = codecs.lookup(chardet.detect(sample, include_encodings=_USUAL_ENCODINGS)["encoding"] or "utf-8").name
+    # UTF-16 has a mark or many NULs. chardet would take one stray NUL for it, and read the header as Chinese.
+    may_be_utf16 = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample.count(0) > len(sample) // 10
+    candidates = _USUAL_ENCODINGS + _UTF16 if may_be_utf16 else _USUAL_ENCODINGS
+    name = codecs.lookup(chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8").name
     if name in ("utf-16-le", "utf-16-be"):  # chardet gives the wrong byte order for rows that are mostly digits.
         return "utf-16-be" if sample[::2].count(0) > sample[1::2].count(0) else "utf-16-le"
     return name

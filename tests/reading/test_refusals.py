@@ -207,3 +207,8 @@ def test_check_shows_how_files_are_read_and_writes_nothing(cli):
     assert all(word in done.stdout for word in ("Windows-1252", "';'", "line 2", "1 title row"))
     assert [path.name for path in root.iterdir()] == ["in"]
     assert cli("check", workspace(payments=["P1,O1,5,CRC,captured"])).returncode == 2
+
+
+def test_a_stray_nul_beside_accents_is_not_taken_for_utf16():
+    customers = ["C1,C1,Müller\0 GmbH,West", 'C2,C1,"Alder, Inc",East', "C3,C3,Zoë Café,North"]
+    assert refusal(customers=customers).startswith("customers.csv:2: a NUL byte")
