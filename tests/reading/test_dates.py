@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from support import CASES, HEADERS, csv_rows, workspace
+from support import CASES, HEADERS, csv_rows, refusal, workspace
 
 import tieout
 
@@ -45,3 +45,8 @@ def test_one_date_column_of_an_export_settles_the_order_of_its_others(refunded, 
     )
     tieout.import_exports(["stripe.csv"], "in")
     assert [row["date"][:10] for row in csv_rows("in/payments.csv") + csv_rows("in/refunds.csv")] == days
+
+
+def test_excels_number_for_a_day_is_refused_with_its_own_remedy():
+    message = refusal("2024", payments=f"{HEADERS['payments']},date\nP1,O1,5,USD,captured,45622.4375")
+    assert message.endswith("is not a date, but may be Excel's number for one. Format the column as dates.")

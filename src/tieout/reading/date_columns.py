@@ -1,5 +1,6 @@
 """A table's dates: one order of day and month for all of them, and never a guess. Python reads each spelling once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
@@ -110,6 +111,8 @@ def _meanings(
 
 def _fault(table: InputTable, spelling: str, orders: list[str]) -> Fault:
     days = {order: moment.date() for order, moment in read_date(spelling).items()}
+    if re.fullmatch("[345][0-9]{4}([.,][0-9]+)?", spelling):  # Which day it is depends on the workbook's calendar.
+        return f"{shown(spelling)} is not a date, but may be Excel's number for one", "Format the column as dates."
     if not days:
         return f"{shown(spelling)} is not a date", "Write it like 2024-12-05."
     fitting = {days[order]: order for order in orders if order in days}
