@@ -5,9 +5,8 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from iso4217 import Currency
-
 from tieout.money import EXACT
+from tieout.reading.currencies import CURRENCIES, DECIMALS
 
 MARKS = (".", ",")
 TYPED = "\ue000"
@@ -21,9 +20,9 @@ _SYMBOLS = {
     "HK$": "HKD", "MX$": "MXN", "NT$": "TWD", "R$": "BRL", "€": "EUR", "£": "GBP EGP GIP FKP SHP", "¥": "JPY CNY",
     "￥": "JPY CNY", "JP¥": "JPY", "CN¥": "CNY", "円": "JPY", "₹": "INR", "₩": "KRW", "₡": "CRC", "₪": "ILS",
     "₺": "TRY", "₽": "RUB", "₱": "PHP", "₫": "VND", "₦": "NGN", "฿": "THB", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF",
-    "KR": "SEK NOK DKK ISK", "KR.": "DKK ISK", "FR.": "CHF", "R": "ZAR",
+    "KR": "SEK NOK DKK ISK", "KR.": "DKK ISK", "FR.": "CHF", "R": "ZAR", "ЛВ": "BGN", "ЛВ.": "BGN", "KN": "HRK",
+    "DM": "DEM",
 }  # fmt: skip
-CURRENCIES = [each.code for each in Currency]
 SYMBOLS = {code: [code] for code in CURRENCIES} | {symbol: codes.split() for symbol, codes in _SYMBOLS.items()}
 """The currencies that each symbol or code may stand for."""
 
@@ -92,4 +91,4 @@ def to_four_places(value: Decimal) -> Decimal | None:
 @cache
 def minor_units() -> dict[str, Decimal]:
     """What one minor unit of each ISO 4217 currency is worth."""
-    return {each.code: Decimal(1).scaleb(-each.exponent) for each in Currency if each.exponent is not None}
+    return {code: Decimal(1).scaleb(-decimals) for code, decimals in DECIMALS.items()}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from tieout.engines import Engine
 from tieout.engines.sql import literal, lookup
-from tieout.reading.amounts import CURRENCIES
+from tieout.reading.currencies import CURRENCIES
 from tieout.reading.dates import CLOCK
 from tieout.reading.habits import AmountHabit, Habits
 from tieout.reading.headers import Header

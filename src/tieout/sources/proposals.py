@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from tieout.reading.amounts import CURRENCIES, read_amount
+from tieout.reading.amounts import read_amount
 from tieout.reading.cells import status_word
+from tieout.reading.currencies import CURRENCIES
 from tieout.reading.dates import read_date
 from tieout.reading.headers import Header
 from tieout.reading.part import Part

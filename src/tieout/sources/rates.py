@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tieout.errors import Problem, Problems, shown
 from tieout.money import EXACT
-from tieout.reading.amounts import CURRENCIES
+from tieout.reading.currencies import CURRENCIES
 from tieout.reading.date_columns import with_days
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
