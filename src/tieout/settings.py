@@ -43,8 +43,17 @@ class TableSettings(FileSettings, frozen=True):
     columns: dict[str, str] = {}
     defaults: dict[str, str] = {}
     statuses: dict[str, list[str]] = {}
-    minor_units: bool = False
+    minor_units: bool | dict[str, Annotated[int, Meta(ge=0, le=4)]] = False  # Or decimals by currency.
     absent: bool = False
+
+    @property
+    def has_minor_units(self) -> bool:
+        return self.minor_units is not False
+
+    @property
+    def given_decimals(self) -> dict[str, int]:
+        given = self.minor_units if isinstance(self.minor_units, dict) else {}
+        return {code.upper(): decimals for code, decimals in given.items()}
 
 
 class PaymentSettings(TableSettings, frozen=True):
@@ -140,10 +149,14 @@ def setting_advice(section: str, key: str, value: object) -> str:
 
 def as_toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {as_toml(each)}" for key, each in value.items()) + " }"
+        return "{ " + ", ".join(f"{_as_key(key)} = {as_toml(each)}" for key, each in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(as_toml, value))}]"
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
+
+
+def _as_key(key: str) -> str:
+    return key if re.fullmatch("[A-Za-z0-9_-]+", key) else as_toml(key)
 
 
 def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, section: str) -> Iterator[Problem]:

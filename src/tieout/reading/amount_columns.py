@@ -8,8 +8,9 @@ from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problem, shown
 from tieout.money import figure, to_cents, total
-from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, minor_units, read_amount, to_four_places
+from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, read_amount, to_four_places
 from tieout.reading.cells import AMOUNT_TYPE
+from tieout.reading.currencies import DECIMALS
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
 from tieout.reading.table import Fault, InputTable
@@ -81,21 +82,16 @@ class _AmountColumn:
 
     def amount(self) -> str:
         """SQL for the amount in major units."""
-        if not self._table.settings.minor_units:
+        settings = self._table.settings
+        if not settings.has_minor_units:
             return self._as_written()
         value, currency = self._as_written(), self.currency_column
         codes = {code for (code,) in self._engine.rows(f"select distinct {currency} from {self._rows}")}
-        unit = lookup(currency, {code: unit for code, unit in minor_units().items() if code in codes})
+        decimals = DECIMALS | settings.given_decimals
+        unit = lookup(currency, {code: Decimal(1).scaleb(-decimals[code]) for code in sorted(codes & decimals.keys())})
         has_symbol = f"{self._spellings}.symbol is not null and {unit} < 1" if self._spellings else "false"
-        self._table.refuse(
-            f"{self._rows} where {value} is not null and ({value} <> round({value}) or {unit} is null or {has_symbol})",
-            f"{value}, {currency}",
-            self.name,
-            lambda amount, code: (
-                f"{figure(amount)} in {shown(code)} is not whole minor units of an ISO 4217 currency",
-                "Correct it, or remove minor_units = true.",
-            ),
-        )
+        is_unfit = f"{value} is not null and ({value} <> round({value}) or {unit} is null or {has_symbol})"
+        self._table.refuse(f"{self._rows} where {is_unfit}", f"{value}, {currency}", self.name, self._minor_unit_fault)
         return f"cast(cast({value} as bigint) * cast({unit} as decimal(5, 4)) as {AMOUNT_TYPE})"
 
     def currency(self, given: str) -> str:
@@ -150,6 +146,16 @@ class _AmountColumn:
         if value.copy_abs() >= LIMIT:
             return f"{text} is 10^14 or more", "Check that this column holds amounts."
         return f"{text} has more than four decimals", "Round it in the file."
+
+    def _minor_unit_fault(self, amount: Decimal, code: str | None) -> Fault:
+        table, settings = self._table.schema.name, self._table.settings
+        if code is None:
+            advice = setting_advice(table, "defaults", settings.defaults | {self.currency_column: "USD"})
+            return f"{figure(amount)} is in minor units, but has no currency", f"{advice} (or the right code)"
+        if code not in DECIMALS | settings.given_decimals:
+            advice = setting_advice(table, "minor_units", settings.given_decimals | {code: 2})
+            return f"the decimals of {shown(code)} are not known", f"{advice} (or the right number)"
+        return f"{figure(amount)} in {shown(code)} is not whole minor units", "Correct it, or remove minor_units."
 
     def _check_symbols(self) -> None:
         currency = self.currency_column

@@ -29,3 +29,10 @@ DECIMALS = {
     code: decimals for listed in (_CURRENT, _WITHDRAWN) for decimals, codes in listed.items() for code in codes.split()
 }
 CURRENCIES = [*DECIMALS, *_WITHOUT_MINOR_UNIT.split()]
+
+DISPUTED_DECIMALS = {"CLP": 2, "COP": 0, "CVE": 0, "HUF": 0, "IDR": 0, "ISK": 2, "MGA": 0, "TWD": 0, "UGX": 2}
+"""What a processor uses against ISO 4217, by its own documentation.
+
+Stripe: ISK, MGA and UGX, and it pays out HUF and TWD only in whole units. Adyen: CLP, CVE, IDR and ISK. SumUp: COP and
+HUF.
+"""

@@ -14,6 +14,7 @@ from tieout.ledger.build import Inputs
 from tieout.ledger.kinds import KINDS
 from tieout.money import USD
 from tieout.reading.cells import declare_words, status_word
+from tieout.reading.currencies import DECIMALS, DISPUTED_DECIMALS
 from tieout.reading.date_columns import with_days
 from tieout.reading.folders import InputFolder
 from tieout.reading.headers import check_header, rival_columns
@@ -110,6 +111,7 @@ class _Loader:
                 rows = with_days(table, zone)
                 _require_dates(table, dates_needed_by, has_period=has_period)
             self._engine.create_view(f"{schema.name}_table", f"select {', '.join(columns)} from {rows}")
+            self.warnings += _disputed_minor_units(table)
         if schema == CUSTOMERS:
             self.warnings += _missing_customer_columns(table)
         return [part.reading for part in parts]
@@ -143,6 +145,20 @@ def _require_dates(table: InputTable, needed_by: str, *, has_period: bool) -> No
     if dated:
         rows = f"{table.name} where date is null and part in {literals(dated)}"
         table.refuse(rows, "date", "date", lambda _: (f"no date, which {needed_by}", "Give the row its date."))
+
+
+def _disputed_minor_units(table: InputTable) -> Iterator[str]:
+    given = table.settings.given_decimals
+    if not (table.settings.has_minor_units and table.schema.of_type("amount")):
+        return
+    found = {code for (code,) in table.engine.rows(f"select distinct currency from {table.name}")}
+    if codes := sorted(found & DISPUTED_DECIMALS.keys() - given.keys()):
+        readings = ", ".join(f"{code} with {DECIMALS[code]} decimals (or {DISPUTED_DECIMALS[code]})" for code in codes)
+        advice = setting_advice(table.schema.name, "minor_units", given | {code: DECIMALS[code] for code in codes})
+        yield (
+            f"The minor units of {table.schema.name} were read by ISO 4217, from which some processors differ: "
+            f"{readings}. {advice} with the decimals that your processor uses"
+        )
 
 
 def _missing_customer_columns(table: InputTable) -> Iterator[str]:
