@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -21,6 +21,10 @@ log = logging.getLogger(__name__)
 
 FILE_NAME = "tieout.toml"
 OptionalPath = str | Path | None
+_TYPE_WORDS = {
+    "str": "text in quotes", "int": "a whole number", "decimal": "a decimal number", "bool": "true or false",
+    "object": "a table of keys", "array": "a list in [ ]", "date": "a date",
+}  # fmt: skip
 
 
 class FileSettings(Struct, frozen=True):
@@ -72,6 +76,8 @@ class Segments(Struct, frozen=True):
     def __post_init__(self) -> None:
         if not (self.gold.is_finite() and self.platinum.is_finite() and 0 < self.gold <= self.platinum < 10**14):
             raise ValueError("gold must be above 0, and platinum at least gold")
+        if any(threshold != round(threshold, 12) for threshold in (self.gold, self.platinum)):
+            raise ValueError("gold and platinum may have up to 12 decimals")
 
 
 class BookSettings(Struct, frozen=True):
@@ -101,7 +107,7 @@ class Settings(Struct, frozen=True):
         try:
             if self.timezone is not None:
                 ZoneInfo(self.timezone)
-        except (KeyError, ValueError, OSError):
+        except (KeyError, ValueError, OSError, RecursionError):
             raise ValueError(f'timezone {shown(self.timezone)} is not a name such as "Europe/London"') from None
 
     def table(self, name: str) -> TableSettings:
@@ -116,14 +122,19 @@ def workspace_root(workspace: OptionalPath) -> Path:
 def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Settings, Path]:
     """Read `config`, or else the folder's optional tieout.toml. Also gives the path that was tried."""
     path = folder / FILE_NAME if config is None else Path(config)
-    if config is None and not path.exists():
+    if config is None and not os.path.lexists(path):  # A broken link must not pass for no settings.
         log.info("Settings: the defaults (there is no %s)", path)
         return Settings(), path
     log.info("Settings: %s", path)
     try:
         document = tomllib.loads(decode_text(path.read_bytes()), parse_float=Decimal)
     except OSError as error:
-        raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", "Check the path.")) from None
+        remedy = "Check that the path, and any link in it, leads to a file."
+        raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", remedy)) from None
+    except RecursionError:
+        raise InputError(Problem(str(path), "is nested too deeply", "Remove the extra brackets.")) from None
+    except InvalidOperation:
+        raise InputError(Problem(str(path), "has a number that is out of range", "Write it in plain digits.")) from None
     except ValueError as error:
         remedy = "Put text in straight quotes, and write paths with forward slashes."
         raise InputError(Problem(str(path), f"is not valid TOML: {error}", remedy)) from None
@@ -133,6 +144,7 @@ def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Setti
         return msgspec.convert(document, Settings), path
     except msgspec.ValidationError as error:
         found = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))
+        found = re.sub(r"`([a-z |]+)`", _in_plain_words, found)
         raise InputError(Problem(str(path), found, "Correct that setting.")) from None
 
 
@@ -155,6 +167,10 @@ def as_toml(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
 
 
+def _in_plain_words(types: re.Match[str]) -> str:
+    return " or ".join(_TYPE_WORDS.get(name, name) for name in types[1].split(" | ") if name != "null")
+
+
 def _as_key(key: str) -> str:
     return key if re.fullmatch("[A-Za-z0-9_-]+", key) else as_toml(key)
 
@@ -163,7 +179,7 @@ def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, sec
     fields = {field.encode_name: field.default for field in msgspec.structs.fields(shape)}
     for key, value in document.items():
         if key not in fields:
-            misplaced = section and key in Settings.__struct_fields__
+            misplaced = section and key in Settings.__struct_encode_fields__
             remedy = "Move it to the top of the file." if misplaced else nearest(key, fields)
             yield Problem(where, f"unknown key {shown(key)}{section}", remedy)
         elif isinstance(fields[key], Struct) and isinstance(value, dict):
