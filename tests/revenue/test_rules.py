@@ -115,6 +115,13 @@ def test_refunds_all_negative_are_deducted_and_a_reversal_gives_back():
     assert "All refunds are written as negatives" in notes(result)
 
 
+@pytest.mark.parametrize(("first", "other"), [("Su\u0308d", "S\u00fcd"), ("S\u00fcd", "Su\u0308d")])
+def test_a_region_in_two_unicode_forms_is_one_spelled_as_first_met(first, other):
+    customers = [f"C1,,A,{first}", f"C2,,B,{other}", f"C3,,C,{other.upper()}", f"C1,,A,{other}", "C4,,D,Sud"]
+    regions = read_json(run(customers=customers, payments=PAID).output_dir / FIGURES[1])
+    assert {name: each["canonical_customer_count"] for name, each in regions.items()} == {first: 3, "Sud": 1}
+
+
 def test_a_long_chain_of_aliases_is_followed():
     chain = [f"C{n},C{n + 1},Name {n},West" for n in range(1, 300)]
     assert metrics(run(customers=chain, payments=PAID))["C300"]["name"] == "Name 1"

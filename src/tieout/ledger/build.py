@@ -1,5 +1,6 @@
 """From what the sources gave to a ledger that ties out, with its totals and its exceptions."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from tieout import progress
 from tieout.engines import Engine
-from tieout.engines.sql import literal, literals
+from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problems
 from tieout.ledger import refusals
 from tieout.ledger.bridge import Bridge, read_bridges
@@ -108,17 +109,25 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "ids_must_match": literal(settings.payments.duplicates == "payment_id"),
         "platinum": literal(settings.segments.platinum),
         "gold": literal(settings.segments.gold),
+        "composed_region": _composed_region(engine),
         "amounts": "verdicts",
         "currency_days": "amounts_as_read",
         "subjects_to_search": literals(name for name, rows in subjects.items() if engine.may_repeat_ids(rows)),
     }
 
 
+def _composed_region(engine: Engine) -> str:
+    """SQL for `region` in Unicode's composed form. Spark has no function for that, and regions are few."""
+    regions = sorted(region for (region,) in engine.rows("select distinct region from customers") if region)
+    composed = {region: unicodedata.normalize("NFC", region) for region in regions}
+    return lookup("region", {region: form for region, form in composed.items() if form != region}, "region")
+
+
 def _refuse_unusable_input(runner: Runner, settings: Settings) -> list[str]:
     """Gives notes on what was unusual, but usable."""
     engine, problems = runner.engine, Problems()
     runner.build("shared_ids", "statuses_as_read")
-    refusals.refuse_clashes(engine, problems)
+    refusals.refuse_clashes(engine, runner.values["composed_region"], problems)
     has_clashes = bool(problems.count)
     notes = list(refusals.refuse_mixed_signs(engine, problems))
     refusals.refuse_unknown_words(engine, settings, problems)

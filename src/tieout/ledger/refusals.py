@@ -12,11 +12,12 @@ from tieout.settings import Settings, setting_advice
 _MOST_NAMED = 10
 
 
-def refuse_clashes(engine: Engine, problems: Problems) -> None:
+def refuse_clashes(engine: Engine, composed_region: str, problems: Problems) -> None:
     """Rows that share an id must agree in the columns that we use."""
     movement = {name: name for name in ("order_id", "amount", "currency", "status", "day")}
     movement["is_reversal"] = "coalesce(is_reversal, false)"
-    customer = {"canonical_customer_id": "coalesce(canonical_customer_id, id)", "name": "name", "region": "region"}
+    customer = {"canonical_customer_id": "coalesce(canonical_customer_id, id)", "name": "name"}
+    customer["region"] = composed_region
     order = {name: name for name in ("customer_id", "status", "amount", "currency", "placement_id")}
     compared = {"customers": ("customers", customer), "orders": ("orders", order)}
     for kind in KINDS.values():

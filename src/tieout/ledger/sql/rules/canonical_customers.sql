@@ -1,8 +1,15 @@
 -- One row for each canonical customer. Name and region come from its own row, or else from its first alias.
--- A blank region is Unknown, and regions that differ only in letter case are spelled as first met.
-with own_rows as (
-    select *
+-- A blank region is Unknown, and regions that differ only in letter case or Unicode form are spelled as first met.
+with folded as not materialized (
+    select
+        *,
+        lower(coalesce($composed_region, 'Unknown')) as folded_region
     from customer_rows
+),
+
+own_rows as (
+    select *
+    from folded
     where alias_of is null and repeats is null
 ),
 
@@ -16,17 +23,17 @@ first_aliases as (
 chosen as (
     select * from own_rows
     union all
-    select customer_rows.*
-    from customer_rows
-    semi join first_aliases on customer_rows.row_order = first_aliases.row_order
+    select folded.*
+    from folded
+    semi join first_aliases on folded.row_order = first_aliases.row_order
 ),
 
 regions as (
     select
-        lower(coalesce(region, 'Unknown')) as folded,
+        folded_region,
         min_by(coalesce(region, 'Unknown'), row_order) as region
-    from customer_rows
-    group by folded
+    from folded
+    group by folded_region
 )
 
 select
@@ -38,4 +45,4 @@ select
     coalesce(chosen.name, '') as name,
     chosen.alias_of is null as has_own_row
 from chosen
-inner join regions on lower(coalesce(chosen.region, 'Unknown')) = regions.folded
+inner join regions on chosen.folded_region = regions.folded_region
