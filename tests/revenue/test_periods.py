@@ -87,6 +87,15 @@ def test_dates_are_never_guessed_and_are_read_only_when_needed(payments, words):
     assert run(payments=payments).gross_revenue_usd > 0
 
 
+@pytest.mark.parametrize("period", [None, "2024"])
+@pytest.mark.parametrize("table", ["refunds", "chargebacks"])
+def test_rows_that_share_an_id_must_agree_in_their_dates(table, period):
+    rows = "id,order_id,amount,currency,status,date\nX1,O1,30,USD,pending,2024-10-05\nX1,O1,30,USD,pending,"
+    message = refusal(period, payments=dated("2024-10-01"), **{table: rows + "2024-11-30"})
+    assert f"{table}.csv:3: column date: 'X1' has '2024-11-30' here but '2024-10-05' at {table}.csv:2" in message
+    assert ("X1", "repeated") in ledger(run(period, payments=dated("2024-10-01"), **{table: rows + "2024-10-05"}))
+
+
 def test_date_order_decides():
     result = run("2024", payments=dated("12/05/2024"), toml='[payments]\ndate_order = "mdy"')
     assert ledger(result, "day") == [(date(2024, 12, 5),)]
