@@ -83,7 +83,7 @@ def test_of_several_lookalikes_none_is_left_out_and_another_tables_file_is_not_o
 
 def test_a_table_that_may_be_left_out_has_its_lookalike_flagged():
     files = {"raw_refunds.csv": HEADERS["refunds"], "exchange rates.csv": HEADERS["fx_rates"]}
-    books(files, payments=[], refunds=None, fx_rates=None, toml="refunds.absent = true")
+    books(files, orders=[], payments=[], refunds=None, fx_rates=None, toml="refunds.absent = true")
     rates, refunds = tieout.check("books").warnings
     assert rates.startswith("No fx_rates table was read, but 'exchange rates.csv' looks like it.")
     assert "'raw_refunds.csv' looks like it. To read it, remove absent = true." in refunds

@@ -247,7 +247,7 @@ def test_many_parts_load_as_one_table_and_each_keeps_its_own_form_and_lines(monk
 
 def test_a_byte_order_mark_hides_no_column_even_in_joined_files():
     part = "\ufeffcustomer_id,name\nC{},Total\n"
-    result = run(customers=part.format(1) + part.format(2))
+    result = run(customers=part.format(1) + part.format(2), orders=[])
     assert {id_: (row["name"], row["region"]) for id_, row in metrics(result).items()} == {
         "C1": ("Total", "Unknown"),
         "C2": ("Total", "Unknown"),

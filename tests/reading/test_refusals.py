@@ -159,7 +159,7 @@ def test_an_amount_with_a_symbol_is_not_minor_units():
 
 
 def test_what_may_have_been_meant_and_was_not_read_is_flagged():
-    root = workspace(chargebacks=f"{HEADERS['chargebacks']},Chargeback Amount\n")
+    root = workspace(chargebacks=f"{HEADERS['chargebacks']},Chargeback Amount\n", orders=[])
     (root / "in" / "refunds (1).csv").write_text(HEADERS["refunds"])
     (root / "in" / "notes.xlsx").write_text("unrelated, and unreadable")
     unread, rival = tieout.reconcile(root).warnings

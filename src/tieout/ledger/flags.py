@@ -21,6 +21,7 @@ class Flag(NamedTuple):
     title: str
     reason: str
     columns: str
+    may_lack_values: bool = False  # Its total is then only a least figure.
 
 
 FLAGS = {
@@ -44,6 +45,12 @@ FLAGS = {
         "Cash captured on unpaid orders",
         "Cash was captured, but the order is not paid. Refund it, or mend the order",
         _OF_A_MOVEMENT,
+    ),
+    "paid_without_payment": Flag(
+        "Paid orders with no captured payment",
+        "The order is paid, but no payment was captured on it. Check that the payments are complete",
+        _OWN_COLUMNS,
+        may_lack_values=True,
     ),
     "unknown_customer": Flag(
         "Paid orders of unknown customers",
@@ -86,6 +93,7 @@ FLAGS = {
 
 def find_exceptions(runner: Runner) -> None:
     """Make `exceptions`: the columns of a flag, and then `exception`, `reason` and `is_flag`."""
+    runner.values["may_lack_payments"] = literal(_may_lack_payments(runner))
     queries = []
     for kind in KINDS.values():
         reasons = {each.name: f"Not counted: {each.reason}" for each in kind.dispositions if each.needs_a_person}
@@ -111,15 +119,24 @@ def find_exceptions(runner: Runner) -> None:
     runner.engine.create_view("exceptions", union)
 
 
+def _may_lack_payments(runner: Runner) -> bool:
+    """False if the counts prove that each eligible order has a payment, which spares a join of the largest tables."""
+    runner.build("customer_totals")
+    (eligible,) = runner.engine.one_row("select count(*) from order_verdicts where verdict = 'eligible'")
+    (included,) = runner.engine.one_row("select coalesce(sum(order_count), 0) from customer_totals")
+    return bool(eligible > included)
+
+
 def flag_warnings(engine: Engine, currency: Currency) -> Iterator[str]:
     query = (
-        "select exception, count(*), sum(value), min(id), min_by(detail, id || ' ' || coalesce(detail, '')) "
-        "from exceptions where is_flag group by exception"
+        "select exception, count(*), count(value), sum(value), min(id), "
+        "min_by(detail, id || ' ' || coalesce(detail, '')) from exceptions where is_flag group by exception"
     )
     found = {name: figures for name, *figures in engine.rows(query)}
     for name, flag in FLAGS.items():
         if name in found:
-            rows, value, first, detail = found[name]
-            worth = "" if value is None else f", {figure(value)} {currency.code}"
+            rows, valued_rows, value, first, detail = found[name]
+            bound = "at least " if flag.may_lack_values and valued_rows < rows else ""
+            worth = "" if value is None else f", {bound}{figure(value)} {currency.code}"
             example = f"{'such as ' if rows > 1 else ''}{first}{f': {detail}' if detail else ''}"
             yield f"{flag.title}: {counted(rows, 'row')}{worth} ({example}). See {name} in exceptions.csv."
