@@ -10,6 +10,7 @@ from support import CONTRACT, FIGURES, case, contents, csv_rows, flags, ledger, 
 import tieout
 
 PAID = ["P1,O1,100.00,USD,captured"]
+UNMATCHED = {("orphan", "R1"), ("likely_match", "R1")}
 WITH_AMOUNT = "order_id,customer_id,order_status,order_amount,currency\n"
 
 
@@ -150,13 +151,16 @@ def test_a_long_chain_of_aliases_is_followed():
         ({"payments": [*PAID, "P2,O1,7,USD,succeeded"]}, {("unfamiliar_status", "P2")}),
         ({"payments": [*PAID, "P2,O1,7,USD,"]}, {("unfamiliar_status", "P2")}),
         ({"payments": PAID, "chargebacks": ["K1,O1,5,USD,lost"]}, {("unfamiliar_status", "K1")}),
-        ({"orders": ["O1,C1,paid", "O2,C1,shipped"]}, {("unfamiliar_status", "O2")}),
+        ({"orders": ["O1,C1,paid", "O2,C1,shipped"], "payments": PAID}, {("unfamiliar_status", "O2")}),
         ({"orders": ["O1,C1,cancelled"], "payments": PAID}, {("cash_on_unpaid_order", "P1")}),
         ({"orders": ["O1,C9,paid"]}, {("unknown_customer", "O1")}),
         ({"orders": ["O1,c1,paid"]}, {("unknown_customer", "O1"), ("likely_match", "O1")}),
-        ({"orders": ["007,C1,paid"], "refunds": ["R1,7.0,1,USD"]}, {("orphan", "R1"), ("likely_match", "R1")}),
-        ({"orders": ["7.0,C1,paid"], "refunds": ["R1,07,1,USD"]}, {("orphan", "R1"), ("likely_match", "R1")}),
-        ({"customers": ["C1,C1,A,W", "C2,c1,B,W"]}, {("missing_canonical", "c1"), ("likely_match", "c1")}),
+        ({"orders": ["007,C1,paid"], "refunds": ["R1,7.0,1,USD"]}, {*UNMATCHED, ("paid_without_payment", "007")}),
+        ({"orders": ["7.0,C1,paid"], "refunds": ["R1,07,1,USD"]}, {*UNMATCHED, ("paid_without_payment", "7.0")}),
+        (
+            {"customers": ["C1,C1,A,W", "C2,c1,B,W"], "payments": PAID},
+            {("missing_canonical", "c1"), ("likely_match", "c1")},
+        ),
         ({"payments": PAID, "refunds": ["R1,O1,95,EUR"]}, {("over_refunded", "O1"), ("negative_net", "C1")}),
         ({"payments": PAID, "refunds": ["R1,O1,100,USD"]}, set()),
         (
@@ -176,7 +180,7 @@ def test_a_long_chain_of_aliases_is_followed():
 def test_what_needs_a_person_is_listed_and_nothing_else(tables, flag):
     result = run(**tables)
     assert flags(result) == flag
-    assert bool(result.warnings) == any(kind not in ("duplicate", "orphan") for kind, _ in flag)
+    assert bool(result.warnings) == bool(flag)
 
 
 def test_an_unfamiliar_status_is_flagged_with_its_count_and_amount():

@@ -17,6 +17,7 @@ from tieout.ledger.bridge import Bridge, read_bridges
 from tieout.ledger.checks import tie_out
 from tieout.ledger.flags import find_exceptions, flag_warnings
 from tieout.ledger.kinds import COUNTED, KINDS, PAYMENT, Kind
+from tieout.ledger.left_out import LeftOut, left_out_warning, read_left_out
 from tieout.ledger.period import Period
 from tieout.ledger.steps import SAVED_FILES, Runner
 from tieout.money import Currency, total
@@ -47,6 +48,7 @@ class Ledger:
     currency: Currency
     period: Period
     bridges: dict[Kind, Bridge]
+    left_out: dict[Kind, LeftOut]
     spans: dict[Kind, Span]  # For the kinds whose dates were read.
     notes: list[str]
     warnings: list[str]
@@ -66,6 +68,14 @@ class Ledger:
     def totals(self) -> dict[Kind, Decimal]:
         """The reported total of each kind that is part of revenue."""
         return {kind: bridge.reported for kind, bridge in self.bridges.items() if kind.total_column}
+
+    @property
+    def values_left_out(self) -> dict[str, Decimal]:
+        return {kind.name: money.value for kind, money in self.left_out.items()}
+
+    @property
+    def rows_left_out_without_rate(self) -> int:
+        return sum(money.rows_without_rate for money in self.left_out.values())
 
     @property
     def net_revenue(self) -> Decimal:
@@ -92,8 +102,10 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     find_exceptions(runner)
     spans = _spans(engine)
     warnings = [*inputs.warnings, *_uncovered(period, spans.get(PAYMENT)), *flag_warnings(engine, inputs.currency)]
-    bridges = read_bridges(engine, inputs.currency)
-    return Ledger(runner, inputs.currency, period, bridges, spans, notes, warnings, inputs.caveats)
+    bridges, left_out = read_bridges(engine, inputs.currency), read_left_out(runner)
+    for kind, money in left_out.items():
+        warnings += left_out_warning(money, bridges[kind])
+    return Ledger(runner, inputs.currency, period, bridges, left_out, spans, notes, warnings, inputs.caveats)
 
 
 def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) -> dict[str, str]:
