@@ -19,6 +19,7 @@ def demo(
     """
     from tieout.demo.run import run_demo
     from tieout.receivables.verdicts import IN_ORDER
+    from tieout.revenue.outputs.views import left_out_words
 
     logging.getLogger("tieout").setLevel(logging.ERROR)  # Its anomalies are meant, and the pages list them.
     book, revenue, matched = run_demo(folder)
@@ -31,7 +32,8 @@ def demo(
     say_table(
         [
             ("Billing book", f"{billable}, {book.on_hold_count} on hold"),
-            ("Revenue", f"{earned}, {revenue.exception_count} exceptions; every row ties out"),
+            ("Revenue", f"{earned}, {revenue.exception_count} exceptions"),
+            ("Left out", left_out_words(revenue.left_out_usd, revenue.left_out_without_rate_count)),
             ("Bill to cash", f"{figure(at_stake)} at stake on {count} placements"),
         ]
     )

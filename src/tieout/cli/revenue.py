@@ -36,6 +36,7 @@ def reconcile(
     Example: tieout reconcile books --period 2026-11 --xlsx
     """
     from tieout.revenue import run
+    from tieout.revenue.outputs.views import left_out_words
 
     result = run.reconcile(
         workspace,
@@ -52,7 +53,7 @@ def reconcile(
         master=master,
     )
     counts = f"{counted(result.customer_count, 'customer')}, {counted(result.exception_count, 'exception')}"
-    say(f"Every row ties out: {counts}. In USD:")
+    say(f"The totals agree with the rows read: {counts}. In USD:")
     say_table(
         [
             ("Gross revenue", result.gross_revenue_usd),
@@ -61,6 +62,8 @@ def reconcile(
             ("Net revenue", result.net_revenue_usd),
         ]
     )
+    left_out = left_out_words(result.left_out_usd, result.left_out_without_rate_count)
+    say(f"Left out as duplicates, orphans or anomalies: {left_out}.")
     say(f"Open {result.output_dir / 'report.html'}", *([f"Kept as {result.close_dir}"] if result.close_dir else []))
     finish(result.warnings, strict=strict)
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -49,6 +49,8 @@ class ReconcileResult:
     warnings: list[str]
     output_dir: Path
     close_dir: Path | None
+    left_out_usd: dict[str, Decimal] = field(default_factory=dict)  # Duplicates, orphans and anomalies, by table.
+    left_out_without_rate_count: int = 0  # Such rows that have no rate, and so are not in those sums.
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ def reconcile(
             warnings=ledger.warnings,
             output_dir=space.output_dir,
             close_dir=close_dir,
+            left_out_usd=ledger.values_left_out,
+            left_out_without_rate_count=ledger.rows_left_out_without_rate,
         )
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings

@@ -8,11 +8,18 @@ from tieout.ledger.build import Ledger
 from tieout.ledger.kinds import OUTSIDE_PERIOD, PAYMENT
 from tieout.ledger.steps import ledger_order
 from tieout.reports.html import write_page
-from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Section, Table, Waterfall, counted
+from tieout.reports.model import PAGE_ROWS, Cell, Headline, Notice, Page, Section, Table, Waterfall, counted
 from tieout.reports.workbook import write_workbook
 from tieout.revenue.files import EXCEPTIONS, LEDGER, METRICS, REGIONS, REPORT, WORKBOOK
 from tieout.revenue.outputs.contract import EXCEPTION_ORDER
-from tieout.revenue.outputs.views import basis, bridge_by_currency, bridge_in_value, headline_totals, row_count
+from tieout.revenue.outputs.views import (
+    basis,
+    bridge_by_currency,
+    bridge_in_value,
+    headline_totals,
+    left_out_words,
+    row_count,
+)
 
 _CUSTOMER_COLUMNS = {
     "Customer": "canonical_customer_id", "Name": "name", "Region": "region", "Orders": "order_count",
@@ -49,7 +56,11 @@ def write_report(ledger: Ledger, folder: Path) -> None:
         replace(bridge_by_currency(ledger), full_list=LEDGER),
     ]
     read = sum(row_count(bridge.as_read.values()) for bridge in ledger.bridges.values())
-    subtitle = f"In {ledger.currency.code}, {ledger.period}. All {counted(read, 'money row')} tie out to these totals."
+    subtitle = (
+        f"In {ledger.currency.code}, {ledger.period}. These totals agree with the {counted(read, 'money row')} read. "
+        "Left out as duplicates, orphans or anomalies: "
+        f"{left_out_words(ledger.values_left_out, ledger.rows_left_out_without_rate)}."
+    )
     write_page(folder / REPORT, Page("Revenue reconciliation", subtitle, headlines, sections))
 
 
@@ -59,7 +70,7 @@ def write_report_workbook(ledger: Ledger, folder: Path) -> None:
 
 def _sheets(ledger: Ledger) -> Iterator[Table]:
     code = ledger.currency.code
-    yield Table("Summary", ["Total", f"{code}, {ledger.period}"], headline_totals(ledger))
+    yield Table("Summary", ["Total", f"{code}, {ledger.period}"], [*headline_totals(ledger), *_left_out(ledger)])
     yield _customers(ledger, "canonical_customer_id")
     yield from _breakdowns(ledger)
     yield _exceptions(ledger, EXCEPTION_ORDER)
@@ -73,6 +84,13 @@ def _sheets(ledger: Ledger) -> Iterator[Table]:
     yield _table(ledger, "Ledger", columns, f"ledger order by {ledger_order()}")
     notes = {"Basis": basis(ledger), "Import": ledger.caveats, "Flag": ledger.warnings}
     yield Table("Notes", ["Kind", "Note"], [(topic, line) for topic, lines in notes.items() for line in lines])
+
+
+def _left_out(ledger: Ledger) -> Iterator[tuple[str, Cell]]:
+    for table, value in ledger.values_left_out.items():
+        yield f"{table.capitalize()} left out as duplicates, orphans or anomalies", value
+    if ledger.rows_left_out_without_rate:
+        yield "Further rows left out, which have no rate", ledger.rows_left_out_without_rate
 
 
 def _customers(ledger: Ledger, order: str) -> Table:

@@ -1,13 +1,13 @@
 """Tables and words that the notes, the page and the workbook all show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from tieout.ledger.bridge import Bridge, Subtotal
 from tieout.ledger.build import Ledger
 from tieout.ledger.kinds import COUNTED
-from tieout.money import total, trimmed
-from tieout.reports.model import Cell, Table
+from tieout.money import ZERO, figure, total, trimmed
+from tieout.reports.model import Cell, Table, counted
 
 _BASIS = (
     "Revenue is cash collected: captured payments on paid orders, with any tax in it and before the processor's fees. "
@@ -19,6 +19,14 @@ _BASIS = (
 
 def headline_totals(ledger: Ledger) -> list[tuple[str, Decimal]]:
     return [*((kind.total_title, value) for kind, value in ledger.totals.items()), ("Net revenue", ledger.net_revenue)]
+
+
+def left_out_words(values: Mapping[str, Decimal], rows_without_rate: int) -> str:
+    """How much was left out of each table as duplicates, orphans or anomalies."""
+    parts = [f"{figure(value)} of {table}" for table, value in values.items() if value]
+    if rows_without_rate:
+        parts.append(f"{counted(rows_without_rate, 'row')} with no rate")
+    return ", ".join(parts) or figure(ZERO)
 
 
 def basis(ledger: Ledger) -> list[str]:
