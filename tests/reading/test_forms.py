@@ -264,7 +264,7 @@ def test_a_byte_order_mark_hides_no_column_even_in_joined_files():
         ("currency,rate\nEUR,0.8\nJPY,150", "[fx_rates]\nper_usd = true", "125.00", 0),
         ("currency,usd_rate\nEUR,0.8\nJPY,150", None, "80.00", 1),
         ("currency,usd_rate\nEUR,1.0000499999999999\neur,1.00005", None, "100.01", 0),
-        ("currency,usd_rate,date\nEUR,2,2020-01-01", '[fx_rates]\ncolumns = { date = "" }', "200.00", 0),
+        ("currency,usd_rate,date\nEUR,1.2,2020-01-01", '[fx_rates]\ncolumns = { date = "" }', "120.00", 0),
     ],
 )
 def test_rates_either_way_round(rates, toml, usd, warnings):

@@ -87,6 +87,11 @@ FLAGS = {
     "stale_rate": Flag(
         "Rows with an old rate", "The latest daily rate is more than five days older than the row", _OF_A_MOVEMENT
     ),
+    "doubtful_rate": Flag(
+        "Rates far from their currency's usual worth",
+        "Check which way round the rate is, for how many units, in which base, and its decimal mark",
+        _OWN_COLUMNS,
+    ),
 }
 """Each is found by the file of its name under sql/flags. Outputs list them in this order."""
 

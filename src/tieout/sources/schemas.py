@@ -83,14 +83,17 @@ CHARGEBACKS = Schema(
     _statuses(CHARGEBACK),
 )
 
+MULTIPLYING_RATES = ("usd_rate", "rate_to_usd", "usd_per_unit")
 DIVIDING_RATES = ("per_usd", "units_per_usd")
 BARE_RATES = ("rate", "exchange_rate", "fx_rate")
 FX_RATES = Schema(
     "fx_rates",
     (
         Column("currency", "currency", f"code {_CURRENCY.other_names}", filled=True),
-        Column("usd_rate", "rate", " ".join(["rate_to_usd", "usd_per_unit", *DIVIDING_RATES, *BARE_RATES])),
+        Column("usd_rate", "rate", " ".join([*MULTIPLYING_RATES, *DIVIDING_RATES, *BARE_RATES])),
         Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
+        Column("units", "rate", "unit nominal", required=False),
+        Column("base", "currency", "base_currency base_ccy base_code quote_currency to_currency", required=False),
     ),
 )
 ECB_RATES = Schema(

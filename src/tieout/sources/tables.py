@@ -31,6 +31,10 @@ OpenParts = Callable[[Sequence[TableFile], Sequence[Schema], TableSettings], lis
 """An engine's way to open a table's files, which may have any of these layouts."""
 
 _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
+_RATE_COLUMNS = {
+    "currency": "varchar", "day": "date", "rate": "decimal(18, 12)", "file": "varchar", "line": "bigint",
+    "doubt": "varchar",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,10 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
     engine.create_view("stated_movements", " union all ".join(movements))
     engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
-    usd_rates = [("USD", None, Decimal(1)), *((rate.currency, rate.day, rate.usd_rate) for rate in rates.rates)]
-    engine.load_rows("rates", {"currency": "varchar", "day": "date", "rate": "decimal(18, 12)"}, usd_rates)
+    usd_rates = (
+        (rate.currency, rate.day, rate.usd_rate, rate.part.reading.file, rate.line, rate.doubt) for rate in rates.rates
+    )
+    engine.load_rows("rates", _RATE_COLUMNS, [("USD", None, Decimal(1), None, None, None), *usd_rates])
 
 
 class _Loader:
@@ -173,7 +179,7 @@ def _check_settings(schema: Schema, settings: TableSettings) -> Iterator[Problem
     names = [column.name for column in schema.columns]
     for key, given, known in (
         ("columns", settings.columns, names),
-        ("defaults", settings.defaults, names[1:]),
+        ("defaults", settings.defaults, names if schema == FX_RATES else names[1:]),  # Rates have no id.
         ("statuses", settings.statuses, schema.statuses),
     ):
         for name in given:
