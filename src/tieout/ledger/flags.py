@@ -28,7 +28,7 @@ FLAGS = {
     "unfamiliar_status": Flag(
         "Unfamiliar status words",
         "Its status is unfamiliar, so it is not counted (a refund is still deducted). Map the word "
-        "with `statuses` in tieout.toml",
+        "with `statuses` in tieout.toml, or fill a blank with `defaults`",
         _OWN_COLUMNS,
     ),
     "likely_match": Flag(
@@ -38,7 +38,8 @@ FLAGS = {
     ),
     "possible_instalment": Flag(
         "Duplicates that may be equal instalments",
-        'Left out as a duplicate, but it may be an instalment. [payments] duplicates = "payment_id" would count it',
+        'Left out as a duplicate, but it may be an instalment. [payments] duplicates = "payment_id" would count it, '
+        "if its id is its own",
         _OF_A_MOVEMENT,
     ),
     "cash_on_unpaid_order": Flag(

@@ -1,6 +1,6 @@
 """Input that reads well but cannot be reconciled: clashing rows, alias cycles, mixed signs, unknown words, no rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tieout.engines import Engine
 from tieout.engines.sql import literal
@@ -95,25 +95,33 @@ def refuse_unknown_words(engine: Engine, settings: Settings, problems: Problems)
         if wanted in words or not strange:
             continue
         (where,) = engine.one_row(f"select file || ':' || line from {rows} order by row_order limit 1")
-        given = settings.table(table).statuses
-        remedy = setting_advice(table, "statuses", given | {wanted: [*given.get(str(wanted), []), *strange]})
-        if strange == ["(blank)"]:
-            remedy = setting_advice(table, "defaults", {column: wanted})
+        given, written = settings.table(table).statuses, [word for word in strange if word != "(blank)"]
+        remedy = setting_advice(table, "statuses", given | {wanted: [*given.get(str(wanted), []), *written]})
+        if not written:
+            remedy = setting_advice(table, "defaults", settings.table(table).defaults | {column: wanted})
         found = f"none of the {table} is {wanted}, and {', '.join(map(shown, strange))} is unfamiliar"
         problems.add([Problem(where, found, f"{remedy} (only for what means {wanted})", "status")])
 
 
-def refuse_missing_rates(engine: Engine, max_age_days: int | None, problems: Problems) -> None:
+def refuse_missing_rates(
+    engine: Engine, rate_files: Sequence[str], max_age_days: int | None, problems: Problems
+) -> None:
     """`max_age_days` is None where the rates have no dates."""
     lacking = "disposition = 'counted' and is_in_period and rate is null"
     counts = engine.rows(f"select currency, sum(row_count) from ledger_totals where {lacking} group by currency")
     for currency, count in sorted(counts):
         query = f"select file, line, day from ledger where {lacking} and currency = {literal(currency)}"
         (file, line, day), *others = engine.rows(f"{query} order by {ledger_order()} limit {_MOST_NAMED}")
-        found, remedy = f"no rate for {shown(currency)}", "Add it to fx_rates.csv, as currency,usd_rate."
+        found, remedy = f"no rate for {shown(currency)}", "Add a file fx_rates.csv with the columns currency,usd_rate."
+        if rate_files:
+            remedy = f"Add it to {rate_files[-1]}, quoted like the others there."
         if max_age_days is not None:
             found += f" on {day} or in the {max_age_days} days before"
-            remedy = "Add rates for those days, or raise [fx_rates] max_age_days."
+            earlier = f"rates where currency = {literal(currency)} and day <= {literal(day)}"
+            (latest,) = engine.one_row(f"select max(day) from {earlier}")
+            if latest:
+                advice = setting_advice("fx_rates", "max_age_days", (day - latest).days)
+                remedy += f" Or take the rate of {latest}. {advice}"
         if others:
             locations = ", ".join(f"{other}:{number}" for other, number, _ in others)
             found += f" (also {locations}{f' and {count - _MOST_NAMED:,} more' if count > _MOST_NAMED else ''})"

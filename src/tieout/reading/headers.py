@@ -112,8 +112,8 @@ def rival_columns(file: str, header: Header, settings: TableSettings, *, needs_d
         )
         for rival in header.names:
             if plain_name(rival) in closer and rival != taken:
-                remedy = f"{setting_advice(table, 'columns', {name: rival})} (or {shown(taken)}) to choose"
-                yield f"{file}: {shown(taken)} was read, and not {shown(rival)}. {remedy}"
+                advice = setting_advice(table, "columns", settings.columns | {name: rival})
+                yield f"{file}: {shown(taken)} was read, and not {shown(rival)}. {advice} (or {shown(taken)}) to choose"
 
 
 def check_header(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> None:
@@ -127,6 +127,7 @@ def check_header(file: str, header: Header, settings: TableSettings, *, needs_da
         remedy = setting_advice(table, "columns", settings.columns | {column.name: "its name in the file"})
         if column.type in ("currency", "status"):
             usual = "USD" if column.type == "currency" else header.schema.statuses[0]
+            usual = "its code" if column == header.schema.key else usual  # A series of rates is never of USD.
             remedy += f" or, if all rows are alike: defaults = {as_toml(settings.defaults | {column.name: usual})}"
         problems.append(Problem(where, f"no column {shown(wanted)} among {names}", remedy))
     for name, found in header.candidates.items():

@@ -22,7 +22,7 @@ from tieout.reading.load import load_table
 from tieout.reading.part import Part, Reading, TableFile
 from tieout.reading.schema import Schema
 from tieout.reading.table import InputTable
-from tieout.settings import Settings, TableSettings, nearest, setting_advice
+from tieout.settings import Settings, TableSettings, as_toml, nearest, setting_advice
 from tieout.sources.finder import find_table
 from tieout.sources.rates import Rates, read_rates
 from tieout.sources.schemas import CUSTOMERS, ECB_RATES, FX_RATES, MONEY_TABLES, ORDERS, TABLES
@@ -52,13 +52,15 @@ def load_tables(
     loader = _Loader(engine, folder, open_parts, settings)
     rates, rate_readings = loader.load_rates()
     dates_needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
+    other_remedy = "" if has_period else _way_around_dates(rates, settings.fx_rates)
     schemas, readings = (CUSTOMERS, ORDERS, *MONEY_TABLES), []
     for done, schema in enumerate(schemas):
         progress.report(f"Reading {schema.name}", done, len(schemas))
-        readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, has_period=has_period)
+        readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, other_remedy)
     loader.problems.raise_if_any()
     _hand_over(engine, readings, rates)
-    return Tables(Inputs(USD, rates.is_dated, rates.is_daily, loader.warnings), readings + rate_readings)
+    inputs = Inputs(USD, rates.is_dated, rates.is_daily, loader.warnings, (), [each.file for each in rate_readings])
+    return Tables(inputs, readings + rate_readings)
 
 
 def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
@@ -101,7 +103,7 @@ class _Loader:
             part.reading for part in parts
         ]
 
-    def load(self, schema: Schema, dates_needed_by: str | None, *, has_period: bool) -> list[Reading]:
+    def load(self, schema: Schema, dates_needed_by: str | None, other_remedy: str) -> list[Reading]:
         parts = self._parts([schema], needs_dates=bool(dates_needed_by))
         settings, zone = self._settings.table(schema.name), self._settings.timezone if dates_needed_by else None
         table = InputTable(self._engine, f"{schema.name}_read", schema, settings, parts, self.problems)
@@ -115,7 +117,7 @@ class _Loader:
                 columns += ["date as written_day", "day" if dates_needed_by else "cast(null as date) as day"]
             if dates_needed_by:
                 rows = with_days(table, zone)
-                _require_dates(table, dates_needed_by, has_period=has_period)
+                _require_dates(table, dates_needed_by, other_remedy)
             self._engine.create_view(f"{schema.name}_table", f"select {', '.join(columns)} from {rows}")
             self.warnings += _disputed_minor_units(table)
         if schema == CUSTOMERS:
@@ -137,15 +139,21 @@ class _Loader:
         return parts
 
 
-def _require_dates(table: InputTable, needed_by: str, *, has_period: bool) -> None:
+def _way_around_dates(rates: Rates, settings: TableSettings) -> str:
+    """The end of a remedy for rows with no date, where the rates can do without theirs."""
+    if rates.needs_its_dates or "date" in settings.defaults:
+        return ""
+    return f" or, to ignore the rates' dates, under [fx_rates]: columns = {as_toml(settings.columns | {'date': ''})}"
+
+
+def _require_dates(table: InputTable, needed_by: str, other_remedy: str) -> None:
     settings, dated = table.settings, []
     for part in table.parts:
         if "date" in part.header.positions or "date" in settings.defaults:
             dated.append(part.number)
         elif part.reading.rows:
             remedy = setting_advice(table.schema.name, "columns", settings.columns | {"date": "its name in the file"})
-            if not has_period:
-                remedy += ' or, to ignore the rates\' dates, under [fx_rates]: columns = { date = "" }'
+            remedy += other_remedy
             where = f"{part.reading.file}:{part.header.line}"
             table.problems.add([Problem(where, f"no date column, which {needed_by}", remedy)])
     if dated:
