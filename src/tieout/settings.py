@@ -136,7 +136,7 @@ def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Setti
     except InvalidOperation:
         raise InputError(Problem(str(path), "has a number that is out of range", "Write it in plain digits.")) from None
     except ValueError as error:
-        remedy = "Put text in straight quotes, and write paths with forward slashes."
+        remedy = "Put text in straight quotes, use plain spaces and line ends, and write paths with forward slashes."
         raise InputError(Problem(str(path), f"is not valid TOML: {error}", remedy)) from None
     if unknown := list(_unknown_keys(document, Settings, str(path), "")):
         raise InputError(*unknown)

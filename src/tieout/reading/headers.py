@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from tieout.errors import InputError, Problem, shown
+from tieout.reading.currencies import CURRENCIES
 from tieout.reading.schema import Column, Schema
 from tieout.settings import TableSettings, as_toml, setting_advice
 
@@ -78,7 +79,10 @@ def _widened(header: Header, positions: dict[str, list[int]]) -> Header:
     """The header of a wide table, whose columns are its key and any number that fit a pattern."""
     schema = header.schema
     codes = sorted({name.lower() for name in header.names if re.fullmatch(schema.wide_columns, name)})
-    if sum(name.lower() not in codes for name in header.names if name) > 1:
+    others = [plain_name(name) for name in header.names if name and name.lower() not in codes]
+    # Beside several currencies a further column is a remark, unless it gives them another base.
+    allows_remarks = sum(code.upper() in CURRENCIES for code in codes) >= 3 and "base" not in "".join(others)
+    if len(others) > 1 and not allows_remarks:
         return replace(header, candidates={}, missing=list(schema.columns))
     added = {f"{code}_units": positions[code] for code in codes if f"{code}_units" not in header.candidates}
     schema = replace(schema, columns=(*schema.columns, *(Column(name, "rate") for name in added)))

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tieout.errors import Problem, Problems, shown
 from tieout.money import EXACT
-from tieout.reading.amounts import MARKS, TYPED, Amount, read_amount
+from tieout.reading.amounts import MARKS, SYMBOLS, TYPED, Amount, read_amount
 from tieout.reading.part import Part
 from tieout.settings import setting_advice
 
@@ -22,8 +22,8 @@ class RateNumbers:
         marks = marks or {mark for mark in MARKS if any(mark in text for text in texts)}
         self._mark = given_mark or (marks.pop() if len(marks) == 1 else None)
 
-    def read(self, text: str | None, where: str, column: str) -> Decimal | None:
-        """The number, to 12 decimals. What is none, or could be two, is reported."""
+    def read(self, text: str | None, where: str, column: str, currency: str | None = None) -> Decimal | None:
+        """The number, to 12 decimals. It may have the symbol of `currency`. What cannot be read is reported."""
         amount = self._amounts.get(text or "") or Amount({})
         if amount.is_ambiguous and not self._mark:
             point, comma = (f"{amount.readings[mark].normalize():f}" for mark in MARKS)
@@ -32,7 +32,7 @@ class RateNumbers:
             self._problems.add([Problem(where, found, f'{advice} or decimal = ","', column)])
             return None
         number = amount.readings.get(amount.evidence or self._mark or ".")
-        if number and PLACES <= number < 10**20 and not amount.symbol:
+        if number and PLACES <= number < 10**20 and (not amount.symbol or currency in SYMBOLS[amount.symbol]):
             return EXACT.quantize(number, PLACES)
         found, remedy = f"{shown(text)} is not a rate", "Write a number above zero, such as 1.0843."
         if column == self._part.header.name_of("units"):

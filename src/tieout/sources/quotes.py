@@ -102,7 +102,7 @@ def _per_row(
             remedy += f" If not: {advice}" if "base" in part.header.positions else ""
             problems.add([Problem(where, found, remedy, part.header.name_of("base"))])
             continue
-        rate = numbers.read(cells["usd_rate"], where, title)
+        rate = numbers.read(cells["usd_rate"], where, title, currency if is_dividing else base)
         units = numbers.read(cells["units"], where, part.header.name_of("units")) if cells["units"] else _ONE
         if currency and rate and units:
             units, price = (rate, units) if is_dividing else (units, rate)
@@ -117,7 +117,7 @@ def _per_euro(part: Part, rows: list[_Row], numbers: RateNumbers) -> Iterator[Qu
         for column, text in cells.items():
             if not _is_gap(text):
                 code = column.removesuffix("_units").upper()
-                units[code] = numbers.read(text, where, code)
+                units[code] = numbers.read(text, where, code, code)
         if usd := units.pop("USD", None):
             yield from (Quote(each, code, usd, "USD", day, part, line) for code, each in units.items() if each)
         else:
