@@ -157,3 +157,19 @@ def test_a_row_that_a_source_neither_takes_nor_leaves_stops_the_import(monkeypat
     with pytest.raises(tieout.RunError, match=r"0\.csv has 1 rows, but 0 were taken or left"):
         imported(ITEMIZED + "txn_1,2025-03-01 10:00:00,usd,-50,payout,,,")
     assert not Path("books").exists()
+
+
+@pytest.mark.parametrize(
+    ("rates", "gross", "refunds"),
+    [
+        ("2024-10-07,1.1,N/A", 110, 55),
+        ("2024-10-07,1.1,5.5", 80, 40),
+        ("2020-01-02,1.1,5.5\n2024-10-07,1.1,N/A", 110, 55),
+    ],
+)
+def test_what_was_settled_is_taken_only_where_the_charge_has_no_rate(rates, gross, refunds):
+    Path("books/in").mkdir(parents=True)
+    Path("books/in/fx_rates.csv").write_text(f"Date,USD,AED\n{rates}")
+    header = "id,Created (UTC),Amount,Amount Refunded,Refunded date (UTC),Currency,Converted Amount,Converted Currency"
+    _, result = imported(f"{header},Status\nch_1,2024-10-07,400,200,2024-10-08,aed,100,eur,Paid")
+    assert (result.gross_revenue_usd, result.refund_amount_usd) == (gross, refunds)

@@ -119,6 +119,7 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "has_period": literal(bool(period)),
         "has_daily_rates": literal(inputs.has_daily_rates),
         "max_age_days": literal(settings.fx_rates.max_age_days),
+        "has_settled_amounts": literal(any(engine.count_rows("stated_movements", ["settled_amount is not null"]))),
         "ids_must_match": literal(settings.payments.duplicates == "payment_id"),
         "platinum": literal(settings.segments.platinum),
         "gold": literal(settings.segments.gold),

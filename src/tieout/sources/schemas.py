@@ -6,7 +6,11 @@ from tieout.reading.schema import Column, Schema
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
 _CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
 _REVERSAL = Column("is_reversal", "flag", "reversal", required=False)
-_PROCESSOR_RECORD = Column("is_processor_record", "flag", required=False)  # Written by `import`.
+IMPORT_COLUMNS = (  # Only `import` writes these.
+    Column("is_processor_record", "flag", required=False),
+    Column("processor_settled_amount", "amount", required=False, currency="processor_settled_currency"),
+    Column("processor_settled_currency", "currency", required=False),
+)
 
 
 def _statuses(kind: Kind) -> tuple[str, ...]:
@@ -50,7 +54,7 @@ PAYMENTS = Schema(
         _CURRENCY,
         Column("status", "status", "payment_status"),
         _date("payment"),
-        _PROCESSOR_RECORD,
+        *IMPORT_COLUMNS,
     ),
     _statuses(PAYMENT),
 )
@@ -64,7 +68,7 @@ REFUNDS = Schema(
         Column("status", "status", "refund_status refund_state", required=False),
         _REVERSAL,
         _date("refund"),
-        _PROCESSOR_RECORD,
+        *IMPORT_COLUMNS,
     ),
     _statuses(REFUND),
 )
@@ -78,7 +82,7 @@ CHARGEBACKS = Schema(
         Column("status", "status", "chargeback_status dispute_status"),
         _REVERSAL,
         _date("chargeback"),
-        _PROCESSOR_RECORD,
+        *IMPORT_COLUMNS,
     ),
     _statuses(CHARGEBACK),
 )

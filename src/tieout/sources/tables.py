@@ -71,7 +71,8 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
     for schema in MONEY_TABLES:
         is_reversal = "is_reversal" if KINDS[schema.name].sign < 0 else "false as is_reversal"
         columns = "file, line, row_order, id, order_id, status, day, written_day, amount, currency"
-        columns += f", {is_reversal}, is_processor_record"
+        columns += f", {is_reversal}, is_processor_record, "
+        columns += "processor_settled_amount as settled_amount, processor_settled_currency as settled_currency"
         movements.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
     engine.create_view("stated_movements", " union all ".join(movements))
@@ -99,9 +100,8 @@ class _Loader:
             with self.problems.collecting():
                 load_table(table)
                 tables.append(table)
-        return read_rates(tables, self._settings.fx_rates, self.problems, self.warnings), [
-            part.reading for part in parts
-        ]
+        rates = read_rates(tables, self._settings.fx_rates, self.problems, self.warnings)
+        return rates, [part.reading for part in parts]
 
     def load(self, schema: Schema, dates_needed_by: str | None, other_remedy: str) -> list[Reading]:
         parts = self._parts([schema], needs_dates=bool(dates_needed_by))

@@ -10,5 +10,5 @@ select
     count(*) as row_count,
     sum(line) as line_sum,
     sum(amount) as amount
-from stated_movements
+from settled_movements
 group by all

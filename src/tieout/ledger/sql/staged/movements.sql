@@ -18,4 +18,4 @@ select
         when is_reversal then abs(amount)
         else -abs(amount)
     end as amount
-from stated_movements
+from settled_movements
