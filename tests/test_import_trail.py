@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import CASES, STRIPE
+from support import CASES, STRIPE, csv_rows, ledger
 
 import tieout
 from tieout import importing
@@ -101,3 +101,12 @@ def test_a_mistyped_manifest_is_named(cli, name, key):
     edit(f"books/{name}_manifest.json", f'"{key}": ', f'"{key}": 5, "was": ')
     done = cli("verify", "books")
     assert (done.returncode, "is not a readable manifest" in done.stdout) == (3, True)
+
+
+@pytest.mark.parametrize("id_", ["+shop@example.com", "=1+1", "'=1+1", "'plain", "-5"])
+def test_an_id_that_a_spreadsheet_would_run_is_safe_in_the_table_and_itself_when_read(id_):
+    Path("a.csv").write_text(f"id,Created (UTC),Amount,Currency,Status,Customer ID\n{id_},2024-10-03,9,usd,Paid,{id_}")
+    tieout.import_exports(["a.csv"], "books/in")
+    assert not csv_rows("books/in/customers.csv")[0]["customer_id"].startswith(("+", "="))
+    assert ledger(tieout.reconcile("books"), "id, order_id, canonical_customer_id") == [(id_, id_, id_)]
+    assert [each.kind for each in tieout.explain(id_, "books")] == ["customer", "order", "payment"]

@@ -22,7 +22,7 @@ from tieout.manifest import sha256
 from tieout.money import trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
-from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv
+from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
 from tieout.settings import OptionalPath, TableSettings, load_settings
 from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
@@ -150,6 +150,6 @@ def _write_tables(engine: Duck, folder: Path, mark: str) -> None:
     formats = dict.fromkeys(["amount", "settled_amount"], amount_cell)
     formats |= dict.fromkeys(["is_reversal", "true", "line"], number_cell)
     for table, columns in _HEADERS.items():
-        cells = {name: formats.get(column, text_cell)(column) for name, column in columns.items()}
+        cells = {name: formats.get(column, restorable_text_cell)(column) for name, column in columns.items()}
         rows = f"taken_movements where kind = {literal(table)}" if table in KINDS else f"taken_{table}"
         write_csv(engine, folder / f"{table}.csv", cells | {mark: "''"}, f"{rows} order by batch, row_order")

@@ -15,6 +15,7 @@ from tieout.reading.dates import CLOCK
 from tieout.reading.habits import AmountHabit, Habits
 from tieout.reading.headers import Header
 from tieout.reading.schema import Column
+from tieout.reports.csv import restored
 from tieout.settings import TableSettings
 
 AMOUNT_TYPE = "decimal(18, 4)"
@@ -70,6 +71,8 @@ class CellTypes:
         for column in self.present:
             name, position = column.name, self.header.positions.get(column.name)
             text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding)
+            if column.type in ("id", "text") and self.header.is_own_output:
+                text = restored(text)
             if name in self.settings.defaults:
                 texts.append(f"{text} is null as {name}_is_default")
                 typed.append(f"{name}_is_default")

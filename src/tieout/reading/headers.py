@@ -32,6 +32,10 @@ class Header:
     def is_complete(self) -> bool:
         return bool(self.candidates) and not self.missing
 
+    @property
+    def is_own_output(self) -> bool:
+        return bool(self.schema.own_output_mark) and self.schema.own_output_mark in self.names
+
     def name_of(self, column: str) -> str:
         return self.names[self.candidates[column][0]] if column in self.candidates else column
 

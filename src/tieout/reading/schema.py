@@ -23,6 +23,7 @@ class Schema:
     name: str  # Also its section of tieout.toml.
     columns: tuple[Column, ...]
     statuses: tuple[str, ...] = ()  # Familiar words. The first is the one that the rules look for.
+    own_output_mark: str = ""  # A header that shows tieout wrote the file, with a ' before what looks like a formula.
     wide_columns: str = ""  # A pattern for headers that are read too, each as the rate `<header>_units`.
 
     @property

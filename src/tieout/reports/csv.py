@@ -14,6 +14,7 @@ from tieout.engines import Engine
 from tieout.engines.sql import Value, literal
 
 _FORMULA_START, _PLAIN_NUMBER, _NEEDS_QUOTES = "^[-=+@\t\r]", "^[-+]?[0-9]+([.][0-9]+)?$", '[",\r\n]'
+_DEFUSED = "^'+[-=+@\t\r]"
 
 
 def write_csv(engine: Engine, path: Path, columns: Mapping[str, str], rows: str) -> None:
@@ -45,6 +46,15 @@ def defused(column: str) -> str:
     return f"case when {would_run} then '''' || {column} else {column} end"
 
 
+def restorable_text_cell(column: str) -> str:
+    """For a table that is read again: text that only looks defused gets a ' too, so that `restored` undoes it all."""
+    return text_cell(f"(case when {_looks_defused(column)} then '''' || {column} else {column} end)")
+
+
+def restored(column: str) -> str:
+    return f"case when {_looks_defused(column)} then substr({column}, 2) else {column} end"
+
+
 def number_cell(column: str) -> str:
     return f"cast({column} as varchar)"
 
@@ -52,6 +62,11 @@ def number_cell(column: str) -> str:
 def amount_cell(column: str) -> str:
     """An amount of four decimals, with the last two only where they are not zeros."""
     return f"regexp_replace(cast({column} as varchar), '0?0$', '')"
+
+
+def _looks_defused(column: str) -> str:
+    # The first condition only spares most cells the second.
+    return f"case when starts_with({column}, '''') then regexp_matches({column}, {literal(_DEFUSED)}) end"
 
 
 def _python_cell(cell: Value) -> Value:

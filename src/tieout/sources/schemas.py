@@ -6,6 +6,7 @@ from tieout.reading.schema import Column, Schema
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
 _CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
 _REVERSAL = Column("is_reversal", "flag", "reversal", required=False)
+_WRITTEN_BY_IMPORT = "source_line"
 IMPORT_COLUMNS = (  # Only `import` writes these.
     Column("is_processor_record", "flag", required=False),
     Column("processor_settled_amount", "amount", required=False, currency="processor_settled_currency"),
@@ -32,6 +33,7 @@ CUSTOMERS = Schema(
         Column("name", "text", "customer_name client_name company_name company full_name"),
         Column("region", "text", "customer_region sales_region", required=False),
     ),
+    own_output_mark=_WRITTEN_BY_IMPORT,
 )
 ORDERS = Schema(
     "orders",
@@ -44,6 +46,7 @@ ORDERS = Schema(
         Column("placement_id", "id", "placement", required=False),
     ),
     ORDER_STATUSES,
+    own_output_mark=_WRITTEN_BY_IMPORT,
 )
 PAYMENTS = Schema(
     PAYMENT.name,
@@ -57,6 +60,7 @@ PAYMENTS = Schema(
         *IMPORT_COLUMNS,
     ),
     _statuses(PAYMENT),
+    own_output_mark=_WRITTEN_BY_IMPORT,
 )
 REFUNDS = Schema(
     REFUND.name,
@@ -71,6 +75,7 @@ REFUNDS = Schema(
         *IMPORT_COLUMNS,
     ),
     _statuses(REFUND),
+    own_output_mark=_WRITTEN_BY_IMPORT,
 )
 CHARGEBACKS = Schema(
     CHARGEBACK.name,
@@ -85,6 +90,7 @@ CHARGEBACKS = Schema(
         *IMPORT_COLUMNS,
     ),
     _statuses(CHARGEBACK),
+    own_output_mark=_WRITTEN_BY_IMPORT,
 )
 
 MULTIPLYING_RATES = ("usd_rate", "rate_to_usd", "usd_per_unit")
