@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import xlsxwriter
 from support import CASES, STRIPE, contents, csv_rows, metrics, notes
 
 import tieout
@@ -236,3 +237,13 @@ def test_the_three_commands_of_the_closing_page(cli):
         else:
             assert (program, cli(*arguments).returncode) == ("tieout", 0)
     assert "1,630.00" in Path("books/closes/2024-10/out/report.html").read_text(encoding="utf-8")
+
+
+def test_an_exports_hidden_rows_count_and_are_flagged():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for line, row in enumerate(STRIPE.read_text().splitlines()):
+            sheet.write_row(line, 0, row.split(","))
+        sheet.set_row(2, None, None, {"hidden": True})
+    (warning,) = tieout.import_exports(["a.xlsx"], "books/in").warnings
+    assert ("hidden" in warning, totals()) == (True, "1713.61 235.00 60.00 1418.61 4")

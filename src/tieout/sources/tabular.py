@@ -55,6 +55,7 @@ def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> InputTa
     for part in parts:
         check_header(part.reading.file, part.header, intake.settings, needs_dates=True)
         part.reading.table = layout.title
+        intake.warn(*part.warnings)
     table = InputTable(intake.engine, f"{layout.table}_typed", layout.schema, intake.settings, parts, intake.problems)
     load_table(table, keeps_clock=True)
     dated = replace(table, name=layout.all_rows)
