@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import refusal, run
+from support import refusal, run, workspace
 
 import tieout
 
@@ -60,3 +60,10 @@ def test_a_missing_rate_is_asked_for_in_the_users_own_file():
     assert refusal(payments=UNDATED, fx_rates=None).endswith("a file fx_rates.csv with the columns currency,usd_rate.")
     message = refusal(payments=DATED, fx_rates="date,currency,per_usd\n2025-01-01,EUR,0.9")
     assert message.endswith("Add it to fx_rates.csv, quoted like the others there.")
+
+
+def test_a_missing_rate_names_the_unread_file_that_looks_like_rates():
+    root = workspace(payments=["P1,O1,5,EUR,captured"], fx_rates=None)
+    (root / "in" / "exchange rates.csv").write_text("currency,usd_rate\nEUR,1.1")
+    with pytest.raises(tieout.InputError, match=r"no rate for 'EUR'.*file = .exchange rates\.csv"):
+        tieout.reconcile(root)

@@ -31,9 +31,9 @@ class Inputs:
     currency: Currency  # The one that `rates` converts to, and so the one to report in.
     has_dated_rates: bool
     has_daily_rates: bool
+    how_to_add_a_rate: str
     warnings: Sequence[str] = ()
     caveats: Sequence[str] = ()  # What the sources could not know.
-    rate_files: Sequence[str] = ()  # As messages name them.
 
 
 class Span(NamedTuple):
@@ -93,7 +93,7 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     runner.build(*SAVED_FILES, "ledger_totals")
     problems = Problems()
     max_age_days = settings.fx_rates.max_age_days if inputs.has_dated_rates else None
-    refusals.refuse_missing_rates(engine, inputs.rate_files, max_age_days, problems)
+    refusals.refuse_missing_rates(engine, inputs.how_to_add_a_rate, max_age_days, problems)
     problems.raise_if_any()
 
     progress.report("Tying out", 2, 4)

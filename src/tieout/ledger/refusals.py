@@ -1,6 +1,6 @@
 """Input that reads well but cannot be reconciled: clashing rows, alias cycles, mixed signs, unknown words, no rate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tieout.engines import Engine
 from tieout.engines.sql import literal
@@ -103,18 +103,14 @@ def refuse_unknown_words(engine: Engine, settings: Settings, problems: Problems)
         problems.add([Problem(where, found, f"{remedy} (only for what means {wanted})", "status")])
 
 
-def refuse_missing_rates(
-    engine: Engine, rate_files: Sequence[str], max_age_days: int | None, problems: Problems
-) -> None:
+def refuse_missing_rates(engine: Engine, how_to_add_one: str, max_age_days: int | None, problems: Problems) -> None:
     """`max_age_days` is None where the rates have no dates."""
     lacking = "disposition = 'counted' and is_in_period and rate is null"
     counts = engine.rows(f"select currency, sum(row_count) from ledger_totals where {lacking} group by currency")
     for currency, count in sorted(counts):
         query = f"select file, line, day from ledger where {lacking} and currency = {literal(currency)}"
         (file, line, day), *others = engine.rows(f"{query} order by {ledger_order()} limit {_MOST_NAMED}")
-        found, remedy = f"no rate for {shown(currency)}", "Add a file fx_rates.csv with the columns currency,usd_rate."
-        if rate_files:
-            remedy = f"Add it to {rate_files[-1]}, quoted like the others there."
+        found, remedy = f"no rate for {shown(currency)}", how_to_add_one
         if max_age_days is not None:
             found += f" on {day} or in the {max_age_days} days before"
             earlier = f"rates where currency = {literal(currency)} and day <= {literal(day)}"

@@ -51,6 +51,7 @@ def load_tables(
     declare_words(engine, [word for schema in TABLES for word in schema.statuses])
     loader = _Loader(engine, folder, open_parts, settings)
     rates, rate_readings = loader.load_rates()
+    rate_warnings = list(loader.warnings)
     dates_needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
     other_remedy = "" if has_period else _way_around_dates(rates, settings.fx_rates)
     schemas, readings = (CUSTOMERS, ORDERS, *MONEY_TABLES), []
@@ -59,7 +60,9 @@ def load_tables(
         readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, other_remedy)
     loader.problems.raise_if_any()
     _hand_over(engine, readings, rates)
-    inputs = Inputs(USD, rates.is_dated, rates.is_daily, loader.warnings, (), [each.file for each in rate_readings])
+    inputs = Inputs(
+        USD, rates.is_dated, rates.is_daily, _how_to_add_a_rate(rate_readings, rate_warnings), loader.warnings
+    )
     return Tables(inputs, readings + rate_readings)
 
 
@@ -137,6 +140,13 @@ class _Loader:
                     self.warnings += part.warnings
                     parts.append(part)
         return parts
+
+
+def _how_to_add_a_rate(readings: list[Reading], warnings: list[str]) -> str:
+    """With no rates read, the only warnings are of a file that looks like them."""
+    if readings:
+        return f"Add it to {readings[-1].file}, quoted like the others there."
+    return " ".join(warnings) or "Add a file fx_rates.csv with the columns currency,usd_rate."
 
 
 def _way_around_dates(rates: Rates, settings: TableSettings) -> str:
