@@ -20,6 +20,7 @@ def proposed(root):
 def test_init_writes_empty_tables_that_reconcile_and_never_overwrites():
     assert len(tieout.init("new")) == 7
     assert tieout.reconcile("new").net_revenue_usd == 0
+    assert Path("new/in/fx_rates.csv").read_text() == "currency,usd_rate\n"
     with pytest.raises(tieout.InputError, match="exists already"):
         tieout.init("new")
 

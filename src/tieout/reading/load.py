@@ -91,7 +91,8 @@ def _bad_cells(table: InputTable, column: Column) -> list[_BadCell]:
         is_blank = f"{name} is null" + (f" and {name}_text is null" if column.type == "amount" else "")
         remedy = "Fill it in, or remove the row."
         if column.type == "currency" and column != table.schema.key:
-            remedy += f" {setting_advice(table.schema.name, 'defaults', {name: 'USD'})} (or the right code)"
+            defaults = table.settings.defaults | {name: "USD"}
+            remedy += f" {setting_advice(table.schema.name, 'defaults', defaults)} (or the right code)"
         faults.append(_BadCell(column, is_blank, "is blank", remedy))
     if column.type in ("id", "text", "rate"):
         is_placeholder = f"{name} in {literals(_NO_VALUE + (_NO_ID if column.type == 'id' else ()))}"

@@ -17,7 +17,7 @@ from tieout.sources.file_names import is_table_file, suggested_table
 from tieout.sources.finder import find_table
 from tieout.sources.lookalikes import Lookalike, find_lookalikes, layouts_of
 from tieout.sources.proposals import Proposal, propose_columns
-from tieout.sources.schemas import IMPORT_COLUMNS, TABLES
+from tieout.sources.schemas import FX_RATES, IMPORT_COLUMNS, TABLES
 
 _TOP = """\
 # Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.
@@ -40,6 +40,7 @@ def write_starter(root: Path) -> list[Path]:
     if not any(is_table_file(each.name) or suggested_table(each.name) for each in folder.rglob("*")):
         for schema in TABLES:
             usual = [column for column in schema.columns if column not in IMPORT_COLUMNS]
+            usual = [column for column in usual if column.required or schema != FX_RATES]
             names = [column.name for column in usual if column.type not in ("date", "flag")]
             written.append(table := folder / f"{schema.name}.csv")
             table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
