@@ -7,6 +7,7 @@ import argparse
 import filecmp
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -49,6 +50,21 @@ def in_german(source: Path) -> Path:
     return folder
 
 
+def in_parts(source: Path, count: int) -> Path:
+    """The same tables, with the payments in a folder of `count` files."""
+    (folder := source.with_name(f"{source.name}-parts-{count}")).mkdir(exist_ok=True)
+    (folder / "payments").mkdir(exist_ok=True)
+    for path in source.glob("*.csv"):
+        if path.stem != "payments":
+            shutil.copy(path, folder)
+    header, *rows = (source / "payments.csv").read_bytes().splitlines(keepends=True)
+    size = len(rows) // count + 1
+    for number in range(count):
+        part = rows[number * size : (number + 1) * size]
+        (folder / "payments" / f"{number:04}.csv").write_bytes(header + b"".join(part))
+    return folder
+
+
 def check_peer(ours: Path, peer: Path) -> None:
     """A peer does not round row by row, so it may be half a cent out for each of a customer's rows."""
     query = """
@@ -88,6 +104,7 @@ def main() -> None:
             "german": lambda: ours("german", in_german(source)),
             "limited": lambda: ours("limited", source, "--memory-limit", options.memory_limit),
             "tenth": lambda: ours("tenth", tables(folder, options.payments // 10)),
+            "parts": lambda: ours("parts", in_parts(tables(folder, options.payments // 10), 3000)),
             "core": lambda: ours("core", HERE.parent / "tests/cases/core/in"),
             "help": lambda: [*TIEOUT, "--help"],
             "spark": lambda: ours("spark", source, "--engine", "spark"),
