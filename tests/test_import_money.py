@@ -173,3 +173,13 @@ def test_what_was_settled_is_taken_only_where_the_charge_has_no_rate(rates, gros
     header = "id,Created (UTC),Amount,Amount Refunded,Refunded date (UTC),Currency,Converted Amount,Converted Currency"
     _, result = imported(f"{header},Status\nch_1,2024-10-07,400,200,2024-10-08,aed,100,eur,Paid")
     assert (result.gross_revenue_usd, result.refund_amount_usd) == (gross, refunds)
+
+
+def test_stripes_payments_export_holds_the_later_refunds_of_its_own_charges_and_no_others():
+    orders = ORDERS + "#1,,partially_refunded,USD,1000\n#2,,partially_refunded,USD,100\n#3,,paid,USD,50"
+    shop = sale("#1", "stripe", 1000, "02-01 10:00") + sale("#1", "stripe", 7, "03-05 10:00", "refund")
+    shop += sale("#2", "stripe", 100) + sale("#3", "stripe", 50, "03-10 10:00")
+    shop += sale("#2", "stripe", 40, "03-20 10:00", "refund")
+    stripe = "ch_2,2025-03-01 15:00,100,40,usd,true,Paid,,,Live\nch_3,2025-03-10 15:00,50,0,usd,true,Paid,,,Live"
+    _, result = imported(orders, TRANSACTIONS + shop, PAYMENTS + stripe)
+    assert (result.gross_revenue_usd, result.refund_amount_usd, result.warnings) == (1150, 47, [])

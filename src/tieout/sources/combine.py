@@ -16,15 +16,26 @@ NO_CUSTOMER = "(no customer)"
 
 # A shop's movements. `why_left` is null for those that are cash, real, and in no other export.
 _SHOP_ROWS = f"""
-with with_processor as (
+with dated as (
+    select
+        *,
+        {utc_day("date")} as day,
+        -- A sale that the shop's export lacks was made before it starts.
+        coalesce(
+            min(day) filter (kind = {literal(PAYMENT.name)}) over (partition by order_id, gateway), min(day) over () - 1
+        ) as sale_day
+    from source_movements
+    where gateway is not null
+),
+with_processor as (
     select
         *,
         (
             select min(source) from covered_days
-            where contains(gateway, covered_days.source) and {utc_day("date")} between first_day and last_day
+            where contains(gateway, covered_days.source)
+                and if(goes_by_sale and kind <> {literal(PAYMENT.name)}, sale_day, day) between first_day and last_day
         ) as processor
-    from source_movements
-    where gateway is not null
+    from dated
 )
 select
     *,
@@ -39,7 +50,7 @@ from with_processor
 _MOVEMENTS = """
 from source_movements where gateway is null
 union all
-select * exclude (processor, why_left) from shop_rows where why_left is null
+select * exclude (day, sale_day, processor, why_left) from shop_rows where why_left is null
 """
 # An order's amount is the cash to expect of it here, so what paid for it and was left is taken off.
 _ORDERS = f"""
@@ -92,11 +103,12 @@ _DIFFERENCES = f"""
 with shop as (
     select processor, kind, currency, sum(amount) as amount from shop_rows where processor is not null group by all
 ),
-shop_days as (select min({utc_day("date")}) as first_day, max({utc_day("date")}) as last_day from shop_rows),
+shop_days as (select min(day) as first_day, max(day) as last_day from shop_rows),
 processors as (
     select source as processor, kind, currency, sum(if(is_reversal, -amount, amount)) as amount
     from (from source_movements where source in (select processor from shop)), shop_days
-    where status in ('captured', 'completed') and {utc_day("date")} between first_day and last_day
+    where status in ('captured', 'completed')
+        and ({utc_day("date")} between first_day and last_day or {utc_day("sale_date")} between first_day and last_day)
     group by all
 )
 select processor, kind, currency, coalesce(shop.amount, 0) as shops, coalesce(processors.amount, 0) as theirs
@@ -132,7 +144,7 @@ def _as_settled(query: str, currency: Currency) -> str:
 
 
 def _hold_shop_against_processors(intake: Intake) -> None:
-    on_a_covered_day = f"exists (from covered_days where {utc_day('date')} between first_day and last_day)"
+    on_a_covered_day = "exists (from covered_days where day between first_day and last_day)"
     if total := intake.total_in_words(f"shop_rows where gateway = '' and {on_a_covered_day}"):
         intake.warn(
             f"The shop does not say which gateway took {total}, so that may be counted again from the processor's "

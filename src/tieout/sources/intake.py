@@ -22,9 +22,9 @@ _BUYER = ", ".join(f"buyer_{fact} varchar" for fact in ("id", "email", "phone", 
 _TABLES = {
     "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}",
     "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
-    "date varchar, is_reversal boolean default false, gateway varchar",
+    "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar",
     "left_rows": f"reason varchar, {_MONEY}",
-    "covered_days": "first_day date, last_day date",
+    "covered_days": "first_day date, last_day date, goes_by_sale boolean",
 }
 
 
@@ -58,10 +58,14 @@ class Intake:
         """
         self._add("source_movements", rows, columns)
 
-    def cover_days(self, rows: str, date: str) -> None:
-        """Say that these rows of a processor are all of its money, from the first day of each file to the last."""
+    def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False) -> None:
+        """Say that these rows of a processor are all of its money, from the first day of each file to the last.
+
+        An export that `goes_by_sale` has the refunds of those days' sales, whenever made, and gives each its `sale_date`.
+        """
         day = utc_day(date)
         days = f"select min({day}) as first_day, max({day}) as last_day, file, {literal(self.source)} as source"
+        days += f", {literal(goes_by_sale)} as goes_by_sale"
         self.engine.execute(f"insert into covered_days by name {days} from {rows} group by file")
 
     def leave(self, rows: str, *, reason: str, amount: str = "null", currency: str = "null") -> None:

@@ -130,7 +130,7 @@ _IN_BOTH_CURRENCIES = {"currency": "currency", "settled_currency": "settled_in"}
 def convert(intake: Intake) -> None:
     intake.engine.execute(_SHARE)
     intake.engine.create_view("stripe_charges", CHARGES)
-    intake.cover_days(PAYMENTS.all_rows, "created_date_utc")
+    intake.cover_days(PAYMENTS.all_rows, "created_date_utc", goes_by_sale=True)
     _take_charges(intake)
     _take_refunds(intake)
     _take_disputes(intake)
@@ -186,6 +186,7 @@ def _take_refunds(intake: Intake) -> None:
         **_IN_BOTH_CURRENCIES,
         status="'completed'",
         date="refunded_date_utc",
+        sale_date="created_date_utc",
     )
     undated = literal("Some refunds have no date. To close a period, export the column Refunded date (UTC).")
     caveats = [
