@@ -141,7 +141,7 @@ def test_stripes_three_layouts_together_count_the_money_once_and_share_their_cus
         "(no customer)": "7.00",
         "cus_1": "50.00",
     }
-    assert "charges of 50.00 USD on days that its balance export does not cover" in record.warnings[0]
+    assert "payments of 50.00 USD on days that its balance export does not cover" in record.warnings[0]
     with pytest.raises(tieout.InputError, match=r"1\.csv:2: 'txn_1' is 51\.00 here but 50\.00 at 0\.csv:2"):
         imported(itemized, history.replace(",50,", ",51,"))
 
@@ -183,3 +183,10 @@ def test_stripes_payments_export_holds_the_later_refunds_of_its_own_charges_and_
     stripe = "ch_2,2025-03-01 15:00,100,40,usd,true,Paid,,,Live\nch_3,2025-03-10 15:00,50,0,usd,true,Paid,,,Live"
     _, result = imported(orders, TRANSACTIONS + shop, PAYMENTS + stripe)
     assert (result.gross_revenue_usd, result.refund_amount_usd, result.warnings) == (1150, 47, [])
+
+
+def test_money_in_the_payments_export_that_the_balance_lacks_is_flagged():
+    rows = "ch_1,2025-03-01 10:00,50,40,usd,true,Paid,,,Live\nch_2,2025-03-01 11:00,9000,0,usd,true,Paid,,,Live"
+    record, _ = imported(PAYMENTS + rows, ITEMIZED + "txn_1,2025-03-01 10:00:00,usd,50,charge,ch_1,,")
+    payments, refunds = record.warnings
+    assert ("9,000.00 USD more of payments" in payments, "40.00 USD more of refunds" in refunds) == (True, True)

@@ -82,7 +82,7 @@ case
     )
 end
 """
-CHARGES = """
+_CHARGES = """
 select
     *,
     case when converted_currency is not null then nullif(converted_amount, 0) end as settled,
@@ -127,9 +127,16 @@ _AT_THE_CHARGES_RATE = literal("A refund or dispute with no converted amount is 
 _IN_BOTH_CURRENCIES = {"currency": "currency", "settled_currency": "settled_in"}
 
 
-def convert(intake: Intake) -> None:
+def split_rows(intake: Intake) -> None:
+    """Make `stripe_charges`, `stripe_refunds` and `stripe_disputes`."""
     intake.engine.execute(_SHARE)
-    intake.engine.create_view("stripe_charges", CHARGES)
+    intake.engine.create_view("stripe_charges", _CHARGES)
+    intake.engine.create_view("stripe_refunds", _REFUNDS)
+    intake.engine.create_table("stripe_disputes", _DISPUTES)
+
+
+def convert(intake: Intake) -> None:
+    split_rows(intake)
     intake.cover_days(PAYMENTS.all_rows, "created_date_utc", goes_by_sale=True)
     _take_charges(intake)
     _take_refunds(intake)
@@ -175,7 +182,6 @@ def _take_charges(intake: Intake) -> None:
 def _take_refunds(intake: Intake) -> None:
     releases = "stripe_charges where is_unpaid and amount_refunded <> 0"
     intake.leave(releases, reason="'releases of charges never captured'", amount="amount_refunded", currency="currency")
-    intake.engine.create_view("stripe_refunds", _REFUNDS)
     intake.add_movements(
         "stripe_refunds where refunded <> 0",
         kind=literal(REFUND.name),
@@ -208,7 +214,6 @@ def _take_refunds(intake: Intake) -> None:
 
 
 def _take_disputes(intake: Intake) -> None:
-    intake.engine.create_table("stripe_disputes", _DISPUTES)
     word = "cast(dispute_status as varchar)"
     intake.add_movements(
         "stripe_disputes",
