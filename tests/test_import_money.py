@@ -190,3 +190,9 @@ def test_money_in_the_payments_export_that_the_balance_lacks_is_flagged():
     record, _ = imported(PAYMENTS + rows, ITEMIZED + "txn_1,2025-03-01 10:00:00,usd,50,charge,ch_1,,")
     payments, refunds = record.warnings
     assert ("9,000.00 USD more of payments" in payments, "40.00 USD more of refunds" in refunds) == (True, True)
+
+
+def test_refunds_that_an_order_states_and_its_transactions_lack_are_flagged():
+    orders = "Name,Email,Financial Status,Currency,Total,Refunded Amount\n#1,,partially_refunded,USD,80,30"
+    record, _ = imported(orders, TRANSACTIONS + sale("#1", "cash", 80) + sale("#1", "cash", 10, kind="refund"))
+    assert record.warnings == ["The transactions lack 20.00 USD of the refunds that orders state, such as #1."]

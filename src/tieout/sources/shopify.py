@@ -164,6 +164,11 @@ def _hold_orders_against_transactions(intake: Intake) -> None:
         if total := intake.total_in_words(unseen, "total"):
             (example,) = intake.engine.one_row(f"select min_by(name, row_order) from {unseen}")
             intake.warn(f"The transactions lack the {kind.name} of orders worth {total}, such as {example}.")
+    refunds = "(select name, sum(abs(amount)) as seen from shopify_money where kind = 'refund' group by name)"
+    short = f"shopify_orders inner join {refunds} using (name) where abs(refunded_amount) > seen"
+    if total := intake.total_in_words(short, "abs(refunded_amount) - seen"):
+        (example,) = intake.engine.one_row(f"select min_by(name, row_order) from {short}")
+        intake.warn(f"The transactions lack {total} of the refunds that orders state, such as {example}.")
 
 
 def _take_money_from_orders(intake: Intake) -> None:
