@@ -23,7 +23,7 @@ STEPS = steps.read_steps()
 FROM_SOURCES = {"customers", "orders", "stated_movements", "rates", "rows_in_files"}
 SOURCE_CODE = Path(tieout.__file__).parent
 LISTS = dict.fromkeys(["outgoing_kinds", "revenue_kinds", "deducted_kinds", "subjects_to_search"], "('x')")
-VALUES = defaultdict(lambda: "1", LISTS, code="usd", amounts="verdicts", currency_days="amounts_as_read")
+VALUES = defaultdict(lambda: "1", LISTS, code="usd", amounts="verdicts", currency_days="currency_days")
 
 
 def reads(step):

@@ -38,6 +38,10 @@ FAULTS = [
     ("customer_totals", MOVED_CASH, "each_customer: customer C001"),
     ("payment_verdicts", change("owner_key", ANOTHER_OWNER, "id = 'P5001'"), "each_customer: customer C001"),
     ("order_verdicts", change("owner_key", ANOTHER_OWNER, "order_id = 'O1001'"), "each_customer: customer C002"),
+    ("distinct_orders", change("customer_id", "'C002'", "id = 'O1001'"), "each_customer: customer C001"),
+    ("settled_movements", change("amount", "amount + 99", "id = 'P5001'"), "rows_in_ledger: payments in USD"),
+    ("customer_totals", change("order_count", "order_count + 7", "true"), "order_counts: the orders of C001"),
+    ("canonical_customers", change("region", "'Mars'", "line = 3"), "customer_regions: the region of C002"),
     ("region_totals", "from ({}) where region <> 'West'", "each_region: region West"),
     ("region_totals", change("net_revenue", "net_revenue + 0.01", "region = 'West'"), "each_region: region West"),
 ]

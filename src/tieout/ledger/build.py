@@ -125,7 +125,7 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "gold": literal(settings.segments.gold),
         "composed_region": _composed_region(engine),
         "amounts": "verdicts",
-        "currency_days": "amounts_as_read",
+        "currency_days": "currency_days",
         "subjects_to_search": literals(name for name, rows in subjects.items() if engine.may_repeat_ids(rows)),
     }
 

@@ -7,8 +7,11 @@ select
     status,
     coalesce(is_reversal, false) as is_reversal,
     amount < 0 as is_negative,
+    case when settled_amount is not null then settled_currency end as settled_currency,
+    settled_amount < 0 as is_settled_negative,
     count(*) as row_count,
     sum(line) as line_sum,
-    sum(amount) as amount
-from settled_movements
+    sum(amount) as amount,
+    sum(settled_amount) as settled_amount
+from stated_movements
 group by all

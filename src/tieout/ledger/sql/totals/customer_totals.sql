@@ -10,7 +10,7 @@ with earned as (
 ),
 
 -- An order counts once, however many payments it has in the period.
-further_payments as (
+later_payments as (
     select
         customer_key,
         sum(payments_in_period - 1) as payment_count
@@ -40,13 +40,13 @@ charged_back as (
 figures as (
     select
         canonical_customers.*,
-        cast(coalesce(earned.payment_count, 0) - coalesce(further_payments.payment_count, 0) as bigint) as order_count,
+        cast(coalesce(earned.payment_count, 0) - coalesce(later_payments.payment_count, 0) as bigint) as order_count,
         coalesce(earned.total, 0) as gross_revenue,
         coalesce(refunded.total, 0) as refund_amount,
         coalesce(charged_back.total, 0) as chargeback_amount
     from canonical_customers
     left join earned on canonical_customers.customer_key = earned.customer_key
-    left join further_payments on canonical_customers.customer_key = further_payments.customer_key
+    left join later_payments on canonical_customers.customer_key = later_payments.customer_key
     left join refunded on canonical_customers.customer_key = refunded.customer_key
     left join charged_back on canonical_customers.customer_key = charged_back.customer_key
 )
