@@ -148,3 +148,8 @@ def test_an_old_rate_is_flagged_only_among_daily_ones():
 def test_a_wrong_period_is_refused(arguments):
     with pytest.raises(tieout.InputError, match=r"^--(period|from)"):
         tieout.reconcile(workspace(), **arguments)
+
+
+def test_a_repeated_row_may_spell_its_day_another_way_where_days_are_read():
+    refunds = "id,order_id,amount,currency,date\nR1,O1,1,USD,2024-11-05\nR1,O1,1,USD,5 Nov 2024"
+    assert run("2024", payments=dated("2024-11-01"), refunds=refunds).net_revenue_usd == 99

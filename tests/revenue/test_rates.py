@@ -130,3 +130,11 @@ def test_old_rates_and_currencies_in_free_fall_raise_no_flag():
 def test_a_rough_worth_can_be_had_in_any_base():
     yen_for_a_euro = usual_rates("EUR", "JPY")
     assert [yen_for_a_euro.holds(Decimal(rate)) for rate in ("163", "0.0061", "16300")] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "rates", ["base_currency,currency,usd_rate\nEUR,EUR,1.1", "currency,unit,usd_rate\nEUR,USD per EUR,1.1"]
+)
+def test_a_base_or_a_unit_that_only_restates_the_rate_changes_nothing(rates):
+    result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates)
+    assert (result.gross_revenue_usd, result.warnings) == (110, [])

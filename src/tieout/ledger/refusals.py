@@ -15,7 +15,7 @@ _MOST_NAMED = 10
 def refuse_clashes(engine: Engine, composed_region: str, problems: Problems) -> None:
     """Rows that share an id must agree in the columns that we use."""
     movement = {name: name for name in ("order_id", "amount", "currency", "status")}
-    movement |= {"date": "written_day", "day": "day"}  # The text is there even when no period needs it read.
+    movement |= {"date": "coalesce(cast(day as varchar), written_day)"}  # Its text, when no period needs it read.
     movement["is_reversal"] = "coalesce(is_reversal, false)"
     customer = {"canonical_customer_id": "coalesce(canonical_customer_id, id)", "name": "name"}
     customer["region"] = composed_region

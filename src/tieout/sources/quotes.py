@@ -95,6 +95,8 @@ def _per_row(
         if is_series and _is_gap(cells["usd_rate"]):
             part.reading.skip("no rate")
             continue
+        if names_usd and base == currency:  # As in the pair EUR/USD, whose base is the euro.
+            base = "USD"
         if base != "USD" and names_usd:
             found = f"the base is {shown(base)}, but {shown(title)} says that rates are against USD"
             advice = setting_advice("fx_rates", "columns", settings.columns | {"base": ""})
@@ -103,7 +105,8 @@ def _per_row(
             problems.add([Problem(where, found, remedy, part.header.name_of("base"))])
             continue
         rate = numbers.read(cells["usd_rate"], where, title, currency if is_dividing else base)
-        units = numbers.read(cells["units"], where, part.header.name_of("units")) if cells["units"] else _ONE
+        has_units = any(character.isdigit() for character in cells["units"] or "")  # Not words, like "USD per EUR".
+        units = numbers.read(cells["units"], where, part.header.name_of("units")) if has_units else _ONE
         if currency and rate and units:
             units, price = (rate, units) if is_dividing else (units, rate)
             yield Quote(units, currency, price, base, day, part, line)
