@@ -138,3 +138,11 @@ def test_a_rough_worth_can_be_had_in_any_base():
 def test_a_base_or_a_unit_that_only_restates_the_rate_changes_nothing(rates):
     result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates)
     assert (result.gross_revenue_usd, result.warnings) == (110, [])
+
+
+@pytest.mark.parametrize(("currency", "rates"), [("ZWL", [322, 322, 322]), ("EUR", [1.09, 0.917, 1.08])])
+def test_a_replaced_currency_or_a_single_day_that_is_upside_down_is_flagged(currency, rates):
+    rows = "".join(f"{currency},2024-11-0{day},{rate}\n" for day, rate in enumerate(rates, 1))
+    payments = f"id,order_id,amount,currency,status,date\nP1,O1,100,{currency},captured,2024-11-02"
+    result = run(payments=payments, fx_rates=f"currency,date,usd_rate\n{rows}")
+    assert any("doubtful_rate" in warning for warning in result.warnings)

@@ -19,6 +19,7 @@ from tieout.sources.quotes import Quote, divides, is_bare, read_quotes
 from tieout.sources.rough_worth import usual_rates
 
 _LIMIT = 10**6
+_SPIKE, _STEADY = Decimal("0.1"), Decimal("0.03")  # As shares of the rate before.
 
 
 class Rate(NamedTuple):
@@ -79,7 +80,7 @@ def read_rates(tables: Sequence[InputTable], settings: RateSettings, problems: P
         # Without the setting, a warning has already spoken of the whole file.
         beside = upside_down[0] if upside_down and settings.per_usd is not None else None
         kept += [_with_doubt(rate, beside) for rate in rates if rate.currency != "USD"]
-    result = Rates(sorted(kept, key=lambda rate: (rate.currency, rate.day or date.min)))
+    result = Rates(_doubting_spikes(sorted(kept, key=lambda rate: (rate.currency, rate.day or date.min))))
     if result.is_dated:
         found, remedy = "a rate with no date among dated rates", "Give it its date."
         problems.add(Problem(rate.where, found, remedy, "date") for rate in result.rates if not rate.day)
@@ -175,6 +176,19 @@ def _with_doubt(rate: Rate, upside_down: Rate | None) -> Rate:
         doubt = f"{_plainly(rate)} for one unit at {rate.where} may be upside down, as {upside_down.currency} is"
         return rate._replace(doubt=doubt)
     return rate
+
+
+def _doubting_spikes(rates: list[Rate]) -> list[Rate]:
+    """One day's rate that is upside down may still be near its rough worth, but not near the days on either side."""
+    marked = list(rates)
+    for position in range(1, len(rates) - 1):
+        before, rate, after = rates[position - 1 : position + 2]
+        if before.currency != after.currency or rate.doubt or abs(rate.usd_rate / before.usd_rate - 1) < _SPIKE:
+            continue
+        if abs(after.usd_rate / before.usd_rate - 1) < _STEADY:
+            between = f"between {_plainly(before)} and {_plainly(after)}"
+            marked[position] = rate._replace(doubt=f"{_plainly(rate)} for one unit at {rate.where}, {between}")
+    return marked
 
 
 def _plainly(rate: Rate) -> str:

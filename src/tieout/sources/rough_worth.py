@@ -36,6 +36,13 @@ _FALLING = """
     SYP:50-150000 TRY:1.1-1000 UAH:7-400 UZS:2300-100000 VED:2-1000000 VES:2-5000000 YER:200-10000 ZMW:5-200
     ZWG:10-3000
 """
+# Replaced by a new unit, and units of account.
+_OTHERS = """
+    AZM:2000-20000 BOV:1-15 BYR:1000-100000 CHE:0.55-1.25 CHW:0.55-1.1 COU:5-30 CSD:40-250 GHC:5000-1000000
+    MGF:3000-60000 MZM:10000-160000 ROL:10000-110000 SDD:100-5000000 SRG:1000-400000 TMM:2000-45000
+    TRL:500000-1000000000 USN:1-1 UYI:3-20 UYW:10-70 VEB:500-1000000000 VEF:2-1000000000000 XSU:0.5-1.5
+    XUA:0.5-1 YUM:10-250 ZMK:3000-200000 ZWD:50-1000000000000 ZWL:2.5-100000
+"""
 _METALS = "XAG:0.003-0.25 XAU:0.00005-0.004 XPD:0.0001-0.006 XPT:0.0001-0.003"
 
 
@@ -62,7 +69,7 @@ def _units_for_a_dollar() -> dict[str, Range]:
     for entry in _STEADY.split():
         code, units = entry.split(":")
         ranges[code] = Range(Decimal(units) / _STEADY_FACTOR, Decimal(units) * _STEADY_FACTOR)
-    for entry in f"{_NEAR_THE_DOLLAR} {_FALLING} {_METALS}".split():
+    for entry in f"{_NEAR_THE_DOLLAR} {_FALLING} {_OTHERS} {_METALS}".split():
         code, ends = entry.split(":")
         ranges[code] = Range(*map(Decimal, ends.split("-")))
     return ranges
