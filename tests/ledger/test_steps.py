@@ -114,3 +114,9 @@ def test_the_quick_product_rounds_as_exact_arithmetic_does(places):
         found = list(engine.rows(f"select amount, rate, rounded_product(amount, rate, {places}) from pairs"))
     unit = Decimal(1).scaleb(-places)
     assert sorted(found) == sorted((a, r, exact.quantize(exact.multiply(a, r), unit)) for a, r in pairs)
+
+
+def test_a_users_text_does_not_steer_the_runner():
+    region = "Que\u0301bec from owners -- it's"
+    result = tieout.reconcile(workspace(customers=[f"C1,,Alder,{region}"]))
+    assert csv_rows(result.output_dir / FIGURES[0])[0]["region"] == region

@@ -53,7 +53,7 @@ def read_steps() -> dict[str, Step]:
 
 
 def relations_read(query: str) -> list[str]:
-    code = re.sub("--.*", "", query)
+    code = re.sub("--.*|'[^']*'", "", query)  # A text may be a user's.
     own = re.findall(r"(\w+) as (?:not )?(?:materialized )?\(", code)
     return [name for name in re.findall(r"(?<!distinct )\b(?:from|join) ([a-z_]+)", code) if name not in own]
 
