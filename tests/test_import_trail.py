@@ -39,7 +39,7 @@ def test_an_edit_is_a_flag_that_reaches_the_close_and_verify():
     assert warning in (result.close_dir / "out" / "reconciliation_notes.md").read_text(encoding="utf-8")
     for folder in "books", result.close_dir:
         (finding,) = tieout.verify(folder).findings
-        assert "payments.csv: was edited between the import and" in finding
+        assert "payments.csv: was edited or replaced between the import and" in finding
 
 
 def test_a_table_that_is_dropped_or_a_manifest_that_is_lost_is_flagged():

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from tieout.engines.duck import Duck, open_duck
-from tieout.engines.sql import literal
+from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.input_log import InputLog
 from tieout.json_writer import to_json
@@ -31,6 +31,7 @@ from tieout.version import __version__
 
 log = logging.getLogger(__name__)
 
+_KIND_AND_STATUS = "kind || ', ' || if(is_reversal, 'reversed', status)"
 _WHEN = {"currency": "currency", "status": "status", "date": "date"}
 _ORIGIN = {"source_file": "file", "source_line": "line"}
 _AS_RECORDED = {
@@ -88,7 +89,9 @@ def import_exports(
             exports.note(path)
         intake = Intake(engine, TableSettings(**asdict(settings)))
         readings = read_downloads(_named(paths), intake)
-        took = _tallies(engine, "kind || ', ' || if(is_reversal, 'reversed', status)", "taken_movements")
+        has_table = f"kind in {literals(_HEADERS)}"
+        intake.leave(f"taken_movements where not {has_table}", reason="kind", amount="amount", currency="currency")
+        took = _tallies(engine, _KIND_AND_STATUS, f"taken_movements where {has_table}")
         left = _tallies(engine, "reason", "left_rows")
         digests = exports.digests()
         mark = import_mark(hashlib.sha256(to_json([__version__, settings, readings, *digests.values()])).hexdigest())

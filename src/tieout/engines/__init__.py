@@ -58,6 +58,6 @@ class Engine(ABC):
     def first_rows(self, query: str) -> tuple[list[Row], int]:
         """As many rows as an error shows, and a count of the rest."""
         rows = list(self.rows(f"{query} limit {MAX_SHOWN}"))
-        return rows, 0 if len(rows) < MAX_SHOWN else self.one_row(f"select count(*) from ({query}) as found")[0] - len(
-            rows
-        )
+        if len(rows) < MAX_SHOWN:
+            return rows, 0
+        return rows, self.one_row(f"select count(*) from ({query}) as found")[0] - len(rows)

@@ -61,7 +61,7 @@ class Ledger:
 
     def rows_with(self, kind: Kind, dispositions: Sequence[str]) -> str:
         """SQL after `from` for the period's rows of a kind that have one of these dispositions."""
-        rows = f"ledger_{kind.name}" if COUNTED in dispositions else f"left_out_{kind.name}"
+        rows = f"ledger_{kind.name}" if COUNTED in dispositions else f"uncounted_{kind.name}"
         self.runner.build(rows)
         return f"{rows} where is_in_period and disposition in {literals(dispositions)}"
 

@@ -102,9 +102,10 @@ def find_exceptions(runner: Runner) -> None:
     runner.values["may_lack_payments"] = literal(_may_lack_payments(runner))
     queries = []
     for kind in KINDS.values():
-        reasons = {each.name: f"Not counted: {each.reason}" for each in kind.dispositions if each.needs_a_person}
-        runner.build(f"left_out_{kind.name}")
-        rows = f"(select *, repeats as detail from left_out_{kind.name} where disposition in {literals(reasons)})"
+        listed = [each for each in kind.dispositions if each.needs_a_person and not each.has_own_flag]
+        reasons = {each.name: f"Not counted: {each.reason}" for each in listed}
+        runner.build(f"uncounted_{kind.name}")
+        rows = f"(select *, repeats as detail from uncounted_{kind.name} where disposition in {literals(reasons)})"
         queries.append(
             f"select {_OF_A_MOVEMENT}, disposition, {lookup('disposition', reasons)}, false from {rows} as rows"
         )

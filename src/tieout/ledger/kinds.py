@@ -16,6 +16,7 @@ class Disposition:
     name: str
     reason: str
     needs_a_person: bool = False  # It leaves money out for a reason that may be a mistake.
+    has_own_flag: bool = False  # That flag then lists its rows among the exceptions.
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ PAYMENT = Kind(
             "duplicate", "an earlier captured payment has the same order, amount and currency", needs_a_person=True
         ),
         _ORPHAN,
-        Disposition("order_not_paid", _NOT_PAID),  # The flag cash_on_unpaid_order puts it before a person.
+        Disposition("order_not_paid", _NOT_PAID, needs_a_person=True, has_own_flag=True),
         _NO_CUSTOMER,
         Disposition(COUNTED, "it was captured on a paid order"),
     ),

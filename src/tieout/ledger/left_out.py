@@ -30,10 +30,9 @@ def read_left_out(runner: Runner) -> dict[Kind, LeftOut]:
 
 
 def _left_out_of(runner: Runner, kind: Kind) -> LeftOut:
-    # Cash on an unpaid order needs a person too, though its own flag is what lists it.
-    names = [each.name for each in kind.dispositions if each.needs_a_person or each.name == "order_not_paid"]
-    runner.build(f"left_out_{kind.name}")
-    rows = f"left_out_{kind.name} where disposition in {literals(names)}"
+    names = [each.name for each in kind.dispositions if each.needs_a_person]
+    runner.build(f"uncounted_{kind.name}")
+    rows = f"uncounted_{kind.name} where disposition in {literals(names)}"
     count, value, size = runner.engine.one_row(f"select count(*), sum(shown_value), sum(abs(shown_value)) from {rows}")
     query = f"select currency, count(*), sum(shown_amount) from {rows} and rate is null group by currency"
     unrated = sorted(runner.engine.rows(query))

@@ -105,12 +105,12 @@ class Runner:
 
 
 def _steps_of_kinds() -> Iterator[Step]:
-    """The steps that follow from the declarations, so that no SQL file has to name a kind."""
+    """The steps that follow from the kinds, such as `refunds` and `ledger_refunds`. No file picks out a kind."""
     for kind in KINDS.values():
         for layer, name, rows in (
             ("staged", kind.name, "movements"),
             ("saved", f"ledger_{kind.name}", "ledger"),
-            ("totals", f"left_out_{kind.name}", "left_out"),
+            ("totals", f"uncounted_{kind.name}", "uncounted"),
         ):
             yield Step(layer, name, f"{_VIEW_MARK}\nselect * from {rows} where kind = {literal(kind.name)}")
     verdicts = [

@@ -77,4 +77,4 @@ def _findings_in_tables(path: Path, manifest: Manifest, tables: Path) -> Iterato
     record = imported.read_import_record(tables)
     if record and digest_as_read(imported.MANIFEST) == sha256_if_present(tables / imported.MANIFEST):
         for name in record.changed_tables({tables / name: digest_as_read(name) for name in record.digests}):
-            yield f"{real_path(tables / name)}: was edited between the import and the {manifest.job} run."
+            yield f"{real_path(tables / name)}: was edited or replaced between the import and the {manifest.job} run."

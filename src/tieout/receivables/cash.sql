@@ -10,7 +10,7 @@ with cash as (
     select *, 'refunded' as heading from ledger_refunds
     where disposition = 'counted'
     union all
-    select *, 'set_aside' as heading from left_out_payments
+    select *, 'set_aside' as heading from uncounted_payments
 )
 
 select

@@ -73,9 +73,16 @@ def _refuse_mixed_ids(layout: Layout, keyed: str, intake: Intake) -> None:
     (other,) = intake.engine.one_row(f"select min(file) from {keyed} where {layout.id} is not null")
     if other:
         first_in_its_file = "row_number() over (partition by part order by row_order) = 1"
-        found = f"this row has no id and rows of {other} have, so overlaps cannot be found"
-        fault = found, f"Export all with the column {layout.id}."
-        intake.refuse(f"{keyed} where {layout.id} is null qualify {first_in_its_file}", "key", lambda _: fault)
+        rows = f"{keyed} where {layout.id} is null qualify {first_in_its_file}"
+
+        def describe(has_the_column: bool) -> tuple[str, str]:
+            found = f"this row has no id and rows of {other} have, so overlaps cannot be found"
+            return (
+                found,
+                "Download it again, unedited." if has_the_column else f"Export it with the column {layout.id}.",
+            )
+
+        intake.refuse(rows, f"has_{layout.id}", describe)
 
 
 def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) -> None:

@@ -2,5 +2,5 @@
 select
     *,
     cast(null as varchar) as detail
-from left_out_payments
+from uncounted_payments
 where disposition = 'order_not_paid'

@@ -3,7 +3,7 @@ with unmatched as (
     select
         kind as subject, file, line, id, order_id, shown_amount as amount, currency, shown_value as value,
         'order' as sought, order_id as wanted
-    from left_out
+    from uncounted
     where disposition = 'orphan' and order_id is not null
     union all
     select 'orders', file, line, id, id, amount, currency, null, 'customer', customer_id

@@ -2,7 +2,7 @@
 -- equals its amount.
 with suspects as (
     select *
-    from left_out_payments
+    from uncounted_payments
     where disposition = 'duplicate' and canonical_customer_id is not null
 ),
 

@@ -3,7 +3,7 @@ with cash as (
     select
         order_key,
         sum(value) as value
-    from left_out_payments
+    from uncounted_payments
     where disposition = 'unknown_customer'
     group by order_key
 )
