@@ -61,7 +61,7 @@ class Intake:
     def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False) -> None:
         """Say that these rows of a processor are all of its money, from the first day of each file to the last.
 
-        An export that `goes_by_sale` has the refunds of those days' sales, whenever made, and gives each its `sale_date`.
+        An export that `goes_by_sale` has all refunds of those days' sales, and gives each its `sale_date`.
         """
         day = utc_day(date)
         days = f"select min({day}) as first_day, max({day}) as last_day, file, {literal(self.source)} as source"
