@@ -57,6 +57,13 @@ def test_the_shops_rows_give_way_only_on_days_that_the_processor_covers():
     assert list(metrics(result)) == ["cus_1"]
 
 
+def test_one_sale_that_two_systems_stamp_on_either_side_of_midnight_counts_once():
+    shop = "#1,sale,stripe,2025-03-31 20:00:01 -0400,success,50,USD\n"
+    shop += "#2,sale,stripe,2025-04-01 09:00:00 -0400,success,7,USD"
+    _, result = imported(TRANSACTIONS + shop, ITEMIZED + "t1,2025-03-31 23:59:58,usd,50,charge,ch_1,,")
+    assert (result.net_revenue_usd, result.warnings) == (57, [])
+
+
 def test_a_shop_and_a_processor_that_disagree_are_flagged():
     stripe = ITEMIZED + "t1,2025-03-01 15:00:02,usd,75,charge,ch_1,,"
     _, result = imported(ORDERS + "#1,,paid,USD,80", TRANSACTIONS + sale("#1", "stripe", 80), stripe)

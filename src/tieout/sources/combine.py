@@ -10,7 +10,7 @@ from tieout.errors import RunError
 from tieout.ledger.kinds import KINDS, PAYMENT
 from tieout.money import Currency, figure
 from tieout.reading.part import Reading
-from tieout.sources.intake import Intake, utc_day
+from tieout.sources.intake import Intake, moment_of, span_of
 
 NO_CUSTOMER = "(no customer)"
 
@@ -19,11 +19,12 @@ _SHOP_ROWS = f"""
 with dated as (
     select
         *,
-        {utc_day("date")} as day,
+        {moment_of("date")} as moment,
         -- A sale that the shop's export lacks was made before it starts.
         coalesce(
-            min(day) filter (kind = {literal(PAYMENT.name)}) over (partition by order_id, gateway), min(day) over () - 1
-        ) as sale_day
+            min(moment) filter (kind = {literal(PAYMENT.name)}) over (partition by order_id, gateway),
+            min(moment) over () - interval 1 day
+        ) as sale_moment
     from source_movements
     where gateway is not null
 ),
@@ -31,9 +32,9 @@ with_processor as (
     select
         *,
         (
-            select min(source) from covered_days
-            where contains(gateway, covered_days.source)
-                and if(goes_by_sale and kind <> {literal(PAYMENT.name)}, sale_day, day) between first_day and last_day
+            select min(source) from covered_spans
+            where contains(gateway, covered_spans.source)
+                and if(goes_by_sale and kind <> {literal(PAYMENT.name)}, sale_moment, moment) between starts and ends
         ) as processor
     from dated
 )
@@ -50,7 +51,7 @@ from with_processor
 _MOVEMENTS = """
 from source_movements where gateway is null
 union all
-select * exclude (day, sale_day, processor, why_left) from shop_rows where why_left is null
+select * exclude (moment, sale_moment, processor, why_left) from shop_rows where why_left is null
 """
 # An order's amount is the cash to expect of it here, so what paid for it and was left is taken off.
 _ORDERS = f"""
@@ -103,12 +104,12 @@ _DIFFERENCES = f"""
 with shop as (
     select processor, kind, currency, sum(amount) as amount from shop_rows where processor is not null group by all
 ),
-shop_days as (select min(day) as first_day, max(day) as last_day from shop_rows),
+shop_days as (select {span_of("moment")} from shop_rows),
 processors as (
     select source as processor, kind, currency, sum(if(is_reversal, -amount, amount)) as amount
     from (from source_movements where source in (select processor from shop)), shop_days
     where status in ('captured', 'completed')
-        and ({utc_day("date")} between first_day and last_day or {utc_day("sale_date")} between first_day and last_day)
+        and ({moment_of("date")} between starts and ends or {moment_of("sale_date")} between starts and ends)
     group by all
 )
 select processor, kind, currency, coalesce(shop.amount, 0) as shops, coalesce(processors.amount, 0) as theirs
@@ -144,7 +145,7 @@ def _as_settled(query: str, currency: Currency) -> str:
 
 
 def _hold_shop_against_processors(intake: Intake) -> None:
-    on_a_covered_day = "exists (from covered_days where day between first_day and last_day)"
+    on_a_covered_day = "exists (from covered_spans where moment between starts and ends)"
     if total := intake.total_in_words(f"shop_rows where gateway = '' and {on_a_covered_day}"):
         intake.warn(
             f"The shop does not say which gateway took {total}, so that may be counted again from the processor's "

@@ -24,7 +24,7 @@ _TABLES = {
     "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
     "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar",
     "left_rows": f"reason varchar, {_MONEY}",
-    "covered_days": "first_day date, last_day date, goes_by_sale boolean",
+    "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean",
 }
 
 
@@ -63,10 +63,9 @@ class Intake:
 
         An export that `goes_by_sale` has all refunds of those days' sales, and gives each its `sale_date`.
         """
-        day = utc_day(date)
-        days = f"select min({day}) as first_day, max({day}) as last_day, file, {literal(self.source)} as source"
-        days += f", {literal(goes_by_sale)} as goes_by_sale"
-        self.engine.execute(f"insert into covered_days by name {days} from {rows} group by file")
+        origin = f"file, {literal(self.source)} as source, {literal(goes_by_sale)} as goes_by_sale"
+        spans = f"select {span_of(moment_of(date))}, {origin} from {rows} group by file"
+        self.engine.execute(f"insert into covered_spans by name {spans}")
 
     def leave(self, rows: str, *, reason: str, amount: str = "null", currency: str = "null") -> None:
         self._add("left_rows", rows, {"reason": reason, "amount": amount, "currency": currency})
@@ -111,6 +110,14 @@ class Intake:
         self.engine.execute(f"insert into {table} by name {query}")
 
 
-def utc_day(date: str) -> str:
-    """SQL for the day of ISO text, on a clock that all sources share."""
-    return f"cast(cast({date} as timestamptz) as date)"
+def moment_of(date: str) -> str:
+    """SQL for ISO text on a clock that all sources share."""
+    return f"cast({date} as timestamptz)"
+
+
+def span_of(moment: str) -> str:
+    """SQL for when a group's days start and end, in UTC. Two systems may stamp one sale on either side of midnight."""
+    first, last, slack = f"min({moment})", f"max({moment})", "interval 2 minutes"
+    starts = f"least(date_trunc('day', {first}), {first} - {slack})"
+    ends = f"greatest(date_trunc('day', {last}) + interval 86399 seconds, {last} + {slack})"
+    return f"{starts} as starts, {ends} as ends"

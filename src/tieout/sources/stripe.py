@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tieout.engines.sql import literal
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.sources import stripe_balance, stripe_payments
-from tieout.sources.intake import Intake, utc_day
+from tieout.sources.intake import Intake, moment_of
 from tieout.sources.layout import Layout
 from tieout.sources.stripe_balance import HISTORY, ITEMIZED
 from tieout.sources.stripe_payments import PAYMENTS
@@ -38,7 +38,7 @@ with stated as (
         coalesce(disputed_as_settled, disputed), coalesce(settled_in, currency)
     from stripe_disputes where dispute_status = 'lost'
 )
-select *, exists (from covered_days where {utc_day("date")} between first_day and last_day) as is_covered from stated
+select *, exists (from covered_spans where {moment_of("date")} between starts and ends) as is_covered from stated
 """
 _LACKING = """
 select kind, currency, sum(amount) as amount
