@@ -203,3 +203,13 @@ def test_refunds_that_an_order_states_and_its_transactions_lack_are_flagged():
     orders = "Name,Email,Financial Status,Currency,Total,Refunded Amount\n#1,,partially_refunded,USD,80,30"
     record, _ = imported(orders, TRANSACTIONS + sale("#1", "cash", 80) + sale("#1", "cash", 10, kind="refund"))
     assert record.warnings == ["The transactions lack 20.00 USD of the refunds that orders state, such as #1."]
+    record, _ = imported(orders, TRANSACTIONS + sale("#1", "cash", 80))
+    assert record.warnings == ["The transactions lack 30.00 USD of the refunds that orders state, such as #1."]
+
+
+def test_a_refund_with_no_date_that_a_later_export_may_hold_is_flagged():
+    header = "Name,Email,Financial Status,Currency,Total,Refunded Amount,Payment Method,Paid at\n"
+    orders = header + "#1,,partially_refunded,USD,80,30,Stripe,2025-02-20 10:00:00 -0500\n#2,,voided,USD,5,0,Stripe,"
+    record, _ = imported(orders, ITEMIZED + "t1,2025-03-05 10:00:00,usd,-30,refund,ch_1,,")
+    assert "when it refunded 30.00 USD, so that may be deducted again" in record.warnings[0]
+    assert left(record) == {"orders that are not paid": 5}

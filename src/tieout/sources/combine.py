@@ -151,6 +151,12 @@ def _hold_shop_against_processors(intake: Intake) -> None:
             f"The shop does not say which gateway took {total}, so that may be counted again from the processor's "
             "export. Import Shopify's transactions export, with its Gateway column."
         )
+    may_be_later = "exists (from covered_spans where contains(gateway, covered_spans.source) and moment < ends)"
+    if total := intake.total_in_words(f"shop_rows where sale_date is not null and why_left is null and {may_be_later}"):
+        intake.warn(
+            f"The shop does not say when it refunded {total}, so that may be deducted again from the processor's "
+            "export. Import Shopify's transactions export."
+        )
     for processor, kind, currency, shops, theirs in intake.engine.rows(_DIFFERENCES):
         intake.warn(
             f"On the days that both cover, the shop has {kind} of {figure(shops)} {currency} through {processor}, and "

@@ -160,13 +160,15 @@ def _hold_orders_against_transactions(intake: Intake) -> None:
     for kind, statuses in (PAYMENT, _PAID), (REFUND, _REFUNDED):
         its_rows = f"(from shopify_money where our_kind = {literal(kind.name)})"
         should_have_some = f"financial_status in {literals(statuses)} and total <> 0"
+        should_have_some += " and coalesce(refunded_amount, 0) = 0" if kind == REFUND else ""  # Those come next.
         unseen = f"shopify_orders anti join {its_rows} using (name) where {should_have_some}"
         if total := intake.total_in_words(unseen, "total"):
             (example,) = intake.engine.one_row(f"select min_by(name, row_order) from {unseen}")
             intake.warn(f"The transactions lack the {kind.name} of orders worth {total}, such as {example}.")
     refunds = "(select name, sum(abs(amount)) as seen from shopify_money where kind = 'refund' group by name)"
-    short = f"shopify_orders inner join {refunds} using (name) where abs(refunded_amount) > seen"
-    if total := intake.total_in_words(short, "abs(refunded_amount) - seen"):
+    lacking = "abs(refunded_amount) - coalesce(seen, 0)"
+    short = f"shopify_orders left join {refunds} using (name) where {lacking} > 0"
+    if total := intake.total_in_words(short, lacking):
         (example,) = intake.engine.one_row(f"select min_by(name, row_order) from {short}")
         intake.warn(f"The transactions lack {total} of the refunds that orders state, such as {example}.")
 
@@ -175,6 +177,8 @@ def _take_money_from_orders(intake: Intake) -> None:
     paid = f"shopify_orders where financial_status in {literals(_PAID)}"
     fault = "a paid order needs its Total and its Currency", "Use the export unedited."
     intake.refuse(f"{paid} and (total is null or currency is null)", "name", lambda _: fault)
+    unpaid = f"shopify_orders where coalesce(financial_status not in {literals(_PAID)}, true)"
+    intake.leave(unpaid, reason="'orders that are not paid'", amount="total", currency="currency")
     shared = {"order_id": "name", "currency": "currency", "date": "coalesce(paid_at, created_at)"}
     shared["gateway"] = "coalesce(cast(payment_method as varchar), '')"
     intake.add_movements(
@@ -191,6 +195,7 @@ def _take_money_from_orders(intake: Intake) -> None:
         id="name || '-refund'",
         amount=_REFUNDED_AMOUNT,
         status="'completed'",
+        sale_date=shared["date"],
         **shared,
     )
     intake.caveat(
