@@ -213,3 +213,12 @@ def test_a_refund_with_no_date_that_a_later_export_may_hold_is_flagged():
     record, _ = imported(orders, ITEMIZED + "t1,2025-03-05 10:00:00,usd,-30,refund,ch_1,,")
     assert "when it refunded 30.00 USD, so that may be deducted again" in record.warnings[0]
     assert left(record) == {"orders that are not paid": 5}
+
+
+def test_one_row_in_two_time_zones_counts_once_and_a_copy_that_lost_its_zone_is_refused():
+    row = TRANSACTIONS + "#1,sale,cash,{},success,100,USD"
+    original = row.format("2024-10-20 10:00:07 -0400")
+    assert imported(original, row.format("2024-10-20 07:00:07 -0700"))[1].net_revenue_usd == 100
+    for shortened in "10/20/2024 10:00", "10/20/2024":
+        with pytest.raises(tieout.InputError, match=r"1\.csv:2: this looks like the row at 0\.csv:2"):
+            imported(original, row.format(shortened))

@@ -4,7 +4,7 @@ from tieout.engines.sql import literal, literals
 from tieout.errors import shown
 from tieout.reading.schema import Column
 from tieout.reading.table import InputTable
-from tieout.sources.intake import Intake
+from tieout.sources.intake import Intake, moment_of
 from tieout.sources.layout import Layout
 
 
@@ -15,6 +15,8 @@ def store_each_row_once(layout: Layout, table: InputTable, intake: Intake) -> No
     engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, table, intake)))
     if layout.id and len(table.parts) > 1:
         _refuse_mixed_ids(layout, keyed, intake)
+    if layout.content and len(table.parts) > 1:
+        _refuse_shortened_times(layout, keyed, intake)
 
     latest_first = ", ".join([*(f"{measure} desc nulls last" for measure in layout.versions.progress), "row_order"])
     shared_keys = f"select key from {keyed} group by key having count(*) > 1"
@@ -85,6 +87,22 @@ def _refuse_mixed_ids(layout: Layout, keyed: str, intake: Intake) -> None:
         intake.refuse(rows, f"has_{layout.id}", describe)
 
 
+def _refuse_shortened_times(layout: Layout, keyed: str, intake: Intake) -> None:
+    """A copy of a row that has lost its time or its offset gets another key, and would count again."""
+    (date,) = (column.name for column in layout.schema.of_type("date") if column.name in layout.content)
+    others = ", ".join(name for name in layout.content if name != date)
+    precision = f"contains({date}, 'T')::int + regexp_matches({date}, 'T.*[Z+-]')::int"
+    rows = f"(select *, {date}[:10] as day, {precision} as precision from {keyed} where {layout.id or 'null'} is null)"
+    fuller = f"select {others}, day, part as other_part, precision as other_precision, file || ':' || line as other"
+    pairs = f"{rows} inner join ({fuller} from {rows}) using ({others}, day)"
+    remedy = "Import the exports as they were downloaded, or only one of the two."
+    intake.refuse(
+        f"{pairs} where part <> other_part and precision < other_precision",
+        "other",
+        lambda other: (f"this looks like the row at {other}, without its time or its time zone", remedy),
+    )
+
+
 def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) -> None:
     """Each row is named with the first of its columns that differs, and that time cannot account for."""
     rules = layout.versions
@@ -94,11 +112,12 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
     is_ahead = " or ".join(f"{here} > {there}" for here, there in pairs) or "false"
     excuses = dict.fromkeys(rules.changing, f"({is_behind}) and ({is_ahead}) is not true")
     excuses |= dict.fromkeys(rules.describing, f"here.{layout.id} is not null")
-    cases = [
-        f"when here.has_{name} and here.{name} is distinct from there.{name} and ({excuses.get(name, 'false')}) "
-        f"is not true then ['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
-        for name in sorted(column.name for column in layout.columns)
-    ]
+    cases = []
+    for column in sorted(layout.columns, key=lambda column: column.name):
+        name, as_compared = column.name, moment_of if column.type == "date" else str
+        differs = f"{as_compared(f'here.{name}')} is distinct from {as_compared(f'there.{name}')}"
+        clash = f"['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
+        cases.append(f"when here.has_{name} and {differs} and ({excuses.get(name, 'false')}) is not true then {clash}")
     clashes = f"""
         select here.file, here.line, here.row_order, key, there.file || ':' || there.line as other,
             case {" ".join(cases)} end as clash
