@@ -146,3 +146,9 @@ def test_a_replaced_currency_or_a_single_day_that_is_upside_down_is_flagged(curr
     payments = f"id,order_id,amount,currency,status,date\nP1,O1,100,{currency},captured,2024-11-02"
     result = run(payments=payments, fx_rates=f"currency,date,usd_rate\n{rows}")
     assert any("doubtful_rate" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("pair", ["EUR,USD,1.25", "USD,EUR,0.8"])
+def test_a_currency_pair_is_so_many_of_its_quote_for_one_of_its_base(pair):
+    result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=f"base_currency,quote_currency,rate\n{pair}")
+    assert (result.gross_revenue_usd, result.warnings) == (125, [])

@@ -73,6 +73,7 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
             found = sorted(set(positions.get(plain_name(column.name)) or by_other_names) - taken)
         if found:
             candidates[column.name] = found
+            taken.update(found if len(found) == 1 else ())  # One column is not read as two.
         elif column.name in chosen or (column.required and column.name not in settings.defaults):
             missing.append(column)
     header = Header(schema, line, names, candidates, missing)

@@ -13,7 +13,7 @@ from tieout.reading.part import Part
 from tieout.reading.rate_numbers import RateNumbers
 from tieout.reading.table import InputTable
 from tieout.settings import RateSettings, setting_advice
-from tieout.sources.schemas import BARE_RATES, DIVIDING_RATES, MULTIPLYING_RATES
+from tieout.sources.schemas import BARE_RATES, DIVIDING_RATES, MULTIPLYING_RATES, QUOTE_CURRENCIES
 
 _ONE = Decimal(1)
 _GAPS = ("", "N/A", "NA", "ND", ".", "-")  # How central banks mark a day without a rate.
@@ -57,7 +57,15 @@ def read_quotes(table: InputTable, settings: RateSettings) -> Iterator[Quote]:
 
 def divides(part: Part, settings: RateSettings) -> bool:
     """Whether the file's rates are units of their currency for one of their base."""
-    return _is_titled(part, DIVIDING_RATES) if settings.per_usd is None else settings.per_usd
+    if settings.per_usd is not None:
+        return settings.per_usd
+    return _is_titled(part, DIVIDING_RATES) or is_pair(part)
+
+
+def is_pair(part: Part) -> bool:
+    """Whether the header is a currency pair's, which says which way round its rates are."""
+    names_a_quote = plain_name(part.header.name_of("currency")) in map(plain_name, QUOTE_CURRENCIES)
+    return names_a_quote and "base" in part.header.positions and is_bare(part)
 
 
 def is_bare(part: Part) -> bool:

@@ -15,7 +15,7 @@ from tieout.reading.part import Part
 from tieout.reading.rate_numbers import PLACES
 from tieout.reading.table import InputTable
 from tieout.settings import RateSettings, setting_advice
-from tieout.sources.quotes import Quote, divides, is_bare, read_quotes
+from tieout.sources.quotes import Quote, divides, is_bare, is_pair, read_quotes
 from tieout.sources.rough_worth import usual_rates
 
 _LIMIT = 10**6
@@ -143,7 +143,7 @@ def _check_direction(
 ) -> None:
     """For a file of which no setting says which way round it is."""
     title, is_dividing = part.header.name_of("usd_rate"), divides(part, settings)
-    is_open = is_bare(part) or bases != {"USD"}
+    is_open = (is_bare(part) or bases != {"USD"}) and not is_pair(part)
     if upside_down:
         odd = upside_down[0]
         found = f"one {odd.currency} would be worth {_plainly(odd)} USD, so the rates look the other way round"
@@ -155,7 +155,8 @@ def _check_direction(
             warnings.append(str(problem))
     elif is_open:
         base, remedy = " or ".join(sorted(bases)), setting_advice("fx_rates", "per_usd", False)
-        warnings.append(f"{part.reading.file}: {shown(title)} was taken as {base} for one unit. {remedy} to confirm it")
+        remedy += " to confirm it" if bases == {"USD"} else f" to confirm it, or true if it is units for one {base}"
+        warnings.append(f"{part.reading.file}: {shown(title)} was taken as {base} for one unit. {remedy}")
 
 
 def _check_per_euro(rates: list[Rate], latest: list[Rate], upside_down: list[Rate], problems: Problems) -> None:

@@ -95,11 +95,12 @@ CHARGEBACKS = Schema(
 
 MULTIPLYING_RATES = ("usd_rate", "rate_to_usd", "usd_per_unit")
 DIVIDING_RATES = ("per_usd", "units_per_usd")
+QUOTE_CURRENCIES = ("quote_currency", "quote", "target_currency")  # Beside a base: so many of these for one of that.
 BARE_RATES = ("rate", "exchange_rate", "fx_rate")
 FX_RATES = Schema(
     "fx_rates",
     (
-        Column("currency", "currency", f"code {_CURRENCY.other_names}", filled=True),
+        Column("currency", "currency", " ".join(["code", _CURRENCY.other_names, *QUOTE_CURRENCIES]), filled=True),
         Column("usd_rate", "rate", " ".join([*MULTIPLYING_RATES, *DIVIDING_RATES, *BARE_RATES])),
         Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
         Column("units", "rate", "unit nominal", required=False),
