@@ -77,8 +77,7 @@ def test_a_new_kind_takes_a_declaration_a_rule_and_a_source(monkeypatch):
     def hand_over_with_a_fee(engine, *arguments):
         hand_over(engine, *arguments)
         row = "'fees', 'fees.csv', 2, 2, 'F1', null, null, null, null, 2.05, 'EUR', false, false, null, null"
-        engine.create_table("with_fee", f"from stated_movements union all select {row}")
-        engine.create_view("stated_movements", "from with_fee")
+        engine.execute(f"insert into stated_movements select {row}")
         engine.execute("insert into rows_in_files values ('fees', 1)")
 
     hand_over = tables._hand_over

@@ -39,7 +39,6 @@ FAULTS = [
     ("payment_verdicts", change("owner_key", ANOTHER_OWNER, "id = 'P5001'"), "each_customer: customer C001"),
     ("order_verdicts", change("owner_key", ANOTHER_OWNER, "order_id = 'O1001'"), "each_customer: customer C002"),
     ("distinct_orders", change("customer_id", "'C002'", "id = 'O1001'"), "each_customer: customer C001"),
-    ("settled_movements", change("amount", "amount + 99", "id = 'P5001'"), "rows_in_ledger: payments in USD"),
     ("customer_totals", change("order_count", "order_count + 7", "true"), "order_counts: the orders of C001"),
     ("canonical_customers", change("region", "'Mars'", "line = 3"), "customer_regions: the region of C002"),
     ("region_totals", "from ({}) where region <> 'West'", "each_region: region West"),
@@ -85,3 +84,13 @@ def test_half_a_cent_must_round_away_from_zero(break_step):
     break_step("conversion", change("value", "value - 0.01", "true"))
     with pytest.raises(tieout.RunError, match=r"should be 2\.6750+, and is 2\.67$"):
         tieout.reconcile(workspace(payments=["P1,O1,2.675,USD,captured"]))
+
+
+@pytest.mark.parametrize(("column", "to"), [("amount", "amount + 99"), ("currency", "'JPY'")])
+def test_a_wrong_choice_of_the_settled_amount_publishes_nothing(break_step, column, to):
+    header = "id,order_id,amount,currency,status,processor_settled_amount,processor_settled_currency"
+    root = workspace(payments=f"{header}\nP1,O1,400,AED,captured,100,EUR")
+    assert tieout.reconcile(root).gross_revenue_usd == 110
+    break_step("settled_movements", change(column, to, "true"))
+    with pytest.raises(tieout.RunError, match="rows_in_ledger: payments in EUR"):
+        tieout.reconcile(root)

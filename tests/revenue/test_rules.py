@@ -8,6 +8,7 @@ import reference
 from support import CONTRACT, FIGURES, case, contents, csv_rows, flags, ledger, metrics, notes, read_json, refusal, run
 
 import tieout
+from tieout.engines import duck
 
 PAID = ["P1,O1,100.00,USD,captured"]
 UNMATCHED = {("orphan", "R1"), ("likely_match", "R1")}
@@ -30,7 +31,9 @@ def test_the_cases_come_out_exactly_and_the_same_twice(name):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_sql_agrees_with_plain_python(seed):
+def test_the_sql_agrees_with_plain_python(monkeypatch, seed):
+    if seed % 5 < 2:  # As for large tables, whose steps are views.
+        monkeypatch.setattr(duck, "FEW_ROWS", -1)
     by_id, span = seed % 4 == 3, ("2024-04-01", "2024-09-15") if seed % 3 == 2 else ()
     tables = reference.random_tables(Random(seed), dated_rates=seed % 2)
     root = reference.save(tables, "books")

@@ -39,6 +39,10 @@ class Engine(ABC):
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
         """Write a result of one text column, in its order, as the lines of a file."""
 
+    def name_query(self, name: str, query: str, row_count: int) -> None:
+        """A view over about `row_count` rows. An engine may store a small one, to spare planning it at each use."""
+        self.create_view(name, query)
+
     def declare_words(self, name: str, words: Iterable[str]) -> None:  # noqa: B027
         """Make `name` a type of text that holds only these words. An engine may store it as a small number."""
 

@@ -14,6 +14,7 @@ from tieout.engines.sql import Value, casts, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.scratch import scratch_folder
 
+FEW_ROWS = 20_000
 _MIB = 2**20
 _LEAST_MEMORY = 500 * 10**6
 
@@ -64,6 +65,9 @@ class Duck(Engine):
 
     def create_table(self, name: str, query: str) -> None:
         self.execute(f"create or replace table {name} as {query}")
+
+    def name_query(self, name: str, query: str, row_count: int) -> None:
+        (self.create_table if row_count <= FEW_ROWS else self.create_view)(name, query)
 
     def declare_words(self, name: str, words: Iterable[str]) -> None:
         self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")

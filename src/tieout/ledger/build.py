@@ -32,6 +32,7 @@ class Inputs:
     has_dated_rates: bool
     has_daily_rates: bool
     how_to_add_a_rate: str
+    row_count: int  # Of all the tables.
     warnings: Sequence[str] = ()
     caveats: Sequence[str] = ()  # What the sources could not know.
 
@@ -87,6 +88,9 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     """The ledger, orders and customers are written to `folder`, and all that follows is read back from there."""
     progress.report("Checking ids", 0, 4)
     runner = Runner(engine, inputs.currency, _values(engine, inputs, settings, period), folder)
+    runner.row_count = inputs.row_count
+    if not any(engine.count_rows("stated_movements", ["settled_amount is not null"])):
+        runner.provide("settled_movements", "select * from stated_movements")  # There is nothing to choose.
     notes = _refuse_unusable_input(runner, settings)
 
     progress.report("Writing the ledger", 1, 4)
@@ -119,7 +123,6 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "has_period": literal(bool(period)),
         "has_daily_rates": literal(inputs.has_daily_rates),
         "max_age_days": literal(settings.fx_rates.max_age_days),
-        "has_settled_amounts": literal(any(engine.count_rows("stated_movements", ["settled_amount is not null"]))),
         "ids_must_match": literal(settings.payments.duplicates == "payment_id"),
         "platinum": literal(settings.segments.platinum),
         "gold": literal(settings.segments.gold),

@@ -5,6 +5,7 @@ Sources give the relations that no step makes: `customers`, `orders`, `stated_mo
 """
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -71,6 +72,7 @@ class Runner:
     ) -> None:
         self.engine, self.steps, self._folder = engine, read_steps(), folder
         self.values = _values_of_kinds() | _values_of_currency(currency) | dict(values)
+        self.row_count = sys.maxsize  # Of the inputs, where that is known.
         self._built: set[str] = set()
         dispositions = [each.name for kind in KINDS.values() for each in kind.dispositions]
         engine.declare_words("term", [*KINDS, *dispositions, OUTSIDE_PERIOD, *ORDER_VERDICTS])
@@ -98,7 +100,7 @@ class Runner:
                 assert self._folder
                 self.engine.write_parquet(name, query, self._folder / SAVED_FILES[name])
             elif _VIEW_MARK in query:
-                self.engine.create_view(name, query)
+                self.engine.name_query(name, query, self.row_count)
             else:
                 self.engine.create_table(name, query)
             self._built.add(name)

@@ -38,7 +38,8 @@ def load_table(table: InputTable, *, keeps_clock: bool = False) -> None:
         types = {column.name: "boolean" if column.type == "flag" else sql_type(column) for column in schema.columns}
         engine.load_rows(table.name, _LOCATION | types | dict.fromkeys(clocks, "varchar"), [])
         return
-    engine.create_view(cells, " union all ".join(_store_parts(table, keeps_clock)))
+    stored = " union all ".join(_store_parts(table, keeps_clock))
+    engine.name_query(cells, stored, table.row_count)
     unusual_amounts = _check_cells(table, cells)
     refuse_folder_clashes(table, cells)
     _count_defaults(table, cells)
@@ -70,7 +71,7 @@ def _check_cells(table: InputTable, cells: str) -> list[Column]:
     unusual = {column: f"{column.name}_text is not null" for column in table.schema.of_type("amount")}
     conditions = ["true", *(fault.condition for fault in faults), *unusual.values()]
     counts = dict(zip(conditions, table.engine.count_rows(cells, conditions), strict=True))
-    expected = sum(part.reading.rows for part in table.parts)
+    expected = table.row_count
     if counts["true"] != expected:
         raise RunError(f"{table.schema.name} has {expected:,} rows, but {counts['true']:,} were loaded.")
     for fault in faults:

@@ -22,6 +22,10 @@ class InputTable:
     parts: list[Part]
     problems: Problems
 
+    @property
+    def row_count(self) -> int:
+        return sum(part.reading.rows for part in self.parts)
+
     def refuse(self, rows: str, values: str, column: str, describe: Callable[..., Fault]) -> None:
         """Make a problem of each of `rows`, which is SQL after `from`. `describe` is given the row's `values`."""
         found, more = self.engine.first_rows(f"select part, file, line, {values} from {rows} order by row_order")

@@ -60,16 +60,13 @@ def load_tables(
         readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, other_remedy)
     loader.problems.raise_if_any()
     _hand_over(engine, readings, rates)
-    inputs = Inputs(
-        USD, rates.is_dated, rates.is_daily, _how_to_add_a_rate(rate_readings, rate_warnings), loader.warnings
-    )
+    remedy, row_count = _how_to_add_a_rate(rate_readings, rate_warnings), sum(reading.rows for reading in readings)
+    inputs = Inputs(USD, rates.is_dated, rates.is_daily, remedy, row_count, loader.warnings)
     return Tables(inputs, readings + rate_readings)
 
 
 def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
-    """Make the relations that the ledger starts from."""
-    engine.create_view("customers", "select * from customers_table")
-    engine.create_view("orders", "select * from orders_table")
+    """Make the relations that the ledger starts from, beside `customers` and `orders`."""
     movements, counts = [], []
     for schema in MONEY_TABLES:
         is_reversal = "is_reversal" if KINDS[schema.name].sign < 0 else "false as is_reversal"
@@ -78,7 +75,7 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
         columns += "processor_settled_amount as settled_amount, processor_settled_currency as settled_currency"
         movements.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
-    engine.create_view("stated_movements", " union all ".join(movements))
+    engine.name_query("stated_movements", " union all ".join(movements), sum(count for _, count in counts))
     engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
     usd_rates = (
         (rate.currency, rate.day, rate.usd_rate, rate.part.reading.file, rate.line, rate.doubt) for rate in rates.rates
@@ -121,7 +118,8 @@ class _Loader:
             if dates_needed_by:
                 rows = with_days(table, zone)
                 _require_dates(table, dates_needed_by, other_remedy)
-            self._engine.create_view(f"{schema.name}_table", f"select {', '.join(columns)} from {rows}")
+            name = f"{schema.name}_table" if schema in MONEY_TABLES else schema.name
+            self._engine.name_query(name, f"select {', '.join(columns)} from {rows}", table.row_count)
             self.warnings += _disputed_minor_units(table)
         if schema == CUSTOMERS:
             self.warnings += _missing_customer_columns(table)

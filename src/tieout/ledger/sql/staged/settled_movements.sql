@@ -6,7 +6,7 @@ with converted_days as (
         currency,
         day
     from stated_movements
-    where $has_settled_amounts and settled_amount is not null
+    where settled_amount is not null
 ),
 
 unrated_days as (
@@ -21,8 +21,7 @@ unrated_days as (
 judged as (
     select
         stated_movements.*,
-        $has_settled_amounts
-        and unrated_days.currency is not null
+        unrated_days.currency is not null
         and stated_movements.settled_amount is not null
         and stated_movements.settled_currency is not null as takes_settled
     from stated_movements
