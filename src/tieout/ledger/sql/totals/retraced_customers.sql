@@ -8,7 +8,8 @@ with repeats as (
 
 orders_as_read as (
     select
-        orders.id,
+        orders.row_order,
+        hash(orders.id) as id_hash,
         orders.customer_id
     from orders
     anti join repeats on orders.row_order = repeats.row_order
@@ -21,7 +22,8 @@ by_named_customer as (
         count(*) as row_count,
         sum(ledger.shown_value) as shown_value
     from ledger
-    left join orders_as_read on ledger.order_id = orders_as_read.id
+    left join orders_as_read  -- Numbers join faster than the id itself.
+        on ledger.order_key = orders_as_read.row_order and hash(ledger.order_id) = orders_as_read.id_hash
     where ledger.disposition = 'counted' and ledger.is_in_period and ledger.kind in $revenue_kinds
     group by all
 ),
