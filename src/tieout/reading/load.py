@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from tieout.engines.sql import literals
+from tieout.engines.sql import literals, lookup
 from tieout.errors import RunError, shown
 from tieout.reading.amount_columns import read_amounts
 from tieout.reading.cells import CellTypes, sql_type
@@ -120,4 +120,5 @@ def _count_defaults(table: InputTable, cells: str) -> None:
 
 
 def _boolean(name: str) -> str:
-    return f"case when {name} in {literals(_TRUE)} then true when {name} in {literals(_FALSE)} then false end"
+    """Not written with `in`, of which DuckDB makes a join at each use of the table."""
+    return lookup(name, dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False))
