@@ -89,7 +89,7 @@ def test_half_a_cent_must_round_away_from_zero(break_step):
 @pytest.mark.parametrize(("column", "to"), [("amount", "amount + 99"), ("currency", "'JPY'")])
 def test_a_wrong_choice_of_the_settled_amount_publishes_nothing(break_step, column, to):
     header = "id,order_id,amount,currency,status,processor_settled_amount,processor_settled_currency"
-    root = workspace(payments=f"{header}\nP1,O1,400,AED,captured,100,EUR")
+    root = workspace(payments=f"{header}\nP1,O1,400,AED,captured,100,EUR\nP2,O1,5,JPY,failed,,")
     assert tieout.reconcile(root).gross_revenue_usd == 110
     break_step("settled_movements", change(column, to, "true"))
     with pytest.raises(tieout.RunError, match="rows_in_ledger: payments in EUR"):
