@@ -28,17 +28,19 @@ class Quote(NamedTuple):
     base: str
     day: date | None
     part: Part
+    file: str  # Spark reads many files as one part.
     line: int
 
     @property
     def where(self) -> str:
-        return f"{self.part.reading.file}:{self.line}"
+        return f"{self.file}:{self.line}"
 
     def turned(self) -> "Quote":
-        return Quote(self.price, self.base, self.units, self.currency, self.day, self.part, self.line)
+        return Quote(self.price, self.base, self.units, self.currency, self.day, self.part, self.file, self.line)
 
 
 class _Row(NamedTuple):
+    file: str
     line: int
     day: date | None
     cells: dict[str, str | None]  # By column.
@@ -86,10 +88,10 @@ def _rows_by_part(table: InputTable) -> dict[Part, list[_Row]]:
     names = [column.name for column in table.schema.of_type("currency", "rate")]
     readable = f"{with_days(table, None)} where date is null or day is not null"
     rows = defaultdict(list)
-    for part, line, day, *cells in table.engine.rows(
-        f"select part, line, day, {', '.join(names)} from {readable} order by row_order"
+    for part, file, line, day, *cells in table.engine.rows(
+        f"select part, file, line, day, {', '.join(names)} from {readable} order by row_order"
     ):
-        rows[table.parts[part]].append(_Row(line, day, dict(zip(names, cells, strict=True))))
+        rows[table.parts[part]].append(_Row(file, line, day, dict(zip(names, cells, strict=True))))
     return rows
 
 
@@ -98,8 +100,8 @@ def _per_row(
 ) -> Iterator[Quote]:
     title, is_series = part.header.name_of("usd_rate"), "currency" not in part.header.positions
     is_dividing, names_usd = divides(part, settings), _is_titled(part, MULTIPLYING_RATES + DIVIDING_RATES)
-    for line, day, cells in rows:
-        where, currency, base = f"{part.reading.file}:{line}", cells["currency"], cells["base"] or "USD"
+    for file, line, day, cells in rows:
+        where, currency, base = f"{file}:{line}", cells["currency"], cells["base"] or "USD"
         if is_series and _is_gap(cells["usd_rate"]):
             part.reading.skip("no rate")
             continue
@@ -117,19 +119,19 @@ def _per_row(
         units = numbers.read(cells["units"], where, part.header.name_of("units")) if has_units else _ONE
         if currency and rate and units:
             units, price = (rate, units) if is_dividing else (units, rate)
-            yield Quote(units, currency, price, base, day, part, line)
+            yield Quote(units, currency, price, base, day, part, file, line)
 
 
 def _per_euro(part: Part, rows: list[_Row], numbers: RateNumbers) -> Iterator[Quote]:
     """The European Central Bank's layout: a row for each day, and in each column the units for one euro."""
-    for line, day, cells in rows:
-        where = f"{part.reading.file}:{line}"
+    for file, line, day, cells in rows:
+        where = f"{file}:{line}"
         units: dict[str, Decimal | None] = {"EUR": _ONE}
         for column, text in cells.items():
             if not _is_gap(text):
                 code = column.removesuffix("_units").upper()
                 units[code] = numbers.read(text, where, code, code)
         if usd := units.pop("USD", None):
-            yield from (Quote(each, code, usd, "USD", day, part, line) for code, each in units.items() if each)
+            yield from (Quote(each, code, usd, "USD", day, part, file, line) for code, each in units.items() if each)
         else:
             part.reading.skip("no USD rate")

@@ -27,12 +27,13 @@ class Rate(NamedTuple):
     day: date | None
     usd_rate: Decimal
     part: Part
+    file: str
     line: int
     doubt: str | None = None  # Why it is to be flagged, if a counted row takes it.
 
     @property
     def where(self) -> str:
-        return f"{self.part.reading.file}:{self.line}"
+        return f"{self.file}:{self.line}"
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _in_usd(quotes: list[Quote], problems: Problems) -> Iterator[Rate]:
             quote.part.reading.skip("rate also given against USD")
         elif base := known.get((quote.base, quote.day)):
             units, price = EXACT.multiply(quote.units, base.units), EXACT.multiply(quote.price, base.price)
-            yield _rate(Quote(units, currency, price, "USD", quote.day, quote.part, quote.line))
+            yield _rate(Quote(units, currency, price, "USD", quote.day, quote.part, quote.file, quote.line))
         else:
             on_day = f" on {quote.day}" if quote.day else ""
             found = f"{shown(currency)} is quoted against {shown(quote.base)}, which has no rate against USD{on_day}"
@@ -112,7 +113,7 @@ def _in_usd(quotes: list[Quote], problems: Problems) -> Iterator[Rate]:
 
 def _rate(quote: Quote) -> Rate:
     usd_rate = EXACT.quantize(min(EXACT.divide(quote.price, quote.units), Decimal(_LIMIT)), PLACES)
-    return Rate(quote.currency, quote.day, usd_rate, quote.part, quote.line)
+    return Rate(quote.currency, quote.day, usd_rate, quote.part, quote.file, quote.line)
 
 
 def _fault(rate: Rate, first: Rate) -> tuple[str, str] | None:

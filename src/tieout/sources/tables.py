@@ -77,9 +77,7 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
     engine.name_query("stated_movements", " union all ".join(movements), sum(count for _, count in counts))
     engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
-    usd_rates = (
-        (rate.currency, rate.day, rate.usd_rate, rate.part.reading.file, rate.line, rate.doubt) for rate in rates.rates
-    )
+    usd_rates = ((rate.currency, rate.day, rate.usd_rate, rate.file, rate.line, rate.doubt) for rate in rates.rates)
     engine.load_rows("rates", _RATE_COLUMNS, [("USD", None, Decimal(1), None, None, None), *usd_rates])
 
 
