@@ -69,6 +69,34 @@ class RateSettings(TableSettings, frozen=True):
     max_age_days: Annotated[int, Meta(ge=0, le=100_000)] = 35
 
 
+class SourceSettings(TableSettings, frozen=True):
+    """For the downloads whose names fit a pattern."""
+
+    account: Annotated[str, Meta(pattern=r"\A\S(.{0,58}\S)?\Z")] | None = None
+    layout: str | None = None
+    ignore: bool = False
+    types: dict[str, str] = {}  # A processor's word for a kind of row, and ours.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.file or self.absent:
+            raise ValueError("file and absent are for the six tables: here the section's name is the pattern")
+
+
+class Company(Struct, frozen=True):
+    name: str = ""
+    currency: Annotated[str, Meta(pattern="^[A-Za-z]{3}$")] = "USD"
+    materiality: Decimal = Decimal(0)
+
+    def __post_init__(self) -> None:
+        if not (self.materiality.is_finite() and self.materiality >= 0):
+            raise ValueError("materiality is an amount of 0 or more")
+
+
+class CloseSettings(Struct, frozen=True):
+    payout_days: Annotated[int, Meta(ge=0, le=366)] = 10
+
+
 class Segments(Struct, frozen=True):
     platinum: Decimal = Decimal(500)
     gold: Decimal = Decimal(250)
@@ -93,6 +121,9 @@ class BookSettings(Struct, frozen=True):
 
 class Settings(Struct, frozen=True):
     timezone: str | None = None
+    company: Company = Company()
+    sources: dict[str, SourceSettings] = {}  # By pattern.
+    close: CloseSettings = CloseSettings()
     customers: TableSettings = TableSettings()
     orders: TableSettings = TableSettings()
     payments: PaymentSettings = PaymentSettings()
@@ -159,6 +190,10 @@ def setting_advice(section: str, key: str, value: object) -> str:
     return f"In tieout.toml, under [{section}], put: {key} = {as_toml(value)}"
 
 
+def source_section(pattern: str) -> str:
+    return f"sources.{as_toml(pattern)}"
+
+
 def as_toml(value: object) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_as_key(key)} = {as_toml(each)}" for key, each in value.items()) + " }"
@@ -184,3 +219,7 @@ def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, sec
             yield Problem(where, f"unknown key {shown(key)}{section}", remedy)
         elif isinstance(fields[key], Struct) and isinstance(value, dict):
             yield from _unknown_keys(value, type(fields[key]), where, f" in [{key}]")
+        elif key == "sources" and isinstance(value, dict):
+            for pattern, keys in value.items():
+                if isinstance(keys, dict):
+                    yield from _unknown_keys(keys, SourceSettings, where, f" in [{source_section(pattern)}]")
