@@ -23,7 +23,7 @@ from tieout.money import trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
-from tieout.settings import OptionalPath, TableSettings, load_settings
+from tieout.settings import OptionalPath, SourceSettings, load_settings
 from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
 from tieout.sources.registry import read_downloads
@@ -87,8 +87,9 @@ def import_exports(
         exports = InputLog()
         for path in paths:
             exports.note(path)
-        intake = Intake(engine, TableSettings(**asdict(settings)))
-        readings = read_downloads(_named(paths), intake)
+        named = _named(paths)
+        intake = Intake(engine, {file.name: SourceSettings(**asdict(settings)) for file in named}, keeps_cash=False)
+        readings = read_downloads(named, intake)
         has_table = f"kind in {literals(_HEADERS)}"
         intake.leave(f"taken_movements where not {has_table}", reason="kind", amount="amount", currency="currency")
         took = _tallies(engine, _KIND_AND_STATUS, f"taken_movements where {has_table}")

@@ -1,28 +1,35 @@
 """What sources hand over: orders with their buyers, movements, the rows that they left, and what they could not know.
+For a close they also hand over each row of cash in an account, and the balances that were stated for it.
 
 All of it stays in the engine. A source gives a query, and a column that the query lacks is null.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
 
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
 from tieout.errors import Problem, Problems, shown
-from tieout.money import figure
+from tieout.money import USD, Currency, figure
 from tieout.reading.cells import AMOUNT_TYPE, declare_words
 from tieout.reading.local import LocalFiles
-from tieout.settings import TableSettings
+from tieout.reading.part import TableFile
+from tieout.settings import SourceSettings
+from tieout.sources.statement import Statement
 
-_LOCATION = "source varchar, file varchar, line bigint, row_order bigint, batch integer"
+_LOCATION = "source varchar, account varchar, file varchar, line bigint, row_order bigint, batch integer"
 _MONEY = f"amount {AMOUNT_TYPE}, currency varchar"
 _SETTLED = f"settled_amount {AMOUNT_TYPE}, settled_currency varchar"  # What the processor paid for it, if converted.
 _BUYER = ", ".join(f"buyer_{fact} varchar" for fact in ("id", "email", "phone", "name", "country"))
 _TABLES = {
     "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}",
     "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
-    "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar",
+    "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar, "
+    f"tax {AMOUNT_TYPE}",
+    "source_cash": f"kind varchar, id varchar, date varchar, {_MONEY}, fee {AMOUNT_TYPE}, stated_net {AMOUNT_TYPE}, "
+    "payout_id varchar, paid_in varchar, paid_on date, party varchar, party_account varchar, text varchar, "
+    "reference varchar, is_reversal boolean default false",
     "left_rows": f"reason varchar, {_MONEY}",
     "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean",
 }
@@ -36,16 +43,25 @@ class Remark(NamedTuple):
 
 
 class Intake:
-    def __init__(self, engine: Duck, settings: TableSettings) -> None:
-        self.engine, self.settings, self.files = engine, settings, LocalFiles(engine)
+    def __init__(
+        self, engine: Duck, settings: Mapping[str, SourceSettings], currency: Currency = USD, *, keeps_cash: bool
+    ) -> None:
+        """`settings` are by each file's name. An import has no use for cash, and so does not keep it."""
+        self.engine, self.files, self._settings = engine, LocalFiles(engine), settings
+        self.currency, self.keeps_cash = currency, keeps_cash
         self.problems = Problems()
+        self.statements: list[Statement] = []
         self.caveats: list[str] = []
         self.warnings: list[str] = []
         self.source = ""  # The name of the one that is being read.
+        self.account = ""  # That of the files that are being read, unless they name their own.
         self._batches = count()
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         for name, columns in _TABLES.items():
             engine.execute(f"create table {name} ({columns}, {_LOCATION})")
+
+    def settings_of(self, file: TableFile) -> SourceSettings:
+        return self._settings[file.name]
 
     def add_orders(self, rows: str, **columns: str) -> None:
         """`rows` is SQL after `from`, with `file`, `line` and `row_order`. `columns` gives SQL for each of ours."""
@@ -55,8 +71,20 @@ class Intake:
         """Of money that goes out, `amount` is its size. `date` is ISO text.
 
         A shop gives the `gateway` that took the money, as a word in lower case, or "" where it cannot tell.
+        `tax` is the part of `amount` that the source says is tax.
         """
         self._add("source_movements", rows, columns)
+
+    def add_cash(self, rows: str, **columns: str) -> None:
+        """Rows that move an account's balance by `amount - fee`, each once. A row of revenue is given both ways.
+
+        `kind` is one of `CASH_KINDS`, and `id` stays the same in any later download. `amount` is signed, and
+        `stated_net` is what the export itself makes of it and the fee. `date` is ISO text on the source's own clock.
+        A payout, or its failure, has its `payout_id`. Other rows name the payout that they were `paid_in`, and give
+        the day that it was `paid_on` only if the export has no rows for its payouts.
+        """
+        if self.keeps_cash:
+            self._add("source_cash", rows, columns)
 
     def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False) -> None:
         """Say that these rows of a processor are all of its money, from the first day of each file to the last.
@@ -104,6 +132,7 @@ class Intake:
         return " and ".join(f"{figure(total)} {currency}" for total, currency in self.engine.rows(query))
 
     def _add(self, table: str, rows: str, columns: dict[str, str]) -> None:
+        columns = {"account": literal(self.account)} | columns
         values = ", ".join(f"{value} as {name}" for name, value in columns.items())
         origin = f"{literal(self.source)} as source, {next(self._batches)} as batch"
         query = f"select {values}, file, line, row_order, {origin} from {rows}"

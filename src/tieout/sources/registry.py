@@ -4,9 +4,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tieout.errors import InputError, Problem
-from tieout.money import USD
+from tieout.errors import InputError, Problem, shown
+from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
+from tieout.settings import setting_advice, source_section
 from tieout.sources import shopify, stripe
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
@@ -14,7 +15,10 @@ from tieout.sources.source import Claim, Source
 
 log = logging.getLogger(__name__)
 
-SOURCES: list[Source] = [stripe.SOURCE, shopify.SOURCE]
+SOURCES: list[Source] = [
+    stripe.SOURCE,
+    shopify.SOURCE,
+]
 
 
 def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
@@ -27,29 +31,40 @@ def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
     readings = []
     for source in SOURCES:
         if source in claims:
-            intake.source = source.name
+            intake.source = intake.account = source.name
             with intake.problems.collecting():
                 readings += source.read(claims[source], intake)
     intake.problems.raise_if_any()
     for reading in readings:
         log.info("%s: %s, %s rows", reading.file, reading.table, f"{reading.rows:,}")
-    combine(intake, readings, USD)
+    combine(intake, readings)
     return readings
 
 
 def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
+    sources = [source for source in SOURCES if source.holds_revenue or intake.keeps_cash]
+    known = [layout for source in sources for layout in source.layouts]
+    wanted = intake.settings_of(file).layout
+    if wanted:
+        sources = [source for source in sources if plain_name(wanted) in map(plain_name, source.layouts)]
+        if not sources:
+            raise InputError(
+                Problem(file.name, f"its layout {shown(wanted)} is unknown", f"Known: {', '.join(known)}.")
+            )
     claims, faults = [], []
-    for source in SOURCES:
+    for source in sources:
         try:
             if claim := source.claim(file, intake):
                 claims.append((source, claim))
         except InputError as error:  # A file that is no table may still be another source's.
             faults.append(error)
-    claims.sort(key=lambda found: (bool(found[1].lacks), -found[1].evidence))
+    claims.sort(key=lambda found: _weakness(found[1]))
     whole = [claim for _, claim in claims if not claim.lacks]
-    if len(whole) > 1 and whole[0].evidence == whole[1].evidence:
+    if len(whole) > 1 and _weakness(whole[0]) == _weakness(whole[1]):
         found = f"could be {whole[0].layout} or {whole[1].layout}"
-        raise InputError(Problem(file.name, found, "Use the export as it was downloaded."))
+        advice = setting_advice(source_section(file.name), "layout", whole[0].layout)
+        remedy = f"{advice} (or the other)" if intake.keeps_cash else "Use the export as it was downloaded."
+        raise InputError(Problem(file.name, found, remedy))
     if whole:
         return claims[0]
     if faults:
@@ -57,6 +72,11 @@ def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
     found = "is not an export that tieout knows"
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"
-    known = ", ".join(layout for source in SOURCES for layout in source.layouts)
-    remedy = f"The known layouts are {known}. For other tables, `tieout init` writes settings that map them."
-    raise InputError(Problem(file.name, found, remedy))
+    remedy = "For other tables, `tieout init` writes settings that map them."
+    if intake.keeps_cash:
+        remedy = f"{setting_advice(source_section(file.name), 'ignore', True)} or else give its layout and its columns"
+    raise InputError(Problem(file.name, found, f"The known layouts are {', '.join(known)}. {remedy}"))
+
+
+def _weakness(claim: Claim) -> tuple[bool, bool, int]:
+    return bool(claim.lacks), claim.is_general and not claim.lacks, -claim.evidence

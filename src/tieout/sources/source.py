@@ -16,11 +16,13 @@ class Claim:
     layout: str  # Its title, such as "Stripe payments".
     evidence: int  # How much of the file was recognised. Of several claims, the one with most wins.
     lacks: tuple[str, ...] = ()  # With any, the file only resembles the layout.
+    is_general: bool = False  # The layout is a kind of table, not one vendor's, and so yields to any that is named.
 
 
 class Source(ABC):
     name: str  # One word in lower case. A shop's gateway that has it in its name is this processor.
     layouts: Sequence[str]
+    holds_revenue = True  # `import` reads only those that do.
 
     @abstractmethod
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
@@ -28,4 +30,4 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
-        """Give the intake every row of all its files: as an order, as a movement, or as left with a reason."""
+        """Give the intake every row of all its files: as an order, a movement or cash, or as left with a reason."""

@@ -25,7 +25,7 @@ class TabularSource(Source):
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
         by_schema = {layout.schema: layout for layout in self._layouts.values()}
-        header = intake.files.open_part(file, list(by_schema), intake.settings).header
+        header = intake.files.open_part(file, list(by_schema), intake.settings_of(file)).header
         if len(header.candidates) <= len(header.missing):
             return None
         lacks = tuple(column.name for column in header.missing)
@@ -51,12 +51,13 @@ class TabularSource(Source):
 
 def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> InputTable:
     """All of a layout's files as one table, with its dates as ISO text."""
-    parts = intake.files.open_parts(files, [layout.schema], intake.settings)
+    settings = intake.settings_of(files[0])
+    parts = intake.files.open_parts(files, [layout.schema], settings)
     for part in parts:
-        check_header(part.reading.file, part.header, intake.settings, needs_dates=True)
+        check_header(part.reading.file, part.header, settings, needs_dates=True)
         part.reading.table = layout.title
         intake.warn(*part.warnings)
-    table = InputTable(intake.engine, f"{layout.table}_typed", layout.schema, intake.settings, parts, intake.problems)
+    table = InputTable(intake.engine, f"{layout.table}_typed", layout.schema, settings, parts, intake.problems)
     load_table(table, keeps_clock=True)
     dated = replace(table, name=layout.all_rows)
     intake.engine.create_view(dated.name, with_iso_dates(table))
