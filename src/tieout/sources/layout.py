@@ -34,6 +34,7 @@ class Layout:
     leaves: tuple[Leave, ...] = ()
     versions: Versions = field(default_factory=Versions)
     columns_when_alone: tuple[Column, ...] = ()  # Read only when no other layout of its source is there.
+    columns_for_a_close: tuple[Column, ...] = ()  # An import has no use for them, so to it they are blank.
 
     @property
     def schema(self) -> Schema:

@@ -2,6 +2,7 @@
 
 from tieout.engines.sql import literal, literals
 from tieout.errors import shown
+from tieout.reading.cells import sql_type
 from tieout.reading.schema import Column
 from tieout.reading.table import InputTable
 from tieout.sources.intake import Intake, moment_of
@@ -42,6 +43,8 @@ def _without_left_rows(layout: Layout, table: InputTable, intake: Intake) -> str
     for column in layout.columns:
         parts = literals(part.number for part in table.parts if column.name in part.header.positions)
         has_columns.append(f"coalesce(part in {parts}, false) as has_{column.name}")
+    for column in layout.columns_for_a_close:
+        has_columns.append(f"cast(null as {sql_type(column)}) as {column.name}, false as has_{column.name}")
     rows = f"(select *, {', '.join(has_columns)} from {table.name})"
     for leave in layout.leaves:
         money = {"amount": layout.amount, "currency": "currency"} if leave.has_amount else {}

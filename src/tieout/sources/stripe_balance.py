@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from tieout.engines.sql import literal, literals
+from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import shown
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.money import figure
 from tieout.reading.schema import Column
+from tieout.sources import stripe_cash
 from tieout.sources.intake import Intake
 from tieout.sources.layout import Layout, Versions, optional
 from tieout.sources.stripe_payments import MODE, TEST_MONEY
@@ -20,7 +21,12 @@ _SHARED_COLUMNS = (
     *(optional(name, "text") for name in _CUSTOMER),
     MODE,
 )
-_VERSIONS = Versions(describing=("description", *_CUSTOMER))
+_NET = optional("net", "amount")
+_VERSIONS = Versions(  # A row is given its payout some days after it is made.
+    changing=("payout",),
+    progress=("if(has_payout, payout is not null, null)",),
+    describing=("description", "payout_date", *_CUSTOMER),
+)
 
 ITEMIZED = Layout(
     "Stripe itemized balance change",
@@ -38,6 +44,11 @@ ITEMIZED = Layout(
     amount="gross",
     leaves=(TEST_MONEY,),
     versions=_VERSIONS,
+    columns_for_a_close=(
+        _NET,
+        optional("payout", "id", "automatic_payout_id"),
+        optional("payout_date", "date", "automatic_payout_effective_at automatic_payout_effective_at_utc"),
+    ),
 )
 HISTORY = Layout(
     "Stripe balance history",
@@ -53,6 +64,7 @@ HISTORY = Layout(
     id="id",
     leaves=(TEST_MONEY,),
     versions=_VERSIONS,
+    columns_for_a_close=(_NET, optional("payout", "id", "transfer")),
 )
 
 # The history's types, in the itemized report's words. It tells a dispute from other adjustments only by these signs.
@@ -96,17 +108,35 @@ _CATEGORIES = {  # The kind, and whether the row undoes an earlier one.
 def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
     """Make `stripe_balance`. A row that both layouts hold is taken from the first, which says more."""
     shared = "key, file, line, row_order, created_utc, cast(currency as varchar) as currency, fee, description, "
-    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country"
-    queries = [f"select {shared}, {_OWN_COLUMNS[layout]} from {layout.table}" for layout in layouts]
+    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country, "
+    shared += "net, payout as paid_in"
+    own_columns = {layout: f"{_OWN_COLUMNS[layout]}, {_paid_on(intake, layout)} as paid_on" for layout in layouts}
+    queries = [f"select {shared}, {own_columns[layout]} from {layout.table}" for layout in layouts]
     if len(layouts) > 1:
         first = f"(select key, gross as first_gross, file || ':' || line as first_at from ({queries[0]}))"
         twice = f"({queries[1]}) inner join {first} using (key)"
         intake.refuse(f"{twice} where gross <> first_gross", "key, gross, first_gross, first_at", _other_amount)
         intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
         queries[1] += f" anti join {layouts[0].table} using (key)"
+        second = f"(select key, payout as second_payout, source as second_source from {layouts[1].table})"
+        completed = "coalesce(paid_in, second_payout) as paid_in"
+        if intake.keeps_cash:
+            completed += (
+                ", if(starts_with(category, 'payout'), coalesce(source_id, second_source), source_id) as source_id"
+            )
+        queries[0] = f"select first.* replace ({completed}) from ({queries[0]}) as first left join {second} using (key)"
     intake.engine.create_table("stripe_balance", f"select *, {_CHARGE} as charge from ({' union all '.join(queries)})")
     for layout in layouts:
         intake.cover_days(layout.all_rows, "created_utc")
+
+
+def _paid_on(intake: Intake, layout: Layout) -> str:
+    """SQL for the day of a row's payout, where only a report that has no rows for payouts can tell of it."""
+    if layout == ITEMIZED and intake.keeps_cash:
+        dating = "having count(payout_date) > 0 and count(*) filter (reporting_category = 'payout') = 0"
+        if any(intake.engine.rows(f"select 1 from {layout.all_rows} group by part {dating}")):
+            return "cast(payout_date[:10] as date)"
+    return "cast(null as date)"
 
 
 def convert(intake: Intake) -> None:
@@ -135,7 +165,11 @@ def convert(intake: Intake) -> None:
             date="created_utc",
             is_reversal=literal(undoes and kind.sign < 0),
         )
-    _leave_others(intake)
+    if intake.keeps_cash:
+        kinds = {category: kind.name for category, (kind, _) in _CATEGORIES.items()}
+        stripe_cash.hand_over(intake, f"category in {literals(_CATEGORIES)}", lookup("category", kinds))
+    else:
+        _leave_others(intake)
     _say_what_is_unknown(intake, revenue)
 
 

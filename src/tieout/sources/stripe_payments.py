@@ -53,7 +53,7 @@ PAYMENTS = Layout(
     leaves=(TEST_MONEY, Leave("has_id and id is null and captured is not true", "unfinished payments")),
     versions=Versions(
         changing=(
-            *("status", "captured", "converted_amount", "converted_currency"),
+            *("status", "captured", "converted_amount", "converted_currency", "fee"),
             *("amount_refunded", "converted_amount_refunded", "refunded_date_utc"),
             *("disputed_amount", "dispute_date_utc", "dispute_status"),
         ),
@@ -65,6 +65,7 @@ PAYMENTS = Layout(
         ),
         describing=_CUSTOMER,
     ),
+    columns_for_a_close=(optional("fee", "amount", currency="converted_currency"),),
 )
 
 # `share` is a part of one total as a part of another, to the cent. It is in whole numbers, since DuckDB would divide
@@ -141,6 +142,37 @@ def convert(intake: Intake) -> None:
     _take_charges(intake)
     _take_refunds(intake)
     _take_disputes(intake)
+    _take_cash(intake)
+
+
+def _take_cash(intake: Intake) -> None:
+    """In the currency of the balance. The export has no payouts, and no fees but those of its charges."""
+    shared = {"currency": "coalesce(settled_in, currency)", "party": "coalesce(customer_description, customer_email)"}
+    intake.add_cash(
+        "stripe_charges where payment_status = 'captured'",
+        kind=literal(PAYMENT.name),
+        id="key",
+        date="created_date_utc",
+        amount="coalesce(settled, amount)",
+        fee="fee",
+        **shared,
+    )
+    intake.add_cash(
+        "stripe_refunds where refunded <> 0",
+        kind=literal(REFUND.name),
+        id="key || '-refund'",
+        date="coalesce(refunded_date_utc, created_date_utc)",
+        amount="-coalesce(refunded_as_settled, refunded)",
+        **shared,
+    )
+    intake.add_cash(
+        "stripe_disputes where dispute_status = 'lost'",
+        kind=literal(CHARGEBACK.name),
+        id="key || '-dispute'",
+        date="coalesce(dispute_date_utc, created_date_utc)",
+        amount="-coalesce(disputed_as_settled, disputed)",
+        **shared,
+    )
 
 
 def _take_charges(intake: Intake) -> None:

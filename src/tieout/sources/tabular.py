@@ -38,6 +38,8 @@ class TabularSource(Source):
         present = [layout for title, layout in self._layouts.items() if title in files]
         tables = {}
         for layout in present:
+            if intake.keeps_cash:
+                layout = replace(layout, columns=layout.columns + layout.columns_for_a_close, columns_for_a_close=())
             if len(present) == 1:
                 layout = replace(layout, columns=layout.columns + layout.columns_when_alone)
             tables[layout] = _load(layout, files[layout.title], intake)
