@@ -167,7 +167,7 @@ def _hold_shop_against_processors(intake: Intake) -> None:
 
 def _check_every_row_is_accounted_for(intake: Intake, readings: Sequence[Reading]) -> None:
     """One side is the rows counted in each file, and the other the lines that its source handed over."""
-    tables = "source_orders", "source_movements", "source_cash", "left_rows"
+    tables = "source_orders", "source_movements", "source_cash", "source_invoice_lines", "left_rows"
     lines = " union all ".join(f"select file, line from {table}" for table in tables)
     query = f"select file, count(distinct line) from ({lines}) group by file"
     handed_over: dict[str, int] = dict(intake.engine.rows(query))

@@ -30,6 +30,11 @@ _TABLES = {
     "source_cash": f"kind varchar, id varchar, date varchar, {_MONEY}, fee {AMOUNT_TYPE}, stated_net {AMOUNT_TYPE}, "
     "payout_id varchar, paid_in varchar, paid_on date, party varchar, party_account varchar, text varchar, "
     "reference varchar, is_reversal boolean default false",
+    "source_invoices": "number varchar, is_credit_note boolean, customer varchar, email varchar, reference varchar, "
+    f"issued date, due date, total {AMOUNT_TYPE}, tax {AMOUNT_TYPE}, paid {AMOUNT_TYPE}, open_amount {AMOUNT_TYPE}, "
+    "currency varchar, status varchar",
+    "source_invoice_lines": "number varchar, is_credit_note boolean, description varchar, placement varchar, "
+    f"amount {AMOUNT_TYPE}, tax {AMOUNT_TYPE}, includes_tax boolean",
     "left_rows": f"reason varchar, {_MONEY}",
     "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean",
 }
@@ -85,6 +90,16 @@ class Intake:
         """
         if self.keeps_cash:
             self._add("source_cash", rows, columns)
+
+    def add_invoices(self, rows: str, **columns: str) -> None:
+        """Each invoice and credit note once. `status` is owed, draft or voided; a credit note's amounts are negative.
+
+        `paid` and `open_amount` are what the accounting package says, and null where it does not.
+        """
+        self._add("source_invoices", rows, columns)
+
+    def add_invoice_lines(self, rows: str, **columns: str) -> None:
+        self._add("source_invoice_lines", rows, columns)
 
     def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False) -> None:
         """Say that these rows of a processor are all of its money, from the first day of each file to the last.

@@ -1,0 +1,159 @@
+"""Sales invoices and credit notes, from Xero's export or from any list of them."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from tieout.engines.sql import literal, literals, lookup
+from tieout.errors import shown
+from tieout.reading.date_columns import with_iso_dates
+from tieout.reading.headers import check_header, plain_name
+from tieout.reading.load import load_table
+from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
+from tieout.reading.table import InputTable
+from tieout.settings import SourceSettings
+from tieout.sources import invoice_layouts
+from tieout.sources.intake import Intake, Remark
+from tieout.sources.invoice_layouts import DRAFTS, LIST, SCHEMAS, XERO
+from tieout.sources.invoice_versions import hand_over_each_invoice_once
+from tieout.sources.source import Claim, Source
+
+_INVOICE_TYPES = ("sales_invoice", "invoice", "accrec", "tax_invoice", "si", "rechnung", "factuur", "facture")
+_CREDIT_TYPES = (
+    "sales_credit_note", "credit_note", "credit_memo", "credit", "accreccredit", "adjustment_note", "sc", "gutschrift",
+)  # fmt: skip
+_NOT_SALES = "bill.*|accpay.*|purchase.*|.*payment|estimate|quote|deposit|sales_receipt|refund.*"
+_STATUSES = {
+    "draft": "draft submitted awaiting_approval",
+    "deleted": "deleted",
+    "voided": "voided void cancelled",
+    "paid": "paid closed settled applied deposited paid_in_full",
+    "owed": "awaiting_payment authorised authorized approved open sent viewed unpaid not_paid overdue due not_due "
+    "outstanding issued partial partially_paid part_paid unapplied",
+}
+_STANDING = {word: standing for standing, words in _STATUSES.items() for word in words.split()}
+
+
+class Invoices(Source):
+    name = "invoices"
+    layouts = (XERO, LIST, DRAFTS)
+    holds_revenue = False
+
+    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+        wanted = intake.settings_of(file).layout
+        nearly = None
+        for layout in (XERO, DRAFTS, LIST):
+            if wanted and plain_name(wanted) != plain_name(layout):
+                continue
+            part = intake.files.open_part(file, SCHEMAS[layout], intake.settings_of(file))
+            evidence, lacks = len(part.header.candidates), tuple(column.name for column in part.header.missing)
+            if wanted or (layout == XERO and not lacks):
+                return Claim(file, layout, evidence, () if wanted else lacks)
+            if layout == DRAFTS and not lacks and invoice_layouts.is_file_to_import(part):
+                return Claim(file, layout, evidence)
+            if layout == LIST and len(lacks) < 2 and invoice_layouts.is_list_of_invoices(part):
+                # Such a list also has all that a bank's table needs, so a word that settles it must weigh more.
+                if invoice_layouts.speaks_of_invoices(part):
+                    nearly = Claim(file, layout, evidence + 10, lacks, is_general=True)
+                elif not lacks:
+                    nearly = Claim(file, layout, evidence, is_general=True)
+        return nearly
+
+    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        readings, queries = [], []
+        for number, claim in enumerate(claims):
+            with intake.problems.collecting():
+                part, rows = _load(claim, f"invoice_file_{number}", intake)
+                readings.append(part.reading)
+                if claim.layout == DRAFTS:
+                    _leave_drafts(claim, rows, intake)
+                else:
+                    queries.append(_in_common_columns(claim, part, rows, number))
+        if queries and not intake.problems.count:
+            intake.engine.create_table("invoice_rows_as_read", " union all by name ".join(queries))
+            _keep_sales(intake)
+            if not intake.problems.count:
+                hand_over_each_invoice_once("invoice_rows", intake)
+        return readings
+
+
+def _load(claim: Claim, name: str, intake: Intake) -> tuple[Part, str]:
+    """One file, under its own settings. Also gives the name of its rows, whose dates are ISO text."""
+    settings: SourceSettings = intake.settings_of(claim.file)
+    settings = msgspec.structs.replace(settings, defaults={"currency": intake.currency.code} | settings.defaults)
+    part = intake.files.open_part(claim.file, SCHEMAS[claim.layout], settings)
+    check_header(part.reading.file, part.header, settings, needs_dates=True)
+    part.reading.table = claim.layout
+    intake.warn(*part.warnings)
+    table = InputTable(intake.engine, f"{name}_typed", part.header.schema, settings, [part], intake.problems)
+    load_table(table, keeps_clock=True)
+    intake.engine.create_view(name, with_iso_dates(table))
+    return part, name
+
+
+def _leave_drafts(claim: Claim, rows: str, intake: Intake) -> None:
+    intake.leave(rows, reason="'invoices to import, which may never have been raised'")
+    intake.warn(
+        f"{claim.file.name} is a file to import into an accounting package, so its invoices are not counted. "
+        "Import it, export the invoices from the package, and put that export in its place."
+    )
+
+
+def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
+    """A query for a file's rows. With `repeats_total`, equal amounts of one invoice are its total said again."""
+    is_xero = claim.layout == XERO
+    repeats_total = is_xero or "total" in plain_name(part.header.name_of("total"))
+    return f"""
+        select
+            * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
+            {"" if is_xero else "total as line_amount, tax as line_tax,"}
+            invoice_number as number, cast(invoice_date[:10] as date) as issued, cast(due_date[:10] as date) as due,
+            cast(type as varchar) as type, cast(status as varchar) as status, cast(currency as varchar) as currency,
+            {literal(is_xero)} as is_xero, {literal(repeats_total)} as repeats_total,
+            {number * LINES_PER_FILE} + line as row_order
+        from {rows}
+    """
+
+
+def _keep_sales(intake: Intake) -> None:
+    """Make `invoice_rows` of the rows that are of a sales invoice or a credit note, and leave the others."""
+    standing = lookup("status", _STANDING, "if(status is null or starts_with(status, 'overdue'), 'owed', null)")
+    why_left = f"""
+        case
+            when regexp_full_match(type, {literal(_NOT_SALES)}) then 'bills, payments and other rows that are no sale'
+            when type not in {literals(_INVOICE_TYPES + _CREDIT_TYPES)} then 'unfamiliar'
+            when number is null and issued is null and total is null then 'headings and remarks'
+            when number is null and standing in ('draft', 'deleted') then 'drafts with no number'
+        end
+    """
+    judged = f"""
+        select *, {standing} as standing, {why_left} as why_left,
+            coalesce(type in {literals(_CREDIT_TYPES)}, false) as is_called_credit
+        from invoice_rows_as_read
+    """
+    intake.engine.create_table("invoice_rows_judged", judged)
+    intake.engine.create_view("invoice_rows", "from invoice_rows_judged where why_left is null")
+    left, money = "invoice_rows_judged where why_left", {"amount": "line_amount", "currency": "currency"}
+    intake.leave(f"{left} <> 'unfamiliar'", reason="why_left", **money)
+    intake.leave(f"{left} = 'unfamiliar'", reason="type", **money)
+    unfamiliar = [
+        Remark("why_left = 'unfamiliar'", "file || ': rows of the type ''' || type || ''' are not read as invoices.'"),
+        Remark(
+            "why_left is null and standing is null",
+            "file || ': invoices with the unfamiliar status ''' || status || ''' are taken to be owed.'",
+        ),
+    ]
+    intake.warn(*intake.remarks("invoice_rows_judged", unfamiliar))
+    blank = "case when number is null then 'number' when customer is null then 'customer' when issued is null "
+    blank += "then 'date' when total is null then 'amount' end"
+    intake.refuse(
+        f"invoice_rows where {blank} is not null",
+        f"number, {blank}",
+        lambda number, lacking: (
+            f"{f'invoice {shown(number)}' if number else 'this invoice'} has no {lacking}",
+            "Fill it in, or remove the row.",
+        ),
+    )
+
+
+SOURCE = Invoices()
