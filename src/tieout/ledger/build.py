@@ -3,10 +3,8 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
 
 from tieout import progress
 from tieout.engines import Engine
@@ -18,7 +16,7 @@ from tieout.ledger.checks import tie_out
 from tieout.ledger.flags import find_exceptions, flag_warnings
 from tieout.ledger.kinds import COUNTED, KINDS, PAYMENT, Kind
 from tieout.ledger.left_out import LeftOut, left_out_warning, read_left_out
-from tieout.ledger.period import Period
+from tieout.ledger.period import Period, Span
 from tieout.ledger.steps import SAVED_FILES, Runner
 from tieout.money import Currency, total
 from tieout.settings import Settings
@@ -35,11 +33,6 @@ class Inputs:
     row_count: int  # Of all the tables.
     warnings: Sequence[str] = ()
     caveats: Sequence[str] = ()  # What the sources could not know.
-
-
-class Span(NamedTuple):
-    first: date
-    last: date
 
 
 @dataclass(frozen=True)

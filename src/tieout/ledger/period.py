@@ -4,8 +4,17 @@ import calendar
 import re
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from tieout.errors import InputError, Problem, shown
+
+
+class Span(NamedTuple):
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,20 @@ class Period:
         if self.first and self.last:
             return f"{self.first} to {self.last}"
         return f"from {self.first}" if self.first else f"up to {self.last}" if self.last else "all dates"
+
+    @property
+    def first_or_min(self) -> date:
+        return self.first or date.min
+
+    @property
+    def last_or_max(self) -> date:
+        return self.last or date.max
+
+    def holds(self, day: date) -> bool:
+        return self.first_or_min <= day <= self.last_or_max
+
+    def meets(self, days: Span) -> bool:
+        return days.first <= self.last_or_max and self.first_or_min <= days.last
 
 
 def read_period(name: str | None, first: date | str | None, last: date | str | None) -> Period:

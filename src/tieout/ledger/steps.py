@@ -45,12 +45,17 @@ class Step:
 
 
 def read_steps() -> dict[str, Step]:
-    steps = list(_steps_of_kinds())
-    for layer in LAYERS:
-        for file in files("tieout.ledger").joinpath("sql", layer).iterdir():
+    steps = [*_steps_of_kinds(), *steps_in("tieout.ledger", LAYERS).values()]
+    return {step.name: step for step in sorted(steps, key=lambda step: step.name)}
+
+
+def steps_in(package: str, layers: Sequence[str]) -> dict[str, Step]:
+    steps = []
+    for layer in layers:
+        for file in files(package).joinpath("sql", layer).iterdir():
             if file.name.endswith(".sql"):
                 steps.append(Step(layer, file.name.removesuffix(".sql"), file.read_text(encoding="utf-8")))
-    return {step.name: step for step in sorted(steps, key=lambda step: step.name)}
+    return {step.name: step for step in steps}
 
 
 def relations_read(query: str) -> list[str]:
@@ -68,9 +73,15 @@ class Runner:
     """Builds steps in one engine, each at most once. Saved ones are written to `folder`."""
 
     def __init__(
-        self, engine: Engine, currency: Currency, values: Mapping[str, str], folder: Path | None = None
+        self,
+        engine: Engine,
+        currency: Currency,
+        values: Mapping[str, str],
+        folder: Path | None = None,
+        steps: Mapping[str, Step] | None = None,
     ) -> None:
-        self.engine, self.steps, self._folder = engine, read_steps(), folder
+        """`steps` are the ledger's own, unless others are given."""
+        self.engine, self.steps, self._folder = engine, steps or read_steps(), folder
         self.values = _values_of_kinds() | _values_of_currency(currency) | dict(values)
         self.row_count = sys.maxsize  # Of the inputs, where that is known.
         self._built: set[str] = set()
