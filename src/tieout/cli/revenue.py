@@ -128,25 +128,3 @@ def import_(
         say(f"{title}:" if tallies else f"{title} nothing.")
         say_table((each.kind, counted(each.rows, "row"), each.amount, each.currency) for each in tallies)
     say(*(f"Note: {caveat}" for caveat in result.caveats), f"Wrote the tables to {result.output_dir}")
-
-
-def match(
-    book: Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")],
-    workspace: Workspace = None,
-    input_dir: In = None,
-    out: Out = None,
-    config: Config = None,
-    strict: Strict = False,
-) -> None:
-    """Match the billing book to invoices and cash.
-
-    Example: tieout match books --book output/book_extract.json
-    """
-    from tieout.receivables import run
-
-    result = run.match(workspace, book=book, input_dir=input_dir, output_dir=out, config=config)
-    rows = ((each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts)
-    say_table([("verdict", "placements", "at stake", ""), *rows])
-    say(f"Linked to no placement: {counted(result.unlinked_order_count, 'order')}.")
-    say(f"Open {result.output_dir / 'bill_to_cash.html'}")
-    finish(result.warnings, strict=strict)
