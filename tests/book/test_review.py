@@ -238,3 +238,13 @@ def test_read_book_refuses_what_is_not_as_written(office, old, new, message):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         read_book(path)
+
+
+def test_the_headline_separates_billable_fees_that_are_placed(office):
+    stages = {"placed": 100, "Placed ": 20, "offered": 3, "fell_through": 4000, None: 50000}
+    office.holds(*({"stage": stage, "fee_amount": fee} for stage, fee in stages.items()), {"client_id": "nobody"})
+    office.extract()
+    page = (office.folder / "book_review.html").read_text(encoding="utf-8")
+    assert "<dt>Billable and placed</dt><dd>120.00</dd>" in page
+    assert "<dt>Billable, but not placed</dt><dd>54,003.00</dd>" in page
+    assert "<dt>Billable, but fell through</dt><dd>4,000.00</dd>" in page

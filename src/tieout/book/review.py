@@ -11,7 +11,7 @@ from tieout.book.assessment import Assessment, Subtotal
 from tieout.book.changes import Changes
 from tieout.book.contract import Totals
 from tieout.book.drift import Drift
-from tieout.book.rules import HOLD_WORDS, AccountVerdict, HoldReason
+from tieout.book.rules import HOLD_WORDS, AccountVerdict, HoldReason, plain_stage
 from tieout.book.spooled_list import SpooledList
 from tieout.book.store import Mode
 from tieout.errors import shown
@@ -47,6 +47,13 @@ class Billable(Struct):
     by_industry: list[NamedSubtotal]
     by_stage: list[NamedSubtotal]
     by_account: list[AccountVerdict]
+
+    def split_at(self, stage: str) -> tuple[Subtotal, Subtotal]:
+        """What is at that stage, and what is at any other."""
+        at_stage, elsewhere = Subtotal(), Subtotal()
+        for subtotal in self.by_stage:
+            (at_stage if plain_stage(subtotal.name) == stage else elsewhere).add(subtotal.placements, subtotal.fees)
+        return at_stage, elsewhere
 
 
 class Review(Struct):

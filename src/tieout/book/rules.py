@@ -12,6 +12,8 @@ from tieout.placemint.records import Account, Placement
 
 HoldReason = Literal["account_deleted", "account_inactive", "account_status_unknown", "account_not_found"]
 
+PLACED, FELL_THROUGH = "placed", "fell_through"
+
 HOLD_WORDS: dict[HoldReason, str] = {
     "account_deleted": "Account deleted",
     "account_inactive": "Account inactive",
@@ -50,6 +52,11 @@ def _hold_reason(account: Account, trading_statuses: Collection[str]) -> HoldRea
     if status and status in map(str.lower, trading_statuses):
         return None
     return "account_inactive" if status == "inactive" else "account_status_unknown"
+
+
+def plain_stage(stage: str | None) -> str:
+    """A stage as it is compared with PLACED and FELL_THROUGH."""
+    return (stage or "").strip().lower()
 
 
 def fee_of(placement: Placement) -> Decimal | None:

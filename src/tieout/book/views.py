@@ -8,7 +8,7 @@ from tieout.book.changes import Change
 from tieout.book.contract import EXTRACT, Row
 from tieout.book.drift import Drift
 from tieout.book.review import REVIEW, NamedSubtotal, Review
-from tieout.book.rules import HOLD_WORDS
+from tieout.book.rules import FELL_THROUGH, HOLD_WORDS, PLACED
 from tieout.money import figure
 from tieout.reports.html import write_page
 from tieout.reports.model import Cell, Headline, Notice, Page, Section, Table, cell_text, counted
@@ -21,14 +21,17 @@ _MODE_WORDS = {"full": "in full", "resumed": "in full, over more than one run", 
 
 def write_review_page(path: Path, review: Review, assessment: Assessment, currency: str) -> None:
     totals, holds, read = review.totals, review.holds, review.read
-    fell_through = next((subtotal for subtotal in review.billable.by_stage if subtotal.name == "fell_through"), None)
+    placed, not_placed = review.billable.split_at(PLACED)
+    fell_through, _ = review.billable.split_at(FELL_THROUGH)
     headlines = [
         Headline("Billable fees", totals.fee_total_billable, counted(totals.billable_count, "placement"), "lead"),
+        Headline("Billable and placed", placed.fees, counted(placed.placements, "placement")),
+        Headline("Billable, but not placed", not_placed.fees, counted(not_placed.placements, "placement")),
         Headline("Fees on hold", holds.fees, counted(holds.placements, "placement")),
         Headline("Placements on the book", totals.placement_count, f"and {assessment.retired.count:,} retired"),
     ]
-    if fell_through:
-        detail = f"{counted(fell_through.placements, 'placement')}: check before invoicing"
+    if fell_through.placements:
+        detail = f"{counted(fell_through.placements, 'placement')} of those not placed"
         fees = fell_through.fees
         headlines.append(Headline("Billable, but fell through", fees, detail, "alert" if fees else "plain"))
     sections: list[Section | tuple[Section, Section]] = [
