@@ -13,6 +13,7 @@ import pytest
 
 import tieout
 from tieout.placemint.clock import Clock
+from tieout.sandbox.months import move_on
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant
 
@@ -143,3 +144,20 @@ def test_the_sandbox_command_prints_what_the_extract_needs(cli, tmp_path):
             sandbox.terminate()
     assert json.loads((tmp_path / "output" / "book_review.json").read_bytes())["drift"]["accounts"]
     assert cli("sandbox", "--fault", "gremlins").returncode == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="On Windows the variables are printed for PowerShell")
+def test_a_sandbox_moves_on_alike_when_restarted_and_while_it_runs(cli, tmp_path):
+    tenant = make_tenant(60)
+    months = [move_on(tenant), move_on(tenant)]
+    with start("sandbox", "--placements", "60", "--months", "1") as sandbox:
+        try:
+            env = dict(shlex.split(sandbox.stdout.readline())[1].split("=", 1) for _ in range(4))
+            hint = sandbox.stdout.readline().partition("pass: tieout")[2].split()
+            assert cli(*hint).stdout == f"{months[1]}\n"
+            cli("extract", env=env)
+        finally:
+            sandbox.terminate()
+    rows = json.loads((tmp_path / "output" / "book_extract.json").read_bytes())["placements"]
+    assert [row["stage"] for row in rows] == [each["stage"] for each in tenant.placements if not each["is_deleted"]]
+    assert cli("sandbox", "--move-on").returncode == 2

@@ -1,6 +1,7 @@
 import httpx2
 import pytest
 
+from tieout.sandbox.months import move_on
 from tieout.sandbox.tenant import make_tenant
 
 
@@ -60,3 +61,25 @@ def test_a_token_lives_sixty_seconds(office):
     rude = Rude(office)
     assert [rude.get(pause=pause).status_code for pause in (59, 1)] == [200, 401]
     rude.http.close()
+
+
+def test_a_month_is_seeded_and_changes_what_it_says(office):
+    office.extract()
+    before = office.rows()
+    month = office.sandbox.move_on()
+    office.extract(incremental=True)
+    after = office.rows()
+    assert office.read() == office.expected()
+    assert all([month.added, month.advanced, month.fell_through, month.renamed, month.merged])
+    assert set() < after.keys() - before.keys() <= set(month.added)
+    changed = {key: {id for id in before if before[id][key] != after[id][key]} for key in ("stage", "client_id")}
+    assert changed["stage"] == {*month.advanced, *month.fell_through}
+    assert "placed" in {before[id]["stage"] for id in month.fell_through}
+    assert {before[id]["client_id"]: after[id]["client_id"] for id in changed["client_id"]} == month.merged
+    assert not {row["client_name"] for row in before.values()} & {
+        row["client_name"] for row in after.values() if row["client_id"] in month.renamed
+    }
+    again = make_tenant(450)
+    assert (move_on(again), again.placements) == (month, office.tenant.placements)
+    assert move_on(make_tenant(450, seed=2)) != month
+    assert move_on(make_tenant(0)).added == ["plc_00001"]

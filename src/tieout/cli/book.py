@@ -86,6 +86,12 @@ def sandbox(
         list[str] | None,
         typer.Option(metavar="NAME[=TIMES][@ENDPOINT]", help="Misbehave. May be repeated; --fault list names them."),
     ] = None,
+    months: Annotated[
+        int, typer.Option(min=0, max=60, metavar="N", help="Start with the book as it stands this many months on.")
+    ] = 0,
+    move_on: Annotated[
+        bool, typer.Option("--move-on", help="Let a month pass in the sandbox that is running on --port.")
+    ] = False,
 ) -> None:
     """Serve a made-up Placemint on this machine.
 
@@ -94,15 +100,21 @@ def sandbox(
     Example: tieout sandbox --placements 5000 --fault 429 --fault drop=2
     """
     from tieout.sandbox.faults import LASTING, PASSING, parse_fault
-    from tieout.sandbox.server import serve
+    from tieout.sandbox.server import ask_to_move_on, serve
     from tieout.sandbox.tenant import make_tenant
     from tieout.scratch import scratch_folder
 
     if fault == ["list"]:
         return say_table((PASSING | LASTING).items())
+    if move_on and not port:
+        raise typer.BadParameter("give the --port of the running sandbox too.", param_hint="--move-on")
+    if move_on:
+        return say(str(ask_to_move_on(port)))
     faults = [parse_fault(text) for text in fault or ()]
     tenant = make_tenant(placements, seed)
     with scratch_folder() as folder, serve(tenant, port=port, faults=faults, order=order) as served:
+        for _ in range(months):
+            served.move_on()
         snapshot = folder / "account_book.json"
         write_json(snapshot, tenant.snapshot())
         say(
@@ -110,7 +122,8 @@ def sandbox(
             _export("PM_CLIENT_ID", served.client_id),
             _export("PM_CLIENT_SECRET", served.client_secret),
             _export("ACCOUNT_BOOK_FILE", str(snapshot)),
-            "# Paste these into another terminal, and run: tieout extract. Ctrl-C stops the sandbox.",
+            "# Paste these into another terminal, and run: tieout extract. Ctrl-C stops the sandbox. "
+            f"To let a month pass: tieout sandbox --move-on --port {served.url.rpartition(':')[2]}",
         )
         with suppress(KeyboardInterrupt):
             for requests, findings in served.runs():

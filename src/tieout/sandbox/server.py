@@ -11,15 +11,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import httpx2
 import msgspec
 
 from tieout.errors import RunError
 from tieout.placemint.clock import Clock
 from tieout.sandbox.audit import Request, audit
 from tieout.sandbox.faults import Fault, Reply, damaged_page, reply_instead
+from tieout.sandbox.months import Month, move_on
 from tieout.sandbox.tenant import Order, Tenant
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
+_MOVE_ON = "/sandbox/move-on"  # No part of Placemint, and so in no audit.
 _ENDPOINTS = {"POST /oauth/token": "token", "GET /api/placements": "placements", "GET /api/clients": "clients"}
 
 
@@ -37,6 +40,11 @@ class Sandbox:
     log: list[Request] = field(default_factory=list)
     tokens: dict[str, float] = field(default_factory=dict)  # When each dies.
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def move_on(self) -> Month:
+        """Let a month pass, between two requests."""
+        with self.lock:
+            return move_on(self.tenant)
 
     def end_run(self) -> tuple[list[Request], list[str]]:
         """The requests since the last call, and the audit's findings on them."""
@@ -142,6 +150,15 @@ def serve(
             server.shutdown()
 
 
+def ask_to_move_on(port: int) -> Month:
+    """Let a month pass in the sandbox that another process serves."""
+    try:
+        reply = httpx2.post(f"http://127.0.0.1:{port}{_MOVE_ON}", trust_env=False, timeout=600)
+        return msgspec.json.decode(reply.content, type=Month)
+    except (httpx2.HTTPError, msgspec.DecodeError):
+        raise RunError(f"No sandbox answers on port {port}. Give the port that tieout sandbox printed.") from None
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -156,6 +173,16 @@ class _Handler(BaseHTTPRequestHandler):
         with self.served.lock:
             reply, faults = self.served.answer(request)
             body = reply.body if isinstance(reply.body, bytes) else _ENCODER.encode(reply.body)
+        self._send(reply, body, faults)
+
+    def do_POST(self) -> None:
+        if self.path == _MOVE_ON:
+            self.close_connection = True
+            self._send(Reply(200), _ENCODER.encode(self.served.move_on()), set())
+        else:
+            self.do_GET()
+
+    def _send(self, reply: Reply, body: bytes, faults: set[str]) -> None:
         if "timeout" in faults:
             self.connection.recv(1, socket.MSG_PEEK)  # Until the client gives up.
         self.close_connection |= not reply.status or "cut-short" in faults
@@ -172,9 +199,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(sent)
-
-    def do_POST(self) -> None:
-        self.do_GET()
 
     def _request(self) -> Request:
         url, length = urlsplit(self.path), self.headers.get("Content-Length", "")

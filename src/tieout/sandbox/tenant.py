@@ -54,6 +54,8 @@ class Tenant:
     unlisted: set[str] = field(default_factory=set)  # Accounts that only a look-up by id finds.
     stale_accounts: list[Json] = field(default_factory=list)
     now: datetime = _LAST_STAMP
+    seed: int = 1
+    months_passed: int = 0
     _listings: dict[tuple[str, str, str], list[Json]] = field(default_factory=dict, repr=False)
 
     def snapshot(self) -> Json:
@@ -87,7 +89,7 @@ class Tenant:
 
 
 def make_tenant(placements: int, seed: int = 1) -> Tenant:
-    random, tenant = Random(seed), Tenant([], [])
+    random, tenant = Random(seed), Tenant([], [], seed=seed)
     account_count = max(12, min(placements // 7, 1000 + placements // 50))
     cases = chain(_CASES, cycle(case for case in _CASES if case != "unlisted"))
     for number in range(1, account_count + 1):
@@ -97,21 +99,29 @@ def make_tenant(placements: int, seed: int = 1) -> Tenant:
     for number in range(1, placements + 1):
         account = tenant.accounts[number - 1] if number <= account_count else random.choice(tenant.accounts)
         account = never_issued if number % 173 == 0 else account
-        # Salary times commission, in cents.
-        cents = random.randrange(280, 1400) * random.choice((1500, 1750, 1825, 2000, 2250))
-        tenant.placements.append(
-            {
-                "id": f"plc_{number:05}",
-                "client_id": account["id"],
-                "candidate_name": f"{random.choice(_GIVEN_NAMES)} {random.choice(_FAMILY_NAMES)}",
-                "role_title": random.choice(_ROLES[account["industry"]]),
-                "stage": random.choice(_STAGES),
-                "fee_amount": None if number % 43 == 0 else Decimal(0 if number % 89 == 0 else cents).scaleb(-2),
-                "is_deleted": number % 47 == 0,
-                "updated_at": _random_stamp(random),
-            }
-        )
+        tenant.placements.append(make_placement(random, number, account))
     return tenant
+
+
+def make_placement(random: Random, number: int, account: Json) -> Json:
+    # Salary times commission, in cents.
+    cents = random.randrange(280, 1400) * random.choice((1500, 1750, 1825, 2000, 2250))
+    return {
+        "id": f"plc_{number:05}",
+        "client_id": account["id"],
+        "candidate_name": f"{random.choice(_GIVEN_NAMES)} {random.choice(_FAMILY_NAMES)}",
+        "role_title": random.choice(_ROLES[account["industry"]]),
+        "stage": random.choice(_STAGES),
+        "fee_amount": None if number % 43 == 0 else Decimal(0 if number % 89 == 0 else cents).scaleb(-2),
+        "is_deleted": number % 47 == 0,
+        "updated_at": _random_stamp(random),
+    }
+
+
+def make_new_name(random: Random, industry: str) -> str:
+    """A name that no account of a new tenant has."""
+    trade = random.choice(_split(_INDUSTRIES[industry][0]))
+    return f"{random.choice(_FAMILY_NAMES)} {random.choice(_TOWNS)} {trade} {random.choice(_SUFFIXES)}"
 
 
 def _add_account(tenant: Tenant, random: Random, number: int, case: str) -> None:
