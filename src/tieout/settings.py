@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 FILE_NAME = "tieout.toml"
 OptionalPath = str | Path | None
+AccountName = Annotated[str, Meta(min_length=1)] | int
 _TYPE_WORDS = {
     "str": "text in quotes", "int": "a whole number", "decimal": "a decimal number", "bool": "true or false",
     "object": "a table of keys", "array": "a list in [ ]", "date": "a date",
@@ -95,6 +96,24 @@ class Company(Struct, frozen=True):
 
 class CloseSettings(Struct, frozen=True):
     payout_days: Annotated[int, Meta(ge=0, le=366)] = 10
+    payments_table: Literal["same money", "other money"] | None = None  # Beside downloads of the same dates.
+
+
+class Chart(Struct, frozen=True):
+    """The firm's own name or code for each account of the journal."""
+
+    sales: AccountName | None = None
+    tax: AccountName | None = None
+    refunds: AccountName | None = None
+    chargebacks: AccountName | None = None
+    fees: AccountName | None = None
+    reserves: AccountName | None = None
+    in_transit: AccountName | None = None
+    exchange_differences: AccountName | None = None
+    suspense: AccountName | None = None
+    clearing: AccountName | dict[str, AccountName] | None = None  # One for all, or by the source's account.
+    leave_out: tuple[str, ...] = ()
+    no_tax_rate: str | None = None
 
 
 class Segments(Struct, frozen=True):
@@ -124,6 +143,7 @@ class Settings(Struct, frozen=True):
     company: Company = Company()
     sources: dict[str, SourceSettings] = {}  # By pattern.
     close: CloseSettings = CloseSettings()
+    accounts: Chart = Chart()
     customers: TableSettings = TableSettings()
     orders: TableSettings = TableSettings()
     payments: PaymentSettings = PaymentSettings()
