@@ -10,6 +10,7 @@ from tieout.engines.duck import open_duck
 from tieout.errors import InputError
 from tieout.money import Currency
 from tieout.reading.part import TableFile
+from tieout.receivables.invoice_reading import read_invoices
 from tieout.settings import SourceSettings
 from tieout.sources import invoices
 from tieout.sources.intake import Intake
@@ -145,3 +146,13 @@ def test_other_tables_are_not_claimed(given):
         *tables,
     )
     assert [invoices.SOURCE.claim(file, intake) for file in files] == [None] * (4 + 6)
+
+
+def test_records_hold_their_lines_and_what_the_package_says(read):
+    read("number", (AGENCY / "SalesInvoices.csv").read_text())
+    by_number = {each.number: each for each in read_invoices(read.intake)}
+    invoice, note = by_number["INV-1010"], by_number["CN-8028"]
+    assert [(line.amount, line.at) for line in invoice.lines] == [(5400, "0.csv:11"), (Decimal("15779.78"), "0.csv:12")]
+    assert (invoice.customer, invoice.due, invoice.settled) == ("Stanwood Engineering Ltd", date(2024, 7, 10), 0)
+    assert (note.is_credit_note, note.reference, note.total, note.open_amount) == (True, "INV-1028", -720, -720)
+    assert sum(not each.counts for each in by_number.values()) == 3
