@@ -67,7 +67,17 @@ class PaymentSettings(TableSettings, frozen=True):
 
 class RateSettings(TableSettings, frozen=True):
     per_usd: bool | None = None
+    per_base: bool | None = None  # The same, under a name that suits any base.
     max_age_days: Annotated[int, Meta(ge=0, le=100_000)] = 35
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if {self.per_usd, self.per_base} == {True, False}:
+            raise ValueError("per_usd and per_base mean the same, and so cannot differ")
+
+    @property
+    def divides(self) -> bool | None:
+        return self.per_usd if self.per_base is None else self.per_base
 
 
 class SourceSettings(TableSettings, frozen=True):

@@ -16,6 +16,7 @@ from tieout.reading.cells import AMOUNT_TYPE, declare_words
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import TableFile
 from tieout.settings import SourceSettings
+from tieout.sources.rate_files import RatePart
 from tieout.sources.statement import Statement
 
 _LOCATION = "source varchar, account varchar, file varchar, line bigint, row_order bigint, batch integer"
@@ -56,6 +57,7 @@ class Intake:
         self.currency, self.keeps_cash = currency, keeps_cash
         self.problems = Problems()
         self.statements: list[Statement] = []
+        self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
         self.caveats: list[str] = []
         self.warnings: list[str] = []
         self.source = ""  # The name of the one that is being read.

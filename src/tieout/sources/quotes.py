@@ -1,19 +1,20 @@
 """The rows of a file of rates, in either layout, as quotes: so much of one currency costs so much of another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from tieout.errors import Problem, Problems, shown
+from tieout.errors import Problem, shown
 from tieout.reading.date_columns import with_days
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
 from tieout.reading.rate_numbers import RateNumbers
 from tieout.reading.table import InputTable
 from tieout.settings import RateSettings, setting_advice
-from tieout.sources.schemas import BARE_RATES, DIVIDING_RATES, MULTIPLYING_RATES, QUOTE_CURRENCIES
+from tieout.sources.schemas import BARE_RATES, QUOTE_CURRENCIES, dividing_titles, multiplying_titles, rate_title
 
 _ONE = Decimal(1)
 _GAPS = ("", "N/A", "NA", "ND", ".", "-")  # How central banks mark a day without a rate.
@@ -46,22 +47,32 @@ class _Row(NamedTuple):
     cells: dict[str, str | None]  # By column.
 
 
-def read_quotes(table: InputTable, settings: RateSettings) -> Iterator[Quote]:
+def read_quotes(table: InputTable, company: str, settings: RateSettings) -> Iterator[Quote]:
+    """`company` is the currency that the rates are wanted in."""
     for part, rows in _rows_by_part(table).items():
         names = [column.name for column in table.schema.of_type("rate")]
         texts = {text for row in rows for name in names if not _is_gap(text := row.cells[name]) and text}
-        numbers = RateNumbers(part, texts, settings.decimal, table.problems)
+        numbers = RateNumbers(part, texts, table.settings.decimal, table.problems)
         if table.schema.wide_columns:
-            yield from _per_euro(part, rows, numbers)
+            yield from _per_euro(part, rows, numbers, company)
         else:
-            yield from _per_row(part, rows, numbers, settings, table.problems)
+            yield from _per_row(part, rows, numbers, table, company, divides(part, company, settings))
 
 
-def divides(part: Part, settings: RateSettings) -> bool:
+def rate_column(part: Part) -> str:
+    return part.header.schema.columns[1].name
+
+
+def title_of_rates(part: Part) -> str:
+    """What the file calls its rates."""
+    return part.header.name_of(rate_column(part))
+
+
+def divides(part: Part, company: str, settings: RateSettings) -> bool:
     """Whether the file's rates are units of their currency for one of their base."""
-    if settings.per_usd is not None:
-        return settings.per_usd
-    return _is_titled(part, DIVIDING_RATES) or is_pair(part)
+    if settings.divides is not None:
+        return settings.divides
+    return _is_titled(part, dividing_titles(company) + dividing_titles("USD")) or is_pair(part)
 
 
 def is_pair(part: Part) -> bool:
@@ -76,7 +87,20 @@ def is_bare(part: Part) -> bool:
 
 
 def _is_titled(part: Part, titles: tuple[str, ...]) -> bool:
-    return plain_name(part.header.name_of("usd_rate")) in map(plain_name, titles)
+    return plain_name(title_of_rates(part)) in map(plain_name, titles)
+
+
+def _base_in_title(part: Part, company: str) -> str | None:
+    bases = (base for base in (company, "USD") if _is_titled(part, multiplying_titles(base) + dividing_titles(base)))
+    return next(bases, None)
+
+
+def _unstated_base(part: Part, rows: list[_Row], company: str) -> str:
+    """The company's currency. If the file gives that a rate of its own, the dollar, as is most usual."""
+    column = rate_column(part)
+    own_rates = [row.cells[column] for row in rows if row.cells["currency"] == company and not row.cells["base"]]
+    has_own_rate = any(text and not re.fullmatch("1([.,]0*)?", text) for text in own_rates)
+    return "USD" if column == rate_title("USD") or (has_own_rate and is_bare(part)) else company
 
 
 def _is_gap(text: str | None) -> bool:
@@ -96,25 +120,26 @@ def _rows_by_part(table: InputTable) -> dict[Part, list[_Row]]:
 
 
 def _per_row(
-    part: Part, rows: list[_Row], numbers: RateNumbers, settings: RateSettings, problems: Problems
+    part: Part, rows: list[_Row], numbers: RateNumbers, table: InputTable, company: str, is_dividing: bool
 ) -> Iterator[Quote]:
-    title, is_series = part.header.name_of("usd_rate"), "currency" not in part.header.positions
-    is_dividing, names_usd = divides(part, settings), _is_titled(part, MULTIPLYING_RATES + DIVIDING_RATES)
+    column, title, is_series = rate_column(part), title_of_rates(part), "currency" not in part.header.positions
+    base_in_title = _base_in_title(part, company)
+    usual_base = base_in_title or _unstated_base(part, rows, company)
     for file, line, day, cells in rows:
-        where, currency, base = f"{file}:{line}", cells["currency"], cells["base"] or "USD"
-        if is_series and _is_gap(cells["usd_rate"]):
+        where, currency, base = f"{file}:{line}", cells["currency"], cells["base"] or usual_base
+        if is_series and _is_gap(cells[column]):
             part.reading.skip("no rate")
             continue
-        if names_usd and base == currency:  # As in the pair EUR/USD, whose base is the euro.
-            base = "USD"
-        if base != "USD" and names_usd:
-            found = f"the base is {shown(base)}, but {shown(title)} says that rates are against USD"
-            advice = setting_advice("fx_rates", "columns", settings.columns | {"base": ""})
+        if base_in_title and base == currency:  # As in the pair EUR/USD, whose base is the euro.
+            base = base_in_title
+        if base_in_title and base != base_in_title:
+            found = f"the base is {shown(base)}, but {shown(title)} says that rates are against {base_in_title}"
+            advice = setting_advice(table.schema.name, "columns", table.settings.columns | {"base": ""})
             remedy = "If they are against the base, rename that column to rate."
             remedy += f" If not: {advice}" if "base" in part.header.positions else ""
-            problems.add([Problem(where, found, remedy, part.header.name_of("base"))])
+            table.problems.add([Problem(where, found, remedy, part.header.name_of("base"))])
             continue
-        rate = numbers.read(cells["usd_rate"], where, title, currency if is_dividing else base)
+        rate = numbers.read(cells[column], where, title, currency if is_dividing else base)
         has_units = any(character.isdigit() for character in cells["units"] or "")  # Not words, like "USD per EUR".
         units = numbers.read(cells["units"], where, part.header.name_of("units")) if has_units else _ONE
         if currency and rate and units:
@@ -122,7 +147,7 @@ def _per_row(
             yield Quote(units, currency, price, base, day, part, file, line)
 
 
-def _per_euro(part: Part, rows: list[_Row], numbers: RateNumbers) -> Iterator[Quote]:
+def _per_euro(part: Part, rows: list[_Row], numbers: RateNumbers, company: str) -> Iterator[Quote]:
     """The European Central Bank's layout: a row for each day, and in each column the units for one euro."""
     for file, line, day, cells in rows:
         where = f"{file}:{line}"
@@ -131,7 +156,9 @@ def _per_euro(part: Part, rows: list[_Row], numbers: RateNumbers) -> Iterator[Qu
             if not _is_gap(text):
                 code = column.removesuffix("_units").upper()
                 units[code] = numbers.read(text, where, code, code)
-        if usd := units.pop("USD", None):
-            yield from (Quote(each, code, usd, "USD", day, part, file, line) for code, each in units.items() if each)
+        if price := units.pop(company, None):
+            yield from (
+                Quote(each, code, price, company, day, part, file, line) for code, each in units.items() if each
+            )
         else:
-            part.reading.skip("no USD rate")
+            part.reading.skip(f"no {company} rate")

@@ -8,7 +8,7 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import invoices, shopify, stripe
+from tieout.sources import invoices, rate_source, shopify, stripe
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
@@ -19,6 +19,7 @@ SOURCES: list[Source] = [
     stripe.SOURCE,
     shopify.SOURCE,
     invoices.SOURCE,
+    rate_source.SOURCE,
 ]
 
 

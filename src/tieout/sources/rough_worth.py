@@ -43,6 +43,8 @@ _OTHERS = """
     TRL:500000-1000000000 USN:1-1 UYI:3-20 UYW:10-70 VEB:500-1000000000 VEF:2-1000000000000 XSU:0.5-1.5
     XUA:0.5-1 YUM:10-250 ZMK:3000-200000 ZWD:50-1000000000000 ZWL:2.5-100000
 """
+# Pairs that would fit upside down too, by way of the dollar. Each is what the first is worth in the second.
+_PAIRS = {("EUR", "GBP"): ("0.6", "1"), ("NZD", "AUD"): ("0.7", "1")}
 _METALS = "XAG:0.003-0.25 XAU:0.00005-0.004 XPD:0.0001-0.006 XPT:0.0001-0.003"
 
 
@@ -57,6 +59,10 @@ class Range(NamedTuple):
 @cache
 def usual_rates(currency: str, base: str) -> Range | None:
     """What one unit of `currency` may be worth in `base`. None when either is unknown here."""
+    if ends := _PAIRS.get((currency, base)):
+        return Range(*map(Decimal, ends))
+    if ends := _PAIRS.get((base, currency)):
+        return Range(*(1 / Decimal(end) for end in reversed(ends)))
     units, base_units = _units_for_a_dollar().get(currency), _units_for_a_dollar().get(base)
     if not (units and base_units):
         return None

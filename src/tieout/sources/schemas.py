@@ -2,6 +2,7 @@
 
 from tieout.ledger.kinds import CHARGEBACK, ORDER_STATUSES, PAYMENT, REFUND, Kind
 from tieout.reading.schema import Column, Schema
+from tieout.settings import TableSettings
 
 _ORDER = Column("order_id", "id", "order order_number order_no order_ref")
 _CURRENCY = Column("currency", "currency", "currency_code ccy curr", filled=True)
@@ -93,25 +94,54 @@ CHARGEBACKS = Schema(
     own_output_mark=_WRITTEN_BY_IMPORT,
 )
 
-MULTIPLYING_RATES = ("usd_rate", "rate_to_usd", "usd_per_unit")
-DIVIDING_RATES = ("per_usd", "units_per_usd")
 QUOTE_CURRENCIES = ("quote_currency", "quote", "target_currency")  # Beside a base: so many of these for one of that.
 BARE_RATES = ("rate", "exchange_rate", "fx_rate")
-FX_RATES = Schema(
-    "fx_rates",
-    (
-        Column("currency", "currency", " ".join(["code", _CURRENCY.other_names, *QUOTE_CURRENCIES]), filled=True),
-        Column("usd_rate", "rate", " ".join([*MULTIPLYING_RATES, *DIVIDING_RATES, *BARE_RATES])),
-        Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
-        Column("units", "rate", "unit nominal", required=False),
-        Column("base", "currency", "base_currency base_ccy base_code quote_currency to_currency", required=False),
-    ),
-)
-ECB_RATES = Schema(
-    "fx_rates",
-    (Column("date", "date", filled=True), Column("usd_units", "rate", "usd")),
-    wide_columns="[A-Za-z]{3}",
-)
+
+
+def rate_title(base: str) -> str:
+    """Our own name for a column of what one unit is worth in `base`."""
+    return f"{base.lower()}_rate"
+
+
+def multiplying_titles(base: str) -> tuple[str, ...]:
+    return rate_title(base), f"rate_to_{base.lower()}", f"{base.lower()}_per_unit"
+
+
+def dividing_titles(base: str) -> tuple[str, ...]:
+    return f"per_{base.lower()}", f"units_per_{base.lower()}"
+
+
+def rate_layouts(company: str, settings: TableSettings) -> list[Schema]:
+    """Ours, then the central bank's. Settings that speak of `usd_rate` hold for a company of any currency."""
+    base = "USD" if rate_title("USD") in settings.columns | settings.defaults else company
+    # The bank's table is known by one column that it must have. It has none for the euro.
+    known_by = dict.fromkeys(["USD", "GBP" if company == "EUR" else company])
+    return [_row_for_each_rate(base), *map(_column_for_each_currency, known_by)]
+
+
+def _row_for_each_rate(base: str) -> Schema:
+    """The rate is the second column."""
+    titles = [
+        title for code in dict.fromkeys([base, "USD"]) for title in multiplying_titles(code) + dividing_titles(code)
+    ]
+    return Schema(
+        "fx_rates",
+        (
+            Column("currency", "currency", " ".join(["code", _CURRENCY.other_names, *QUOTE_CURRENCIES]), filled=True),
+            Column(rate_title(base), "rate", " ".join([*titles, *BARE_RATES])),
+            Column("date", "date", "rate_date effective_date valid_from as_of as_of_date day", required=False),
+            Column("units", "rate", "unit nominal", required=False),
+            Column("base", "currency", "base_currency base_ccy base_code quote_currency to_currency", required=False),
+        ),
+    )
+
+
+def _column_for_each_currency(known_by: str) -> Schema:
+    columns = Column("date", "date", filled=True), Column(f"{known_by.lower()}_units", "rate", known_by.lower())
+    return Schema("fx_rates", columns, wide_columns="[A-Za-z]{3}")
+
+
+FX_RATES, ECB_RATES = rate_layouts("USD", TableSettings())
 
 MONEY_TABLES = (PAYMENTS, REFUNDS, CHARGEBACKS)
 TABLES = (CUSTOMERS, ORDERS, *MONEY_TABLES, FX_RATES)

@@ -1,9 +1,7 @@
 """Our own six tables as a source. They are known by their names, and their problems are reported together."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import PureWindowsPath
 
 from tieout import progress
@@ -12,7 +10,6 @@ from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, Problems, shown
 from tieout.ledger.build import Inputs
 from tieout.ledger.kinds import KINDS
-from tieout.money import USD
 from tieout.reading.cells import declare_words, status_word
 from tieout.reading.currencies import DECIMALS, DISPUTED_DECIMALS
 from tieout.reading.date_columns import with_days
@@ -22,19 +19,16 @@ from tieout.reading.load import load_table
 from tieout.reading.part import Part, Reading, TableFile
 from tieout.reading.schema import Schema
 from tieout.reading.table import InputTable
-from tieout.settings import Settings, TableSettings, as_toml, nearest, setting_advice
+from tieout.settings import Settings, TableSettings, nearest, setting_advice
+from tieout.sources.company import company_currency
 from tieout.sources.finder import find_table
-from tieout.sources.rates import Rates, read_rates
-from tieout.sources.schemas import CUSTOMERS, ECB_RATES, FX_RATES, MONEY_TABLES, ORDERS, TABLES
+from tieout.sources.rate_files import LoadedRates, RatePart, load_rates
+from tieout.sources.schemas import CUSTOMERS, FX_RATES, MONEY_TABLES, ORDERS, TABLES, rate_layouts
 
 OpenParts = Callable[[Sequence[TableFile], Sequence[Schema], TableSettings], list[Part]]
 """An engine's way to open a table's files, which may have any of these layouts."""
 
 _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
-_RATE_COLUMNS = {
-    "currency": "varchar", "day": "date", "rate": "decimal(18, 12)", "file": "varchar", "line": "bigint",
-    "doubt": "varchar",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -46,26 +40,26 @@ class Tables:
 def load_tables(
     engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings, *, has_period: bool
 ) -> Tables:
-    if wrong := [problem for schema in TABLES for problem in _check_settings(schema, settings.table(schema.name))]:
+    currency, layouts = company_currency(settings), (CUSTOMERS, ORDERS, *MONEY_TABLES, _rate_layouts(settings)[0])
+    if wrong := [problem for schema in layouts for problem in _check_settings(schema, settings.table(schema.name))]:
         raise InputError(*wrong)
     declare_words(engine, [word for schema in TABLES for word in schema.statuses])
     loader = _Loader(engine, folder, open_parts, settings)
-    rates, rate_readings = loader.load_rates()
-    rate_warnings = list(loader.warnings)
+    rates = loader.load_rates(downloaded=())
     dates_needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
-    other_remedy = "" if has_period else _way_around_dates(rates, settings.fx_rates)
+    other_remedy = "" if has_period else rates.way_around_dates
     schemas, readings = (CUSTOMERS, ORDERS, *MONEY_TABLES), []
     for done, schema in enumerate(schemas):
         progress.report(f"Reading {schema.name}", done, len(schemas))
         readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, other_remedy)
     loader.problems.raise_if_any()
-    _hand_over(engine, readings, rates)
-    remedy, row_count = _how_to_add_a_rate(rate_readings, rate_warnings), sum(reading.rows for reading in readings)
-    inputs = Inputs(USD, rates.is_dated, rates.is_daily, remedy, row_count, loader.warnings)
-    return Tables(inputs, readings + rate_readings)
+    _hand_over(engine, readings)
+    row_count = sum(reading.rows for reading in readings)
+    inputs = Inputs(currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, loader.warnings)
+    return Tables(inputs, readings + rates.readings)
 
 
-def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
+def _hand_over(engine: Engine, readings: list[Reading]) -> None:
     """Make the relations that the ledger starts from, beside `customers` and `orders`."""
     movements, counts = [], []
     for schema in MONEY_TABLES:
@@ -77,8 +71,6 @@ def _hand_over(engine: Engine, readings: list[Reading], rates: Rates) -> None:
         counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
     engine.name_query("stated_movements", " union all ".join(movements), sum(count for _, count in counts))
     engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
-    usd_rates = ((rate.currency, rate.day, rate.usd_rate, rate.file, rate.line, rate.doubt) for rate in rates.rates)
-    engine.load_rows("rates", _RATE_COLUMNS, [("USD", None, Decimal(1), None, None, None), *usd_rates])
 
 
 class _Loader:
@@ -87,19 +79,11 @@ class _Loader:
         self.problems = Problems()
         self.warnings: list[str] = []
 
-    def load_rates(self) -> tuple[Rates, list[Reading]]:
-        parts = self._parts([FX_RATES, ECB_RATES], needs_dates=True)
-        by_layout = defaultdict(list)
-        for part in parts:
-            by_layout[part.header.schema].append(part)
-        tables = []
-        for number, (schema, alike) in enumerate(by_layout.items()):
-            table = InputTable(self._engine, f"rates_{number}", schema, self._settings.fx_rates, alike, self.problems)
-            with self.problems.collecting():
-                load_table(table)
-                tables.append(table)
-        rates = read_rates(tables, self._settings.fx_rates, self.problems, self.warnings)
-        return rates, [part.reading for part in parts]
+    def load_rates(self, downloaded: Sequence[RatePart]) -> LoadedRates:
+        own = [RatePart(part) for part in self._parts(_rate_layouts(self._settings), needs_dates=True)]
+        rates = load_rates(self._engine, [*downloaded, *own], self._settings, self.problems, hints=self.warnings)
+        self.warnings += rates.warnings
+        return rates
 
     def load(self, schema: Schema, dates_needed_by: str | None, other_remedy: str) -> list[Reading]:
         parts = self._parts([schema], needs_dates=bool(dates_needed_by))
@@ -138,18 +122,8 @@ class _Loader:
         return parts
 
 
-def _how_to_add_a_rate(readings: list[Reading], warnings: list[str]) -> str:
-    """With no rates read, the only warnings are of a file that looks like them."""
-    if readings:
-        return f"Add it to {readings[-1].file}, quoted like the others there."
-    return " ".join(warnings) or "Add a file fx_rates.csv with the columns currency,usd_rate."
-
-
-def _way_around_dates(rates: Rates, settings: TableSettings) -> str:
-    """The end of a remedy for rows with no date, where the rates can do without theirs."""
-    if rates.needs_its_dates or "date" in settings.defaults:
-        return ""
-    return f" or, to ignore the rates' dates, under [fx_rates]: columns = {as_toml(settings.columns | {'date': ''})}"
+def _rate_layouts(settings: Settings) -> list[Schema]:
+    return rate_layouts(company_currency(settings).code, settings.fx_rates)
 
 
 def _require_dates(table: InputTable, needed_by: str, other_remedy: str) -> None:
@@ -193,7 +167,7 @@ def _check_settings(schema: Schema, settings: TableSettings) -> Iterator[Problem
     names = [column.name for column in schema.columns]
     for key, given, known in (
         ("columns", settings.columns, names),
-        ("defaults", settings.defaults, names if schema == FX_RATES else names[1:]),  # Rates have no id.
+        ("defaults", settings.defaults, names if schema.name == FX_RATES.name else names[1:]),  # Rates have no id.
         ("statuses", settings.statuses, schema.statuses),
     ):
         for name in given:
