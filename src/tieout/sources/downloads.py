@@ -1,0 +1,97 @@
+"""The folder of downloads: files under any names and in any folders, each with the settings that its name matches."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from msgspec import structs
+
+from tieout.errors import InputError, Problem
+from tieout.manifest import real_path
+from tieout.reading.part import TableFile
+from tieout.settings import SourceSettings, source_section
+from tieout.sources.file_names import in_name_order, is_hidden
+
+FOLDER = "sources"
+
+_PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp", ".svg"}
+
+
+@dataclass(frozen=True)
+class Downloads:
+    files: list[TableFile]
+    settings: dict[str, SourceSettings]  # By each file's name.
+    passed_over: dict[str, str]  # Why, by name.
+    unused_patterns: list[str]
+
+
+def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Downloads:
+    found = Downloads([], {}, {}, list(by_pattern))
+    for name in _names_in(folder, "", {real_path(folder)}) if folder.is_dir() else ():
+        patterns = [pattern for pattern in by_pattern if _matches(name, pattern)]
+        found.unused_patterns[:] = [pattern for pattern in found.unused_patterns if pattern not in patterns]
+        settings = _merged([by_pattern[pattern] for pattern in patterns])
+        if reason := _why_passed_over(PurePosixPath(name), settings):
+            found.passed_over[name] = reason
+        else:
+            found.files.append(TableFile(name, folder / name, settings.sheet))
+            found.settings[name] = settings
+    return found
+
+
+@contextmanager
+def advice_for_each_file(downloads: Downloads) -> Iterator[None]:
+    """Readers advise a setting under [import]. A download takes it in a section of its own."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(*(_advising(problem, downloads) for problem in error.problems), more=error.more) from None
+
+
+def _advising(problem: Problem, downloads: Downloads) -> Problem:
+    name = max((name for name in downloads.settings if problem.where.startswith(name)), key=len, default="*")
+    return replace(problem, remedy=problem.remedy.replace("[import]", f"[{source_section(name)}]"))
+
+
+def _names_in(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
+    """A hidden folder is given as one name, and is not entered."""
+    for entry in in_name_order(path.name for path in folder.iterdir()):
+        path = folder / entry
+        if _is_hidden(entry) or not real_path(path).is_dir():
+            yield prefix + entry
+        elif real_path(path) in above:
+            raise InputError(Problem(prefix + entry, "is a link to a folder that holds it", "Remove the link."))
+        else:
+            yield from _names_in(path, f"{prefix}{entry}/", above | {real_path(path)})
+
+
+def _is_hidden(entry: str) -> bool:
+    """A name that starts with _ may be anyone's choice here."""
+    return entry == "__MACOSX" or (is_hidden(entry) and not entry.startswith("_"))
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """In any letter case. A pattern may be the file's very name, one without its folders, or one of those folders."""
+    path, pattern = PurePosixPath(name.casefold()), pattern.casefold().replace("\\", "/").removesuffix("/")
+    pattern = pattern.removeprefix("./").removeprefix(f"{FOLDER}/")
+    spellings = [str(path), path.name, *map(str, path.parents[:-1])]
+    return any(each == pattern or fnmatchcase(each, pattern) for each in spellings)
+
+
+def _merged(matching: list[SourceSettings]) -> SourceSettings:
+    """Where several patterns set one key, the later wins."""
+    unset, given = structs.asdict(SourceSettings()), {}
+    for settings in matching:
+        given |= {key: value for key, value in structs.asdict(settings).items() if value != unset[key]}
+    return SourceSettings(**given)
+
+
+def _why_passed_over(path: PurePosixPath, settings: SourceSettings) -> str | None:
+    if settings.ignore:
+        return "the settings ignore it"
+    if _is_hidden(path.name):
+        return "it is hidden"
+    ending = path.suffix.lower()
+    return "it is a PDF" if ending == ".pdf" else "it is a picture" if ending in _PICTURES else None
