@@ -19,78 +19,106 @@ _OF_A_CUSTOMER = "'customers', file, line, canonical_customer_id, null, net_reve
 
 class Flag(NamedTuple):
     title: str
-    reason: str
+    finding: str
+    advice: str
     columns: str
     may_lack_values: bool = False  # Its total is then only a least figure.
+
+    @property
+    def reason(self) -> str:
+        return f"{self.finding}. {self.advice}"
 
 
 FLAGS = {
     "unfamiliar_status": Flag(
         "Unfamiliar status words",
-        "Its status is unfamiliar, so it is not counted (a refund is still deducted). Map the word "
-        "with `statuses` in tieout.toml, or fill a blank with `defaults`",
+        "Its status is unfamiliar, so it is not counted (a refund is still deducted)",
+        "Map the word with `statuses` in tieout.toml, or fill a blank with `defaults`",
         _OWN_COLUMNS,
     ),
     "likely_match": Flag(
         "Ids with a likely match",
         "Its id finds no match, but would without letter case, leading zeros or a final .0",
+        "Write the id the same way in both tables",
         _OWN_COLUMNS,
     ),
     "possible_instalment": Flag(
         "Duplicates that may be equal instalments",
-        'Left out as a duplicate, but it may be an instalment. [payments] duplicates = "payment_id" would count it, '
-        "if its id is its own",
+        "Left out as a duplicate, but it may be an instalment",
+        '[payments] duplicates = "payment_id" would count it, if its id is its own',
         _OF_A_MOVEMENT,
     ),
     "cash_on_unpaid_order": Flag(
         "Cash captured on unpaid orders",
-        "Cash was captured, but the order is not paid. Refund it, or mend the order",
+        "Cash was captured, but the order is not paid",
+        "Refund it, or mend the order",
         _OF_A_MOVEMENT,
     ),
     "paid_without_payment": Flag(
         "Paid orders with no captured payment",
-        "The order is paid, but no payment was captured on it. Check that the payments are complete",
+        "The order is paid, but no payment was captured on it",
+        "Check that the payments are complete",
         _OWN_COLUMNS,
         may_lack_values=True,
     ),
     "unknown_customer": Flag(
         "Paid orders of unknown customers",
         "The customers table lacks this order's customer, so its money is left out",
+        "Add the customer, or correct the order",
         _OWN_COLUMNS,
     ),
     "over_refunded": Flag(
         "Orders refunded beyond their cash",
         "Refunds and chargebacks exceed what the order captured, by this amount",
+        "Look for an earlier payment that the files lack, or for money given back twice",
         _OWN_COLUMNS,
     ),
     "over_reversed": Flag(
-        "Reversals of more than was deducted", "It gives back more than its order has had deducted", _OF_A_MOVEMENT
+        "Reversals of more than was deducted",
+        "It gives back more than its order has had deducted",
+        "Add the refund or chargeback that it reverses",
+        _OF_A_MOVEMENT,
     ),
     "cash_differs": Flag(
         "Orders whose cash differs from their amount",
         "Captured cash differs from the order's amount, by this amount",
+        "Check the order's amount, and that its payments are complete",
         _OWN_COLUMNS,
     ),
     "reused_payment_id": Flag(
-        "Counted payments that share an id", "Another counted payment has this id. Both count", _OF_A_MOVEMENT
+        "Counted payments that share an id",
+        "Another counted payment has this id. Both count",
+        "Check that they are two payments",
+        _OF_A_MOVEMENT,
     ),
     "negative_payment": Flag(
-        "Negative captured payments", "The payment is negative, and is counted as written", _OF_A_MOVEMENT
+        "Negative captured payments",
+        "The payment is negative, and is counted as written",
+        "If it is a refund, move it to the refunds",
+        _OF_A_MOVEMENT,
     ),
     "negative_net": Flag(
-        "Customers with net revenue below zero", "Refunds and chargebacks exceed gross revenue", _OF_A_CUSTOMER
+        "Customers with net revenue below zero",
+        "Refunds and chargebacks exceed gross revenue",
+        "That is usual where the sale was earlier",
+        _OF_A_CUSTOMER,
     ),
     "missing_canonical": Flag(
         "Canonical ids with no row",
         "This canonical id has no row, so it takes the name and region of its first alias",
+        "Add its row",
         _OF_A_CUSTOMER,
     ),
     "stale_rate": Flag(
-        "Rows with an old rate", "The latest daily rate is more than five days older than the row", _OF_A_MOVEMENT
+        "Rows with an old rate",
+        "The latest daily rate is more than five days older than the row",
+        "Add newer rates",
+        _OF_A_MOVEMENT,
     ),
     "doubtful_rate": Flag(
         "Rates far from their currency's usual worth",
-        "Check which way round the rate is, for how many units, in which base, and its decimal mark",
+        "The rate is far from what its currency is usually worth",
+        "Check which way round it is, for how many units, in which base, and its decimal mark",
         _OWN_COLUMNS,
     ),
 }
