@@ -72,8 +72,11 @@ def _spans(waterfall: Waterfall) -> list[tuple[str, Decimal, str, Decimal, Decim
     label, level = waterfall.start
     bars = [(label, level, "start", ZERO, level)]
     for label, change in waterfall.steps:
-        bars.append((label, change, "step", level, level + change))
-        level += change
+        if label in waterfall.subtotals:
+            bars.append((label, change, "end", ZERO, change))
+        else:
+            bars.append((label, change, "step", level, level + change))
+            level += change
     bars.append((*waterfall.end, "end", ZERO, waterfall.end[1]))
     edges = [edge for bar in bars for edge in bar[3:]]
     low, scale = min(edges), (max(edges) - min(edges)) / 100 or 1

@@ -1,6 +1,6 @@
 """What a report is made of, whatever its format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -43,6 +43,7 @@ class Waterfall:
     start: tuple[str, Decimal]
     steps: Sequence[tuple[str, Decimal]]
     end: tuple[str, Decimal]
+    subtotals: Collection[str] = ()  # The labels of steps that are levels on the way, and change nothing.
 
 
 @dataclass(frozen=True)
