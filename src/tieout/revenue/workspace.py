@@ -13,7 +13,7 @@ from tieout.reading.folders import LocalFolder
 from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
 from tieout.settings import OptionalPath, TableSettings, load_settings, workspace_root
-from tieout.sources import imported
+from tieout.sources import downloads, imported
 from tieout.sources.file_names import is_named, is_table_file
 from tieout.sources.imported import ImportRecord, read_import_record
 from tieout.sources.starter import write_starter
@@ -31,21 +31,32 @@ def init(workspace: OptionalPath = None) -> list[Path]:
 
 class Workspace:
     def __init__(
-        self, root: OptionalPath, input_dir: OptionalPath, output_dir: OptionalPath, config: OptionalPath
+        self,
+        root: OptionalPath,
+        input_dir: OptionalPath,
+        output_dir: OptionalPath,
+        config: OptionalPath,
+        *,
+        needs_tables: bool = True,
     ) -> None:
         self.root = workspace_root(root)
+        self.sources_dir = self.root / downloads.FOLDER
         self.location = str(input_dir or self.root / "in")
         self.input_dir = None if "://" in self.location else Path(self.location)  # None: only Spark can reach it.
         self.output_dir = Path(output_dir or self.root / "out")
         self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
         self.inputs.note(self.settings_path)
-        log.info("Tables: %s", self.location)
-        if self.input_dir and not self.input_dir.is_dir():
+        is_missing = self.input_dir and not self.input_dir.is_dir()
+        if needs_tables or not is_missing:
+            log.info("Tables: %s", self.location)
+        if is_missing and (needs_tables or input_dir):
             here = self.root.glob("*")
             remedy = f"Put the tables there, or name their folder with --in. `tieout init {self.root}` makes a start."
             if any(is_table_file(path.name) and is_named(path.name, "payments") for path in here):
                 remedy = f"The tables seem to be in {self.root} itself: add --in {self.root}"
+            elif self.sources_dir.is_dir():
+                remedy += f" For the downloads in {self.sources_dir}, run tieout close."
             raise InputError(Problem(self.location, "no such folder", remedy))
 
     def check_output_dir(self) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from msgspec import structs
 
@@ -82,7 +83,8 @@ def _matches(name: str, pattern: str) -> bool:
 
 def _merged(matching: list[SourceSettings]) -> SourceSettings:
     """Where several patterns set one key, the later wins."""
-    unset, given = structs.asdict(SourceSettings()), {}
+    unset = structs.asdict(SourceSettings())
+    given: dict[str, Any] = {}
     for settings in matching:
         given |= {key: value for key, value in structs.asdict(settings).items() if value != unset[key]}
     return SourceSettings(**given)

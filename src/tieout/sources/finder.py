@@ -44,6 +44,11 @@ def find_table(folder: InputFolder, table: str, settings: TableSettings) -> Foun
     return found
 
 
+def has_table(folder: InputFolder, table: str, settings: TableSettings) -> bool:
+    """Whether the folder has a candidate for the table, or the settings say that it should."""
+    return bool(settings.file or _named_candidates(folder, table, settings, []))
+
+
 def _named_candidates(
     folder: InputFolder, table: str, settings: TableSettings, warnings: list[str]
 ) -> dict[str, list[TableFile]]:

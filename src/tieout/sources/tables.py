@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
+from msgspec.structs import replace
+
 from tieout import progress
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, Problems, shown
 from tieout.ledger.build import Inputs
-from tieout.ledger.kinds import KINDS
+from tieout.ledger.kinds import KINDS, PAYMENT
 from tieout.reading.cells import declare_words, status_word
 from tieout.reading.currencies import DECIMALS, DISPUTED_DECIMALS
 from tieout.reading.date_columns import with_days
@@ -21,13 +23,14 @@ from tieout.reading.schema import Schema
 from tieout.reading.table import InputTable
 from tieout.settings import Settings, TableSettings, nearest, setting_advice
 from tieout.sources.company import company_currency
-from tieout.sources.finder import find_table
+from tieout.sources.finder import find_table, has_table
 from tieout.sources.rate_files import LoadedRates, RatePart, load_rates
 from tieout.sources.schemas import CUSTOMERS, FX_RATES, MONEY_TABLES, ORDERS, TABLES, rate_layouts
 
 OpenParts = Callable[[Sequence[TableFile], Sequence[Schema], TableSettings], list[Part]]
 """An engine's way to open a table's files, which may have any of these layouts."""
 
+_OF_REVENUE = (CUSTOMERS, ORDERS, *MONEY_TABLES)
 _RENAMED = {"refund_amount": "amount", "order_amount": "amount", "order_status": "status"}
 
 
@@ -37,45 +40,74 @@ class Tables:
     readings: list[Reading]
 
 
+@dataclass(frozen=True)
+class TablesBesideDownloads:
+    rates: LoadedRates
+    readings: list[Reading]  # Of the other five tables.
+    warnings: list[str]
+
+
 def load_tables(
     engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings, *, has_period: bool
 ) -> Tables:
-    currency, layouts = company_currency(settings), (CUSTOMERS, ORDERS, *MONEY_TABLES, _rate_layouts(settings)[0])
-    if wrong := [problem for schema in layouts for problem in _check_settings(schema, settings.table(schema.name))]:
-        raise InputError(*wrong)
-    declare_words(engine, [word for schema in TABLES for word in schema.statuses])
+    """Make the relations that the ledger starts from."""
     loader = _Loader(engine, folder, open_parts, settings)
     rates = loader.load_rates(downloaded=())
-    dates_needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
-    other_remedy = "" if has_period else rates.way_around_dates
-    schemas, readings = (CUSTOMERS, ORDERS, *MONEY_TABLES), []
-    for done, schema in enumerate(schemas):
-        progress.report(f"Reading {schema.name}", done, len(schemas))
-        readings += loader.load(schema, dates_needed_by if schema in MONEY_TABLES else None, other_remedy)
-    loader.problems.raise_if_any()
-    _hand_over(engine, readings)
-    row_count = sum(reading.rows for reading in readings)
+    readings = loader.load_all(rates, has_period=has_period)
+    counts = {schema.name: sum(each.rows for each in readings if each.table == schema.name) for schema in MONEY_TABLES}
+    engine.name_query("stated_movements", _movements(), sum(counts.values()))
+    engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts.items())
+    currency, row_count = company_currency(settings), sum(reading.rows for reading in readings)
     inputs = Inputs(currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, loader.warnings)
     return Tables(inputs, readings + rates.readings)
 
 
-def _hand_over(engine: Engine, readings: list[Reading]) -> None:
-    """Make the relations that the ledger starts from, beside `customers` and `orders`."""
-    movements, counts = [], []
+def load_beside_downloads(
+    engine: Engine,
+    folder: InputFolder,
+    open_parts: OpenParts,
+    settings: Settings,
+    downloaded_rates: Sequence[RatePart],
+    *,
+    has_period: bool,
+) -> TablesBesideDownloads:
+    """Make `rates`, `own_customers`, `own_orders` and `own_movements`.
+
+    Payments come with all their tables, as a lost table of refunds would overstate them. Without, any may be missing.
+    """
+    if not has_table(folder, PAYMENT.name, settings.payments):
+        missing = [each.name for each in _OF_REVENUE if not has_table(folder, each.name, settings.table(each.name))]
+        settings = replace(settings, **{name: replace(settings.table(name), absent=True) for name in missing})
+    loader = _Loader(engine, folder, open_parts, settings, prefix="own_")
+    rates = loader.load_rates(downloaded_rates)
+    readings = loader.load_all(rates, has_period=has_period, wants_days=True)
+    engine.create_view("own_movements", _movements())
+    return TablesBesideDownloads(rates, readings, loader.warnings)
+
+
+def _movements() -> str:
+    """A query for the three tables of money as one."""
+    queries = []
     for schema in MONEY_TABLES:
         is_reversal = "is_reversal" if KINDS[schema.name].sign < 0 else "false as is_reversal"
         columns = "file, line, row_order, id, order_id, status, day, written_day, amount, currency"
         columns += f", {is_reversal}, is_processor_record, "
         columns += "processor_settled_amount as settled_amount, processor_settled_currency as settled_currency"
-        movements.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
-        counts.append((schema.name, sum(reading.rows for reading in readings if reading.table == schema.name)))
-    engine.name_query("stated_movements", " union all ".join(movements), sum(count for _, count in counts))
-    engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts)
+        queries.append(f"select {literal(schema.name)} as kind, {columns} from {schema.name}_table")
+    return " union all ".join(queries)
 
 
 class _Loader:
-    def __init__(self, engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings) -> None:
+    def __init__(
+        self, engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings, prefix: str = ""
+    ) -> None:
+        """`prefix` goes before the names of the relations `customers` and `orders`."""
+        layouts = *_OF_REVENUE, _rate_layouts(settings)[0]
+        if wrong := [problem for each in layouts for problem in _check_settings(each, settings.table(each.name))]:
+            raise InputError(*wrong)
+        declare_words(engine, [word for schema in TABLES for word in schema.statuses])
         self._engine, self._folder, self._open_parts, self._settings = engine, folder, open_parts, settings
+        self._prefix = prefix
         self.problems = Problems()
         self.warnings: list[str] = []
 
@@ -85,9 +117,24 @@ class _Loader:
         self.warnings += rates.warnings
         return rates
 
-    def load(self, schema: Schema, dates_needed_by: str | None, other_remedy: str) -> list[Reading]:
-        parts = self._parts([schema], needs_dates=bool(dates_needed_by))
-        settings, zone = self._settings.table(schema.name), self._settings.timezone if dates_needed_by else None
+    def load_all(self, rates: LoadedRates, *, has_period: bool, wants_days: bool = False) -> list[Reading]:
+        """The five tables beside the rates. Dates are read where they are needed, or wanted and there."""
+        needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
+        readings = []
+        for done, schema in enumerate(_OF_REVENUE):
+            progress.report(f"Reading {schema.name}", done, len(_OF_REVENUE))
+            reads_days = schema in MONEY_TABLES and (wants_days or bool(needed_by))
+            table = self._load(schema, reads_days=reads_days)
+            if table and reads_days and needed_by:
+                _require_dates(table, needed_by, "" if has_period else rates.way_around_dates)
+            readings += [part.reading for part in table.parts] if table else []
+        self.problems.raise_if_any()
+        return readings
+
+    def _load(self, schema: Schema, *, reads_days: bool) -> InputTable | None:
+        """None if it could not be loaded."""
+        parts = self._parts([schema], needs_dates=reads_days)
+        settings, zone = self._settings.table(schema.name), self._settings.timezone if reads_days else None
         table = InputTable(self._engine, f"{schema.name}_read", schema, settings, parts, self.problems)
         with self.problems.collecting():
             load_table(table, keeps_clock=bool(zone))
@@ -96,16 +143,16 @@ class _Loader:
                 columns.append(f"{column.name} as {_RENAMED.get(column.name, column.name)}")
             rows = table.name
             if schema in MONEY_TABLES:
-                columns += ["date as written_day", "day" if dates_needed_by else "cast(null as date) as day"]
-            if dates_needed_by:
+                columns += ["date as written_day", "day" if reads_days else "cast(null as date) as day"]
+            if reads_days:
                 rows = with_days(table, zone)
-                _require_dates(table, dates_needed_by, other_remedy)
-            name = f"{schema.name}_table" if schema in MONEY_TABLES else schema.name
+            name = f"{schema.name}_table" if schema in MONEY_TABLES else self._prefix + schema.name
             self._engine.name_query(name, f"select {', '.join(columns)} from {rows}", table.row_count)
             self.warnings += _disputed_minor_units(table)
-        if schema == CUSTOMERS:
-            self.warnings += _missing_customer_columns(table)
-        return [part.reading for part in parts]
+            if schema == CUSTOMERS:
+                self.warnings += _missing_customer_columns(table)
+            return table
+        return None
 
     def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> list[Part]:
         """The table's parts whose headers are in order."""

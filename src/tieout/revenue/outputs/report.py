@@ -41,7 +41,7 @@ def write_report(ledger: Ledger, folder: Path) -> None:
 
     gross, net = (PAYMENT.total_title, ledger.totals[PAYMENT]), ("Net revenue", ledger.net_revenue)
     deductions = [(kind.total_title, -value) for kind, value in ledger.totals.items() if kind.sign < 0]
-    largest = _customers(ledger, f"abs(net_revenue) desc, canonical_customer_id limit {PAGE_ROWS}")
+    largest = customers_table(ledger, f"abs(net_revenue) desc, canonical_customer_id limit {PAGE_ROWS}")
     gravest = _exceptions(ledger, f"abs(value) desc nulls last, {EXCEPTION_ORDER} limit {PAGE_ROWS}")
     halves: list[Section] = [*map(bridge_in_value, ledger.bridges.values()), Notice("Basis", basis(ledger))]
     sections: list[Section | tuple[Section, Section]] = [
@@ -71,7 +71,7 @@ def write_report_workbook(ledger: Ledger, folder: Path) -> None:
 def _sheets(ledger: Ledger) -> Iterator[Table]:
     code = ledger.currency.code
     yield Table("Summary", ["Total", f"{code}, {ledger.period}"], [*headline_totals(ledger), *_left_out(ledger)])
-    yield _customers(ledger, "canonical_customer_id")
+    yield customers_table(ledger, "canonical_customer_id")
     yield from _breakdowns(ledger)
     yield _exceptions(ledger, EXCEPTION_ORDER)
     yield bridge_by_currency(ledger)
@@ -81,7 +81,7 @@ def _sheets(ledger: Ledger) -> Iterator[Table]:
         "Rate": "rate", "Rate date": "rate_day", code: "shown_value",
         "Disposition": f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end",
     }  # fmt: skip
-    yield _table(ledger, "Ledger", columns, f"ledger order by {ledger_order()}")
+    yield query_table(ledger, "Ledger", columns, f"ledger order by {ledger_order()}")
     notes = {"Basis": basis(ledger), "Import": ledger.caveats, "Flag": ledger.warnings}
     yield Table("Notes", ["Kind", "Note"], [(topic, line) for topic, lines in notes.items() for line in lines])
 
@@ -93,14 +93,14 @@ def _left_out(ledger: Ledger) -> Iterator[tuple[str, Cell]]:
         yield "Further rows left out, which have no rate", ledger.rows_left_out_without_rate
 
 
-def _customers(ledger: Ledger, order: str) -> Table:
-    return _table(ledger, "Customers", _CUSTOMER_COLUMNS, f"customer_totals order by {order}")
+def customers_table(ledger: Ledger, order: str) -> Table:
+    return query_table(ledger, "Customers", _CUSTOMER_COLUMNS, f"customer_totals order by {order}")
 
 
 def _exceptions(ledger: Ledger, order: str) -> Table:
     columns = {"Id": "id", "Place": "file || ':' || line", "Amount": "amount", "Currency": "currency"}
     columns |= {ledger.currency.code: "value", "Reason": "reason"}
-    return _table(ledger, "Exceptions", columns, f"exceptions order by {order}")
+    return query_table(ledger, "Exceptions", columns, f"exceptions order by {order}")
 
 
 def _breakdowns(ledger: Ledger) -> tuple[Table, Table]:
@@ -110,12 +110,14 @@ def _breakdowns(ledger: Ledger) -> tuple[Table, Table]:
         "Gross": "gross_revenue",
         "Net": "net_revenue",
     }
-    regions = _table(ledger, "Regions", columns, "region_totals order by net_revenue desc, region")
+    regions = query_table(ledger, "Regions", columns, "region_totals order by net_revenue desc, region")
     columns = {"Segment": "segment", "Customers": "count(*)", "Gross": "sum(gross_revenue)", "Net": "sum(net_revenue)"}
-    segments = _table(ledger, "Segments", columns, "customer_totals group by segment order by min(net_revenue) desc")
+    segments = query_table(
+        ledger, "Segments", columns, "customer_totals group by segment order by min(net_revenue) desc"
+    )
     return replace(regions, bar=3, full_list=REGIONS), replace(segments, bar=3)
 
 
-def _table(ledger: Ledger, title: str, columns: dict[str, str], rows: str) -> Table:
+def query_table(ledger: Ledger, title: str, columns: dict[str, str], rows: str) -> Table:
     """`columns` gives SQL for the cells under each heading, and `rows` is the SQL after `from`."""
     return Table(title, list(columns), ledger.engine.rows(f"select {', '.join(columns.values())} from {rows}"))
