@@ -1,0 +1,14 @@
+-- One row for each thing that moved an account's balance, by `net`, on the account's own day.
+-- Stored as a view.
+with given as not materialized (
+    select *, false as is_implied from source_cash
+    union all by name
+    select *, true as is_implied from implied_payouts
+)
+
+select
+    * exclude (fee),
+    coalesce(fee, 0) as fee,
+    amount - coalesce(fee, 0) as net,
+    cast(left(date, 10) as date) as account_day
+from given
