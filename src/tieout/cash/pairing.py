@@ -1,0 +1,130 @@
+"""Money that left one of the firm's accounts is paired with the line on which it reached another.
+
+It needs no rate and no period. A bank line that is paired is no receipt.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.engines.sql import literals
+from tieout.ledger.cash_kinds import BANK_LINE, PAYOUT, TRANSFER
+from tieout.ledger.steps import Runner
+
+_NAMES_AT_THE_BANK = {"stripe": "stripe", "paypal": "pay ?pal", "shopify_payments": "shopify"}
+_PAIR_COLUMNS = dict.fromkeys(["kind", "account", "id", "other_kind", "other_account", "other_id"], "varchar")
+
+
+class CashRow(NamedTuple):
+    kind: str
+    source: str
+    account: str
+    id: str
+    day: date
+    amount: Decimal
+    currency: str
+    words: str  # All that a bank says of it, in lower case.
+    at: str
+    payout_id: str | None
+
+    @property
+    def named_processors(self) -> set[str]:
+        return {source for source, name in _NAMES_AT_THE_BANK.items() if re.search(rf"(?<![a-z]){name}", self.words)}
+
+
+class Pairing(NamedTuple):
+    arrivals: dict[tuple[str, str], CashRow]  # The bank line of each payout, by the payout's account and id.
+    unpaired: list[CashRow]  # The other bank lines and top-ups, in order of day.
+
+
+def pair_cash(runner: Runner, payout_days: int) -> Pairing:
+    """Also makes `pairs`, which has each pair both ways round."""
+    rows = _read_rows(runner)
+    lines = _OpenLines([row for row in rows if row.kind == BANK_LINE.name], payout_days)
+    failed = set(runner.engine.rows("select account, id from payouts where failed_on is not null"))
+    payouts = [row for row in rows if row.kind == PAYOUT.name and row.amount]
+    sent = [row for row in payouts if (row.account, row.id) not in failed]
+
+    arrivals = dict(lines.pair(payouts, _names_the_payout))
+    for fits in _names_its_processor, _names_no_other_processor:
+        arrivals |= lines.pair([row for row in sent if row not in arrivals], fits)
+    # The bank may have booked a payout that it then sent back.
+    arrivals |= lines.pair([row for row in payouts if row not in arrivals], _names_its_processor)
+
+    top_ups = [row for row in rows if row.kind == TRANSFER.name]
+    transfers = dict(lines.pair(top_ups, _names_its_processor, may_be_earlier=True))
+    waiting = [row for row in top_ups if row not in transfers]
+    transfers |= lines.pair(waiting, _names_no_other_processor, may_be_earlier=True)
+    transfers |= lines.pair([line for line in lines.remaining() if line.amount < 0], _is_at_another_bank_account)
+
+    runner.engine.load_rows("pairs", _PAIR_COLUMNS, _both_ways([*arrivals.items(), *transfers.items()]))
+    unpaired = sorted([*lines.remaining(), *(row for row in top_ups if row not in transfers)], key=_by_day)
+    return Pairing({(payout.account, payout.id): line for payout, line in arrivals.items()}, unpaired)
+
+
+class _OpenLines:
+    """The bank lines that are not paired yet."""
+
+    def __init__(self, lines: Sequence[CashRow], days: int) -> None:
+        self._lines, self._days = lines, days
+        self._taken: set[CashRow] = set()
+        self._by_money: dict[tuple[str, Decimal], list[CashRow]] = defaultdict(list)
+        for line in lines:
+            self._by_money[line.currency, line.amount].append(line)
+
+    def pair(
+        self, rows: Iterable[CashRow], fits: Callable[[CashRow, CashRow], bool], *, may_be_earlier: bool = False
+    ) -> Iterator[tuple[CashRow, CashRow]]:
+        """Give each row, in order of day, the first line of the opposite amount that is in time and fits."""
+        earliest = -self._days if may_be_earlier else 0
+        for row in rows:
+            opposite = self._by_money[row.currency, -row.amount]
+            for position, line in enumerate(opposite):
+                if earliest <= (line.day - row.day).days <= self._days and fits(row, line):
+                    self._taken |= {row, opposite.pop(position)}
+                    yield row, line
+                    break
+
+    def remaining(self) -> list[CashRow]:
+        return [line for line in self._lines if line not in self._taken]
+
+
+def _read_rows(runner: Runner) -> list[CashRow]:
+    runner.build("cash", "payouts")
+    words = "lower(concat_ws(' ', party, text, reference))"
+    columns = f"kind, source, account, id, account_day, amount, currency, {words}, file || ':' || line, payout_id"
+    kinds = literals(kind.name for kind in (PAYOUT, TRANSFER, BANK_LINE))
+    return sorted(
+        map(CashRow._make, runner.engine.rows(f"select {columns} from cash where kind in {kinds}")), key=_by_day
+    )
+
+
+def _by_day(row: CashRow) -> tuple[date, str, str]:
+    return row.day, row.account, row.id
+
+
+def _names_the_payout(payout: CashRow, line: CashRow) -> bool:
+    return bool(
+        re.search(rf"(?<![0-9a-z]){re.escape((payout.payout_id or payout.id).lower())}(?![0-9a-z])", line.words)
+    )
+
+
+def _names_its_processor(row: CashRow, line: CashRow) -> bool:
+    return row.source in line.named_processors
+
+
+def _names_no_other_processor(_: CashRow, line: CashRow) -> bool:
+    return not line.named_processors
+
+
+def _is_at_another_bank_account(debit: CashRow, credit: CashRow) -> bool:
+    return debit.account != credit.account and not credit.named_processors
+
+
+def _both_ways(pairs: Iterable[tuple[CashRow, CashRow]]) -> Iterator[tuple[str, ...]]:
+    for pair in pairs:
+        for row, other in pair, pair[::-1]:
+            yield row.kind, row.account, row.id, other.kind, other.account, other.id
