@@ -1,0 +1,39 @@
+"""The ledger's revenue and the accounts' other cash become one file of movements, in the company's currency."""
+
+from pathlib import Path
+
+from tieout.errors import InputError, Problem, shown
+from tieout.ledger.build import Ledger
+from tieout.ledger.cash_kinds import FEE
+from tieout.ledger.checks import tie_out
+from tieout.ledger.steps import Runner
+
+
+def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rate: str) -> None:
+    """Makes `saved_movements`, which is the file read back, and `movement_totals`. The cash must have been paired."""
+    engine = runner.engine
+    runner.build("cash_amounts", "cash_days")
+    engine.create_view("converted_cash", converted(ledger, "cash_amounts", "cash_days"))
+    engine.write_parquet("saved_movements", runner.query("movements_file"), path)
+    runner.build("movement_totals")
+    _refuse_fees_without_rate(runner, how_to_add_a_rate)
+    tie_out(runner)
+
+
+def converted(ledger: Ledger, amounts: str, currency_days: str) -> str:
+    """A query for the relation `amounts` with its `value`, by the ledger's own rule. The other has all its days."""
+    relations = {"amounts": amounts, "currency_days": currency_days}
+    return ledger.runner.steps["conversion"].query(ledger.runner.values | relations)
+
+
+def _refuse_fees_without_rate(runner: Runner, remedy: str) -> None:
+    """Only revenue and fees must have one. The ledger has seen to revenue."""
+    is_needed = f"kind = '{FEE.name}' and is_in_period"
+    if any(runner.engine.count_rows("movement_totals", [f"{is_needed} and lacks_rate"])):
+        query = f"select file, line, currency, day from saved_movements where {is_needed} and value is null"
+        rows, more = runner.engine.first_rows(f"{query} order by file, line")
+        problems = [
+            Problem(f"{file}:{line}", f"no rate for a fee in {shown(currency)} on {day}", remedy)
+            for file, line, currency, day in rows
+        ]
+        raise InputError(*problems, more=more)
