@@ -1,0 +1,40 @@
+-- One row for each payment on the days that a shop and a processor both cover, from either side.
+-- Our own tables name no processor, so they are held against all of them.
+with shop_days as (
+    select
+        gateways.processor,
+        spans.first_day,
+        spans.last_day
+    from (select distinct processor from shop_rows where processor is not null) as gateways
+    cross join (select min(company_day(date)) as first_day, max(company_day(date)) as last_day from shop_rows) as spans
+    union all
+    select $any_processor, min(day), max(day) from takings_in_tables
+    where is_left
+    having count(*) > 0
+),
+
+processors as not materialized (
+    select source, currency, amount, date, file, line from source_movements
+    where kind = 'payments' and status = 'captured' and gateway is null
+    union all
+    select source, currency, amount, date, file, line from shop_rows
+    where kind = 'payments' and why_left is null
+)
+
+select processor, true as is_shops, currency, amount, day, file, line from shop_takings
+where processor is not null
+union all
+select
+    shop_days.processor,
+    false as is_shops,
+    processors.currency,
+    processors.amount,
+    company_day(processors.date) as day,
+    processors.file,
+    processors.line
+from processors
+inner join shop_days
+    on
+        shop_days.processor in (processors.source, $any_processor)
+        and company_day(processors.date)
+        between greatest(shop_days.first_day, $first_day) and least(shop_days.last_day, $last_day)
