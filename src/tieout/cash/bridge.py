@@ -1,0 +1,103 @@
+"""One bridge from gross sales to the bank's lines, in the company's currency.
+
+Each subtotal is read from its own rows, and the steps before it must lead to it, or nothing is published.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.cash.payouts import Payout, Status
+from tieout.cash.totals import MovementTotal
+from tieout.errors import RunError
+from tieout.ledger.build import Ledger
+from tieout.ledger.cash_kinds import BANK_LINE, CASH_KINDS, FEE, PAYOUT
+from tieout.ledger.kinds import KINDS
+from tieout.money import ZERO, total
+
+_NOT_ARRIVED: dict[Status, str] = {
+    "in_transit": "In transit at the end",
+    "missing": "Missing",
+    "failed": "Failed",
+    "unproved": "Not proved to have arrived",
+}
+
+
+class Step(NamedTuple):
+    label: str
+    amount: Decimal
+    is_subtotal: bool = False
+
+
+def build_bridge(ledger: Ledger, totals: Sequence[MovementTotal], payouts: Sequence[Payout]) -> list[Step]:
+    at_bank = [each for each in totals if each.is_at_bank]
+    steps = [
+        *(Step(CASH_KINDS[kind.name].title, kind.sign * value) for kind, value in ledger.totals.items()),
+        Step("Net revenue", ledger.net_revenue, is_subtotal=True),
+        *_at_the_processors([each for each in totals if not each.is_at_bank]),
+        *_on_the_way(ledger, payouts, [each for each in at_bank if each.paired_kind == PAYOUT.name]),
+        *_at_the_bank(at_bank),
+    ]
+    _check_each_subtotal(steps)
+    first, *others = (step._replace(amount=ledger.currency.rounded(step.amount)) for step in steps)
+    return [first, *(step for step in others if step.amount or step.is_subtotal)]
+
+
+def _at_the_processors(totals: Sequence[MovementTotal]) -> Iterator[Step]:
+    in_period = [each for each in totals if each.is_in_period]
+    yield Step(FEE.title, _value(each for each in in_period if each.kind == FEE.name))
+    yield Step("Taken outside the processors' exports", -_value(each for each in in_period if not each.moves_balance))
+    yield Step("Left out of revenue by the rules", _value(each for each in in_period if each.is_left_out))
+    for name, kind in CASH_KINDS.items():
+        if name not in KINDS and kind not in (FEE, PAYOUT, BANK_LINE):
+            yield Step(kind.title, _value(each for each in in_period if each.kind == name))
+    change = _value(each for each in totals if each.is_in_accounts_period)
+    by_our_days = _value(each for each in in_period if each.moves_balance)
+    yield Step("Across midnight, between time zones", change - by_our_days)
+    yield Step("Added to the processors' balances" if change > 0 else "Drawn from the processors' balances", -change)
+    yield Step("Paid out", -_value(each for each in in_period if each.kind == PAYOUT.name), is_subtotal=True)
+
+
+def _on_the_way(ledger: Ledger, payouts: Sequence[Payout], arrivals: Sequence[MovementTotal]) -> Iterator[Step]:
+    period, code = ledger.period, ledger.currency.code
+    payouts = [each for each in payouts if not (each.line and each.line.day < period.first_or_min)]
+    arrived = [each for each in payouts if each.line and period.holds(each.line.day)]
+    yield Step(
+        "Earlier payouts that had not arrived", _sent(each for each in payouts if not period.holds(each.sent.day))
+    )
+    for status, label in _NOT_ARRIVED.items():
+        its = [each for each in payouts if each.status == status]
+        yield Step(label, -_sent(each for each in its if not (each.line and period.holds(each.line.day))))
+    as_received = _value(each for each in arrivals if each.currency != code)
+    yield Step("Change of rate on the way", as_received - _sent(each for each in arrived if each.sent.currency != code))
+    yield Step("Payouts that reached the bank", _value(arrivals), is_subtotal=True)
+
+
+def _at_the_bank(totals: Sequence[MovementTotal]) -> Iterator[Step]:
+    others = [each for each in totals if not each.paired_kind]
+    yield Step(
+        "Between our own accounts", _value(each for each in totals if each.paired_kind not in (None, PAYOUT.name))
+    )
+    yield Step("Other money in", _value(each for each in others if not each.is_outgoing))
+    yield Step("Other money out", _value(each for each in others if each.is_outgoing))
+    yield Step("Net of the bank's lines", _value(totals), is_subtotal=True)
+
+
+def _check_each_subtotal(steps: Sequence[Step]) -> None:
+    level = ZERO
+    for step in steps:
+        if not step.is_subtotal:
+            level = total([level, step.amount])
+        elif level != step.amount:
+            raise RunError(
+                f"The bridge leads to {level}, but {step.label.lower()} is {step.amount}, so nothing was published. "
+                "This is a fault in tieout, not in your files."
+            )
+
+
+def _value(totals: Iterable[MovementTotal]) -> Decimal:
+    return total(each.value for each in totals)
+
+
+def _sent(payouts: Iterable[Payout]) -> Decimal:
+    return total(each.sent.value or ZERO for each in payouts)

@@ -1,0 +1,151 @@
+"""One balanced entry for each processor and month, against its clearing account. It never posts to the bank."""
+
+import calendar
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.cash.amounts import amount_in
+from tieout.cash.balances import Account
+from tieout.cash.totals import MovementTotal
+from tieout.errors import InputError, Problem, shown
+from tieout.ledger.cash_kinds import CASH_KINDS
+from tieout.ledger.kinds import PAYMENT
+from tieout.ledger.period import Period
+from tieout.money import ZERO, Currency, total
+from tieout.reports.model import counted
+from tieout.settings import Chart, nearest
+
+CLEARING = "clearing"
+USUAL_NAMES = {
+    "sales": "Sales", "tax": "Sales tax", "refunds": "Refunds", "chargebacks": "Chargebacks", "fees": "Payment fees",
+    "reserves": "Processor reserves", "in_transit": "Payouts in transit",
+    "exchange_differences": "Exchange differences", "suspense": "Suspense",
+}  # fmt: skip
+"""For each key of [accounts], the name that it has until the firm gives its own."""
+
+_LEFT_OUT = "Money that the rules left out of revenue"
+_LONGEST_CODE = 8  # QuickBooks takes a journal number of 21 characters.
+
+
+class Posting(NamedTuple):
+    role: str  # A key of [accounts].
+    description: str
+    debit: Decimal  # A credit is negative.
+
+
+@dataclass(frozen=True)
+class Entry:
+    source_account: str
+    day: date
+    postings: list[Posting]
+
+    @property
+    def number(self) -> str:
+        code = self.source_account
+        if not re.fullmatch(f"[a-z0-9_-]{{1,{_LONGEST_CODE}}}", code):
+            code = re.sub("[^a-z0-9]", "", code.lower())[:4] + hashlib.sha256(code.encode()).hexdigest()[:4]
+        return f"DRAFT-{self.day:%y%m%d}-{code}"
+
+
+@dataclass(frozen=True)
+class Journal:
+    entries: list[Entry]
+    notes: list[str]
+    chart: Chart
+    standing: str = "DRAFT"
+
+    def own_account(self, entry: Entry, posting: Posting) -> str | None:
+        """The account as the settings name it, if they do."""
+        given = getattr(self.chart, posting.role)
+        given = given.get(entry.source_account) if isinstance(given, dict) else given
+        return None if given is None else str(given)
+
+    def account(self, entry: Entry, posting: Posting) -> str:
+        usual = USUAL_NAMES.get(posting.role, f"{entry.source_account} clearing")
+        return self.own_account(entry, posting) or usual
+
+
+def build_journal(
+    totals: Sequence[MovementTotal], accounts: Sequence[Account], chart: Chart, currency: Currency, period: Period
+) -> Journal:
+    _refuse_unknown_accounts(chart, {each.account for each in totals} | {each.name for each in accounts})
+    posted = [each for each in totals if not each.is_at_bank and each.account not in chart.leave_out]
+    by_month = defaultdict(list)
+    for each in posted:
+        if each.is_in_period:
+            by_month[min(_end_of_month(each.day), period.last_or_max), each.account].append(each)
+    entries = [Entry(name, day, _postings(name, its, currency)) for (day, name), its in sorted(by_month.items())]
+    processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
+    notes = [*_limits(posted, chart, currency), *(_what_clearing_holds(each, posted) for each in processors)]
+    return Journal([entry for entry in entries if entry.postings], notes, chart)
+
+
+def role_of(movements: MovementTotal) -> str:
+    return "suspense" if movements.is_left_out else CASH_KINDS[movements.kind].posted_to
+
+
+def _postings(account: str, totals: Sequence[MovementTotal], currency: Currency) -> list[Posting]:
+    credits: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for each in sorted(totals, key=lambda each: (each.is_left_out, list(CASH_KINDS).index(each.kind))):
+        title, tax = (_LEFT_OUT, ZERO) if each.is_left_out else (CASH_KINDS[each.kind].title, each.tax_value)
+        credits[role_of(each), title] += each.value - tax
+        credits["tax", f"Tax in {each.kind}"] += tax
+    credits[CLEARING, "Net movement"] = -total(each.value for each in totals)
+    return [
+        Posting(role, f"{title}, {account}", currency.rounded(-credit))
+        for (role, title), credit in credits.items()
+        if credit
+    ]
+
+
+def _limits(totals: Sequence[MovementTotal], chart: Chart, currency: Currency) -> Iterator[str]:
+    in_period = [each for each in totals if each.is_in_period]
+    sales = [each for each in in_period if each.kind == PAYMENT.name and not each.is_left_out]
+    if untaxed := sorted({each.account for each in sales if each.taxed_row_count < each.row_count}):
+        yield f"Tax is split out only where a source states it. Sales of {', '.join(untaxed)} may have tax in them."
+    if foreign := sorted({each.currency for each in in_period if each.moves_balance} - {currency.code}):
+        yield f"Balances in {', '.join(foreign)} are not revalued: each movement stays at the rate of its day."
+    for account, code in sorted({(each.account, each.currency) for each in in_period if each.lacks_rate}):
+        lacking = [each for each in in_period if each.lacks_rate and (each.account, each.currency) == (account, code)]
+        rows, amount = sum(each.row_count for each in lacking), total(each.amount for each in lacking)
+        yield (
+            f"The journal and the bridge lack {counted(rows, 'movement')} of {account}, {amount_in(amount, code)} in "
+            "all, for want of a rate."
+        )
+    if chart.leave_out:
+        yield f"The settings leave out {', '.join(chart.leave_out)}."
+
+
+def _what_clearing_holds(account: Account, totals: Sequence[MovementTotal]) -> str:
+    """The journal goes by the company's days, and the balance by the processor's."""
+    its = [each for each in totals if (each.account, each.currency) == (account.name, account.currency)]
+    its = [each for each in its if each.moves_balance]
+    start = f"Once this is posted, the clearing account of {account.name} should"
+    if account.closing is None:
+        moved = total(each.amount for each in its if each.is_in_period)
+        return f"{start} have moved by {amount_in(moved, account.currency)}. No balance is stated for it."
+    held = account.closing
+    for each in its:
+        if each.account_day and each.is_in_period and not each.is_in_accounts_period and each.day < each.account_day:
+            held += each.amount
+        elif each.account_day and not each.is_in_period and each.day > each.account_day:
+            held -= each.amount
+    return f"{start} hold {amount_in(held, account.currency)}."
+
+
+def _refuse_unknown_accounts(chart: Chart, known: set[str]) -> None:
+    """A misspelt name would have a processor posted twice."""
+    for name in chart.leave_out:
+        if name not in known:
+            found = f"no download has the account {shown(name)}"
+            raise InputError(Problem("tieout.toml, [accounts] leave_out", found, nearest(name, sorted(known))))
+
+
+def _end_of_month(day: date) -> date:
+    return day.replace(day=calendar.monthrange(day.year, day.month)[1])
