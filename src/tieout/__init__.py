@@ -8,6 +8,8 @@ from tieout.version import __version__
 
 if TYPE_CHECKING:
     from tieout.book.run import ExtractResult, extract
+    from tieout.closing.result import CloseResult
+    from tieout.closing.run import close
     from tieout.importing import ImportResult, import_exports
     from tieout.proof.diff import DiffResult, diff
     from tieout.proof.explain import explain
@@ -26,6 +28,8 @@ _HOMES = {
     "receivables.outputs": ("MatchResult",),
     "receivables.run": ("match",),
     "book.run": ("ExtractResult", "extract"),
+    "closing.result": ("CloseResult",),
+    "closing.run": ("close",),
     "importing": ("ImportResult", "import_exports"),
     "reports.model": ("Explanation",),
     "revenue.run": ("CheckResult", "ReconcileResult", "check", "reconcile"),
@@ -34,6 +38,7 @@ _HOMES = {
 
 __all__ = [
     "CheckResult",
+    "CloseResult",
     "DiffResult",
     "Explanation",
     "ExtractResult",
@@ -47,6 +52,7 @@ __all__ = [
     "VerifyResult",
     "__version__",
     "check",
+    "close",
     "diff",
     "explain",
     "extract",

@@ -1,0 +1,98 @@
+"""From a workspace's files to a close: its revenue, its cash, and what proves them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from tieout import progress
+from tieout.cash.all_sources import AllSources, build_revenue
+from tieout.cash.balances import Account, read_accounts
+from tieout.cash.bridge import Step, build_bridge
+from tieout.cash.journal import Journal, build_journal
+from tieout.cash.movements import write_movements
+from tieout.cash.odd_rows import odd_rows
+from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
+from tieout.cash.proofs import Finding, Proof
+from tieout.cash.shop import shop_proofs
+from tieout.cash.totals import MovementTotal, read_totals
+from tieout.closing.exceptions import doubts_as_findings, list_exceptions
+from tieout.closing.files import MOVEMENTS
+from tieout.engines import Engine
+from tieout.ledger.build import Ledger
+from tieout.ledger.cash_kinds import FEE
+from tieout.ledger.period import Period
+from tieout.money import Currency, total
+
+
+@dataclass(frozen=True)
+class Close:
+    """What a close found. Its rows are the relations `saved_movements`, `customer_totals` and `close_exceptions`."""
+
+    sources: AllSources
+    ledger: Ledger
+    totals: Sequence[MovementTotal]
+    accounts: Sequence[Account]
+    payouts: Sequence[Payout]
+    proofs: Sequence[Proof]
+    bridge: Sequence[Step]
+    journal: Journal
+
+    @property
+    def engine(self) -> Engine:
+        return self.ledger.engine
+
+    @property
+    def currency(self) -> Currency:
+        return self.ledger.currency
+
+    @property
+    def period(self) -> Period:
+        return self.ledger.period
+
+    @property
+    def company(self) -> str:
+        return self.sources.space.settings.company.name
+
+    @property
+    def fees(self) -> Decimal:
+        values = (each.value for each in self.totals if each.is_in_period and each.kind == FEE.name)
+        return self.currency.rounded(-total(values))
+
+    @property
+    def open_exceptions(self) -> int:
+        return self.engine.count_rows("close_exceptions", ["status = 'open'"])[0]
+
+    def value_of_payouts(self, status: Status) -> Decimal | None:
+        """None if one of them has no rate."""
+        values = [each.sent.value for each in self.payouts if each.status == status]
+        return None if None in values else self.currency.rounded(total(filter(None, values)))
+
+
+def build_close(sources: AllSources, folder: Path) -> Close:
+    """The ledger and the movements are written to `folder`, and all that follows is read back from there."""
+    settings, period, runner = sources.space.settings, sources.period, sources.runner
+    engine = runner.engine
+    ledger = build_revenue(sources, folder)
+
+    progress.report("Writing the movements", 0, 2)
+    write_movements(runner, ledger, folder / MOVEMENTS, sources.rates.how_to_add_a_rate)
+    totals = read_totals(engine)
+
+    progress.report("Proving the cash", 1, 2)
+    all_accounts = read_accounts(engine, sources.intake.statements, period)
+    accounts = [account for account in all_accounts if not account.is_dormant]
+    payouts = judge_payouts(engine, sources.pairing, all_accounts, period, settings.close.payout_days)
+    of_payouts = PayoutProofs(payouts, sources.pairing, accounts, period)
+    of_shops = list(shop_proofs(runner, period))
+    proofs = [*(account.proof() for account in accounts), *of_payouts.proofs(), *(proof for proof, _ in of_shops)]
+    findings: list[Finding] = [finding for account in accounts for finding in account.findings()]
+    findings += of_payouts.findings()
+    findings += [finding for _, finding in of_shops if finding]
+    findings += odd_rows(engine, period)
+    findings += doubts_as_findings(sources.warnings)
+    list_exceptions(ledger, findings)
+
+    bridge = build_bridge(ledger, totals, payouts)
+    journal = build_journal(totals, all_accounts, settings.accounts, ledger.currency, period)
+    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal)

@@ -1,0 +1,1 @@
+"""Each of a close's files. They format, and never compute."""
