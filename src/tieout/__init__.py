@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from tieout.receivables.outputs import MatchResult
     from tieout.receivables.run import match
     from tieout.reports.model import Explanation
-    from tieout.revenue.run import CheckResult, ReconcileResult, check, reconcile
+    from tieout.reports.output_table import OutputTable
+    from tieout.revenue.result import ReconcileResult
+    from tieout.revenue.run import CheckResult, check, reconcile
     from tieout.revenue.workspace import init
 
 # Imported on first use, so that the nightly extract never loads DuckDB and `--help` loads nothing.
@@ -32,7 +34,9 @@ _HOMES = {
     "closing.run": ("close",),
     "importing": ("ImportResult", "import_exports"),
     "reports.model": ("Explanation",),
-    "revenue.run": ("CheckResult", "ReconcileResult", "check", "reconcile"),
+    "reports.output_table": ("OutputTable",),
+    "revenue.result": ("ReconcileResult",),
+    "revenue.run": ("CheckResult", "check", "reconcile"),
     "revenue.workspace": ("init",),
 }
 
@@ -45,6 +49,7 @@ __all__ = [
     "ImportResult",
     "InputError",
     "MatchResult",
+    "OutputTable",
     "Problem",
     "ReconcileResult",
     "RunError",
@@ -62,6 +67,10 @@ __all__ = [
     "reconcile",
     "verify",
 ]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
 
 
 def __getattr__(name: str) -> object:

@@ -19,11 +19,12 @@ from tieout.input_log import InputLog
 from tieout.json_writer import to_json
 from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
 from tieout.manifest import sha256
-from tieout.money import trimmed
+from tieout.money import Currency, reporting_in, trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
-from tieout.settings import OptionalPath, SourceSettings, load_settings
+from tieout.settings import FILE_NAME, OptionalPath, SourceSettings, load_settings
+from tieout.sources.company import company_currency
 from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
 from tieout.sources.registry import read_downloads
@@ -78,33 +79,47 @@ def import_exports(
     """Write our five tables into the folder `to` from Stripe or Shopify exports. Only `force` replaces any."""
     given = [files] if isinstance(files, str | Path) else files
     paths, folder = list(dict.fromkeys(map(Path, given))), Path(to)
-    settings = load_settings(Path(), config)[0].imports
+    settings, currency = load_settings(Path(), config)[0].imports, _currency_for(folder, config)
     if not paths:
         raise InputError(Problem("import", "no file is given", "Name at least one export."))
-    with disk_errors(), open_duck() as engine:
+    with disk_errors(), reporting_in(currency), open_duck() as engine:
         refuse_if_closed(folder)
         _refuse_to_replace(folder, paths, force=force)
         exports = InputLog()
         for path in paths:
             exports.note(path)
         named = _named(paths)
-        intake = Intake(engine, {file.name: SourceSettings(**asdict(settings)) for file in named}, keeps_cash=False)
+        by_file = {file.name: SourceSettings(**asdict(settings)) for file in named}
+        intake = Intake(engine, by_file, currency, keeps_cash=False)
         readings = read_downloads(named, intake)
         has_table = f"kind in {literals(_HEADERS)}"
         intake.leave(f"taken_movements where not {has_table}", reason="kind", amount="amount", currency="currency")
         took = _tallies(engine, _KIND_AND_STATUS, f"taken_movements where {has_table}")
         left = _tallies(engine, "reason", "left_rows")
         digests = exports.digests()
-        mark = import_mark(hashlib.sha256(to_json([__version__, settings, readings, *digests.values()])).hexdigest())
+        facts = [__version__, settings, currency.code, readings, *digests.values()]
+        mark = import_mark(hashlib.sha256(to_json(facts)).hexdigest())
         with publishing(folder, JOB) as run:
             _write_tables(engine, run.stage, mark)
             intake.warn(*_save_edited_tables(folder, run.started_at))
             details: dict[str, object] = {"took": took, "left": left, "caveats": intake.caveats, "files": readings}
-            details |= {"warnings": intake.warnings, "mark": mark}
+            details |= {"warnings": intake.warnings, "mark": mark, "settled_in": _settled_in(engine, currency)}
             run.commit(settings=settings, details=details, inputs=digests)
     for warning in intake.warnings:
         log.warning("%s", warning)
     return ImportResult(took, left, intake.caveats, intake.warnings, folder)
+
+
+def _currency_for(folder: Path, config: OptionalPath) -> Currency:
+    """That of the workspace which the tables go to, if it has settings: `reconcile` will read those."""
+    workspace = folder.absolute().parent
+    return company_currency(load_settings(workspace if (workspace / FILE_NAME).exists() else Path(), config)[0])
+
+
+def _settled_in(engine: Duck, currency: Currency) -> str | None:
+    code = literal(currency.code)
+    (count,) = engine.count_rows("source_movements", [f"settled_currency = {code} and currency <> {code}"])
+    return currency.code if count else None
 
 
 def _save_edited_tables(folder: Path, now: datetime) -> list[str]:
@@ -147,7 +162,7 @@ def _named(paths: list[Path]) -> list[TableFile]:
 def _tallies(engine: Duck, kind: str, rows: str) -> list[Tally]:
     figures = "coalesce(currency, ''), count(*), coalesce(sum(amount), 0)"
     query = f"select {kind}, {figures} from {rows} group by all order by all"
-    return [Tally(kind, currency, count, trimmed(amount)) for kind, currency, count, amount in engine.rows(query)]
+    return [Tally(kind, currency, count, trimmed(amount, 2)) for kind, currency, count, amount in engine.rows(query)]
 
 
 def _write_tables(engine: Duck, folder: Path, mark: str) -> None:

@@ -1,6 +1,8 @@
 """Exact money. Python's default context keeps 28 digits, too few for a large amount times a 12-place rate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import reduce
@@ -8,6 +10,7 @@ from functools import reduce
 EXACT = Context(prec=100, rounding=ROUND_HALF_UP)
 CENT = Decimal("0.01")
 ZERO = Decimal("0.00")
+_UNITS = [Decimal(1).scaleb(-decimals) for decimals in range(5)]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,22 @@ class Currency:
 
 USD = Currency("USD", 2)
 
+_reporting = ContextVar("reporting_currency", default=USD)
+
+
+@contextmanager
+def reporting_in(currency: Currency) -> Iterator[None]:
+    """Within it, figures are shown with this currency's decimals, and advice names it. No sum depends on it."""
+    token = _reporting.set(currency)
+    try:
+        yield
+    finally:
+        _reporting.reset(token)
+
+
+def reporting_currency() -> Currency:
+    return _reporting.get()
+
 
 def total(amounts: Iterable[Decimal]) -> Decimal:
     return reduce(EXACT.add, amounts, ZERO)
@@ -42,11 +61,15 @@ def to_cents(amount: Decimal) -> Decimal:
     return EXACT.quantize(amount, CENT) or ZERO
 
 
-def trimmed(amount: Decimal) -> Decimal:
-    """The same number with two decimals, or with more where they are not zeros."""
-    return cents if (cents := to_cents(amount)) == amount else EXACT.normalize(amount)
+def trimmed(amount: Decimal, decimals: int | None = None) -> Decimal:
+    """The same number with the reporting currency's decimals, or with more where they are not zeros."""
+    least = reporting_currency().decimals if decimals is None else decimals
+    for places in least, max(least, 2):  # Beside whole yen, twelve and a half euros are still 12.50.
+        if (shown := EXACT.quantize(amount, _UNITS[places])) == amount:
+            return EXACT.plus(shown)
+    return EXACT.normalize(amount)
 
 
-def figure(amount: Decimal | None) -> str:
+def figure(amount: Decimal | None, decimals: int | None = None) -> str:
     """An amount for people to read: 1,234.50. Nothing is rounded away."""
-    return "" if amount is None else f"{trimmed(amount):,f}"
+    return "" if amount is None else f"{trimmed(amount, decimals):,f}"

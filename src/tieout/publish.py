@@ -42,7 +42,7 @@ class Publication:
         details: Mapping[str, Any],
         inputs: Mapping[Path, str | None],
         optional: Collection[str] = (),
-    ) -> None:
+    ) -> Manifest:
         """Publish what is staged, the manifest last. Outputs named in `optional` go if this run did not make them."""
         names = sorted(path.name for path in self.stage.iterdir())
         with ThreadPoolExecutor() as pool:
@@ -60,6 +60,7 @@ class Publication:
         path = manifest_path(self.stage, self.job)
         write_json(path, manifest)
         self.swap([*names, *sorted(set(optional) - set(names)), path.name])
+        return manifest
 
     def swap(self, names: list[str]) -> None:
         """Give each name in the folder its staged content, or none; undo it all if one rename fails."""

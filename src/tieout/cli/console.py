@@ -8,10 +8,11 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, TypeVar
 
 import typer
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 FOUND_SOMETHING = 3
+Result = TypeVar("Result")
 
 _ONLY_PRINT = {"check", "diff", "explain", "verify", "--version"}
 _READER_HAS_LEFT = {errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ECONNRESET}  # As `| head` does.
@@ -31,6 +33,7 @@ _READER_HAS_LEFT = {errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ECON
 Workspace = Annotated[str | None, typer.Argument(help="Default: the variable WORKSPACE, or the current folder.")]
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings file to use in place of tieout.toml.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 if there are warnings. Outputs are still written.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write an Excel workbook.")]
 
 
@@ -192,12 +195,17 @@ def say(*lines: str) -> None:
     print(*map(printable, lines), sep="\n", flush=True)
 
 
+class Figure(str):
+    """A number that is written out already."""
+
+
 def say_table(rows: Iterable[Sequence[Cell]]) -> None:
     """Rows in indented columns, with numbers to the right."""
     columns = []
     for cells in zip(*rows, strict=True):
         texts = [printable(cell_text(cell)) for cell in cells]
-        align, width = str.rjust if any(map(is_number, cells)) else str.ljust, max(map(len, texts))
+        has_numbers = any(is_number(cell) or isinstance(cell, Figure) for cell in cells)
+        align, width = str.rjust if has_numbers else str.ljust, max(map(len, texts))
         columns.append([align(text, width) for text in texts])
     if columns:
         say(*("  ".join(["", *row]).rstrip() for row in zip(*columns, strict=True)))
@@ -208,6 +216,23 @@ def say_json(value: object) -> None:
     sys.stdout.flush()
     text = _UNPRINTABLE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(value).decode())
     sys.stdout.buffer.write(text.encode())
+
+
+def say_result(result: Result, show: Callable[[Result], None], *, as_json: bool) -> None:
+    """A command's result, for people by `show`, or for programs."""
+    if as_json:
+        say_json(_for_json(result))
+    else:
+        show(result)
+
+
+def _for_json(result: object) -> object:
+    """A result has the fields that its `repr` shows. Paths are text."""
+    if is_dataclass(result):
+        return {each.name: _for_json(getattr(result, each.name)) for each in fields(result) if each.repr}
+    if isinstance(result, list) and result and not isinstance(result[0], dict):
+        return list(map(_for_json, result))
+    return str(result) if isinstance(result, Path) else result
 
 
 def finish(warnings: Sequence[object], *, strict: bool) -> None:

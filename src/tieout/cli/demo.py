@@ -27,13 +27,13 @@ def demo(
     out = folder / "out"
     say("Meridian Talent Group, a made-up recruitment firm. Money is in USD.", "")
     billable = f"{book.billable_count} placements billable for {figure(book.fee_total_billable)}"
-    earned = f"{figure(revenue.gross_revenue_usd)} gross, {figure(revenue.net_revenue_usd)} net"
+    earned = f"{figure(revenue.gross_revenue)} gross, {figure(revenue.net_revenue)} net"
     at_stake, count = total(each.at_stake for each in wrong), sum(each.placement_count for each in wrong)
     say_table(
         [
             ("Billing book", f"{billable}, {book.on_hold_count} on hold"),
             ("Revenue", f"{earned}, {revenue.exception_count} exceptions"),
-            ("Left out", left_out_words(revenue.left_out_usd, revenue.left_out_without_rate_count)),
+            ("Left out", left_out_words(revenue.left_out, revenue.left_out_without_rate_count)),
             ("Bill to cash", f"{figure(at_stake)} at stake on {count} placements"),
         ]
     )

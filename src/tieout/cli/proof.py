@@ -1,14 +1,18 @@
 """The commands that question finished runs."""
 
 from datetime import timedelta
-from typing import Annotated, Any
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tieout.cli.console import Workspace, finish, say, say_json, say_table, seconds
-from tieout.reports.model import cell_text, counted
+from tieout.cli.console import AsJson, Figure, Workspace, finish, say, say_result, say_table, seconds
+from tieout.reports.model import Explanation, cell_text, counted
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]
+if TYPE_CHECKING:
+    from tieout.proof.diff import DiffResult
+    from tieout.proof.verify import VerifyResult
+
 _SHOWN = 20
 
 
@@ -24,19 +28,19 @@ def explain(
     """
     from tieout.proof import explain
 
-    found = explain.explain(id_, workspace, output_dir=out)
-    if as_json:
-        return say_json(found)
+    say_result(explain.explain(id_, workspace, output_dir=out), _say_explained, as_json=as_json)
+
+
+def _say_explained(found: list[Explanation]) -> None:
     for each in found:
         say(f"{each.kind.capitalize()} {each.id}. {each.summary}")
         facts = []
         for name, value in _with_locations(each.facts).items():
             values = value if isinstance(value, list) else [] if value is None else [value]
-            facts += [("" if at else name, cell_text(cell)) for at, cell in enumerate(values)]
+            facts += [("" if at else name, cell_text(_as_given(cell))) for at, cell in enumerate(values)]
         say_table(facts)
         _say_records(each.rows)
         say("")
-    return None
 
 
 def verify(
@@ -44,6 +48,7 @@ def verify(
     max_age: Annotated[
         float | None, typer.Option(parser=seconds, metavar="TIME", help="The oldest a run may be: 90m, 26h, 2d.")
     ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check outputs and inputs against their manifests.
 
@@ -52,8 +57,12 @@ def verify(
     from tieout.proof import verify
 
     result = verify.verify(folder, max_age=None if max_age is None else timedelta(seconds=max_age))
-    say(*(result.findings or [f"{path}: every file is as the run left it." for path in result.manifests]))
+    say_result(result, _say_verified, as_json=as_json)
     finish(result.findings, strict=True)
+
+
+def _say_verified(result: "VerifyResult") -> None:
+    say(*(result.findings or [f"{path}: every file is as the run left it." for path in result.manifests]))
 
 
 def diff(
@@ -67,15 +76,15 @@ def diff(
     """
     from tieout.proof import diff
 
-    result = diff.diff(old, new)
-    if as_json:
-        return say_json(result)
+    say_result(diff.diff(old, new), _say_moved, as_json=as_json)
+
+
+def _say_moved(result: "DiffResult") -> None:
     _say_records([{"total": name, **figures} for name, figures in result.totals.items()])
     for noun, records in ("customer", result.customers), ("row", result.rows):
         rest = f" The largest {_SHOWN} follow; --json gives all." if len(records) > _SHOWN else ""
         say("", f"{counted(len(records), noun)} moved.{rest}")
         _say_records(records[:_SHOWN])
-    return None
 
 
 def _say_records(records: list[dict[str, Any]]) -> None:
@@ -84,7 +93,12 @@ def _say_records(records: list[dict[str, Any]]) -> None:
     columns = [name for name in names if any(record.get(name) is not None for record in records)]
     if records:
         say("")
-        say_table([columns, *([record.get(name) for name in columns] for record in records)])
+        say_table([columns, *([_as_given(record.get(name)) for name in columns] for record in records)])
+
+
+def _as_given(cell: Any) -> Any:
+    """These results' figures already have their currency's decimals."""
+    return Figure(f"{cell:,f}") if isinstance(cell, Decimal) else cell
 
 
 def _with_locations(record: dict[str, Any]) -> dict[str, Any]:

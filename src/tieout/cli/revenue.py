@@ -1,15 +1,21 @@
 """The commands that read tables."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tieout.cli.console import Config, Strict, Workspace, Xlsx, finish, say, say_table
+from tieout.cli.console import AsJson, Config, Strict, Workspace, Xlsx, finish, say, say_result, say_table
+from tieout.money import reporting_in
 from tieout.reports.model import counted
+
+if TYPE_CHECKING:
+    from tieout.importing import ImportResult
+    from tieout.revenue.result import ReconcileResult
+    from tieout.revenue.run import CheckResult
 
 In = Annotated[str | None, typer.Option("--in", metavar="FOLDER", help="The tables. Default: WORKSPACE/in.")]
 Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="The outputs. Default: WORKSPACE/out.")]
-Period = Annotated[str | None, typer.Option(metavar="NAME", help="A month, quarter or year: 2026-11, 2026-Q4, 2026.")]
+Period = Annotated[str | None, typer.Option(metavar="NAME", help="Such as 2026-11, 2026-Q4, 2026 or last-month.")]
 
 
 def reconcile(
@@ -30,13 +36,13 @@ def reconcile(
     ] = None,
     engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where the rules run.")] = "duckdb",
     master: Annotated[str | None, typer.Option(metavar="URL", help="Spark's master. Default: local mode.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Turn six tables into revenue in USD, with an audit.
+    """Turn six tables into revenue, with an audit.
 
     Example: tieout reconcile books --period 2026-11 --xlsx
     """
     from tieout.revenue import run
-    from tieout.revenue.outputs.views import left_out_words
 
     result = run.reconcile(
         workspace,
@@ -52,20 +58,28 @@ def reconcile(
         engine=engine,
         master=master,
     )
+    say_result(result, _say_reconciled, as_json=as_json)
+    finish(result.warnings, strict=strict)
+
+
+def _say_reconciled(result: "ReconcileResult") -> None:
+    from tieout.revenue.outputs.views import left_out_words
+    from tieout.sources.company import currency_named
+
     counts = f"{counted(result.customer_count, 'customer')}, {counted(result.exception_count, 'exception')}"
-    say(f"The totals agree with the rows read: {counts}. In USD:")
-    say_table(
-        [
-            ("Gross revenue", result.gross_revenue_usd),
-            ("Refunds", result.refund_amount_usd),
-            ("Chargebacks", result.chargeback_amount_usd),
-            ("Net revenue", result.net_revenue_usd),
-        ]
-    )
-    left_out = left_out_words(result.left_out_usd, result.left_out_without_rate_count)
+    say(f"The totals agree with the rows read: {counts}. In {result.currency}:")
+    with reporting_in(currency_named(result.currency, "reconcile")):
+        say_table(
+            [
+                ("Gross revenue", result.gross_revenue),
+                ("Refunds", result.refund_amount),
+                ("Chargebacks", result.chargeback_amount),
+                ("Net revenue", result.net_revenue),
+            ]
+        )
+        left_out = left_out_words(result.left_out, result.left_out_without_rate_count)
     say(f"Left out as duplicates, orphans or anomalies: {left_out}.")
     say(f"Open {result.output_dir / 'report.html'}", *([f"Kept as {result.close_dir}"] if result.close_dir else []))
-    finish(result.warnings, strict=strict)
 
 
 def check(
@@ -74,6 +88,7 @@ def check(
     config: Config = None,
     period: Period = None,
     strict: Strict = False,
+    as_json: AsJson = False,
 ) -> None:
     """Validate the tables, and show how each was read.
 
@@ -82,6 +97,11 @@ def check(
     from tieout.revenue import run
 
     result = run.check(workspace, input_dir=input_dir, config=config, period=period)
+    say_result(result, _say_checked, as_json=as_json)
+    finish(result.warnings, strict=strict)
+
+
+def _say_checked(result: "CheckResult") -> None:
     for reading in result.readings:
         say(f"{reading.table}: {reading.file}, {counted(reading.rows, 'row')}")
         facts = {
@@ -97,7 +117,6 @@ def check(
         }
         say_table((name, fact) for name, fact in facts.items() if fact)
     say(f"Ready to reconcile, with {counted(len(result.warnings), 'warning')}.")
-    finish(result.warnings, strict=strict)
 
 
 def init(workspace: Workspace = None) -> None:
@@ -116,6 +135,7 @@ def import_(
     to: Annotated[str, typer.Option(metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")],
     force: Annotated[bool, typer.Option("--force", help="Replace tables that are there.")] = False,
     config: Config = None,
+    as_json: AsJson = False,
 ) -> None:
     """Turn Stripe or Shopify exports into tables.
 
@@ -123,7 +143,10 @@ def import_(
     """
     from tieout.importing import import_exports
 
-    result = import_exports(files, to, force=force, config=config)
+    say_result(import_exports(files, to, force=force, config=config), _say_imported, as_json=as_json)
+
+
+def _say_imported(result: "ImportResult") -> None:
     for title, tallies in ("Took", result.took), ("Left", result.left):
         say(f"{title}:" if tallies else f"{title} nothing.")
         say_table((each.kind, counted(each.rows, "row"), each.amount, each.currency) for each in tallies)

@@ -9,7 +9,8 @@ from tieout.errors import InputError, Problem
 from tieout.json_writer import write_json
 from tieout.receivables.outputs import MatchResult
 from tieout.receivables.run import match
-from tieout.revenue.run import ReconcileResult, reconcile
+from tieout.revenue.result import ReconcileResult
+from tieout.revenue.run import reconcile
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant
 from tieout.settings import FILE_NAME

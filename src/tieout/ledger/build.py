@@ -48,6 +48,7 @@ class Ledger:
     notes: list[str]
     warnings: list[str]
     caveats: Sequence[str]
+    company: str  # Its name, which may be empty.
 
     @property
     def engine(self) -> Engine:
@@ -103,7 +104,18 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     bridges, left_out = read_bridges(engine, inputs.currency), read_left_out(runner)
     for kind, money in left_out.items():
         warnings += left_out_warning(money, bridges[kind])
-    return Ledger(runner, inputs.currency, period, bridges, left_out, spans, notes, warnings, inputs.caveats)
+    return Ledger(
+        runner,
+        inputs.currency,
+        period,
+        bridges,
+        left_out,
+        spans,
+        notes,
+        warnings,
+        inputs.caveats,
+        settings.company.name,
+    )
 
 
 def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) -> dict[str, str]:

@@ -3,8 +3,9 @@
 import calendar
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from tieout.errors import InputError, Problem, shown
 
@@ -47,7 +48,10 @@ class Period:
         return days.first <= self.last_or_max and self.first_or_min <= days.last
 
 
-def read_period(name: str | None, first: date | str | None, last: date | str | None) -> Period:
+def read_period(
+    name: str | None, first: date | str | None, last: date | str | None, timezone: str | None = None
+) -> Period:
+    """`last-month` goes by today in `timezone`, or else by this machine's clock."""
     if name is None:
         period = Period(_day("--from", first), _day("--to", last))
         if period.first and period.last and period.first > period.last:
@@ -55,9 +59,13 @@ def read_period(name: str | None, first: date | str | None, last: date | str | N
         return period
     if first or last:
         raise InputError(Problem("--period", "is given with --from or --to", "Use the one or the other."))
+    if name.strip().lower() == "last-month":
+        today = datetime.now(UTC).astimezone(ZoneInfo(timezone) if timezone else None).date()
+        name = f"{today.replace(day=1) - timedelta(days=1):%Y-%m}"
     found = re.fullmatch("([12][0-9]{3})(?:-(0[1-9]|1[0-2])|-Q([1-4]))?", name.strip().upper())
     if not found:
-        raise InputError(Problem("--period", f"{shown(name)} is not a period", "Write 2026-11, 2026-Q4 or 2026."))
+        remedy = "Write 2026-11, 2026-Q4 or 2026. The month that has just ended is last-month."
+        raise InputError(Problem("--period", f"{shown(name)} is not a period", remedy))
     year, month, quarter = map(int, found.groups("0"))
     opening, closing = (quarter * 3 - 2, quarter * 3) if quarter else (month or 1, month or 12)
     return Period(date(year, opening, 1), date(year, closing, calendar.monthrange(year, closing)[1]))

@@ -69,7 +69,7 @@ select *, new_net_value - old_net_value as change_value from names inner join ne
 
 @dataclass(frozen=True)
 class DiffResult:
-    """Customers and rows come largest change first. A row's USD is what it adds to net revenue."""
+    """Customers and rows come largest change first. A row's figure is what it adds to net revenue."""
 
     totals: dict[str, dict[str, Decimal]]  # For each total: old, new and change.
     customers: list[dict[str, Any]]
@@ -79,6 +79,9 @@ class DiffResult:
 def diff(old: str | Path, new: str | Path) -> DiffResult:
     """Compare the last reconciliations of two workspaces, closes or folders of outputs."""
     earlier, later = _saved_run(Path(old)), _saved_run(Path(new))
+    if earlier.currency != later.currency:
+        found = f"is in {later.currency.code} and {old} is in {earlier.currency.code}, so they cannot be compared"
+        raise InputError(Problem(str(new), found, "Reconcile both with the same currency under [company]."))
     if earlier.manifest.details.get("period") != later.manifest.details.get("period"):
         log.warning("The two runs are for different periods.")
     column = later.currency.column
@@ -114,8 +117,8 @@ def _open_side(engine: Duck, side: str, run: SavedRun) -> dict[str, Decimal]:
     engine.create_view(f"{side}_customers", run.file("customers_file"))
     nets: dict[str, Decimal] = dict(engine.rows(f"select kind, sum(net) from {side}_rows group by kind"))
     totals = {
-        kind.total_column: total([kind.sign * nets.get(name, ZERO)])
+        kind.total_column: run.currency.rounded(kind.sign * nets.get(name, ZERO))
         for name, kind in KINDS.items()
         if kind.total_column
     }
-    return totals | {"net_revenue": total(nets.values())}
+    return totals | {"net_revenue": run.currency.rounded(total(nets.values()))}

@@ -8,7 +8,7 @@ from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
 from tieout.ledger.kinds import COUNTED, KINDS, OUTSIDE_PERIOD, PAYMENT
 from tieout.ledger.steps import ledger_order
-from tieout.money import figure, trimmed
+from tieout.money import figure, reporting_in, trimmed
 from tieout.proof.saved import SavedRun, named, records
 from tieout.reports.csv import defused
 from tieout.reports.model import Explanation, counted
@@ -27,7 +27,8 @@ class RevenueExplainer:
         self._run, self._exceptions = run, run.exceptions()
 
     def explain(self, id: str) -> list[Explanation]:
-        found = [*self._customer(id), *self._order(id), *self._movements(id)]
+        with reporting_in(self._currency):
+            found = [*self._customer(id), *self._order(id), *self._movements(id)]
         self._add_origins([record for each in found for record in (each.facts, *each.rows) if "line" in record])
         return found
 

@@ -11,9 +11,10 @@ from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.errors import InputError, Problem
 from tieout.ledger.steps import SAVED_FILES, Runner
 from tieout.manifest import manifest_path, read_manifest, relative, sha256_if_present, typed_part
-from tieout.money import USD
 from tieout.revenue.files import EXCEPTIONS, JOB, METRICS, exception_columns, metric_columns
+from tieout.settings import Company
 from tieout.sources import imported
+from tieout.sources.company import currency_named
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +40,10 @@ class SavedRun:
     """Gives SQL for a run's files, which must be as the run wrote them."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.currency = folder, USD
-        self.manifest = read_manifest(manifest_path(folder, JOB))
+        path = manifest_path(folder, JOB)
+        self.folder, self.manifest = folder, read_manifest(path)
+        company = typed_part(self.manifest.settings.get("company", {}), Company, path)
+        self.currency = currency_named(company.currency, str(path))
 
     def file(self, step: str) -> str:
         return f"from {parquet(self._unedited(SAVED_FILES[step]))}"

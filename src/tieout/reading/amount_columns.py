@@ -7,7 +7,7 @@ from decimal import Decimal
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problem, shown
-from tieout.money import figure, to_cents, total
+from tieout.money import figure, reporting_currency, to_cents, total
 from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, read_amount, to_four_places
 from tieout.reading.cells import AMOUNT_TYPE
 from tieout.reading.currencies import DECIMALS
@@ -150,7 +150,8 @@ class _AmountColumn:
     def _minor_unit_fault(self, amount: Decimal, code: str | None) -> Fault:
         table, settings = self._table.schema.name, self._table.settings
         if code is None:
-            advice = setting_advice(table, "defaults", settings.defaults | {self.currency_column: "USD"})
+            usual = {self.currency_column: reporting_currency().code}
+            advice = setting_advice(table, "defaults", settings.defaults | usual)
             return f"{figure(amount)} is in minor units, but has no currency", f"{advice} (or the right code)"
         if code not in DECIMALS | settings.given_decimals:
             advice = setting_advice(table, "minor_units", settings.given_decimals | {code: 2})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from tieout.errors import InputError, Problem, shown
+from tieout.money import reporting_currency
 from tieout.reading.currencies import CURRENCIES
 from tieout.reading.schema import Column, Schema
 from tieout.settings import TableSettings, as_toml, setting_advice
@@ -135,8 +136,8 @@ def check_header(file: str, header: Header, settings: TableSettings, *, needs_da
         wanted = settings.columns.get(column.name) or column.name
         remedy = setting_advice(table, "columns", settings.columns | {column.name: "its name in the file"})
         if column.type in ("currency", "status"):
-            usual = "USD" if column.type == "currency" else header.schema.statuses[0]
-            usual = "its code" if column == header.schema.key else usual  # A series of rates is never of USD.
+            usual = reporting_currency().code if column.type == "currency" else header.schema.statuses[0]
+            usual = "its code" if column == header.schema.key else usual  # A series of rates is never of that.
             remedy += f" or, if all rows are alike: defaults = {as_toml(settings.defaults | {column.name: usual})}"
         problems.append(Problem(where, f"no column {shown(wanted)} among {names}", remedy))
     for name, found in header.candidates.items():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tieout.engines.sql import literals, lookup
 from tieout.errors import RunError, shown
+from tieout.money import reporting_currency
 from tieout.reading.amount_columns import read_amounts
 from tieout.reading.cells import CellTypes, sql_type
 from tieout.reading.folder_clashes import refuse_folder_clashes
@@ -92,7 +93,7 @@ def _bad_cells(table: InputTable, column: Column) -> list[_BadCell]:
         is_blank = f"{name} is null" + (f" and {name}_text is null" if column.type == "amount" else "")
         remedy = "Fill it in, or remove the row."
         if column.type == "currency" and column != table.schema.key:
-            defaults = table.settings.defaults | {name: "USD"}
+            defaults = table.settings.defaults | {name: reporting_currency().code}
             remedy += f" {setting_advice(table.schema.name, 'defaults', defaults)} (or the right code)"
         faults.append(_BadCell(column, is_blank, "is blank", remedy))
     if column.type in ("id", "text", "rate"):

@@ -8,6 +8,7 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
+from tieout.money import reporting_currency
 from tieout.reports.model import Cell, Table, cell_text, counted, is_number
 from tieout.scratch import scratch_folder
 
@@ -21,7 +22,6 @@ _STYLES = {
     "number_header": _HEADER | {"align": "right", "indent": 2},
     "text": {"num_format": "@", "align": "left", "indent": 1},
     "count": {"num_format": "#,##0"},
-    "money": {"num_format": "#,##0.00##########;[Red]-#,##0.00##########"},
     "date": {"num_format": "yyyy-mm-dd", "align": "left", "indent": 1},
 }
 
@@ -33,7 +33,7 @@ def write_workbook(path: Path, tables: Iterable[Table]) -> None:
 
     with scratch_folder() as scratch:
         book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
-        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        styles = {name: book.add_format(style) for name, style in (_STYLES | _money_styles()).items()}
         cut_cells: list[str] = []
         for table in tables:
             rows = iter(table.rows)
@@ -58,6 +58,14 @@ def write_workbook(path: Path, tables: Iterable[Table]) -> None:
     if cut_cells:
         found = f"{counted(len(cut_cells), 'cell')} cut to Excel's {_CELL_LENGTH:,} characters"
         log.warning("%s: %s, first in %s. No figure is affected.", path.name, found, cut_cells[0])
+
+
+def _money_styles() -> dict[str, dict[str, str]]:
+    """No decimal is hidden, and a whole number of yen has no point."""
+    decimals = reporting_currency().decimals
+    fraction = ("0" * max(decimals, 2)).ljust(12, "#")
+    forms = {"money": f"#,##0.{fraction}", "whole_money": f"#,##0.{fraction}" if decimals else "#,##0"}
+    return {name: {"num_format": f"{form};[Red]-{form}"} for name, form in forms.items()}
 
 
 def _is_too_long(text: str) -> bool:
@@ -91,7 +99,9 @@ def _write(sheet: Any, styles: dict[str, Any], line: int, column: int, cell: Cel
         case int():
             sheet.write_number(line, column, cell, styles["count"])
         case Decimal():
-            sheet.write_number(line, column, cell, styles["money"])
+            sheet.write_number(
+                line, column, cell, styles["whole_money" if cell == cell.to_integral_value() else "money"]
+            )
         case date():
             sheet.write_datetime(line, column, cell, styles["date"])
         case _ if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take it for its own markup.

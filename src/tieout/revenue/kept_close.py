@@ -12,6 +12,7 @@ from tieout.manifest import sha256
 from tieout.publish import CLOSE_MARK, Publication, publishing, refuse_if_closed
 from tieout.revenue.workspace import Workspace
 from tieout.settings import FILE_NAME
+from tieout.sources.company import settings_on_record
 
 
 def close_folder(workspace: Workspace, name: str) -> Path:
@@ -42,7 +43,8 @@ def keeping_close(
             shutil.copytree(run.stage, kept.stage, dirs_exist_ok=True)
             (kept.stage / CLOSE_MARK).write_text(f"The close {folder.name}. tieout never writes here.\n", "utf-8")
             kept = replace(kept, started_at=run.started_at)
-            kept.commit(settings=workspace.settings, details={**details, "input_dir": "../in"}, inputs=inputs)
+            settings = settings_on_record(workspace.settings)
+            kept.commit(settings=settings, details={**details, "input_dir": "../in"}, inputs=inputs)
         closes.swap([folder.name])
         try:
             yield

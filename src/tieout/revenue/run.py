@@ -3,9 +3,8 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +13,8 @@ from tieout.engines import Engine
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, shown
 from tieout.ledger.build import Ledger, build_ledger
-from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.ledger.period import Period, read_period
+from tieout.money import reporting_in
 from tieout.publish import publishing
 from tieout.reading.folders import InputFolder
 from tieout.reading.local import LocalFiles
@@ -25,8 +24,10 @@ from tieout.revenue.kept_close import close_folder, keeping_close
 from tieout.revenue.outputs.contract import write_audit, write_exceptions, write_metrics, write_regions
 from tieout.revenue.outputs.notes import write_notes
 from tieout.revenue.outputs.report import write_report, write_report_workbook
+from tieout.revenue.result import ReconcileResult, result_of
 from tieout.revenue.workspace import Workspace
 from tieout.settings import OptionalPath
+from tieout.sources.company import company_currency, settings_on_record
 from tieout.sources.imported import hold_against_import, problems_at_their_exports
 from tieout.sources.tables import OpenParts, load_tables
 
@@ -36,21 +37,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 OUTPUTS = [write_metrics, write_regions, write_audit, write_exceptions, write_notes, write_report]
-
-
-@dataclass(frozen=True)
-class ReconcileResult:
-    gross_revenue_usd: Decimal
-    refund_amount_usd: Decimal
-    chargeback_amount_usd: Decimal
-    net_revenue_usd: Decimal
-    customer_count: int
-    exception_count: int
-    warnings: list[str]
-    output_dir: Path
-    close_dir: Path | None
-    left_out_usd: dict[str, Decimal] = field(default_factory=dict)  # Duplicates, orphans and anomalies, by table.
-    left_out_without_rate_count: int = 0  # Such rows that have no rate, and so are not in those sums.
 
 
 @dataclass(frozen=True)
@@ -80,35 +66,32 @@ def reconcile(
     The arguments are the flags of `tieout reconcile`. `spark` runs the rules on your own session, which is left as
     it was. Raises InputError for wrong input and RunError for a failed run; earlier outputs then stay as they were.
     """
-    days = read_period(period, from_date, to_date)
     space = Workspace(workspace, input_dir, output_dir, config)
+    days = read_period(period, from_date, to_date, space.settings.timezone)
     space.check_output_dir()
     close_dir = None if keep is None else close_folder(space, keep)
     engine = engine or ("spark" if spark else "duckdb")
-    with _opened(space, engine, memory_limit, master, spark) as access, publishing(space.output_dir, JOB) as run:
+    with (
+        reporting_in(company_currency(space.settings)),
+        _opened(space, engine, memory_limit, master, spark) as access,
+        publishing(space.output_dir, JOB) as run,
+    ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
         outputs = [*OUTPUTS, write_report_workbook] if xlsx else OUTPUTS
         for done, write in enumerate(outputs):
             progress.report("Writing reports", done, len(outputs))
             write(ledger, run.stage)
-        result = ReconcileResult(
-            gross_revenue_usd=ledger.totals[PAYMENT],
-            refund_amount_usd=ledger.totals[REFUND],
-            chargeback_amount_usd=ledger.totals[CHARGEBACK],
-            net_revenue_usd=ledger.net_revenue,
-            customer_count=ledger.engine.one_row("select count(*) from customer_totals")[0],
-            exception_count=ledger.engine.one_row("select count(*) from exceptions")[0],
-            warnings=ledger.warnings,
-            output_dir=space.output_dir,
-            close_dir=close_dir,
-            left_out_usd=ledger.values_left_out,
-            left_out_without_rate_count=ledger.rows_left_out_without_rate,
+        counts = ledger.engine.one_row(
+            "select (select count(*) from customer_totals), (select count(*) from exceptions)"
         )
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings
+        settings = settings_on_record(space.settings)
         with keeping_close(space, run, details, close_dir) if close_dir else nullcontext():
-            run.commit(settings=space.settings, details=details, inputs=space.inputs.digests(), optional=[WORKBOOK])
-    return result
+            manifest = run.commit(
+                settings=settings, details=details, inputs=space.inputs.digests(), optional=[WORKBOOK]
+            )
+    return result_of(ledger, counts, manifest, space.output_dir, close_dir)
 
 
 def check(
@@ -119,9 +102,10 @@ def check(
     period: str | None = None,
 ) -> CheckResult:
     """Read and validate a workspace as `reconcile` would, and say how each file was read. Nothing is written."""
-    days = read_period(period, None, None)
-    with open_duck() as engine:
-        ledger, readings = build_unpublished(Workspace(workspace, input_dir, None, config), engine, days)
+    space = Workspace(workspace, input_dir, None, config)
+    days = read_period(period, None, None, space.settings.timezone)
+    with reporting_in(company_currency(space.settings)), open_duck() as engine:
+        ledger, readings = build_unpublished(space, engine, days)
     return CheckResult(readings, ledger.warnings)
 
 
@@ -150,6 +134,7 @@ def _read_and_build(space: Workspace, access: _Access, period: Period, folder: P
         open_parts = space.noting_inputs(access.open_parts)
         tables = load_tables(access.engine, access.folder, open_parts, space.settings, has_period=bool(period))
         doubts = hold_against_import(record, tables.readings, space.inputs.digests() if record else {})
+        doubts += record.doubts_of_currency(tables.inputs.currency) if record else []
         caveats = record.caveats if record else []
         inputs = replace(tables.inputs, warnings=[*tables.inputs.warnings, *doubts], caveats=caveats)
         ledger = build_ledger(access.engine, inputs, space.settings, period, folder)

@@ -1,7 +1,11 @@
 """The currency that the company reports in."""
 
+from typing import Any
+
+import msgspec
+
 from tieout.errors import InputError, Problem, shown
-from tieout.money import Currency
+from tieout.money import USD, Currency
 from tieout.reading.currencies import DECIMALS
 from tieout.settings import FILE_NAME, Settings
 
@@ -16,3 +20,14 @@ def currency_named(code: str, where: str) -> Currency:
         remedy = "Give the three letters of ISO 4217, such as EUR, GBP or JPY."
         raise InputError(Problem(where, f"{shown(code)} is not a currency to report in", remedy))
     return Currency(code.upper(), DECIMALS[code.upper()])
+
+
+def settings_on_record(settings: Settings) -> dict[str, Any]:
+    """For a manifest. A company that reports in another currency is spared the unused defaults that name the dollar."""
+    recorded: dict[str, Any] = msgspec.to_builtins(settings)
+    if company_currency(settings) != USD:
+        if settings.fx_rates.per_usd is None:
+            del recorded["fx_rates"]["per_usd"]
+        if settings.book.currency == USD.code:
+            del recorded["book"]["currency"]
+    return recorded

@@ -12,6 +12,7 @@ from msgspec import Struct
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem
 from tieout.manifest import manifest_path, read_manifest, sha256_if_present, typed_part
+from tieout.money import Currency
 from tieout.reading.local import LocalFiles
 from tieout.reading.local_parts import StreamedPart
 from tieout.reading.part import Reading, TableFile
@@ -42,6 +43,7 @@ class _Details(Struct):
     caveats: list[str] = []
     warnings: list[str] = []
     mark: str | None = None
+    settled_in: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ class ImportRecord:
     caveats: list[str]
     warnings: list[str]
     mark: str | None
+    settled_in: str | None  # The currency, if what was settled in it was written in place of any charge in another.
+
+    def doubts_of_currency(self, currency: Currency) -> list[str]:
+        if self.settled_in in (None, currency.code):
+            return []
+        return [
+            f"These tables were imported for a company that reports in {self.settled_in}, so some rows have what was "
+            f"settled in place of what was charged. Import them again, now that the currency is {currency.code}."
+        ]
 
     def changed_tables(self, digest_of: Mapping[Path, str | None]) -> list[str]:
         return [name for name, digest in self.digests.items() if digest_of.get(self.folder / name) != digest]
@@ -64,7 +75,7 @@ def read_import_record(folder: Path) -> ImportRecord | None:
         return None
     manifest = read_manifest(path)
     details = typed_part(manifest.details, _Details, path)
-    return ImportRecord(folder, manifest.outputs, details.caveats, details.warnings, details.mark)
+    return ImportRecord(folder, manifest.outputs, details.caveats, details.warnings, details.mark, details.settled_in)
 
 
 def hold_against_import(

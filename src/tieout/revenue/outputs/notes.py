@@ -28,7 +28,13 @@ _SECTIONS = (
 
 def write_notes(ledger: Ledger, folder: Path) -> None:
     totals = Table("", ["Total", ledger.currency.code], headline_totals(ledger))
-    blocks = ["# Reconciliation notes", _table(totals), "## Revenue basis", *map(markdown, basis(ledger))]
+    blocks = [
+        "# Reconciliation notes",
+        markdown(ledger.company),
+        _table(totals),
+        "## Revenue basis",
+        *map(markdown, basis(ledger)),
+    ]
     blocks += map(markdown, ledger.caveats)
     blocks += ["## Canonical customer merge", *_merges(ledger)]
     for title, kind, dispositions, full_list in _SECTIONS:
@@ -80,13 +86,12 @@ def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str) -
         is_record,
     ) in ledger.engine.rows(f"select {columns} from {rows} {first_few} order by {order}"):
         worth = "" if currency == code else " (no rate)" if value is None else f" ({figure(value)} {code})"
+        charged = f"{figure(amount, None if currency == code else 2)} {markdown(currency)}"
         on = f"on order {code_span(order_id)}" if order_id else "with no order id"
         detail = repeats or (status if disposition in ("not_lost", "not_completed") else None)
         why = kind.reason(disposition, is_processor_record=is_record)
         why += f" ({markdown(detail)})" if detail else ""
-        lines.append(
-            f"- {code_span(id_)}: {figure(amount)} {markdown(currency)}{worth} {on}, at {markdown(file)}:{line}: {why}."
-        )
+        lines.append(f"- {code_span(id_)}: {charged}{worth} {on}, at {markdown(file)}:{line}: {why}.")
     yield "\n".join(lines)
 
 

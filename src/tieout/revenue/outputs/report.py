@@ -61,7 +61,8 @@ def write_report(ledger: Ledger, folder: Path) -> None:
         "Left out as duplicates, orphans or anomalies: "
         f"{left_out_words(ledger.values_left_out, ledger.rows_left_out_without_rate)}."
     )
-    write_page(folder / REPORT, Page("Revenue reconciliation", subtitle, headlines, sections))
+    title = f"{ledger.company}: revenue reconciliation" if ledger.company else "Revenue reconciliation"
+    write_page(folder / REPORT, Page(title, subtitle, headlines, sections))
 
 
 def write_report_workbook(ledger: Ledger, folder: Path) -> None:
@@ -70,7 +71,11 @@ def write_report_workbook(ledger: Ledger, folder: Path) -> None:
 
 def _sheets(ledger: Ledger) -> Iterator[Table]:
     code = ledger.currency.code
-    yield Table("Summary", ["Total", f"{code}, {ledger.period}"], [*headline_totals(ledger), *_left_out(ledger)])
+    yield Table(
+        "Summary",
+        [ledger.company or "Total", f"{code}, {ledger.period}"],
+        [*headline_totals(ledger), *_left_out(ledger)],
+    )
     yield customers_table(ledger, "canonical_customer_id")
     yield from _breakdowns(ledger)
     yield _exceptions(ledger, EXCEPTION_ORDER)

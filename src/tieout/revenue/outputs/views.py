@@ -12,8 +12,8 @@ from tieout.reports.model import Cell, Table, counted
 _BASIS = (
     "Revenue is cash collected: captured payments on paid orders, with any tax in it and before the processor's fees. "
     "An order's own amount is never revenue. Net is gross less refunds and lost chargebacks on those orders. "
-    "Each row is converted to {code} exactly and rounded to the cent, half away from zero, and every total is a sum of "
-    "those cents."
+    "Each row is converted to {code} exactly and rounded to {unit}, half away from zero, and every total is a sum of "
+    "those {units}."
 )
 
 
@@ -31,9 +31,10 @@ def left_out_words(values: Mapping[str, Decimal], rows_without_rate: int) -> str
 
 def basis(ledger: Ledger) -> list[str]:
     code = ledger.currency.code
+    unit, units = ("the cent", "cents") if code in ("USD", "EUR") else (f"the nearest {ledger.currency.unit}", "rows")
     rounding = trimmed(total(kind.sign * ledger.bridges[kind].counted_rounding for kind in ledger.totals))
     lines = [
-        _BASIS.format(code=code),
+        _BASIS.format(code=code, unit=unit, units=units),
         f"The rounding difference in net revenue, against exact conversion, is {rounding:f} {code}.",
     ]
     if ledger.period:

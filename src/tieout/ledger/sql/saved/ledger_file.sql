@@ -13,7 +13,7 @@ select
     currency,
     rate as ${code}_rate,
     rate_day,
-    case when kind in $outgoing_kinds then -value else value end as $code,
+    case when kind in $outgoing_kinds then -value else value end as "$code",
     case when is_in_period then disposition else 'outside_period'::term end as disposition,
     case when not is_in_period then disposition end as disposition_in_own_period,
     repeats,

@@ -1,5 +1,5 @@
 -- One row for each movement, in the currency that it is to be taken in. That is the one it was charged in, unless
--- that has no rate on its day and the processor says what it settled.
+-- the processor says what it settled, and either that is in the reporting currency or the charge has no rate that day.
 -- Stored as a view.
 with converted_days as (
     select distinct
@@ -21,7 +21,7 @@ unrated_days as (
 judged as (
     select
         stated_movements.*,
-        unrated_days.currency is not null
+        (unrated_days.currency is not null or stated_movements.settled_currency = $currency)
         and stated_movements.settled_amount is not null
         and stated_movements.settled_currency is not null as takes_settled
     from stated_movements

@@ -14,7 +14,8 @@ with looked_up as (
 chosen as (
     select
         as_read.*,
-        looked_up.rate is null and as_read.settled_currency is not null as is_settled,
+        as_read.settled_currency is not null
+        and (looked_up.rate is null or as_read.settled_currency = $currency) as is_settled,
         case when is_settled then as_read.settled_currency else as_read.currency end as chosen_currency,
         case when is_settled then as_read.settled_amount else as_read.amount end as chosen_amount,
         case when is_settled then as_read.is_settled_negative else as_read.is_negative end as is_chosen_negative
