@@ -24,7 +24,7 @@ _MONEY = f"amount {AMOUNT_TYPE}, currency varchar"
 _SETTLED = f"settled_amount {AMOUNT_TYPE}, settled_currency varchar"  # What the processor paid for it, if converted.
 _BUYER = ", ".join(f"buyer_{fact} varchar" for fact in ("id", "email", "phone", "name", "country"))
 _TABLES = {
-    "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}",
+    "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}, tax {AMOUNT_TYPE}",
     "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
     "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar, "
     f"tax {AMOUNT_TYPE}",
@@ -37,7 +37,7 @@ _TABLES = {
     "source_invoice_lines": "number varchar, is_credit_note boolean, description varchar, placement varchar, "
     f"amount {AMOUNT_TYPE}, tax {AMOUNT_TYPE}, includes_tax boolean",
     "left_rows": f"reason varchar, {_MONEY}",
-    "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean",
+    "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean, shop varchar",
 }
 
 
@@ -53,7 +53,7 @@ class Intake:
         self, engine: Duck, settings: Mapping[str, SourceSettings], currency: Currency = USD, *, keeps_cash: bool
     ) -> None:
         """`settings` are by each file's name. An import has no use for cash, and so does not keep it."""
-        self.engine, self.files, self._settings = engine, LocalFiles(engine), settings
+        self.engine, self.files, self._settings = engine, LocalFiles(engine), dict(settings)
         self.currency, self.keeps_cash = currency, keeps_cash
         self.problems = Problems()
         self.statements: list[Statement] = []
@@ -62,6 +62,7 @@ class Intake:
         self.warnings: list[str] = []
         self.source = ""  # The name of the one that is being read.
         self.account = ""  # That of the files that are being read, unless they name their own.
+        self.accounts: dict[str, list[str]] = {}  # Those of each shop and processor that has been reached.
         self._batches = count()
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         for name, columns in _TABLES.items():
@@ -69,6 +70,9 @@ class Intake:
 
     def settings_of(self, file: TableFile) -> SourceSettings:
         return self._settings[file.name]
+
+    def share_settings(self, archive: TableFile, member: TableFile) -> None:
+        self._settings[member.name] = self.settings_of(archive)
 
     def add_orders(self, rows: str, **columns: str) -> None:
         """`rows` is SQL after `from`, with `file`, `line` and `row_order`. `columns` gives SQL for each of ours."""
@@ -103,12 +107,14 @@ class Intake:
     def add_invoice_lines(self, rows: str, **columns: str) -> None:
         self._add("source_invoice_lines", rows, columns)
 
-    def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False) -> None:
+    def cover_days(self, rows: str, date: str, *, goes_by_sale: bool = False, shop: str | None = None) -> None:
         """Say that these rows of a processor are all of its money, from the first day of each file to the last.
 
-        An export that `goes_by_sale` has all refunds of those days' sales, and gives each its `sale_date`.
+        An export that `goes_by_sale` has all refunds of those days' sales, and gives each its `sale_date`. A processor
+        that serves one `shop` only gives that shop's account.
         """
         origin = f"file, {literal(self.source)} as source, {literal(goes_by_sale)} as goes_by_sale"
+        origin += f", {literal(self.account)} as account, {literal(shop)} as shop"
         spans = f"select {span_of(moment_of(date))}, {origin} from {rows} group by file"
         self.engine.execute(f"insert into covered_spans by name {spans}")
 

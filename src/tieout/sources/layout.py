@@ -1,9 +1,16 @@
 """The layout of one export."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
+from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column, ColumnType, Schema
+from tieout.settings import SourceSettings
+from tieout.sources.intake import Intake
+
+Derive = Callable[[str, SourceSettings, Intake], str]
+"""Given the name of some files' rows and their settings, gives a query for those rows with what follows from them."""
 
 
 class Leave(NamedTuple):
@@ -30,11 +37,25 @@ class Layout:
     columns: tuple[Column, ...]  # The first is never blank.
     id: str | None  # The column that tells a row from all others, where the export has it.
     content: tuple[str, ...] = ()  # What tells rows apart where it has not.
+    key: str | None = None  # SQL that tells rows apart where several may share an id.
     amount: str = "amount"
     leaves: tuple[Leave, ...] = ()
     versions: Versions = field(default_factory=Versions)
     columns_when_alone: tuple[Column, ...] = ()  # Read only when no other layout of its source is there.
     columns_for_a_close: tuple[Column, ...] = ()  # An import has no use for them, so to it they are blank.
+    derive: Derive | None = None
+    derived: tuple[str, ...] = ()  # The columns that `derive` adds.
+    is_day_first: Callable[[Header], bool] | None = None  # Whether the header's language settles the order of dates.
+
+    def is_called(self, title: str) -> bool:
+        return plain_name(title) == plain_name(self.title)
+
+    def as_read(self, *, for_a_close: bool, is_alone: bool) -> Self:
+        """With all the columns that are read this time in `columns`."""
+        columns = self.columns + (self.columns_when_alone if is_alone else ())
+        if for_a_close:
+            return replace(self, columns=columns + self.columns_for_a_close, columns_for_a_close=())
+        return replace(self, columns=columns)
 
     @property
     def schema(self) -> Schema:
@@ -49,6 +70,11 @@ class Layout:
     def all_rows(self) -> str:
         """The name of its rows as they were read, before any is left."""
         return f"{self.table}_as_read"
+
+    @property
+    def rows_in_files(self) -> str:
+        """The name of its rows with their `key`, as often as files hold them."""
+        return f"{self.table}_in_files"
 
 
 def optional(name: str, type_: ColumnType, other_names: str = "", currency: str = "currency") -> Column:

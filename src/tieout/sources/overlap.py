@@ -1,22 +1,21 @@
 """Overlapping exports give each row once: by its id, or else by its content and its count within a file."""
 
-from tieout.engines.sql import literal, literals
+from tieout.engines.sql import literal
 from tieout.errors import shown
 from tieout.reading.cells import sql_type
 from tieout.reading.schema import Column
-from tieout.reading.table import InputTable
 from tieout.sources.intake import Intake, moment_of
 from tieout.sources.layout import Layout
 
 
-def store_each_row_once(layout: Layout, table: InputTable, intake: Intake) -> None:
+def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None:
     """Make `layout.table`. Of two versions of a row the later stands, and takes from the other what its file lacks."""
     engine = intake.engine
-    keyed, versions, merged = (f"{layout.table}_{stage}" for stage in ("keyed", "versions", "merged"))
-    engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, table, intake)))
-    if layout.id and len(table.parts) > 1:
+    keyed, versions, merged = layout.rows_in_files, f"{layout.table}_versions", f"{layout.table}_merged"
+    engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, intake)))
+    if layout.id and file_count > 1:
         _refuse_mixed_ids(layout, keyed, intake)
-    if layout.content and len(table.parts) > 1:
+    if layout.content and file_count > 1:
         _refuse_shortened_times(layout, keyed, intake)
 
     latest_first = ", ".join([*(f"{measure} desc nulls last" for measure in layout.versions.progress), "row_order"])
@@ -26,7 +25,7 @@ def store_each_row_once(layout: Layout, table: InputTable, intake: Intake) -> No
         f"select *, row_number() over (partition by key order by {latest_first}) as recency "
         f"from {keyed} semi join ({shared_keys}) using (key)",
     )
-    values = [f"min_by({name}, recency) as {name}" for name in ("part", "file", "line", "row_order")]
+    values = [f"min_by({name}, recency) as {name}" for name in ("part", "file", "line", "row_order", *layout.derived)]
     for name in (column.name for column in layout.columns):
         values += [f"arg_min_null({name}, recency) filter (has_{name}) as {name}", f"bool_or(has_{name}) as has_{name}"]
     engine.create_table(merged, f"select key, {', '.join(values)} from {versions} group by key")
@@ -37,15 +36,12 @@ def store_each_row_once(layout: Layout, table: InputTable, intake: Intake) -> No
     engine.create_view(layout.table, f"from {keyed} anti join {merged} using (key) union all by name from {merged}")
 
 
-def _without_left_rows(layout: Layout, table: InputTable, intake: Intake) -> str:
-    """SQL after `from` for the rows that the layout does not leave, with `has_<column>`."""
-    has_columns = []
-    for column in layout.columns:
-        parts = literals(part.number for part in table.parts if column.name in part.header.positions)
-        has_columns.append(f"coalesce(part in {parts}, false) as has_{column.name}")
+def _without_left_rows(layout: Layout, intake: Intake) -> str:
+    """SQL after `from` for the rows that the layout does not leave."""
+    columns = ["*"]
     for column in layout.columns_for_a_close:
-        has_columns.append(f"cast(null as {sql_type(column)}) as {column.name}, false as has_{column.name}")
-    rows = f"(select *, {', '.join(has_columns)} from {table.name})"
+        columns.append(f"cast(null as {sql_type(column)}) as {column.name}, false as has_{column.name}")
+    rows = f"(select {', '.join(columns)} from {layout.all_rows})"
     for leave in layout.leaves:
         money = {"amount": layout.amount, "currency": "currency"} if leave.has_amount else {}
         intake.leave(f"{rows} where {leave.condition}", reason=literal(leave.reason), **money)
@@ -56,7 +52,7 @@ def _without_left_rows(layout: Layout, table: InputTable, intake: Intake) -> str
 def _with_keys(layout: Layout, rows: str) -> str:
     """A query for the rows with their `key`. One made from content is the same in any later export."""
     id_ = layout.id or "cast(null as varchar)"
-    query = f"select *, {id_} as key from {rows} where {id_} is not null"
+    query = f"select *, {layout.key or id_} as key from {rows} where {id_} is not null"
     if not layout.content:
         return query
     columns = {column.name: column for column in layout.columns}
@@ -122,7 +118,8 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
         clash = f"['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
         cases.append(f"when here.has_{name} and {differs} and ({excuses.get(name, 'false')}) is not true then {clash}")
     clashes = f"""
-        select here.file, here.line, here.row_order, key, there.file || ':' || there.line as other,
+        select here.file, here.line, here.row_order, {f"here.{layout.id}" if layout.key else "key"} as id,
+            there.file || ':' || there.line as other,
             case {" ".join(cases)} end as clash
         from (select *{measures} from {versions}) as here
         inner join (select *{measures} from {merged}) as there using (key)
@@ -131,4 +128,4 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
     def describe(key: str, other: str, name: str, here: str | None, there: str | None) -> tuple[str, str]:
         return f"{shown(key)} has {name} {shown(here)} here but {shown(there)} at {other}", rules.clash_remedy
 
-    intake.refuse(f"({clashes}) where clash is not null", "key, other, clash[1], clash[2], clash[3]", describe)
+    intake.refuse(f"({clashes}) where clash is not null", "id, other, clash[1], clash[2], clash[3]", describe)

@@ -71,8 +71,8 @@ PAYMENTS = Layout(
 # `share` is a part of one total as a part of another, to the cent. It is in whole numbers, since DuckDB would divide
 # decimals as floats.
 _SHARE = """
-create macro whole(amount) as cast(cast(amount as decimal(38, 4)) * 10000 as hugeint);
-create macro share(part, of_total, other_total) as
+create or replace macro whole(amount) as cast(cast(amount as decimal(38, 4)) * 10000 as hugeint);
+create or replace macro share(part, of_total, other_total) as
 case
     when of_total = other_total then abs(part)
     when part = of_total then other_total

@@ -1,21 +1,27 @@
 """Sources whose files are tables. They are read in all the forms of our own, and their columns are mapped in SQL."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
+from msgspec import structs
+
+from tieout.engines.duck import Duck
+from tieout.engines.sql import literals
+from tieout.errors import InputError, Problem, shown
 from tieout.reading.date_columns import with_iso_dates
 from tieout.reading.headers import check_header
 from tieout.reading.load import load_table
-from tieout.reading.part import Reading, TableFile
+from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
 from tieout.reading.table import InputTable
+from tieout.settings import SourceSettings, nearest
 from tieout.sources.intake import Intake
 from tieout.sources.layout import Layout
 from tieout.sources.overlap import store_each_row_once
 from tieout.sources.source import Claim, Source
 
 Convert = Callable[[Intake, Sequence[Layout]], None]
-"""Hands over the rows of the layouts that are there. Each is in the engine under its `table`."""
+"""Hands over one account's rows of the layouts that are there. Each is in the engine under its `table`."""
 
 
 class TabularSource(Source):
@@ -24,43 +30,103 @@ class TabularSource(Source):
         self.name, self.layouts = name, list(self._layouts)
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
-        by_schema = {layout.schema: layout for layout in self._layouts.values()}
-        header = intake.files.open_part(file, list(by_schema), intake.settings_of(file)).header
-        if len(header.candidates) <= len(header.missing):
+        settings = intake.settings_of(file)
+        layouts = [layout for layout in self._layouts.values() if layout.is_called(settings.layout or layout.title)]
+        by_schema = {layout.schema: layout for layout in layouts}
+        header = intake.files.open_part(file, list(by_schema), settings).header
+        title, evidence = by_schema[header.schema].title, len(header.candidates)
+        if settings.layout:  # Reading it will then say how to name each column that it lacks.
+            return Claim(file, title, evidence)
+        if evidence <= len(header.missing):
             return None
-        lacks = tuple(column.name for column in header.missing)
-        return Claim(file, by_schema[header.schema].title, len(header.candidates), lacks)
+        return Claim(file, title, evidence, tuple(column.name for column in header.missing))
 
     def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        by_account = defaultdict(list)
+        for claim in claims:
+            self._check_column_names(claim.file, intake)
+            by_account[intake.settings_of(claim.file).account or self.name].append(claim)
+        intake.accounts[self.name] = list(by_account)
+        readings = []
+        for intake.account, its_claims in by_account.items():
+            with _dropping_new_tables(intake.engine):
+                readings += self._read_account(its_claims, intake)
+        return readings
+
+    def _read_account(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         files = defaultdict(list)
         for claim in claims:
             files[claim.layout].append(claim.file)
         present = [layout for title, layout in self._layouts.items() if title in files]
-        tables = {}
+        parts = {}
         for layout in present:
-            if intake.keeps_cash:
-                layout = replace(layout, columns=layout.columns + layout.columns_for_a_close, columns_for_a_close=())
-            if len(present) == 1:
-                layout = replace(layout, columns=layout.columns + layout.columns_when_alone)
-            tables[layout] = _load(layout, files[layout.title], intake)
+            as_read = layout.as_read(for_a_close=intake.keeps_cash, is_alone=len(present) == 1)
+            parts[as_read] = _load(as_read, files[layout.title], intake)
         if not intake.problems.count:
-            for layout, table in tables.items():
-                store_each_row_once(layout, table, intake)
+            for layout, its_parts in parts.items():
+                store_each_row_once(layout, len(its_parts), intake)
         if not intake.problems.count:
             self._convert(intake, present)
-        return [part.reading for table in tables.values() for part in table.parts]
+        return [part.reading for its_parts in parts.values() for part in its_parts]
+
+    def _check_column_names(self, file: TableFile, intake: Intake) -> None:
+        layouts = [layout.as_read(for_a_close=True, is_alone=True) for layout in self._layouts.values()]
+        known = dict.fromkeys(column.name for layout in layouts for column in layout.columns)
+        settings = intake.settings_of(file)
+        for name in [*settings.columns, *settings.defaults]:
+            if name not in known:
+                found = f"its settings name the column {shown(name)}, which {self.name} does not have"
+                raise InputError(Problem(file.name, found, nearest(name, known)))
 
 
-def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> InputTable:
-    """All of a layout's files as one table, with its dates as ISO text."""
-    settings = intake.settings_of(files[0])
-    parts = intake.files.open_parts(files, [layout.schema], settings)
-    for part in parts:
-        check_header(part.reading.file, part.header, settings, needs_dates=True)
-        part.reading.table = layout.title
-        intake.warn(*part.warnings)
-    table = InputTable(intake.engine, f"{layout.table}_typed", layout.schema, settings, parts, intake.problems)
+def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> list[Part]:
+    """Make `layout.all_rows` of all its files, each under its own settings. Gives the files in the order of `part`."""
+    alike: dict[str, tuple[SourceSettings, list[Part]]] = {}
+    for file in files:
+        part, settings = _open(layout, file, intake)
+        alike.setdefault(repr(settings), (settings, []))[1].append(part)
+    queries: list[str] = []
+    loaded: list[Part] = []
+    for settings, parts in alike.values():
+        rows, before = _load_alike(layout, f"{layout.table}_{len(queries)}", parts, settings, intake), len(loaded)
+        renumbered = f"part + {before} as part, row_order + {before * LINES_PER_FILE} as row_order"
+        queries.append(f"select * replace ({renumbered}) from {rows}")
+        loaded += parts
+    intake.engine.create_view(layout.all_rows, " union all by name ".join(queries))
+    return loaded
+
+
+def _open(layout: Layout, file: TableFile, intake: Intake) -> tuple[Part, SourceSettings]:
+    settings = intake.settings_of(file)
+    part = intake.files.open_part(file, [layout.schema], settings)
+    check_header(part.reading.file, part.header, settings, needs_dates=True)
+    part.reading.table = layout.title
+    intake.warn(*part.warnings)
+    if layout.is_day_first and not settings.date_order and layout.is_day_first(part.header):
+        settings = structs.replace(settings, date_order="dmy")
+    return part, settings
+
+
+def _load_alike(layout: Layout, name: str, parts: list[Part], settings: SourceSettings, intake: Intake) -> str:
+    """SQL after `from` for the rows of files that share their settings, with dates as ISO text and `has_<column>`."""
+    table = InputTable(intake.engine, f"{name}_typed", layout.schema, settings, parts, intake.problems)
     load_table(table, keeps_clock=True)
-    dated = replace(table, name=layout.all_rows)
-    intake.engine.create_view(dated.name, with_iso_dates(table))
-    return dated
+    has_columns = []
+    for column in layout.columns:
+        having = [part.number for part in parts if column.name in part.header.positions.keys() | settings.defaults]
+        has_it = f"part in {literals(having)}" if 0 < len(having) < len(parts) else str(bool(having))
+        has_columns.append(f"{has_it} as has_{column.name}")
+    intake.engine.create_view(name, f"select *, {', '.join(has_columns)} from ({with_iso_dates(table)})")
+    if layout.derive and not intake.problems.count:
+        return f"({layout.derive(name, settings, intake)})"
+    return name
+
+
+@contextmanager
+def _dropping_new_tables(engine: Duck) -> Iterator[None]:
+    """What an account's rows passed through is of no use once they are handed over, and takes much memory."""
+    listing = "select if(table_type = 'VIEW', 'view ', 'table ') || table_name from information_schema.tables"
+    before = set(engine.rows(listing))
+    yield
+    for (each,) in set(engine.rows(listing)) - before:
+        engine.execute(f"drop {each}")
