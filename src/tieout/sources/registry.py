@@ -8,7 +8,8 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import invoices, rate_source, shopify, stripe
+from tieout.sources import invoices, paypal, rate_source, shopify, stripe
+from tieout.sources.archives import with_archives_opened
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 SOURCES: list[Source] = [
     stripe.SOURCE,
     shopify.SOURCE,
+    paypal.SOURCE,
     invoices.SOURCE,
     rate_source.SOURCE,
 ]
@@ -26,7 +28,7 @@ SOURCES: list[Source] = [
 def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
     """Read all the files into the intake, or stop with their problems together."""
     claims: dict[Source, list[Claim]] = defaultdict(list)
-    for file in files:
+    for file in with_archives_opened(files, intake):
         with intake.problems.collecting():
             source, claim = _identify(file, intake)
             claims[source].append(claim)

@@ -1,0 +1,60 @@
+"""Downloads as a close reads them: what their sources handed over."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tieout.engines.duck import open_duck
+from tieout.errors import InputError
+from tieout.money import Currency
+from tieout.reading.part import TableFile
+from tieout.settings import SourceSettings
+from tieout.sources.intake import Intake
+from tieout.sources.registry import read_downloads
+
+
+@dataclass
+class Handed:
+    tables: dict
+    statements: list
+    caveats: list
+    warnings: list
+
+    def rows(self, table, columns, **having):
+        """Each row as its cells with spaces between, in the files' order."""
+        rows = [row for row in self.tables[table] if having.items() <= row.items()]
+        return [" ".join(_shown(row[name]) for name in columns.split()) for row in rows]
+
+    def cash(self, columns, **having):
+        return self.rows("source_cash", columns, **having)
+
+    def revenue(self, columns, **having):
+        return self.rows("taken_movements", columns, **having)
+
+
+def handed(*contents, settings=(), names=()):
+    """Read files of that text or those bytes, called 1.csv, 2.csv and so on. `settings` are by position, from 1."""
+    names = names or [f"{number}.csv" for number, _ in enumerate(contents, 1)]
+    for name, content in zip(names, contents, strict=True):
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    by_name = {name: SourceSettings(**dict(settings).get(number, {})) for number, name in enumerate(names, 1)}
+    with open_duck() as engine:
+        intake = Intake(engine, by_name, Currency("EUR", 2), keeps_cash=True)
+        read_downloads([TableFile(name, Path(name)) for name in names], intake)
+        tables = {}
+        for table in "source_cash", "taken_movements", "taken_orders", "left_rows":
+            columns = [row[0] for row in engine.rows(f"describe {table}")]
+            rows = engine.rows(f"from {table} order by file, line, batch")
+            tables[table] = [dict(zip(columns, row, strict=True)) for row in rows]
+        return Handed(tables, intake.statements, intake.caveats, intake.warnings)
+
+
+def refused(*contents, **options):
+    with pytest.raises(InputError) as caught:
+        handed(*contents, **options)
+    return str(caught.value)
+
+
+def _shown(cell):
+    return "-" if cell is None else f"{cell.normalize():f}" if hasattr(cell, "normalize") else str(cell)
