@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
@@ -107,6 +108,7 @@ class Company(Struct, frozen=True):
 class CloseSettings(Struct, frozen=True):
     payout_days: Annotated[int, Meta(ge=0, le=366)] = 10
     payments_table: Literal["same money", "other money"] | None = None  # Beside downloads of the same dates.
+    orders_table: Literal["same money", "other money"] | None = None  # Beside invoices.
 
 
 class Chart(Struct, frozen=True):
@@ -148,6 +150,18 @@ class BookSettings(Struct, frozen=True):
             raise ValueError("tax_rate is a fraction from 0 to below 1: for 20%, write tax_rate = 0.20")
 
 
+class BillSettings(Struct, frozen=True):
+    terms_days: Annotated[int, Meta(ge=0, le=366)] = 30
+    account_code: AccountName = "200"
+    tax_code: str | None = None
+    next_number: Annotated[str, Meta(pattern=r"\A\w[^\x00-\x1f]{0,39}\Z")] | None = None
+    no_invoices_yet: bool = False
+
+    def __post_init__(self) -> None:
+        if self.next_number and not re.search("[0-9]", self.next_number):
+            raise ValueError('next_number needs digits to count with, as in "INV-1001"')
+
+
 class Settings(Struct, frozen=True):
     timezone: str | None = None
     company: Company = Company()
@@ -162,6 +176,7 @@ class Settings(Struct, frozen=True):
     fx_rates: RateSettings = RateSettings()
     segments: Segments = Segments()
     book: BookSettings = BookSettings()
+    bill: BillSettings = BillSettings()
     imports: FileSettings = msgspec.field(name="import", default=FileSettings())
 
     def __post_init__(self) -> None:
@@ -202,11 +217,14 @@ def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Setti
     if unknown := list(_unknown_keys(document, Settings, str(path), "")):
         raise InputError(*unknown)
     try:
-        return msgspec.convert(document, Settings), path
+        settings = msgspec.convert(document, Settings)
     except msgspec.ValidationError as error:
         found = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))
         found = re.sub(r"`([a-z |]+)`", _in_plain_words, found)
         raise InputError(Problem(str(path), found, "Correct that setting.")) from None
+    if "currency" not in document.get("book", {}):  # Fees are in the company's currency, unless this says otherwise.
+        settings = replace(settings, book=replace(settings.book, currency=settings.company.currency))
+    return settings, path
 
 
 def nearest(word: str, known: Collection[str]) -> str:

@@ -23,11 +23,8 @@ def currency_named(code: str, where: str) -> Currency:
 
 
 def settings_on_record(settings: Settings) -> dict[str, Any]:
-    """For a manifest. A company that reports in another currency is spared the unused defaults that name the dollar."""
+    """For a manifest. A company that reports in another currency is spared the unused default that names the dollar."""
     recorded: dict[str, Any] = msgspec.to_builtins(settings)
-    if company_currency(settings) != USD:
-        if settings.fx_rates.per_usd is None:
-            del recorded["fx_rates"]["per_usd"]
-        if settings.book.currency == USD.code:
-            del recorded["book"]["currency"]
+    if company_currency(settings) != USD and settings.fx_rates.per_usd is None:
+        del recorded["fx_rates"]["per_usd"]
     return recorded
