@@ -58,6 +58,7 @@ class Intake:
         self.problems = Problems()
         self.statements: list[Statement] = []
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
+        self.books: list[TableFile] = []  # Extracts of the billing book.
         self.caveats: list[str] = []
         self.warnings: list[str] = []
         self.source = ""  # The name of the one that is being read.

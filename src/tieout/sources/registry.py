@@ -8,7 +8,7 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import invoices, paypal, rate_source, shopify, stripe
+from tieout.sources import book, invoices, paypal, rate_source, shopify, stripe
 from tieout.sources.archives import with_archives_opened
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
@@ -22,6 +22,7 @@ SOURCES: list[Source] = [
     paypal.SOURCE,
     invoices.SOURCE,
     rate_source.SOURCE,
+    book.SOURCE,
 ]
 
 
