@@ -14,6 +14,7 @@ from tieout.engines import Engine
 from tieout.engines.sql import Value, literal
 
 _FORMULA_START, _PLAIN_NUMBER, _NEEDS_QUOTES = "^[-=+@\t\r]", "^[-+]?[0-9]+([.][0-9]+)?$", '[",\r\n]'
+_STARTS_A_FORMULA = re.compile(_FORMULA_START).match
 _DEFUSED = "^'+[-=+@\t\r]"
 
 
@@ -26,10 +27,17 @@ def write_csv(engine: Engine, path: Path, columns: Mapping[str, str], rows: str)
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
     """The same for rows that are in Python."""
     with path.open("w", encoding="utf-8", newline="") as file:
+        line = io.StringIO()
+        writer = csv.writer(line)  # Only its own line end makes it quote a lone CR.
         for row in chain([header], rows):
-            line = io.StringIO()
-            csv.writer(line).writerow(map(_python_cell, row))  # Only its own line end makes it quote a lone CR.
+            line.seek(0)
+            line.truncate()
+            writer.writerow(map(_python_cell, row))
             file.write(line.getvalue().removesuffix("\r\n") + "\n")
+
+
+def would_run(text: str) -> bool:
+    return bool(_STARTS_A_FORMULA(text)) and not re.fullmatch(_PLAIN_NUMBER, text)
 
 
 def text_cell(column: str) -> str:
@@ -42,8 +50,8 @@ def text_cell(column: str) -> str:
 
 def defused(column: str) -> str:
     starts, number = literal(_FORMULA_START), literal(_PLAIN_NUMBER)
-    would_run = f"regexp_matches({column}, {starts}) and not regexp_matches({column}, {number})"
-    return f"case when {would_run} then '''' || {column} else {column} end"
+    is_formula = f"regexp_matches({column}, {starts}) and not regexp_matches({column}, {number})"
+    return f"case when {is_formula} then '''' || {column} else {column} end"
 
 
 def restorable_text_cell(column: str) -> str:
@@ -72,5 +80,4 @@ def _looks_defused(column: str) -> str:
 def _python_cell(cell: Value) -> Value:
     if isinstance(cell, Decimal):
         return f"{cell:f}"
-    would_run = isinstance(cell, str) and re.match(_FORMULA_START, cell) and not re.fullmatch(_PLAIN_NUMBER, cell)
-    return f"'{cell}" if would_run else cell
+    return f"'{cell}" if isinstance(cell, str) and would_run(cell) else cell

@@ -1,9 +1,15 @@
-"""Users' text stays text in terminals and Markdown."""
+"""Users' text stays text in terminals and Markdown, and a date reads the same in any country."""
 
 import re
+from datetime import date
 
 # Control characters, and those that change the direction of the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def spelt(day: date) -> str:
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
 
 
 def printable(text: str) -> str:

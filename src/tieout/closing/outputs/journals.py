@@ -1,7 +1,6 @@
 """The journal as a plain table, and as Xero and QuickBooks import it."""
 
 from collections.abc import Iterator
-from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tieout.closing.files import JOURNAL
 from tieout.engines.sql import Value
 from tieout.errors import InputError, Problem
 from tieout.reports.csv import write_rows
+from tieout.reports.text import spelt
 from tieout.settings import as_toml
 
 JOURNAL_COLUMNS = ("date", "journal", "account", "description", "debit", "credit")
@@ -20,7 +20,6 @@ _XERO_LINES = 299  # It takes 300 lines in a file, and the header may be one.
 _XERO_NO_TAX = {"GBP": "No VAT", "AUD": "BAS Excluded", "NZD": "No GST"}  # Each edition has its own name for it.
 _QUICKBOOKS_COLUMNS = ("*JournalNo", "*JournalDate", "*AccountName", "Debits", "Credits", "Description")
 # In English, whatever the locale.
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def write_journal(close: Close, folder: Path) -> None:
@@ -51,7 +50,7 @@ def write_xero(close: Close, folder: Path) -> None:
             files.append([])
         for posting in entry.postings:
             code = journal.own_account(entry, posting)
-            files[-1].append([entry.number, _spelt(entry.day), posting.description, code, no_tax, posting.debit])
+            files[-1].append([entry.number, spelt(entry.day), posting.description, code, no_tax, posting.debit])
     for number, rows in enumerate(files, 1):
         write_rows(folder / f"journal_xero{f'_{number}' if number > 1 else ''}.csv", _XERO_COLUMNS, rows)
 
@@ -79,7 +78,3 @@ def _postings(journal: Journal) -> Iterator[tuple[Entry, Posting]]:
 
 def _sides(posting: Posting) -> tuple[Decimal | None, Decimal | None]:
     return (posting.debit, None) if posting.debit > 0 else (None, -posting.debit)
-
-
-def _spelt(day: date) -> str:
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
