@@ -45,7 +45,7 @@ def match(
         write_outputs(run.stage, matches, result, {row.placement_id: row.client_name for row in extract.placements})
         details = space.input_details() | {"files": readings, "warnings": result.warnings}
         run.commit(settings=space.settings, details=details, inputs=space.inputs.digests())
-    for warning in result.warnings[len(ledger.warnings) :]:  # The ledger has logged its own.
+    for warning in result.warnings:
         log.warning("%s", warning)
     return result
 

@@ -77,6 +77,7 @@ def reconcile(
         publishing(space.output_dir, JOB) as run,
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
+        _log_warnings(ledger)
         outputs = [*OUTPUTS, write_report_workbook] if xlsx else OUTPUTS
         for done, write in enumerate(outputs):
             progress.report("Writing reports", done, len(outputs))
@@ -106,11 +107,12 @@ def check(
     days = read_period(period, None, None, space.settings.timezone)
     with reporting_in(company_currency(space.settings)), open_duck() as engine:
         ledger, readings = build_unpublished(space, engine, days)
+    _log_warnings(ledger)
     return CheckResult(readings, ledger.warnings)
 
 
 def build_unpublished(space: Workspace, engine: Duck, period: Period) -> tuple[Ledger, list[Reading]]:
-    """A workspace's ledger, with its files in the engine's scratch folder."""
+    """A workspace's ledger, with its files in the engine's scratch folder. Its warnings are not yet logged."""
     folder = engine.scratch_file()
     folder.mkdir()
     return _read_and_build(space, _local_access(space, engine), period, folder)
@@ -140,9 +142,12 @@ def _read_and_build(space: Workspace, access: _Access, period: Period, folder: P
         ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
     for note in ledger.notes:
         log.info("%s", note)
+    return ledger, tables.readings
+
+
+def _log_warnings(ledger: Ledger) -> None:
     for warning in ledger.warnings:
         log.warning("%s", warning)
-    return ledger, tables.readings
 
 
 @contextmanager
