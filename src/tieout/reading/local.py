@@ -1,7 +1,8 @@
 """Open a file on this machine: find its form and its header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from tieout.engines.duck import Duck
@@ -32,10 +33,20 @@ class LocalFiles:
         part.add_folder_cells(part.reading.file, file.folder_cells, settings)
         return part
 
+    def as_utf8(self, file: TableFile, section: str, settings: TableSettings) -> tuple[Path, str]:
+        """A text file as UTF-8, and the encoding that it had. `section` is where its settings stand."""
+        assert file.path
+        key = file.path, settings.encoding
+        if key not in self._utf8_copies:
+            with _reading(file):
+                copy = as_utf8(file.path, file.name, section, settings.encoding, self._engine.scratch_file)
+            self._utf8_copies[key] = copy
+        return self._utf8_copies[key]
+
     def _open(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         path = file.path
         assert path
-        try:
+        with _reading(file):
             if not path.stat().st_size:
                 raise empty_file(file.name)
             match path.suffix.lower():
@@ -43,18 +54,10 @@ class LocalFiles:
                     return open_sheet(self._engine, file, path, schemas, settings)
                 case ".parquet":
                     return ParquetPart(self._engine, file.name, path, schemas, settings)
-            return self._open_text(file, path, schemas, settings)
-        except OSError as error:
-            if error.filename and Path(error.filename) == path:
-                raise unreadable(file.name, error) from None
-            raise
+            return self._open_text(file, schemas, settings)
 
-    def _open_text(self, file: TableFile, path: Path, schemas: Sequence[Schema], settings: TableSettings) -> Part:
-        key = path, settings.encoding
-        if key not in self._utf8_copies:
-            copy = as_utf8(path, file.name, schemas[0].name, settings.encoding, self._engine.scratch_file)
-            self._utf8_copies[key] = copy
-        utf8, encoding = self._utf8_copies[key]
+    def _open_text(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
+        utf8, encoding = self.as_utf8(file, schemas[0].name, settings)
         with utf8.open(encoding="utf-8-sig") as text:
             declared = re.match('"?sep=(.)', text.readline(20), re.IGNORECASE)
         tried = []
@@ -69,3 +72,13 @@ class LocalFiles:
             raise fault
         reading = Reading(file.name, "text", encoding=encoding, separator=separator)
         return TextPart(self._engine, reading, header, head, settings, utf8, separator)
+
+
+@contextmanager
+def _reading(file: TableFile) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.filename and Path(error.filename) == file.path:
+            raise unreadable(file.name, error) from None
+        raise
