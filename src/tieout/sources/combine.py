@@ -166,10 +166,13 @@ def _hold_shop_against_processors(intake: Intake) -> None:
 
 
 def _check_every_row_is_accounted_for(intake: Intake, readings: Sequence[Reading]) -> None:
-    """One side is the rows counted in each file, and the other the lines that its source handed over."""
+    """One side is the rows counted in each file, and the other the rows that its source handed over.
+
+    These are told apart by their order, since a statement may have many on one line.
+    """
     tables = "source_orders", "source_movements", "source_cash", "source_invoice_lines", "left_rows"
-    lines = " union all ".join(f"select file, line from {table}" for table in tables)
-    query = f"select file, count(distinct line) from ({lines}) group by file"
+    lines = " union all ".join(f"select file, row_order from {table}" for table in tables)
+    query = f"select file, count(distinct row_order) from ({lines}) group by file"
     handed_over: dict[str, int] = dict(intake.engine.rows(query))
     for reading in readings:
         if (found := handed_over.get(reading.file, 0)) != reading.rows:

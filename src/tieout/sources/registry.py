@@ -8,8 +8,9 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import book, invoices, paypal, rate_source, shopify, stripe
+from tieout.sources import book, invoices, paypal, rate_source, shopify, stated_balances, stripe
 from tieout.sources.archives import with_archives_opened
+from tieout.sources.bank import source as bank
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
@@ -20,9 +21,11 @@ SOURCES: list[Source] = [
     stripe.SOURCE,
     shopify.SOURCE,
     paypal.SOURCE,
+    bank.SOURCE,
     invoices.SOURCE,
     rate_source.SOURCE,
     book.SOURCE,
+    stated_balances.SOURCE,  # Last, as it names the accounts of the others.
 ]
 
 

@@ -1,0 +1,1 @@
+"""Bank statements in any format. Each line counts once, however many files show it."""

@@ -1,0 +1,123 @@
+"""A statement as its file has it, before its account is settled and its lines are held against other files."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.errors import InputError, Problem, shown
+from tieout.reading.amounts import to_four_places
+from tieout.reading.currencies import CURRENCIES
+from tieout.reading.part import Reading
+from tieout.sources.statement import Balance
+
+NOT_BOOKED = "lines that the bank has not booked"
+DOWNLOAD_AGAIN = "Download the statement again, and do not edit it."
+
+_CURRENCIES = frozenset(CURRENCIES)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Entry:
+    """A booked line. Two that are alike are still two."""
+
+    day: date
+    amount: Decimal
+    line: int
+    party: str = ""
+    party_account: str = ""
+    text: str = ""
+    reference: str = ""
+    is_reversal: bool = False
+    balance: Decimal | None = None  # After it.
+    parts: Sequence["Entry"] = ()  # The payments of a batch, which add up to it.
+    bank_id: str = ""  # Only one that is the same in every download.
+
+    @property
+    def words(self) -> str:
+        """Its letters and digits, which survive another wrapping, padding or letter case."""
+        return re.sub(r"[\W_]+", "", f"{self.party}{self.text}{self.reference}".casefold())
+
+
+class LeftRow(NamedTuple):
+    line: int
+    reason: str
+    amount: Decimal | None = None
+    currency: str | None = None
+
+
+@dataclass(eq=False)
+class Printed:
+    """Of one account and currency."""
+
+    file: str
+    form: str  # Files of one form use the same words for the same line.
+    account: str  # Blank if the file names none.
+    currency: str
+    opening: Balance | None
+    closing: Balance | None
+    entries: list[Entry]  # In the order in which they were booked.
+    covers: tuple[date, date] | None = None
+    is_named_by_settings: bool = False
+
+    @property
+    def days(self) -> list[date]:
+        """Those of its lines, or failing that of its balances."""
+        balances = [each.day for each in (self.opening, self.closing) if each]
+        return [entry.day for entry in self.entries] or balances
+
+    @property
+    def adds_up(self) -> bool:
+        if not (self.opening and self.closing):
+            return True
+        balance, is_closed = self.opening.amount, False
+        for entry in self.entries:
+            balance += entry.amount
+            if entry.balance is not None:
+                is_closed = is_closed or entry.line == self.closing.line
+                if entry.balance != balance:
+                    return False
+        return is_closed or balance == self.closing.amount
+
+
+@dataclass
+class BankFile:
+    reading: Reading  # Its rows are the entries and the rows left.
+    statements: list[Printed] = field(default_factory=list)
+    left: list[LeftRow] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def malformed(file: str, line: int, found: str) -> InputError:
+    return InputError(Problem(f"{file}:{line}", found, DOWNLOAD_AGAIN))
+
+
+def exact_amount(text: str, file: str, line: int) -> Decimal:
+    """An amount as the statement formats write it: perhaps a sign, either decimal mark, and no grouping."""
+    if not re.fullmatch(r"[+-]?(?=.?[0-9])[0-9]{0,30}([.,][0-9]{0,30})?", text):
+        raise malformed(file, line, f"{shown(text)} is not an amount")
+    amount = to_four_places(Decimal(text.replace(",", ".")))
+    if amount is None:
+        raise malformed(file, line, f"{shown(text)} is 10^14 or more, or has more than four decimals")
+    return amount
+
+
+def real_day(year: str, month: str, day: str) -> date | None:
+    """None for a day that no calendar has, and for placeholders such as 9999-12-31."""
+    try:
+        return date(int(year), int(month), int(day)) if 1900 <= int(year) < 2200 else None
+    except ValueError:
+        return None
+
+
+def currency_code(text: str, file: str, line: int) -> str:
+    if text.upper() not in _CURRENCIES:
+        raise malformed(file, line, f"{shown(text)} is not a currency")
+    return text.upper()
+
+
+def joined(*texts: str) -> str:
+    """Each text once, on one line."""
+    return " ".join(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
