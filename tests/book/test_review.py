@@ -143,7 +143,7 @@ def test_the_page_shows_the_largest_rows_and_the_files_hold_them_all(office):
     office.holds(*({"fee_amount": n * 7919 % 4501} for n in range(1, 4501)))
     office.extract()
     page = (office.folder / "book_review.html").read_text("utf-8")
-    assert "Showing the largest 1,000 of 4,500 rows" in page
+    assert "This page holds 1,000 of 4,500 rows" in page
     assert [f">{fee}.00<" in page for fee in ("4,500", "3,501", "3,500")] == [True, True, False]
     assert office.read() == office.expected()
 

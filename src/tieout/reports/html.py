@@ -1,33 +1,28 @@
 """A page as one HTML file that needs no network and stays small whatever it is given."""
 
-from dataclasses import dataclass
+import re
+from datetime import UTC
 from decimal import Decimal
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import escape
 
 from tieout.money import ZERO
-from tieout.reports.model import PAGE_ROWS, Cell, Page, Table, Waterfall, cell_text, is_number
-from tieout.reports.text import printable
+from tieout.reports.columns import shown_text
+from tieout.reports.fitting import FittedTable, Room, as_script_data
+from tieout.reports.model import CURRENCY_COLUMN, Page, Waterfall
 from tieout.version import __version__
-
-_TABLE_BYTES = 350_000  # A dozen full tables stay under 5 MB.
-_CELL_CHARACTERS = 400
-
-
-@dataclass(frozen=True)
-class _Shown:
-    rows: list[list[Cell]]
-    of: int
-    numeric: list[bool]
-    largest: Decimal
 
 
 def write_page(path: Path, page: Page) -> None:
-    html = _template().render(page=page, version=__version__)
+    html = _template().render(
+        page=page,
+        room=Room(),
+        run=f"Run of {page.run_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC" if page.run_at else "",
+        version=__version__,
+        currency_column=CURRENCY_COLUMN,
+    )
     path.write_text(html, encoding="utf-8", errors="replace", newline="\n")
 
 
@@ -40,31 +35,36 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"cell": _clipped, "fit": _fit, "spans": _spans, "kind": lambda part: type(part).__name__}
+    templates.filters |= {
+        "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
+        "bar_widths": _bar_widths,
+        "cell": shown_text,
+        "css_text": _css_text,
+        "kind": lambda part: type(part).__name__,
+        "script_data": as_script_data,
+        "spans": _spans,
+    }
     return templates.get_template("page.html")
 
 
-def _clipped(cell: Cell) -> str:
-    text = printable(cell_text(cell))
-    return text if len(text) <= _CELL_CHARACTERS else text[:_CELL_CHARACTERS] + "…"
+def _css_text(text: str) -> str:
+    """For between the quotes of a CSS string."""
+    return re.sub(r"[^\w ,.:-]", lambda found: f"\\{ord(found[0]):06x} ", shown_text(text))
 
 
-def _fit(table: Table) -> _Shown:
-    source = iter(table.rows)
-    given = [list(row) for row in islice(source, PAGE_ROWS)]
-    rows, size = [], 0
-    for row in given:
-        size += 60 + sum(len(escape(_clipped(cell)).encode(errors="replace")) + 17 for cell in row)
-        if size > _TABLE_BYTES:
-            break
-        rows.append(row)
-    bars = [] if table.bar is None else [row[table.bar] for row in rows]
-    return _Shown(
-        rows,
-        len(given) + sum(1 for _ in source) if table.total_rows is None else table.total_rows,
-        [any(is_number(row[index]) for row in rows) for index in range(len(table.columns))],
-        max((abs(Decimal(cell)) for cell in bars if isinstance(cell, int | Decimal)), default=ZERO),
-    )
+def _bar_widths(fitted: FittedTable) -> list[Decimal]:
+    """Each row's bar in percent, with its sign. Amounts in several currencies have no common scale, and get none."""
+    table, rows = fitted.table, fitted.rows
+    if table.bar is None:
+        return []
+    if CURRENCY_COLUMN in table.columns and not fitted.columns[table.bar].currency:
+        at = table.columns.index(CURRENCY_COLUMN)
+        if len({row[at] for row in rows}) > 1:
+            return []
+    cells = [row[table.bar] for row in rows]
+    figures = [Decimal(cell) if isinstance(cell, int | Decimal) else ZERO for cell in cells]
+    largest = max(map(abs, figures), default=ZERO) or 1
+    return [round(100 * each / largest, 1) for each in figures]
 
 
 def _spans(waterfall: Waterfall) -> list[tuple[str, Decimal, str, Decimal, Decimal]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -12,7 +12,24 @@ Cell = str | int | Decimal | bool | date | None
 """A cell's type decides its format: text stays text, an int is a count, and a Decimal is money."""
 
 PAGE_ROWS = 1000
-"""The most rows that a page shows of one table. Give it the largest first."""
+"""The most rows that a page holds of one table. Give it those that matter most first."""
+
+END_ROWS = 25
+"""Of a longer table, a page still holds this many of the highest and of the lowest in each column of figures."""
+
+CURRENCY_COLUMN = "Currency"
+"""Under this heading a row names the currency of its amounts, other than those under a currency's own code."""
+
+
+class Status(str):
+    """A word that a page marks, so that it is read at a glance. Anywhere else it is plain text."""
+
+    tone: str
+
+    def __new__(cls, word: str, tone: Literal["good", "bad", "doubtful", "plain"]) -> "Status":
+        status = super().__new__(cls, word)
+        status.tone = tone
+        return status
 
 
 @dataclass(frozen=True)
@@ -21,10 +38,32 @@ class Table:
     columns: Sequence[str]
     rows: Iterable[Sequence[Cell]]
     note: str = ""
-    total_rows: int | None = None  # How many rows there are, when `rows` is only the largest of them.
+    total_rows: int | None = None  # How many rows there are, when `rows` is only the first of them.
     full_list: str = ""  # The file that has them all.
     bar: int | None = None  # The column that a page draws as bars.
     footer: Sequence[Cell] = ()
+    has_ends: bool = False  # After the first PAGE_ROWS, `rows` has the END_ROWS of each column of figures.
+    is_bridge: bool = False  # Its order is its meaning, so it is neither sorted nor searched.
+    totalled: Collection[str] | None = None  # The columns that a search adds up. None: all that hold money.
+    on_phone: Collection[str] = ()  # The columns beside the first on a phone. By default, a name and its amount.
+
+
+@dataclass(frozen=True)
+class Detail:
+    """What a row opens to."""
+
+    facts: Sequence[tuple[str, Cell]] = ()
+    table: Table | None = None  # The rows behind it. A page leaves them out when it has no room.
+    explain: str | None = None  # The id for which `tieout explain` gives them all.
+    lacks_rows: bool = False  # It has rows, which were too many to fetch.
+
+
+class OpeningRow(list[Cell]):
+    """A row that opens on a page. Anywhere else it is its cells."""
+
+    def __init__(self, cells: Iterable[Cell], detail: Detail | None) -> None:
+        super().__init__(cells)
+        self.detail = detail
 
 
 @dataclass(frozen=True)
@@ -62,6 +101,10 @@ class Page:
     subtitle: str
     headlines: Sequence[Headline]
     sections: Sequence[Section | tuple[Section, Section]]  # A pair stands side by side.
+    company: str = ""
+    period: str = ""
+    run_at: datetime | None = None  # As in the run's manifest. These three are on every printed sheet.
+    currency: str = ""  # That of amounts whose table names none.
 
 
 @dataclass(frozen=True)
