@@ -1,0 +1,22 @@
+"""The key by which a decision names an exception: its kind, its period if it is a proof's, and a digest.
+
+The digest is of what the exception is about and of its amount, and never of a file's name or a line. So a key survives
+a new download, and changes when the amount does.
+"""
+
+import re
+
+SEPARATOR = "\x1f"
+"""Between the parts of an identity."""
+
+
+def digest_sql(*identity: str, amount: str = "amount", currency: str = "currency") -> str:
+    """SQL for the digest, from SQL for its parts."""
+    parts = ", ".join([*identity, f"cast({amount} as decimal(38, 4))", currency])
+    return f"left(sha256(concat_ws(chr({ord(SEPARATOR)}), {parts})), 10)"
+
+
+def digest_in(key: str) -> str:
+    """A payout or a bank line has one digest, whichever kind of exception it is. Other text has none."""
+    found = re.fullmatch(r"\S+-([0-9a-f]{10})", key.lower())
+    return found[1] if found else ""
