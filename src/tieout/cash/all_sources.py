@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tieout import progress
 from tieout.cash.pairing import Pairing, pair_cash
@@ -14,8 +15,9 @@ from tieout.ledger.steps import Runner
 from tieout.reading.part import Reading
 from tieout.revenue.workspace import Workspace
 from tieout.settings import source_section
-from tieout.sources.all_revenue import define_company_day, hand_over_revenue
+from tieout.sources.all_revenue import define_company_day, hand_over_revenue, merge_customers
 from tieout.sources.company import company_currency
+from tieout.sources.decisions import DECISIONS_FILE, Decisions, read_decisions
 from tieout.sources.downloads import Downloads, advice_for_each_file, find_downloads
 from tieout.sources.imported import hold_against_import, problems_at_their_exports
 from tieout.sources.intake import Intake
@@ -29,6 +31,7 @@ class AllSources:
     space: Workspace
     period: Period
     downloads: Downloads
+    decisions: Decisions
     intake: Intake
     runner: Runner  # Of the cash's steps.
     pairing: Pairing
@@ -50,7 +53,7 @@ class AllSources:
         """What the files cannot tell."""
         return self.intake.caveats
 
-    def rows_left(self) -> list[dict[str, object]]:
+    def rows_left(self) -> list[dict[str, Any]]:
         """The rows of each download that were left, by reason."""
         names = "file", "reason", "currency", "rows", "amount"
         query = "select file, reason, currency, count(*), sum(amount) from left_rows group by all order by all"
@@ -63,6 +66,8 @@ def read_all_sources(engine: Duck, space: Workspace, period: Period) -> AllSourc
     downloads = find_downloads(space.sources_dir, settings.sources)
     intake = Intake(engine, downloads.settings, company_currency(settings), keeps_cash=True)
     define_company_day(engine, settings.timezone)
+    space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
+    decisions = read_decisions(engine, decisions_path)
     progress.report("Reading the downloads", 0, 1)
     for file in downloads.files:
         assert file.path
@@ -78,14 +83,17 @@ def read_all_sources(engine: Duck, space: Workspace, period: Period) -> AllSourc
     intake.warn(*tables.warnings)
     runner = cash_runner(intake, period)
     runner.build("cash_by_day")
-    pairing = pair_cash(runner, settings.close.payout_days)
-    return AllSources(space, period, downloads, intake, runner, pairing, tables.rates, readings, tables.readings)
+    pairing = pair_cash(runner, settings.close.payout_days, decisions)
+    return AllSources(
+        space, period, downloads, decisions, intake, runner, pairing, tables.rates, readings, tables.readings
+    )
 
 
 def build_revenue(sources: AllSources, folder: Path) -> Ledger:
     """The ledger of all the sources together, with its files in `folder`."""
     intake, rates, settings = sources.intake, sources.rates, sources.space.settings
     row_count = hand_over_revenue(intake, sources.table_readings, settings.close)
+    merge_customers(intake.engine, sources.decisions)
     inputs = Inputs(intake.currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count)
     ledger = build_ledger(intake.engine, inputs, settings, sources.period, folder)
     intake.caveat(*ledger.notes)
@@ -108,5 +116,6 @@ def _read_tables_and_rates(
         )
     if record:
         intake.warn(*hold_against_import(record, tables.readings, space.inputs.digests()))
+        intake.warn(*record.doubts_of_currency(intake.currency))
         intake.caveat(*record.caveats)
     return tables

@@ -136,7 +136,9 @@ class Account:
                 what += f" The balance before it is at {each.earlier.at}."
                 action = f"Add the {'statement' if self.is_bank else 'export'} that is missing from {each.days}."
             its_identity = *identity, each.later.day, stated
-            yield Finding("balance_differs", its_identity, what, action, stated - each.ours, self.currency, at)
+            yield Finding(
+                "balance_differs", its_identity, what, action, stated - each.ours, self.currency, at, is_proof=True
+            )
         if not self.breaks and (reason := self._why_unproved()):
             what = f"The balance of {self.name} in {self.currency} is unproved: {reason}."
             action = "Add statements with balances, from before the period to its end."
@@ -145,7 +147,8 @@ class Account:
                     "State its balance at the end of the period and of the day before it starts, in a file with the "
                     "columns account,date,currency,balance."
                 )
-            yield Finding("balance_unproved", identity, what, action, self.money_in - self.money_out, self.currency)
+            moved = self.money_in - self.money_out
+            yield Finding("balance_unproved", identity, what, action, moved, self.currency, is_proof=True)
 
     def _why_unproved(self) -> str:
         if not self.is_seen:

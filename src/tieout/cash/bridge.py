@@ -11,7 +11,7 @@ from tieout.cash.payouts import Payout, Status
 from tieout.cash.totals import MovementTotal
 from tieout.errors import RunError
 from tieout.ledger.build import Ledger
-from tieout.ledger.cash_kinds import BANK_LINE, CASH_KINDS, FEE, PAYOUT
+from tieout.ledger.cash_kinds import BANK_LINE, CASH_KINDS, FEE, PAIR_DIFFERENCE, PAYOUT
 from tieout.ledger.kinds import KINDS
 from tieout.money import ZERO, total
 
@@ -34,7 +34,8 @@ def build_bridge(ledger: Ledger, totals: Sequence[MovementTotal], payouts: Seque
     steps = [
         *(Step(CASH_KINDS[kind.name].title, kind.sign * value) for kind, value in ledger.totals.items()),
         Step("Net revenue", ledger.net_revenue, is_subtotal=True),
-        *_at_the_processors([each for each in totals if not each.is_at_bank]),
+        *_at_the_processors([each for each in totals if each.kind not in (BANK_LINE.name, PAIR_DIFFERENCE.name)]),
+        Step(PAIR_DIFFERENCE.title, _value(each for each in totals if each.kind == PAIR_DIFFERENCE.name)),
         *_on_the_way(ledger, payouts, [each for each in at_bank if each.paired_kind == PAYOUT.name]),
         *_at_the_bank(at_bank),
     ]
@@ -61,14 +62,14 @@ def _at_the_processors(totals: Sequence[MovementTotal]) -> Iterator[Step]:
 def _on_the_way(ledger: Ledger, payouts: Sequence[Payout], arrivals: Sequence[MovementTotal]) -> Iterator[Step]:
     period, code = ledger.period, ledger.currency.code
     payouts = [each for each in payouts if not (each.line and each.line.day < period.first_or_min)]
-    arrived = [each for each in payouts if each.line and period.holds(each.line.day)]
+    arrived = [each for each in payouts if each.line and period.holds(each.line.day) and not each.is_paired_by_decision]
     yield Step(
         "Earlier payouts that had not arrived", _sent(each for each in payouts if not period.holds(each.sent.day))
     )
     for status, label in _NOT_ARRIVED.items():
         its = [each for each in payouts if each.status == status]
         yield Step(label, -_sent(each for each in its if not (each.line and period.holds(each.line.day))))
-    as_received = _value(each for each in arrivals if each.currency != code)
+    as_received = _value(each for each in arrivals if each.currency != code and not each.is_paired_by_decision)
     yield Step("Change of rate on the way", as_received - _sent(each for each in arrived if each.sent.currency != code))
     yield Step("Payouts that reached the bank", _value(arrivals), is_subtotal=True)
 

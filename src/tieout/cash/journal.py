@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -44,13 +44,14 @@ class Entry:
     source_account: str
     day: date
     postings: list[Posting]
+    is_draft: bool = True
 
     @property
     def number(self) -> str:
         code = self.source_account
         if not re.fullmatch(f"[a-z0-9_-]{{1,{_LONGEST_CODE}}}", code):
             code = re.sub("[^a-z0-9]", "", code.lower())[:4] + hashlib.sha256(code.encode()).hexdigest()[:4]
-        return f"DRAFT-{self.day:%y%m%d}-{code}"
+        return f"{'DRAFT-' if self.is_draft else ''}{self.day:%y%m%d}-{code}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class Journal:
     entries: list[Entry]
     notes: list[str]
     chart: Chart
-    standing: str = "DRAFT"
+
+    def as_signed(self) -> "Journal":
+        return replace(self, entries=[replace(entry, is_draft=False) for entry in self.entries])
 
     def own_account(self, entry: Entry, posting: Posting) -> str | None:
         """The account as the settings name it, if they do."""
@@ -72,15 +75,21 @@ class Journal:
 
 
 def build_journal(
-    totals: Sequence[MovementTotal], accounts: Sequence[Account], chart: Chart, currency: Currency, period: Period
+    totals: Sequence[MovementTotal],
+    of_prior_periods: Sequence[MovementTotal],
+    accounts: Sequence[Account],
+    chart: Chart,
+    currency: Currency,
+    period: Period,
 ) -> Journal:
     _refuse_unknown_accounts(chart, {each.account for each in totals} | {each.name for each in accounts})
     posted = [each for each in totals if not each.is_at_bank and each.account not in chart.leave_out]
-    by_month = defaultdict(list)
-    for each in posted:
-        if each.is_in_period:
-            by_month[min(_end_of_month(each.day), period.last_or_max), each.account].append(each)
-    entries = [Entry(name, day, _postings(name, its, currency)) for (day, name), its in sorted(by_month.items())]
+    caught_up = [each for each in of_prior_periods if each.account not in chart.leave_out]
+    postings: dict[tuple[date, str], list[Posting]] = defaultdict(list)
+    for movements, remark in (posted, ""), (caught_up, " (prior periods)"):
+        for (day, name), its in _by_month(movements, period).items():
+            postings[day, name] += _postings(name + remark, its, currency)
+    entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
     notes = [*_limits(posted, chart, currency), *(_what_clearing_holds(each, posted) for each in processors)]
     return Journal([entry for entry in entries if entry.postings], notes, chart)
@@ -90,13 +99,24 @@ def role_of(movements: MovementTotal) -> str:
     return "suspense" if movements.is_left_out else CASH_KINDS[movements.kind].posted_to
 
 
+def _by_month(totals: Sequence[MovementTotal], period: Period) -> dict[tuple[date, str], list[MovementTotal]]:
+    """By the day of their entry, and by account."""
+    by_month = defaultdict(list)
+    for each in totals:
+        if each.is_in_period:
+            by_month[min(_end_of_month(each.day), period.last_or_max), each.account].append(each)
+    return by_month
+
+
 def _postings(account: str, totals: Sequence[MovementTotal], currency: Currency) -> list[Posting]:
     credits: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for each in sorted(totals, key=lambda each: (each.is_left_out, list(CASH_KINDS).index(each.kind))):
         title, tax = (_LEFT_OUT, ZERO) if each.is_left_out else (CASH_KINDS[each.kind].title, each.tax_value)
         credits[role_of(each), title] += each.value - tax
         credits["tax", f"Tax in {each.kind}"] += tax
-    credits[CLEARING, "Net movement"] = -total(each.value for each in totals)
+    for each in totals:
+        against = CASH_KINDS[each.kind].posted_against
+        credits[against, "Net movement" if against == CLEARING else CASH_KINDS[each.kind].title] -= each.value
     return [
         Posting(role, f"{title}, {account}", currency.rounded(-credit))
         for (role, title), credit in credits.items()

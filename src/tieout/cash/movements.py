@@ -17,6 +17,7 @@ def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rat
     engine.write_parquet("saved_movements", runner.query("movements_file"), path)
     runner.build("movement_totals")
     _refuse_fees_without_rate(runner, how_to_add_a_rate)
+    _refuse_pairs_without_rate(runner, how_to_add_a_rate)
     tie_out(runner)
 
 
@@ -37,3 +38,9 @@ def _refuse_fees_without_rate(runner: Runner, remedy: str) -> None:
             for file, line, currency, day in rows
         ]
         raise InputError(*problems, more=more)
+
+
+def _refuse_pairs_without_rate(runner: Runner, remedy: str) -> None:
+    for file, line in list(runner.engine.rows("select file, line from pair_differences where value is null limit 1")):
+        found = "a decision pairs this line with a payout, and their difference needs a rate for both currencies"
+        raise InputError(Problem(f"{file}:{line}", found, remedy))

@@ -5,17 +5,20 @@ It needs no rate and no period. A bank line that is paired is no receipt.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from tieout.cash.keys import digest_in, digest_sql
 from tieout.engines.sql import literals
 from tieout.ledger.cash_kinds import BANK_LINE, PAYOUT, TRANSFER
 from tieout.ledger.steps import Runner
+from tieout.sources.decisions import PAIR, Decisions
 
 _NAMES_AT_THE_BANK = {"stripe": "stripe", "paypal": "pay ?pal", "shopify_payments": "shopify"}
 _PAIR_COLUMNS = dict.fromkeys(["kind", "account", "id", "other_kind", "other_account", "other_id"], "varchar")
+_PAIR_COLUMNS["is_decided"] = "boolean"
 
 
 class CashRow(NamedTuple):
@@ -29,6 +32,7 @@ class CashRow(NamedTuple):
     words: str  # All that a bank says of it, in lower case.
     at: str
     payout_id: str | None
+    digest: str  # In the key of any exception about it.
 
     @property
     def named_processors(self) -> set[str]:
@@ -38,11 +42,15 @@ class CashRow(NamedTuple):
 class Pairing(NamedTuple):
     arrivals: dict[tuple[str, str], CashRow]  # The bank line of each payout, by the payout's account and id.
     unpaired: list[CashRow]  # The other bank lines and top-ups, in order of day.
+    decided_lines: Collection[CashRow]  # Those of `arrivals` that a person paired.
 
 
-def pair_cash(runner: Runner, payout_days: int) -> Pairing:
+def pair_cash(runner: Runner, payout_days: int, decisions: Decisions) -> Pairing:
     """Also makes `pairs`, which has each pair both ways round."""
     rows = _read_rows(runner)
+    decided = _decided_pairs(rows, decisions)
+    settled = {*decided, *decided.values()}
+    rows = [row for row in rows if row not in settled]
     lines = _OpenLines([row for row in rows if row.kind == BANK_LINE.name], payout_days)
     failed = set(runner.engine.rows("select account, id from payouts where failed_on is not null"))
     payouts = [row for row in rows if row.kind == PAYOUT.name and row.amount]
@@ -60,9 +68,28 @@ def pair_cash(runner: Runner, payout_days: int) -> Pairing:
     transfers |= lines.pair(waiting, _names_no_other_processor, may_be_earlier=True)
     transfers |= lines.pair([line for line in lines.remaining() if line.amount < 0], _is_at_another_bank_account)
 
-    runner.engine.load_rows("pairs", _PAIR_COLUMNS, _both_ways([*arrivals.items(), *transfers.items()]))
+    runner.engine.load_rows("pairs", _PAIR_COLUMNS, _both_ways(arrivals | transfers | decided, decided))
     unpaired = sorted([*lines.remaining(), *(row for row in top_ups if row not in transfers)], key=_by_day)
-    return Pairing({(payout.account, payout.id): line for payout, line in arrivals.items()}, unpaired)
+    by_payout = {(payout.account, payout.id): line for payout, line in (arrivals | decided).items()}
+    return Pairing(by_payout, unpaired, set(decided.values()))
+
+
+def _decided_pairs(rows: Sequence[CashRow], decisions: Decisions) -> dict[CashRow, CashRow]:
+    payouts = {row.digest: row for row in rows if row.kind == PAYOUT.name}
+    lines = {row.digest: row for row in rows if row.kind == BANK_LINE.name}
+    pairs: dict[CashRow, CashRow] = {}
+    for decision in decisions.of(PAIR):
+        payout, line = payouts.get(digest_in(decision.key)), lines.get(digest_in(decision.to))
+        if not (payout and line):
+            continue
+        if pairs.get(payout, line) != line or (line in pairs.values() and payout not in pairs):
+            raise decision.refusal("this payout or its bank line is paired already", "Keep the one that holds.")
+        if line.day < payout.day or line.amount * payout.amount >= 0:
+            found = f"the line at {line.at} is earlier than the payout, or goes the other way"
+            raise decision.refusal(found, "Name the line on which the payout arrived.")
+        pairs[payout] = line
+        decisions.applied.add(decision)
+    return pairs
 
 
 class _OpenLines:
@@ -96,6 +123,7 @@ def _read_rows(runner: Runner) -> list[CashRow]:
     runner.build("cash", "payouts")
     words = "lower(concat_ws(' ', party, text, reference))"
     columns = f"kind, source, account, id, account_day, amount, currency, {words}, file || ':' || line, payout_id"
+    columns += ", " + digest_sql("account", "coalesce(payout_id, id)", amount="if(kind = 'payouts', -amount, amount)")
     kinds = literals(kind.name for kind in (PAYOUT, TRANSFER, BANK_LINE))
     return sorted(
         map(CashRow._make, runner.engine.rows(f"select {columns} from cash where kind in {kinds}")), key=_by_day
@@ -124,7 +152,7 @@ def _is_at_another_bank_account(debit: CashRow, credit: CashRow) -> bool:
     return debit.account != credit.account and not credit.named_processors
 
 
-def _both_ways(pairs: Iterable[tuple[CashRow, CashRow]]) -> Iterator[tuple[str, ...]]:
-    for pair in pairs:
+def _both_ways(pairs: Mapping[CashRow, CashRow], decided: Collection[CashRow]) -> Iterator[tuple[str | bool, ...]]:
+    for pair in pairs.items():
         for row, other in pair, pair[::-1]:
-            yield row.kind, row.account, row.id, other.kind, other.account, other.id
+            yield row.kind, row.account, row.id, other.kind, other.account, other.id, pair[0] in decided

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from tieout.cash.stated_points import DAY
 from tieout.engines import Engine
 from tieout.ledger.cash_kinds import BANK_LINE, PAYOUT
 from tieout.ledger.period import Period, Span
+from tieout.money import total
 from tieout.reports.model import counted
 
 Status = Literal["arrived", "in_transit", "missing", "failed", "unproved"]
@@ -22,10 +23,13 @@ STATUS_WORDS: dict[Status, str] = {
     "arrived": "arrived", "in_transit": "in transit", "missing": "missing", "failed": "failed", "unproved": "unproved",
 }  # fmt: skip
 
+_LONGEST_WAIT = timedelta(days=45)
+
 
 class Sent(NamedTuple):
     """A payout as its processor has it."""
 
+    source: str
     account: str
     id: str
     payout_id: str
@@ -47,6 +51,7 @@ class Payout:
     line: CashRow | None  # At the bank, on whatever day.
     status: Status  # At the period's end.
     is_lost: bool  # The statements cover all its days, those after the period too, and have no line.
+    is_paired_by_decision: bool
 
     @property
     def contents(self) -> Outcome:
@@ -89,7 +94,7 @@ def judge_payouts(
             status = "in_transit"
         else:
             status = "missing" if is_lost else "unproved"
-        payouts.append(Payout(sent, line, status, is_lost))
+        payouts.append(Payout(sent, line, status, is_lost, line in pairing.decided_lines))
     return payouts
 
 
@@ -99,18 +104,15 @@ class PayoutProofs:
     ) -> None:
         self._payouts, self._period = payouts, period
         self._tied = {(each.name, each.currency) for each in accounts if each.outcome == "ties"}
-        self._strays = [
-            line
-            for line in pairing.unpaired
-            if line.kind == BANK_LINE.name and line.amount > 0 and line.named_processors and period.holds(line.day)
-        ]
+        self._unpaired_credits = [line for line in pairing.unpaired if line.kind == BANK_LINE.name and line.amount > 0]
+        self._strays = [line for line in self._unpaired_credits if line.named_processors and period.holds(line.day)]
 
     def proofs(self) -> Iterator[Proof]:
         for account in sorted({each.sent.account for each in self._payouts}):
             its = [each for each in self._payouts if each.sent.account == account]
             if made := [each for each in its if self._period.holds(each.sent.day)]:
                 yield self._contents_proof(account, made)
-            yield _arrival_proof(account, its)
+            yield self._arrival_proof(account, its)
         if self._strays:
             detail = f"{counted(len(self._strays), 'bank line')} from a processor, with no payout."
             yield Proof("Arrival", "the bank", "differs", detail, "Add the processor's export for those days.")
@@ -119,18 +121,28 @@ class PayoutProofs:
         for payout in self._payouts:
             if self._period.holds(payout.sent.day):
                 yield from self._contents_findings(payout)
-            yield from _arrival_findings(payout)
+            yield from self._arrival_findings(payout)
+        for account in self._accounts_with_no_arrival():
+            its = [each.sent for each in self._payouts if each.sent.account == account]
+            what = f"No payout of {account} has reached a bank statement yet, so their arrival is unproved."
+            amount = total(sent.amount for sent in its if sent.currency == its[0].currency)
+            action = "Add the next bank statement."
+            yield Finding(
+                "arrival_unproved", (account, self._period), what, action, amount, its[0].currency, is_proof=True
+            )
         for line in self._strays:
             what = f"{line.account} received {amount_in(line.amount, line.currency)} on {line.day} from a processor, "
             what += "and no payout has that amount in the days before."
-            action = "Add the processor's export for those days, or check whether the payout changed currency."
+            action = "Add the processor's export for those days. If the payout changed amount or currency, pair them."
             identity = line.account, line.id
-            yield Finding("line_without_payout", identity, what, action, line.amount, line.currency, line.at)
+            yield Finding(
+                "line_without_payout", identity, what, action, line.amount, line.currency, line.at, is_proof=True
+            )
 
     def _contents_proof(self, account: str, payouts: Sequence[Payout]) -> Proof:
         counts = Counter(each.contents for each in payouts)
         outcome: Outcome = "differs" if counts["differs"] else "unproved" if counts["unproved"] else "ties"
-        words = {"ties": "adding up", "differs": "not adding up", "unproved": "without all its rows"}
+        words = {"ties": "adding up", "differs": "not adding up", "unproved": "not proved by the rows that name them"}
         detail = ", ".join(f"{count:,} {words[each]}" for each, count in sorted(counts.items()))
         detail = f"{counted(len(payouts), 'payout')}: {detail}."
         findings = [finding for each in payouts for finding in self._contents_findings(each)]
@@ -158,36 +170,60 @@ class PayoutProofs:
             what = f"What the payout {sent.payout_id} holds is unproved: {why}."
             yield _finding("payout_unproved", sent, what, action, sent.amount)
 
+    def _arrival_proof(self, account: str, payouts: Sequence[Payout]) -> Proof:
+        counts = Counter(each.status for each in payouts)
+        detail = ", ".join(f"{counts[status]:,} {word}" for status, word in STATUS_WORDS.items() if counts[status])
+        detail = f"{counted(len(payouts), 'payout')}: {detail}."
+        if lost := [finding for each in payouts if each.is_lost for finding in self._arrival_findings(each)]:
+            return Proof("Arrival", account, "differs", f"{detail} {lost[0].what}", lost[0].action)
+        if counts["unproved"]:
+            return Proof("Arrival", account, "unproved", detail, "Add the bank statements for the days after each.")
+        if account in self._accounts_with_no_arrival():
+            detail += " None has reached a statement yet."
+            return Proof("Arrival", account, "unproved", detail, "Add the next bank statement.")
+        if decided := sum(each.is_paired_by_decision for each in payouts):
+            detail += f" A person paired {decided:,}."
+        return Proof("Arrival", account, "ties", detail)
 
-def _arrival_proof(account: str, payouts: Sequence[Payout]) -> Proof:
-    counts = Counter(each.status for each in payouts)
-    detail = ", ".join(f"{counts[status]:,} {word}" for status, word in STATUS_WORDS.items() if counts[status])
-    detail = f"{counted(len(payouts), 'payout')}: {detail}."
-    if lost := [finding for each in payouts if each.is_lost for finding in _arrival_findings(each)]:
-        return Proof("Arrival", account, "differs", f"{detail} {lost[0].what}", lost[0].action)
-    if counts["unproved"]:
-        return Proof("Arrival", account, "unproved", detail, "Add the bank statements for the days after each payout.")
-    if not any(each.line for each in payouts):
-        return Proof("Arrival", account, "unproved", f"{detail} None has reached a statement yet.")
-    return Proof("Arrival", account, "ties", detail)
+    def _accounts_with_no_arrival(self) -> list[str]:
+        """Those of whose payouts the bank has said nothing, for or against."""
+        heard_of = {
+            each.sent.account for each in self._payouts if each.line or each.is_lost or each.status == "unproved"
+        }
+        return sorted({each.sent.account for each in self._payouts} - heard_of)
 
+    def _arrival_findings(self, payout: Payout) -> Iterator[Finding]:
+        sent = payout.sent
+        named = f"The payout {sent.payout_id} of {amount_in(sent.amount, sent.currency)} on {sent.day}"
+        if payout.is_lost:
+            action = f"Ask {sent.account} where it was sent. If it was only slow, raise payout_days under [close]."
+            action += self._likely_line(sent)
+            yield _finding("payout_missing", sent, f"{named} is on no bank statement.", action, sent.amount)
+        elif payout.status == "unproved":
+            what = f"{named} is unproved: no statement in {sent.currency} covers the days after it."
+            yield _finding("arrival_unproved", sent, what, f"Add that statement.{self._likely_line(sent)}", sent.amount)
+        elif payout.status == "failed":
+            what = f"{named} was taken back on {sent.failed_on}."
+            finding = _finding("payout_failed", sent, what, f"Check the bank details at {sent.account}.", sent.amount)
+            yield replace(finding, is_proof=False)
 
-def _arrival_findings(payout: Payout) -> Iterator[Finding]:
-    sent = payout.sent
-    named = f"The payout {sent.payout_id} of {amount_in(sent.amount, sent.currency)} on {sent.day}"
-    if payout.is_lost:
-        action = f"Ask {sent.account} where it was sent. If it was only slow, raise payout_days under [close]."
-        yield _finding("payout_missing", sent, f"{named} is on no bank statement.", action, sent.amount)
-    elif payout.status == "unproved":
-        what = f"{named} is unproved: no statement in {sent.currency} covers the days after it."
-        yield _finding("arrival_unproved", sent, what, "Add that bank statement.", sent.amount)
-    elif payout.status == "failed":
-        action = f"Check the bank details that {sent.account} has."
-        yield _finding("payout_failed", sent, f"{named} was taken back on {sent.failed_on}.", action, sent.amount)
+    def _likely_line(self, sent: Sent) -> str:
+        """Words for the first later credit that names the processor, or that has the amount."""
+        for line in self._unpaired_credits:
+            is_like = sent.source in line.named_processors or (line.amount, line.currency) == (
+                sent.amount,
+                sent.currency,
+            )
+            if is_like and sent.day <= line.day <= sent.day + _LONGEST_WAIT:
+                money = amount_in(line.amount, line.currency)
+                return f" If it is the {money} of {line.day} ({line.at}), pair it to bank_line-{line.digest}."
+        return ""
 
 
 def _finding(kind: str, sent: Sent, what: str, action: str, amount: Decimal) -> Finding:
-    return Finding(kind, (sent.account, sent.payout_id), what, action, amount, sent.currency, sent.location)
+    return Finding(
+        kind, (sent.account, sent.payout_id), what, action, amount, sent.currency, sent.location, is_proof=True
+    )
 
 
 def _last_known_day(accounts: Sequence[Account]) -> date:

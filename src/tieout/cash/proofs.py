@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from tieout.cash.amounts import amount_in
+from tieout.ledger.period import Period
 
 Outcome = Literal["ties", "differs", "unproved"]
 
@@ -34,6 +35,12 @@ class Finding:
     at: str | None = None
     customer: str | None = None
     order_id: str | None = None
+    is_proof: bool = False  # A proof differs or is unproved because of it, so no materiality lets it pass.
+
+    @property
+    def period(self) -> Period | None:
+        """The one that its identity has, if it is to be decided anew in each."""
+        return next((part for part in self.identity if isinstance(part, Period)), None)
 
 
 def disagreement(stated: Decimal, ours: Decimal, currency: str) -> str:

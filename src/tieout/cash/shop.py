@@ -1,6 +1,7 @@
 """The Shop proof: a shop's takings on a gateway are that processor's payments, on the days that both cover."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from tieout.cash.amounts import amount_in
@@ -80,7 +81,7 @@ def shop_proofs(runner: Runner, period: Period) -> Iterator[tuple[Proof, Finding
 
 
 def _not_tied(outcome: Outcome, subject: str, finding: Finding) -> tuple[Proof, Finding]:
-    return Proof("Shop", subject, outcome, finding.what, finding.action), finding
+    return Proof("Shop", subject, outcome, finding.what, finding.action), replace(finding, is_proof=True)
 
 
 def _first_unlike(engine: Engine, processor: str, currency: str) -> tuple[str, Decimal]:

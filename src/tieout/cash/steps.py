@@ -2,7 +2,7 @@
 
 from tieout.engines.sql import literal
 from tieout.ledger.period import Period
-from tieout.ledger.steps import Runner, steps_in
+from tieout.ledger.steps import Runner, Step, steps_in
 from tieout.sources.all_revenue import TABLES_PREFIX
 from tieout.sources.intake import Intake
 
@@ -16,6 +16,10 @@ ANY_PROCESSOR = "the downloads"
 """What stands for the processor of such a movement."""
 
 
+def cash_steps() -> dict[str, Step]:
+    return steps_in("tieout.cash", LAYERS)
+
+
 def cash_runner(intake: Intake, period: Period) -> Runner:
     values = {
         "first_day": literal(period.first_or_min),
@@ -24,4 +28,4 @@ def cash_runner(intake: Intake, period: Period) -> Runner:
         "tables_prefix": literal(TABLES_PREFIX),
         "any_processor": literal(ANY_PROCESSOR),
     }
-    return Runner(intake.engine, intake.currency, values, steps=steps_in("tieout.cash", LAYERS))
+    return Runner(intake.engine, intake.currency, values, steps=cash_steps())

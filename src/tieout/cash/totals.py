@@ -28,6 +28,7 @@ class MovementTotal(NamedTuple):
     value: Decimal
     tax_value: Decimal
     taxed_row_count: int
+    is_paired_by_decision: bool = False
 
     @property
     def is_at_bank(self) -> bool:

@@ -34,6 +34,16 @@ class Period:
         return f"from {self.first}" if self.first else f"up to {self.last}" if self.last else "all dates"
 
     @property
+    def name(self) -> str:
+        """As folders and keys have it: 2026-10, 2026-Q4, 2026, its two ends, or `all`."""
+        if self.first and 1000 <= self.first.year < 3000:
+            year, quarter = self.first.year, (self.first.month + 2) // 3
+            for name in f"{self.first:%Y-%m}", f"{year}-Q{quarter}", str(year):
+                if read_period(name, None, None) == self:
+                    return name
+        return str(self).replace(" ", "-") if self else "all"
+
+    @property
     def first_or_min(self) -> date:
         return self.first or date.min
 

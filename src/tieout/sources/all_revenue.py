@@ -10,6 +10,7 @@ from tieout.ledger.kinds import KINDS, PAYMENT
 from tieout.reading.part import LINES_PER_FILE, Reading
 from tieout.reports.model import counted
 from tieout.settings import CloseSettings, setting_advice
+from tieout.sources.decisions import SAME_CUSTOMER, Decisions
 from tieout.sources.intake import Intake
 
 TABLES_PREFIX = "in/"
@@ -70,7 +71,7 @@ def define_company_day(engine: Duck, zone: str | None) -> None:
 
 
 def hand_over_revenue(intake: Intake, own_tables: Sequence[Reading], settings: CloseSettings) -> int:
-    """Make `customers`, `orders`, `stated_movements`, `rows_in_files` and `takings_in_tables`. Gives the count of rows.
+    """Make `all_customers`, `orders`, `stated_movements`, `rows_in_files` and `takings_in_tables`. Counts the rows.
 
     With any `own_tables`, the relations `own_customers`, `own_orders` and `own_movements` must be there.
     """
@@ -87,11 +88,22 @@ def hand_over_revenue(intake: Intake, own_tables: Sequence[Reading], settings: C
         for kind, count in engine.rows("select kind, count(*) from judged_own_movements where is_left group by kind"):
             counts[kind] -= count
     else:
-        for name, rows in ("customers", "customers"), ("orders", "orders"), ("stated_movements", "movements"):
+        for name, rows in ("all_customers", "customers"), ("orders", "orders"), ("stated_movements", "movements"):
             engine.create_view(name, f"from downloaded_{rows}")
         engine.create_view("takings_in_tables", "select *, false as is_left from downloaded_movements where false")
     engine.load_rows("rows_in_files", {"kind": "varchar", "row_count": "bigint"}, counts.items())
     return sum(counts.values()) + engine.count_rows("orders", ["true"])[0]
+
+
+def merge_customers(engine: Duck, decisions: Decisions) -> None:
+    """Make `customers`, in which each one that a person found to be another is its alias."""
+    merged = {each.key: each for each in decisions.of(SAME_CUSTOMER)}
+    rows = [(key, each.to) for key, each in merged.items()]
+    engine.load_rows("same_customers", {"id": "varchar", "same_as": "varchar"}, rows)
+    columns = "all_customers.* replace (coalesce(same_as, canonical_customer_id) as canonical_customer_id)"
+    engine.create_table("customers", f"select {columns} from all_customers left join same_customers using (id)")
+    found = engine.rows("select id from same_customers semi join all_customers using (id)")
+    decisions.applied.update(merged[id_] for (id_,) in found)
 
 
 def _unite(intake: Intake, settings: CloseSettings) -> None:
@@ -107,7 +119,11 @@ def _unite(intake: Intake, settings: CloseSettings) -> None:
         intake.caveat(f"The downloads stand for {counted(left, 'row')} of our own tables, which are the same money.")
     kept = f"select * exclude (download, is_left) replace ({_day_if_undated(intake)} as day) from judged_own_movements"
     for name, own, downloaded in (
-        ("customers", f"select {named} from own_customers", "downloaded_customers anti join own_customers using (id)"),
+        (
+            "all_customers",
+            f"select {named} from own_customers",
+            "downloaded_customers anti join own_customers using (id)",
+        ),
         ("orders", f"select {named} from {_OWN_ORDERS}", "downloaded_orders"),
         ("stated_movements", f"{kept} where not is_left", "downloaded_movements"),
     ):

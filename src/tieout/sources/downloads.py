@@ -17,6 +17,7 @@ from tieout.sources.file_names import in_name_order, is_hidden
 
 FOLDER = "sources"
 
+_IS_PDF, _IS_PICTURE = "it is a PDF", "it is a picture"
 _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp", ".svg"}
 
 
@@ -26,6 +27,11 @@ class Downloads:
     settings: dict[str, SourceSettings]  # By each file's name.
     passed_over: dict[str, str]  # Why, by name.
     unused_patterns: list[str]
+
+    @property
+    def documents(self) -> list[str]:
+        """The PDFs and pictures. They are not read, but a signed close keeps them."""
+        return [name for name, why in self.passed_over.items() if why in (_IS_PDF, _IS_PICTURE)]
 
 
 def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Downloads:
@@ -96,4 +102,4 @@ def _why_passed_over(path: PurePosixPath, settings: SourceSettings) -> str | Non
     if _is_hidden(path.name):
         return "it is hidden"
     ending = path.suffix.lower()
-    return "it is a PDF" if ending == ".pdf" else "it is a picture" if ending in _PICTURES else None
+    return _IS_PDF if ending == ".pdf" else _IS_PICTURE if ending in _PICTURES else None

@@ -19,5 +19,5 @@ select
     as_read.net as expected,
     published.net as found
 from as_read
-full join published using (account, currency, account_day)
+full join published using (account, currency, account_day)  -- noqa: ST07
 where as_read.net is distinct from published.net

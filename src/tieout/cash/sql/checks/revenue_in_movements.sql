@@ -22,5 +22,5 @@ select
     in_ledger.value as expected,
     published.value as found
 from in_ledger
-full join published using (kind)
+full join published using (kind)  -- noqa: ST07
 where in_ledger.value is distinct from published.value

@@ -1,10 +1,12 @@
 -- One row for each movement of money. `amount` is signed and in its own currency, and `value` is in the company's.
+-- `cash_id` is that of its row in its account's export, which a sale and its fee share.
 -- A payout or a transfer that was paired with another account's line says where that is.
 with others as not materialized (
     select
         converted_cash.kind,
         converted_cash.account,
         converted_cash.id,
+        converted_cash.id as cash_id,
         converted_cash.day,
         converted_cash.account_day,
         converted_cash.amount,
@@ -17,6 +19,7 @@ with others as not materialized (
         pairs.other_kind as paired_kind,
         pairs.other_account as paired_account,
         pairs.other_id as paired_id,
+        pairs.is_decided as is_paired_by_decision,
         converted_cash.party,
         converted_cash.text,
         converted_cash.reference,
@@ -31,6 +34,8 @@ united as not materialized (
     select * from revenue_movements
     union all by name
     select * from others
+    union all by name
+    select * from pair_differences
 )
 
 select

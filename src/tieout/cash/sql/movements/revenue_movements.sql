@@ -21,6 +21,7 @@ select
     judged.kind,
     coalesce(in_accounts.account, details.account, $tables_account) as account,
     judged.id,
+    in_accounts.id as cash_id,
     judged.day,
     in_accounts.account_day,
     coalesce(in_accounts.amount, judged.amount) as amount,

@@ -10,6 +10,7 @@ select
     moves_balance,
     coalesce(disposition <> 'counted', false) as is_left_out,
     paired_kind,
+    coalesce(is_paired_by_decision, false) as is_paired_by_decision,
     amount < 0 as is_outgoing,
     value is null as lacks_rate,
     count(*) as row_count,

@@ -1,12 +1,18 @@
 -- One row for each payment on the days that a shop and a processor both cover, from either side.
 -- Our own tables name no processor, so they are held against all of them.
-with shop_days as (
+with gateways as (
+    select distinct processor from shop_rows
+    where processor is not null
+),
+
+shop_days as (
     select
         gateways.processor,
-        spans.first_day,
-        spans.last_day
-    from (select distinct processor from shop_rows where processor is not null) as gateways
-    cross join (select min(company_day(date)) as first_day, max(company_day(date)) as last_day from shop_rows) as spans
+        min(company_day(shop_rows.date)) as first_day,
+        max(company_day(shop_rows.date)) as last_day
+    from shop_rows
+    cross join gateways
+    group by gateways.processor
     union all
     select $any_processor, min(day), max(day) from takings_in_tables
     where is_left
