@@ -4,6 +4,9 @@ import re
 
 JOB = "close"
 
+CLOSES = "closes"
+WITHDRAWN = "withdrawn"
+
 PAGE = "close.html"
 SUMMARY = "close.json"
 WORKBOOK = "close.xlsx"
@@ -11,6 +14,15 @@ CUSTOMERS = "customers.csv"
 PAYOUTS = "payouts.csv"
 EXCEPTIONS = "exceptions.csv"
 MOVEMENTS = "movements.parquet"
+SAMPLE = "sample.csv"
+PRIOR_PERIODS = "prior_periods.csv"
+VANISHED = "vanished.parquet"
+SIGNATURE = "signature.json"
 JOURNAL = "journal.csv"
 BEANCOUNT = "journal.beancount"
-JOURNALS_FOR_PACKAGES = re.compile(r"journal_(xero(_[0-9]+)?|quickbooks)\.csv|journal\.beancount")
+
+
+def is_optional(name: str) -> bool:
+    """Whether only some runs write this file, so that an earlier run's must go."""
+    is_for_a_package = re.fullmatch(r"journal_(xero(_[0-9]+)?|quickbooks)\.csv", name)
+    return bool(is_for_a_package) or name in (WORKBOOK, SAMPLE, PRIOR_PERIODS, VANISHED, BEANCOUNT)
