@@ -1,0 +1,32 @@
+-- One row for each movement of a signed period to which today's files give another figure.
+with sides as (
+    select *, true as is_today, 1 as sign from rows_today
+    union all by name
+    select *, false as is_today, -1 as sign from as_signed
+    union all by name
+    select *, false as is_today, 1 as sign from vanished_rows
+),
+
+compared as (
+    select
+        kind,
+        account,
+        id,
+        currency,
+        coalesce(disposition <> 'counted', false) as is_left_out,
+        arg_max(day, (is_today, day)) as day,
+        arg_max(canonical_customer_id, (is_today, canonical_customer_id)) as customer,
+        arg_max(file || ':' || line, (is_today, file, line)) as location,
+        coalesce(sum(-sign * value) filter (not is_today), 0) as signed_value,
+        coalesce(sum(value) filter (is_today), 0) as value_today,
+        sum(sign * amount) as amount,
+        coalesce(sum(sign * tax_value), 0) as tax_value
+    from sides
+    group by all
+)
+
+select
+    *,
+    value_today - signed_value as value
+from compared
+where value_today <> signed_value or tax_value <> 0

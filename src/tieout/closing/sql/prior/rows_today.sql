@@ -1,0 +1,18 @@
+-- One row for each movement that today's files date in a signed period.
+-- Stored as a view.
+select
+    kind,
+    account,
+    id,
+    cash_id,
+    day,
+    amount,
+    currency,
+    value,
+    tax_value,
+    disposition,
+    canonical_customer_id,
+    file,
+    line
+from saved_movements
+where kind <> 'bank_lines' and day between $first_signed_day and $last_signed_day
