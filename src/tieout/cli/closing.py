@@ -1,13 +1,15 @@
-"""The command that closes a month."""
+"""The commands that close a month, and that withdraw a signature."""
 
 import shutil
 import textwrap
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tieout.cli.console import Config, Workspace, Xlsx, finish, say, say_json, say_table
+from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_table
 from tieout.cli.revenue import Period
+from tieout.errors import MAX_SHOWN
 from tieout.reports.model import counted
 
 if TYPE_CHECKING:
@@ -21,15 +23,19 @@ def close(
     to_date: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")] = None,
     out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Default: WORKSPACE/out/PERIOD.")] = None,
     config: Config = None,
+    sign: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Sign it, and keep it as WORKSPACE/closes/PERIOD.")
+    ] = None,
     journal: Annotated[
         Literal["xero", "quickbooks", "beancount"] | None, typer.Option(help="Also write the journal in this form.")
     ] = None,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Also trace N payments for an auditor.")] = None,
     xlsx: Xlsx = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 3 if any exception is open.")] = False,
     memory_limit: Annotated[
         str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Tie a period's sales to the bank, from the downloads in WORKSPACE/sources.
 
@@ -44,16 +50,39 @@ def close(
         period=period,
         from_date=from_date,
         to_date=to_date,
+        sign=sign,
         journal=journal,
+        sample=sample,
         xlsx=xlsx,
         memory_limit=memory_limit,
     )
     if as_json:
-        say_json(result.as_json() | {"output_dir": str(result.output_dir)})
+        folders = {"output_dir": str(result.output_dir), "close_dir": result.close_dir and str(result.close_dir)}
+        say_json(result.as_json() | folders | {"reasons_not_signed": result.reasons_not_signed})
     else:
         _say_figures(result)
         _say_checklist(result)
-    finish(range(result.open_exceptions), strict=strict)
+        _say_what_is_next(result)
+    finish(result.reasons_not_signed, strict=True)
+    finish(range(result.open_exceptions + len(result.warnings)), strict=strict)
+
+
+def withdraw(
+    period: Annotated[str, typer.Argument(help="The period that was signed last, such as 2026-10.")],
+    workspace: Workspace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Withdraw the latest signature. Its close is moved aside, and nothing is deleted.
+
+    Example: tieout withdraw 2026-10 books
+    """
+    from tieout.closing import signing
+
+    folder = signing.withdraw(period, workspace)
+    if as_json:
+        say_json({"moved_to": str(folder)})
+    else:
+        say(f"Moved to {folder}. If its journal was posted, reverse that before you post the next.")
 
 
 def _say_figures(result: "CloseResult") -> None:
@@ -68,6 +97,7 @@ def _say_figures(result: "CloseResult") -> None:
             ("Refunds", revenue.refunds),
             ("Chargebacks", revenue.chargebacks),
             ("Net revenue", revenue.net),
+            *([("Prior periods", revenue.prior_periods)] if revenue.prior_periods else []),
             ("Fees", revenue.fees),
             ("In transit at the end", "no rate" if result.in_transit is None else result.in_transit),
         ]
@@ -76,9 +106,30 @@ def _say_figures(result: "CloseResult") -> None:
 
 def _say_checklist(result: "CloseResult") -> None:
     say("", "Proofs:" if result.proofs else "No file shows any money in this period, so nothing is proved.")
-    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
     for proof in result.proofs:
         words = f"{proof.name}, {proof.subject}. {proof.detail}" + (f" Next: {proof.action}" if proof.action else "")
-        first, *others = textwrap.wrap(words, max(width - 12, 40), break_long_words=False, break_on_hyphens=False)
-        say(f"  {proof.outcome:<9} {first}", *(" " * 12 + line for line in others))
-    say("", f"{counted(result.open_exceptions, 'exception')} open. Open {result.output_dir / 'close.html'}")
+        _say_beside(f"{proof.outcome:<8}", words)
+
+
+def _say_what_is_next(result: "CloseResult") -> None:
+    if result.reasons_not_signed:
+        say("", "Open:")
+        still_open = (row for row in result.tables["exceptions"].rows() if row["status"] == "open")
+        for row in islice(still_open, MAX_SHOWN):
+            say(f"  {row['key']}")
+            _say_beside("", row["what"])
+        if result.open_exceptions > MAX_SHOWN:
+            say(f"  ... and {result.open_exceptions - MAX_SHOWN:,} more")
+        say("", "Not signed.", *result.reasons_not_signed)
+        say(f"Fill in their rows of {result.output_dir / 'exceptions.csv'}, and copy them to decisions.csv.")
+    elif result.close_dir:
+        say("", f"Signed by {result.signed_by}, and kept as {result.close_dir}")
+    else:
+        say("", f"{counted(result.open_exceptions, 'exception')} open. Open {result.output_dir / 'close.html'}")
+
+
+def _say_beside(label: str, words: str) -> None:
+    indent = len(label) + 4
+    width = max(min(shutil.get_terminal_size((100, 0)).columns, 100) - indent, 40)
+    first, *others = textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False)
+    say(f"  {label}  {first}", *(" " * indent + line for line in others))

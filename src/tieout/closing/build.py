@@ -16,13 +16,16 @@ from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
 from tieout.cash.proofs import Finding, Proof
 from tieout.cash.shop import shop_proofs
 from tieout.cash.totals import MovementTotal, read_totals
+from tieout.closing.chain import Signature
 from tieout.closing.exceptions import doubts_as_findings, list_exceptions
 from tieout.closing.files import MOVEMENTS
+from tieout.closing.prior_periods import VANISHED_EXCEPTIONS, PriorPeriods, catch_up
 from tieout.engines import Engine
 from tieout.ledger.build import Ledger
 from tieout.ledger.cash_kinds import FEE
 from tieout.ledger.period import Period
 from tieout.money import Currency, total
+from tieout.sources.decisions import Decision
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Close:
     proofs: Sequence[Proof]
     bridge: Sequence[Step]
     journal: Journal
+    prior: PriorPeriods
+    signature: Signature | None = None
 
     @property
     def engine(self) -> Engine:
@@ -62,6 +67,19 @@ class Close:
     @property
     def open_exceptions(self) -> int:
         return self.engine.count_rows("close_exceptions", ["status = 'open'"])[0]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.prior.notes, *self.sources.notes]
+
+    @property
+    def idle_decisions(self) -> list[Decision]:
+        """Those that apply to nothing here, and that no signed close before this one acted on."""
+        decisions = self.sources.decisions
+        earlier = set(self.prior.previous.signature.decisions if self.prior.previous else ())
+        return [
+            each for each in decisions.rows if each not in decisions.applied and (each.word, each.key) not in earlier
+        ]
 
     def value_of_payouts(self, status: Status) -> Decimal | None:
         """None if one of them has no rate."""
@@ -90,9 +108,10 @@ def build_close(sources: AllSources, folder: Path) -> Close:
     findings += of_payouts.findings()
     findings += [finding for _, finding in of_shops if finding]
     findings += odd_rows(engine, period)
-    findings += doubts_as_findings(sources.warnings)
-    list_exceptions(ledger, findings)
+    findings += doubts_as_findings(sources.warnings, [reading.file for reading in sources.readings])
+    prior = catch_up(sources, all_accounts, folder)
+    list_exceptions(ledger, findings, [VANISHED_EXCEPTIONS] if prior.previous else [], sources.decisions)
 
     bridge = build_bridge(ledger, totals, payouts)
-    journal = build_journal(totals, all_accounts, settings.accounts, ledger.currency, period)
-    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal)
+    journal = build_journal(totals, prior.totals, all_accounts, settings.accounts, ledger.currency, period)
+    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior)

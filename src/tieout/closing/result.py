@@ -1,18 +1,25 @@
 """A close's figures as programs get them, from Python and in close.json."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 from tieout.cash.amounts import as_written
 from tieout.cash.balances import Account
 from tieout.cash.proofs import Outcome, Proof
+from tieout.closing import files
 from tieout.closing.build import Close
+from tieout.errors import shown
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
-from tieout.money import ZERO
+from tieout.manifest import Manifest
+from tieout.money import Currency
+from tieout.reports.output_table import OutputTable
+from tieout.revenue.files import CUSTOMER_FIGURES
 
 FORMAT_VERSION = 1
+
+_OF_THE_RUN = ("output_dir", "close_dir", "reasons_not_signed", "tables")
 
 
 @dataclass(frozen=True)
@@ -55,13 +62,18 @@ class CloseResult:
     open_exceptions: int
     proofs: list[Proof]
     notes: list[str]
+    warnings: list[str]  # Of decisions that apply to nothing.
+    signed_by: str | None
+    signed_at: datetime | None
     output_dir: Path
+    close_dir: Path | None = None  # Where it was kept, if it was signed.
+    reasons_not_signed: list[str] = field(default_factory=list)  # Empty unless signing was asked for, and refused.
+    tables: dict[str, OutputTable] = field(default_factory=dict, repr=False, compare=False)
 
     def as_json(self) -> dict[str, object]:
         """What close.json holds."""
-        names = {"from_date": "from", "to_date": "to"}
-        figures = {names.get(name, name): value for name, value in vars(self).items() if name != "output_dir"}
-        return {"format_version": FORMAT_VERSION, **figures}
+        names = [each.name for each in fields(self) if each.name not in _OF_THE_RUN]
+        return {"format_version": FORMAT_VERSION} | {name.removesuffix("_date"): getattr(self, name) for name in names}
 
 
 def result_of(close: Close, output_dir: Path) -> CloseResult:
@@ -72,7 +84,7 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         chargebacks=rounded(ledger.totals[CHARGEBACK]),
         net=rounded(ledger.net_revenue),
         fees=close.fees,
-        prior_periods=rounded(ZERO),
+        prior_periods=rounded(close.prior.net_revenue),
     )
     return CloseResult(
         company=close.company,
@@ -87,7 +99,13 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         receivables=dict.fromkeys(["owed", "overdue", "unallocated"]),
         open_exceptions=close.open_exceptions,
         proofs=list(close.proofs),
-        notes=[*close.sources.notes, *close.journal.notes],
+        notes=[*close.notes, *close.journal.notes],
+        warnings=[
+            f"{each.at}: the decision {shown(each.word)} on {shown(each.key)} applies to nothing in this close."
+            for each in close.idle_decisions
+        ],
+        signed_by=close.signature.signed_by if close.signature else None,
+        signed_at=close.signature.signed_at if close.signature else None,
         output_dir=output_dir,
     )
 
@@ -103,3 +121,15 @@ def figures_of(account: Account) -> AccountFigures:
         closing=None if closing is None else as_written(closing, code),
         proof=account.outcome,
     )
+
+
+def tables_of(folder: Path, manifest: Manifest, currency: Currency) -> dict[str, OutputTable]:
+    amount, value = "decimal(38, 4)", f"decimal(38, {currency.decimals})"
+    types = {
+        files.CUSTOMERS: {"order_count": "bigint"} | {currency.column(figure): value for figure in CUSTOMER_FIGURES},
+        files.PAYOUTS: {"day": "date", "amount": amount, "bank_day": "date"},
+        files.EXCEPTIONS: {"amount": amount},
+        files.JOURNAL: {"date": "date", "debit": value, "credit": value},
+        files.MOVEMENTS: {},
+    }
+    return {Path(name).stem: OutputTable.of(folder, manifest, name, its) for name, its in types.items()}

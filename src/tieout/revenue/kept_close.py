@@ -38,7 +38,8 @@ def keeping_close(
     with publishing(folder.parent, run.job) as closes:
         _refuse_if_taken(folder)
         draft = closes.stage / folder.name
-        inputs = _copy_inputs(workspace, draft)
+        (draft / "in").mkdir(parents=True)
+        inputs = copy_inputs(workspace, draft)
         with publishing(draft / "out", run.job) as kept:
             shutil.copytree(run.stage, kept.stage, dirs_exist_ok=True)
             (kept.stage / CLOSE_MARK).write_text(f"The close {folder.name}. tieout never writes here.\n", "utf-8")
@@ -58,12 +59,16 @@ def _refuse_if_taken(folder: Path) -> None:
         raise InputError(Problem(str(folder), "exists, and a close is never overwritten", "Choose another name."))
 
 
-def _copy_inputs(workspace: Workspace, draft: Path) -> dict[Path, str | None]:
-    (draft / "in").mkdir(parents=True)
+def copy_inputs(workspace: Workspace, draft: Path) -> dict[Path, str | None]:
+    """Make `draft` a workspace with each file that the run read. Gives the copies' digests."""
     copies = {}
     for path, digest in workspace.inputs.digests().items():
-        is_settings = path == workspace.settings_path
-        copy = draft / FILE_NAME if is_settings else draft / "in" / path.relative_to(workspace.location)
+        if path == workspace.settings_path:
+            copy = draft / FILE_NAME
+        elif path.is_relative_to(workspace.location):
+            copy = draft / "in" / path.relative_to(workspace.location)
+        else:
+            copy = draft / path.relative_to(workspace.root)
         copies[copy] = digest
         if digest:
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout.cash.balances import Account
-from tieout.cash.journal import role_of
+from tieout.cash.journal import CLEARING, role_of
 from tieout.cash.stated_points import DAY, Point
 from tieout.cash.totals import MovementTotal
 from tieout.closing.build import Close
@@ -74,9 +74,12 @@ class _Ledger:
 
     def lines(self) -> Iterator[str]:
         close = self._close
-        transactions = sorted([*self._openings(), *self._processors(), *self._bank()], key=lambda each: each.day)
+        transactions = sorted(
+            [*self._openings(), *self._processors(), *self._bank(), *self._prior()], key=lambda each: each.day
+        )
         assertions = [each for account in close.accounts for each in self._assertions(account)]
-        yield f'option "title" {_quoted(f"{close.company} {close.period} ({close.journal.standing})".strip())}'
+        title = f"{close.company} {close.period}{'' if close.signature else ' (DRAFT)'}"
+        yield f'option "title" {_quoted(title.strip())}'
         yield f'option "operating_currency" "{self._code}"\n'
         names = {leg.account for each in transactions for leg in each.legs} | {each.account for each in assertions}
         opened_on = min([self._first_day - DAY, *(each.day for each in transactions[:1])])
@@ -114,12 +117,20 @@ class _Ledger:
             is_held_now = each.is_in_accounts_period or not each.moves_balance
             day = each.account_day if each.account_day and each.is_in_accounts_period else each.day
             holder = _holder(each.account) if is_held_now else _ACROSS_MIDNIGHT
+            if (against := CASH_KINDS[each.kind].posted_against) != CLEARING:
+                holder = self._named(against)
             value = None if each.lacks_rate else each.value
             by_day[day, each.account, CASH_KINDS[each.kind].title] += self._legs(
                 holder, each.amount, each.currency, value, self._shares(each)
             )
         for (day, account, title), legs in by_day.items():
             yield Transaction(day, account, title, legs)
+
+    def _prior(self) -> Iterator[Transaction]:
+        """The opening balances have these changes in them already."""
+        for each in self._close.prior.totals:
+            legs = self._legs(_OPENING, each.value, self._code, each.value, self._shares(each))
+            yield Transaction(each.day, each.account, f"{CASH_KINDS[each.kind].title} (prior periods)", legs)
 
     def _shares(self, movements: MovementTotal) -> tuple[str, Decimal]:
         """The account on the other side, and how much of the value is tax."""
