@@ -8,8 +8,10 @@ from tieout.version import __version__
 
 if TYPE_CHECKING:
     from tieout.book.run import ExtractResult, extract
+    from tieout.closing.checking import check
     from tieout.closing.result import CloseResult
     from tieout.closing.run import close
+    from tieout.closing.signing import withdraw
     from tieout.importing import ImportResult, import_exports
     from tieout.proof.diff import DiffResult, diff
     from tieout.proof.explain import explain
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from tieout.reports.model import Explanation
     from tieout.reports.output_table import OutputTable
     from tieout.revenue.result import ReconcileResult
-    from tieout.revenue.run import CheckResult, check, reconcile
+    from tieout.revenue.run import CheckResult, reconcile
     from tieout.revenue.workspace import init
 
 # Imported on first use, so that the nightly extract never loads DuckDB and `--help` loads nothing.
@@ -30,13 +32,15 @@ _HOMES = {
     "receivables.outputs": ("MatchResult",),
     "receivables.run": ("match",),
     "book.run": ("ExtractResult", "extract"),
+    "closing.checking": ("check",),
+    "closing.signing": ("withdraw",),
     "closing.result": ("CloseResult",),
     "closing.run": ("close",),
     "importing": ("ImportResult", "import_exports"),
     "reports.model": ("Explanation",),
     "reports.output_table": ("OutputTable",),
     "revenue.result": ("ReconcileResult",),
-    "revenue.run": ("CheckResult", "check", "reconcile"),
+    "revenue.run": ("CheckResult", "reconcile"),
     "revenue.workspace": ("init",),
 }
 
@@ -66,6 +70,7 @@ __all__ = [
     "match",
     "reconcile",
     "verify",
+    "withdraw",
 ]
 
 

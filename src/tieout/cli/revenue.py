@@ -1,5 +1,6 @@
 """The commands that read tables."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -90,13 +91,13 @@ def check(
     strict: Strict = False,
     as_json: AsJson = False,
 ) -> None:
-    """Validate the tables, and show how each was read.
+    """Validate the downloads and tables, and show how each was read.
 
     Writes nothing. Example: tieout check books
     """
-    from tieout.revenue import run
+    from tieout.closing import checking
 
-    result = run.check(workspace, input_dir=input_dir, config=config, period=period)
+    result = checking.check(workspace, input_dir=input_dir, config=config, period=period)
     say_result(result, _say_checked, as_json=as_json)
     finish(result.warnings, strict=strict)
 
@@ -115,8 +116,14 @@ def _say_checked(result: "CheckResult") -> None:
             "skipped": ", ".join(counted(count, f"{kind} row") for kind, count in reading.skipped.items()),
             "defaults": ", ".join(f"{name} in {counted(count, 'row')}" for name, count in reading.defaulted.items()),
         }
+        left: Counter[str] = Counter()
+        for each in result.rows_left:
+            left[each["reason"]] += each["rows"] if each["file"] == reading.file else 0
+        facts["left"] = "; ".join(f"{counted(rows, 'row')}: {reason}" for reason, rows in left.items() if rows)
         say_table((name, fact) for name, fact in facts.items() if fact)
-    say(f"Ready to reconcile, with {counted(len(result.warnings), 'warning')}.")
+    for name, why in result.passed_over.items():
+        say(f"Passed over: {name}, as {why}")
+    say(f"Ready to {result.ready_to}, with {counted(len(result.warnings), 'warning')}.")
 
 
 def init(workspace: Workspace = None) -> None:

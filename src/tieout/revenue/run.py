@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tieout import progress
 from tieout.engines import Engine
@@ -43,6 +43,9 @@ OUTPUTS = [write_metrics, write_regions, write_audit, write_exceptions, write_no
 class CheckResult:
     readings: list[Reading]
     warnings: list[str]
+    ready_to: str = "reconcile"  # Or "close", for a workspace with downloads.
+    passed_over: dict[str, str] = field(default_factory=dict)  # The downloads that were not read, and why.
+    rows_left: list[dict[str, Any]] = field(default_factory=list)  # The downloads' rows that were left, by reason.
 
 
 def reconcile(
@@ -95,15 +98,9 @@ def reconcile(
     return result_of(ledger, counts, manifest, space.output_dir, close_dir)
 
 
-def check(
-    workspace: OptionalPath = None,
-    *,
-    input_dir: OptionalPath = None,
-    config: OptionalPath = None,
-    period: str | None = None,
-) -> CheckResult:
-    """Read and validate a workspace as `reconcile` would, and say how each file was read. Nothing is written."""
-    space = Workspace(workspace, input_dir, None, config)
+def check_tables(space: Workspace, period: str | None) -> CheckResult:
+    """Read and validate a workspace as `reconcile` would. Nothing is written."""
+    space.require_tables()
     days = read_period(period, None, None, space.settings.timezone)
     with reporting_in(company_currency(space.settings)), open_duck() as engine:
         ledger, readings = build_unpublished(space, engine, days)

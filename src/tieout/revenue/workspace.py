@@ -47,10 +47,12 @@ class Workspace:
         self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
         self.inputs.note(self.settings_path)
-        is_missing = self.input_dir and not self.input_dir.is_dir()
-        if needs_tables or not is_missing:
-            log.info("Tables: %s", self.location)
-        if is_missing and (needs_tables or input_dir):
+        if needs_tables:
+            self.require_tables()
+
+    def require_tables(self) -> None:
+        log.info("Tables: %s", self.location)
+        if self.input_dir and not self.input_dir.is_dir():
             here = self.root.glob("*")
             remedy = f"Put the tables there, or name their folder with --in. `tieout init {self.root}` makes a start."
             if any(is_table_file(path.name) and is_named(path.name, "payments") for path in here):

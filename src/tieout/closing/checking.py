@@ -1,0 +1,60 @@
+"""`check`: read a workspace as its job would, and say what each file was taken for."""
+
+import logging
+
+from tieout.cash.all_sources import build_revenue, read_all_sources
+from tieout.engines.duck import open_duck
+from tieout.errors import InputError, disk_errors
+from tieout.ledger.period import read_period
+from tieout.money import reporting_in
+from tieout.revenue.run import CheckResult, check_tables
+from tieout.revenue.workspace import Workspace
+from tieout.settings import OptionalPath, Settings
+from tieout.sources.company import company_currency
+from tieout.sources.downloads import find_downloads
+
+log = logging.getLogger(__name__)
+
+
+def check(
+    workspace: OptionalPath = None,
+    *,
+    input_dir: OptionalPath = None,
+    config: OptionalPath = None,
+    period: str | None = None,
+) -> CheckResult:
+    """Read and validate a workspace, and say how each file was read. Nothing is written.
+
+    One with downloads in sources/ is read as `close` would read it, and any other as `reconcile` would.
+    """
+    space = Workspace(workspace, input_dir, None, config, needs_tables=False)
+    has_tables = not space.input_dir or space.input_dir.is_dir()
+    with disk_errors():
+        if input_dir or not space.sources_dir.is_dir():
+            return check_tables(space, period)
+        try:
+            if not has_tables or find_downloads(space.sources_dir, space.settings.sources).files:
+                return _check_downloads(space, period)
+        except InputError as error:
+            if not has_tables or _is_set_up_to_close(space.settings):
+                raise
+            # A firm that only reconciles may keep anything in a folder of that name.
+            log.warning("Only the tables are checked, since `tieout close` would stop: %s", error.problems[0])
+    return check_tables(space, period)
+
+
+def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
+    days = read_period(period, None, None, space.settings.timezone)
+    with reporting_in(company_currency(space.settings)), open_duck() as engine:
+        sources = read_all_sources(engine, space, days)
+        (folder := engine.scratch_file()).mkdir()
+        build_revenue(sources, folder)
+        left = sources.rows_left()
+    for warning in sources.warnings:
+        log.warning("%s", warning)
+    return CheckResult(sources.readings, sources.warnings, "close", sources.downloads.passed_over, left)
+
+
+def _is_set_up_to_close(settings: Settings) -> bool:
+    unset = Settings()
+    return (settings.company, settings.sources, settings.close) != (unset.company, unset.sources, unset.close)
