@@ -11,6 +11,7 @@ from tieout.errors import InputError, Problem
 from tieout.ledger.kinds import KINDS, OUTSIDE_PERIOD
 from tieout.money import ZERO, total
 from tieout.proof.saved import SavedRun, has_reconciliation, named, records, run_folders
+from tieout.proof.saved_close import SavedClose, closes_in, has_close
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +78,9 @@ class DiffResult:
 
 
 def diff(old: str | Path, new: str | Path) -> DiffResult:
-    """Compare the last reconciliations of two workspaces, closes or folders of outputs."""
-    earlier, later = _saved_run(Path(old)), _saved_run(Path(new))
+    """Compare the revenue in the last runs of two workspaces, closes or folders of outputs."""
+    earlier = _saved_run(Path(old), like=None)
+    later = _saved_run(Path(new), like=earlier)
     if earlier.currency != later.currency:
         found = f"is in {later.currency.code} and {old} is in {earlier.currency.code}, so they cannot be compared"
         raise InputError(Problem(str(new), found, "Reconcile both with the same currency under [company]."))
@@ -103,11 +105,18 @@ def diff(old: str | Path, new: str | Path) -> DiffResult:
         )
 
 
-def _saved_run(root: Path) -> SavedRun:
-    folder = next(filter(has_reconciliation, run_folders(root)), None)
-    if not folder:
-        raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile on it first."))
-    return SavedRun(folder)
+def _saved_run(root: Path, like: SavedRun | None) -> SavedRun:
+    """A workspace may hold several. Its latest of the same job and period as the other side is the one meant."""
+    runs = [SavedRun(folder) for folder in run_folders(root) if has_reconciliation(folder)]
+    runs += [SavedClose(folder) for folder in closes_in(root) if not (like and folder.samefile(like.folder))]
+    if not runs and has_close(root):
+        return SavedClose(root)
+    if not runs:
+        raise InputError(Problem(str(root), "holds no reconciliation", "Run tieout reconcile or close on it first."))
+    if like:
+        period = like.manifest.details.get("period")
+        runs.sort(key=lambda run: (run.job != like.job, run.manifest.details.get("period") != period))
+    return runs[0]
 
 
 def _open_side(engine: Duck, side: str, run: SavedRun) -> dict[str, Decimal]:

@@ -25,6 +25,7 @@ class RunDetails(Struct):
     """The part of a manifest's details that is read back."""
 
     input_dir: Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")] | None = None  # From the manifest's folder.
+    workspace: Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")] | None = None  # The same, for a close.
 
 
 def run_folders(root: Path) -> list[Path]:
@@ -39,8 +40,10 @@ def has_reconciliation(folder: Path) -> bool:
 class SavedRun:
     """Gives SQL for a run's files, which must be as the run wrote them."""
 
+    job, customers_name = JOB, METRICS
+
     def __init__(self, folder: Path) -> None:
-        path = manifest_path(folder, JOB)
+        path = manifest_path(folder, self.job)
         self.folder, self.manifest = folder, read_manifest(path)
         company = typed_part(self.manifest.settings.get("company", {}), Company, path)
         self.currency = currency_named(company.currency, str(path))
@@ -57,7 +60,8 @@ class SavedRun:
 
     def customer_totals(self) -> str:
         """As text, and with a ' before what a spreadsheet would run."""
-        return f"from {read_csv([self._unedited(METRICS)], list(metric_columns(self.currency).values()), ',', 1)}"
+        columns = list(metric_columns(self.currency).values())
+        return f"from {read_csv([self._unedited(self.customers_name)], columns, ',', 1)}"
 
     def exceptions(self) -> str | None:
         """The same, or None if the file was edited: people work through this one, and write in it."""
@@ -68,7 +72,7 @@ class SavedRun:
 
     def imported_table(self, name: str) -> Path | None:
         """An input that `import` wrote, if it is still there as the run read it."""
-        input_dir = typed_part(self.manifest.details, RunDetails, manifest_path(self.folder, JOB)).input_dir
+        input_dir = typed_part(self.manifest.details, RunDetails, manifest_path(self.folder, self.job)).input_dir
         if not input_dir:
             return None
         tables = self.folder / input_dir
@@ -82,7 +86,7 @@ class SavedRun:
 
     def _unedited(self, name: str) -> Path:
         if not self._is_unedited(name):
-            remedy = "Restore it, or reconcile again."
+            remedy = "Restore it, or run the job again."
             raise InputError(Problem(str(self.folder / name), "is missing or was edited", remedy))
         return self.folder / name
 

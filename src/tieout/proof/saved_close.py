@@ -1,0 +1,61 @@
+"""A close, drafted or signed, opened from its published files."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from tieout.closing import files
+from tieout.closing.outputs.lists import EXCEPTION_COLUMNS, PAYOUT_COLUMNS
+from tieout.engines.duck import Duck, parquet, read_csv
+from tieout.engines.sql import literal
+from tieout.manifest import manifest_path, read_manifest
+from tieout.proof.saved import SavedRun, named, records
+from tieout.reports.csv import defused
+
+
+def has_close(folder: Path) -> bool:
+    return manifest_path(folder, files.JOB).is_file()
+
+
+def drafts_in(root: Path) -> list[Path]:
+    """A workspace's drafts, the latest first."""
+    return _latest_first([folder for folder in (root / "out", *sorted(root.glob("out/*/"))) if has_close(folder)])
+
+
+def closes_in(root: Path) -> list[Path]:
+    """The folder itself if it is a close, or else a workspace's drafts and signed closes, the latest first."""
+    if has_close(root):
+        return [root]
+    return _latest_first([*drafts_in(root), *filter(has_close, sorted(root.glob(f"{files.CLOSES}/*/")))])
+
+
+def _latest_first(folders: list[Path]) -> list[Path]:
+    def made_at(folder: Path) -> tuple[object, int]:
+        path = manifest_path(folder, files.JOB)
+        return read_manifest(path).started_at, path.stat().st_mtime_ns
+
+    return sorted(folders, key=made_at, reverse=True)
+
+
+class SavedClose(SavedRun):
+    job, customers_name = files.JOB, files.CUSTOMERS
+
+    def movements(self) -> str:
+        return f"from {parquet(self._unedited(files.MOVEMENTS))}"
+
+    def exceptions(self) -> None:
+        """A close lists them in another form, which `exceptions_with_key` reads."""
+
+    def payout(self, engine: Duck, facts: dict[str, Any]) -> dict[str, Any]:
+        """What the close says of a payout, if its period has it."""
+        is_its = f"payout_id = {defused(literal(facts['payout']))} and account = {defused(literal(facts['account']))}"
+        rows = f"{read_csv([self._unedited(files.PAYOUTS)], PAYOUT_COLUMNS, ',', 1)} where {is_its}"
+        return next(iter(records(engine, named("status contents"), rows)), {})
+
+    def exceptions_with_key(self, engine: Duck, key: str) -> list[dict[str, Any]]:
+        """None from a file that was edited: people work through this one, and write in it."""
+        if not self._is_unedited(files.EXCEPTIONS):
+            return []
+        rows = f"{read_csv([self.folder / files.EXCEPTIONS], EXCEPTION_COLUMNS, ',', 1)} where key = {literal(key)}"
+        found = records(engine, {name: f'"{name}"' for name in EXCEPTION_COLUMNS[1:]}, rows)
+        return [row | {"amount": row["amount"] and Decimal(row["amount"])} for row in found]
