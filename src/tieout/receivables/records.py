@@ -6,6 +6,9 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+ReceiptKey = tuple[str, str]
+"""A line's account and id."""
+
 
 class InvoiceLine(NamedTuple):
     description: str
@@ -66,6 +69,10 @@ class Receipt:
     is_reversal: bool = False
     sale_id: str | None = None  # Of a processor's payment or refund, which is revenue whether or not it is allocated.
     at: str = ""
+
+    @property
+    def key(self) -> ReceiptKey:
+        return self.account, self.id
 
     @property
     def is_at_bank(self) -> bool:

@@ -1,0 +1,1 @@
+"""Which invoices each receipt pays. A wrong allocation is far worse than none."""

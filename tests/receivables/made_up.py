@@ -1,0 +1,39 @@
+"""Invoices and receipts for tests, with days counted from 1 June 2024."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import count
+
+from tieout.ledger.period import Span
+from tieout.receivables.decisions import Decisions
+from tieout.receivables.records import Invoice, Receipt
+from tieout.receivables.sales_ledger import build_sales_ledger
+
+ACME, BIRCH = "Acme Engineering Ltd", "Birchwood Clinics Ltd"
+_ids = count(1000)
+
+
+def day(number):
+    return date(2024, 6, 1) + timedelta(number)
+
+
+def invoice(number, total, customer=ACME, on=0, paid=0, currency="GBP", **more):
+    """`paid` is what the package has cleared, or None where it does not say."""
+    total, number = Decimal(str(total)), f"INV-{number}" if isinstance(number, int) else number
+    stated = {} if paid is None else {"paid": Decimal(paid), "open_amount": total - paid}
+    return Invoice(
+        number, customer, day(on), total, currency, day(on + 30), at=f"invoices.csv:{number}", **stated | more
+    )
+
+
+def credit_note(size, names="", on=5, applied=0, number="CN-1", **more):
+    return invoice(number, -size, on=on, paid=applied and -applied, is_credit_note=True, reference=names, **more)
+
+
+def receipt(amount, text, on=20, currency="GBP", **more):
+    id_ = str(next(_ids))
+    return Receipt("bank", id_, day(on), Decimal(str(amount)), currency, text=text, at=f"bank.csv:{id_}", **more)
+
+
+def ledger_of(invoices, receipts=(), statements=(0, 200), **decided):
+    return build_sales_ledger(invoices, receipts, statements and Span(*map(day, statements)), Decisions(**decided))
