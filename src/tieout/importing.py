@@ -23,8 +23,9 @@ from tieout.money import Currency, reporting_in, trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
-from tieout.settings import FILE_NAME, OptionalPath, SourceSettings, load_settings
+from tieout.settings import FILE_NAME, OptionalPath, Settings, SourceSettings, load_settings
 from tieout.sources.company import company_currency
+from tieout.sources.downloads import settings_for
 from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
 from tieout.sources.registry import read_downloads
@@ -76,10 +77,11 @@ class ImportResult:
 def import_exports(
     files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: OptionalPath = None
 ) -> ImportResult:
-    """Write our five tables into the folder `to` from Stripe or Shopify exports. Only `force` replaces any."""
+    """Write our five tables into the folder `to` from processors' exports. Only `force` replaces any."""
     given = [files] if isinstance(files, str | Path) else files
     paths, folder = list(dict.fromkeys(map(Path, given))), Path(to)
-    settings, currency = load_settings(Path(), config)[0].imports, _currency_for(folder, config)
+    settings, workspace = load_settings(Path(), config)[0].imports, _workspace_settings(folder, config)
+    currency = company_currency(workspace)
     if not paths:
         raise InputError(Problem("import", "no file is given", "Name at least one export."))
     with disk_errors(), reporting_in(currency), open_duck() as engine:
@@ -89,7 +91,11 @@ def import_exports(
         for path in paths:
             exports.note(path)
         named = _named(paths)
-        by_file = {file.name: SourceSettings(**asdict(settings)) for file in named}
+        usual = SourceSettings(**asdict(settings))
+        by_file = {
+            file.name: settings_for(path.as_posix(), workspace.sources, usual)
+            for file, path in zip(named, paths, strict=True)
+        }
         intake = Intake(engine, by_file, currency, keeps_cash=False)
         readings = read_downloads(named, intake)
         has_table = f"kind in {literals(_HEADERS)}"
@@ -97,7 +103,7 @@ def import_exports(
         took = _tallies(engine, _KIND_AND_STATUS, f"taken_movements where {has_table}")
         left = _tallies(engine, "reason", "left_rows")
         digests = exports.digests()
-        facts = [__version__, settings, currency.code, readings, *digests.values()]
+        facts = [__version__, settings, currency.code, by_file, readings, *digests.values()]
         mark = import_mark(hashlib.sha256(to_json(facts)).hexdigest())
         with publishing(folder, JOB) as run:
             _write_tables(engine, run.stage, mark)
@@ -110,10 +116,10 @@ def import_exports(
     return ImportResult(took, left, intake.caveats, intake.warnings, folder)
 
 
-def _currency_for(folder: Path, config: OptionalPath) -> Currency:
-    """That of the workspace which the tables go to, if it has settings: `reconcile` will read those."""
+def _workspace_settings(folder: Path, config: OptionalPath) -> Settings:
+    """Those of the workspace which the tables go to, if it has settings: `reconcile` will read those."""
     workspace = folder.absolute().parent
-    return company_currency(load_settings(workspace if (workspace / FILE_NAME).exists() else Path(), config)[0])
+    return load_settings(workspace if (workspace / FILE_NAME).exists() else Path(), config)[0]
 
 
 def _settled_in(engine: Duck, currency: Currency) -> str | None:

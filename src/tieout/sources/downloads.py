@@ -48,6 +48,14 @@ def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Do
     return found
 
 
+def settings_for(name: str, by_pattern: Mapping[str, SourceSettings], usual: SourceSettings) -> SourceSettings:
+    """Those of a file that is named on the command line, whose path may start anywhere."""
+    parts = PurePosixPath(name).parts
+    tails = ["/".join(parts[start:]) for start in range(len(parts))]
+    fitting = [each for pattern, each in by_pattern.items() if any(_matches(tail, pattern) for tail in tails)]
+    return _merged([usual, *fitting])
+
+
 @contextmanager
 def advice_for_each_file(downloads: Downloads) -> Iterator[None]:
     """Readers advise a setting under [import]. A download takes it in a section of its own."""
