@@ -11,9 +11,11 @@ from tieout.ledger.kinds import KINDS, PAYMENT
 from tieout.money import Currency, figure
 from tieout.reading.part import Reading
 from tieout.sources.intake import Intake, moment_of, span_of
+from tieout.sources.two_accounts import refuse_mixed_up_accounts
 
 NO_CUSTOMER = "(no customer)"
 
+_OWN_PROCESSORS = "select source from covered_spans where shop is not null"
 # A shop's movements. `why_left` is null for those that are cash, real, and in no other export.
 _SHOP_ROWS = f"""
 with dated as (
@@ -28,18 +30,28 @@ with dated as (
     from source_movements
     where gateway is not null
 ),
+-- A shop's own processor names the order, which settles it on any day.
+naming_orders as (
+    select order_id, kind, amount, currency, min(source) as paying_source
+    from source_movements where source in ({_OWN_PROCESSORS}) and not is_reversal
+    group by all
+),
 with_processor as (
     select
         *,
-        (
-            select min(source) from covered_spans
-            where contains(gateway, covered_spans.source)
-                and if(goes_by_sale and kind <> {literal(PAYMENT.name)}, sale_moment, moment) between starts and ends
+        coalesce(
+            if(not regexp_matches(gateway, '^shop(ify)?_(pay|installments)|^$'), null, paying_source),
+            (
+                select min(source) from covered_spans
+                where contains(gateway, covered_spans.source) and coalesce(shop = dated.account, true)
+                    and if(goes_by_sale and kind <> {literal(PAYMENT.name)}, sale_moment, moment)
+                        between starts and ends
+            )
         ) as processor
-    from dated
+    from dated left join naming_orders using (order_id, kind, amount, currency)
 )
 select
-    *,
+    * exclude (paying_source),
     case
         when contains(gateway, 'bogus') then 'test money'
         when regexp_full_match(gateway, '(shopify_)?(gift_?card|store_?credit|exchange_?credit)')
@@ -53,7 +65,8 @@ from source_movements where gateway is null
 union all
 select * exclude (moment, sale_moment, processor, why_left) from shop_rows where why_left is null
 """
-# An order's amount is the cash to expect of it here, so what paid for it and was left is taken off.
+# An order's amount is the cash to expect of it here, so what paid for it and was left is taken off, unless the
+# shop's own processor pays it instead.
 _ORDERS = f"""
 select
     source_orders.* replace (if(left_amount is null, amount, greatest(amount - left_amount, 0)) as amount),
@@ -61,7 +74,8 @@ select
 from source_orders
 left join (
     select order_id as id, currency, sum(amount) as left_amount
-    from shop_rows where why_left is not null and kind = {literal(PAYMENT.name)}
+    from shop_rows
+    where why_left is not null and kind = {literal(PAYMENT.name)} and coalesce(processor, '') not in ({_OWN_PROCESSORS})
     group by all
 ) using (id, currency)
 """
@@ -121,11 +135,13 @@ order by all
 
 def combine(intake: Intake, readings: Sequence[Reading]) -> None:
     engine, currency = intake.engine, intake.currency
+    refuse_mixed_up_accounts(intake)
     engine.create_table("shop_rows", _SHOP_ROWS)
     intake.leave("shop_rows where why_left is not null", reason="why_left", amount="amount", currency="currency")
     engine.create_view("taken_movements", _as_settled(_MOVEMENTS, currency))
     engine.create_view("taken_orders", _as_settled(_ORDERS, currency))
     engine.create_view("taken_customers", _CUSTOMERS)
+    _say_what_shops_lack(intake)
     _hold_shop_against_processors(intake)
     _check_every_row_is_accounted_for(intake, readings)
 
@@ -144,20 +160,28 @@ def _as_settled(query: str, currency: Currency) -> str:
     """
 
 
+def _say_what_shops_lack(intake: Intake) -> None:
+    if any(intake.engine.count_rows("shop_rows", ["why_left is null"])):
+        intake.caveat("Shopify's exports hold no chargebacks, so none is deducted.")
+        intake.caveat("Refunds of orders placed before the export starts are not in it: export from further back.")
+
+
 def _hold_shop_against_processors(intake: Intake) -> None:
     on_a_covered_day = "exists (from covered_spans where moment between starts and ends)"
-    if total := intake.total_in_words(f"shop_rows where gateway = '' and {on_a_covered_day}"):
+    if total := intake.total_in_words(f"shop_rows where gateway = '' and processor is null and {on_a_covered_day}"):
         intake.warn(
             f"The shop does not say which gateway took {total}, so that may be counted again from the processor's "
-            "export. Import Shopify's transactions export, with its Gateway column."
+            "export. Add Shopify's transactions export, with its Gateway column."
         )
     may_be_later = "exists (from covered_spans where contains(gateway, covered_spans.source) and moment < ends)"
     if total := intake.total_in_words(f"shop_rows where sale_date is not null and why_left is null and {may_be_later}"):
         intake.warn(
             f"The shop does not say when it refunded {total}, so that may be deducted again from the processor's "
-            "export. Import Shopify's transactions export."
+            "export. Add Shopify's transactions export."
         )
     for processor, kind, currency, shops, theirs in intake.engine.rows(_DIFFERENCES):
+        if intake.keeps_cash and kind == PAYMENT.name:
+            continue  # A close has its Shop proof.
         intake.warn(
             f"On the days that both cover, the shop has {kind} of {figure(shops)} {currency} through {processor}, and "
             f"the export of {processor} has {figure(theirs)} {currency}. That export's figure is the one "

@@ -29,6 +29,7 @@ class Versions:
     progress: tuple[str, ...] = ()  # SQL for measures that only ever rise.
     describing: tuple[str, ...] = ()  # Columns that may differ with no progress, in a row that has an id.
     clash_remedy: str = "Keep only the later export of those days."
+    account_noun: str = ""  # Such as "shop", where two accounts use the same ids and so clash.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,11 @@ class Layout:
     def rows_in_files(self) -> str:
         """The name of its rows with their `key`, as often as files hold them."""
         return f"{self.table}_in_files"
+
+    @property
+    def repeated_rows(self) -> str:
+        """The name of those whose `key` is there more than once."""
+        return f"{self.table}_versions"
 
 
 def optional(name: str, type_: ColumnType, other_names: str = "", currency: str = "currency") -> Column:

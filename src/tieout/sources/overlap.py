@@ -6,12 +6,13 @@ from tieout.reading.cells import sql_type
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake, moment_of
 from tieout.sources.layout import Layout
+from tieout.sources.two_accounts import account_advice
 
 
 def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None:
     """Make `layout.table`. Of two versions of a row the later stands, and takes from the other what its file lacks."""
     engine = intake.engine
-    keyed, versions, merged = layout.rows_in_files, f"{layout.table}_versions", f"{layout.table}_merged"
+    keyed, versions, merged = layout.rows_in_files, layout.repeated_rows, f"{layout.table}_merged"
     engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, intake)))
     if layout.id and file_count > 1:
         _refuse_mixed_ids(layout, keyed, intake)
@@ -26,14 +27,22 @@ def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None
         f"from {keyed} semi join ({shared_keys}) using (key)",
     )
     values = [f"min_by({name}, recency) as {name}" for name in ("part", "file", "line", "row_order", *layout.derived)]
-    for name in (column.name for column in layout.columns):
-        values += [f"arg_min_null({name}, recency) filter (has_{name}) as {name}", f"bool_or(has_{name}) as has_{name}"]
+    for column in layout.columns:
+        name = column.name
+        best_first = f"(-length({name}), {name})" if _is_its_moment(column) else "recency"
+        values += [f"arg_min_null({name}, {best_first}) filter (has_{name}) as {name}"]
+        values += [f"bool_or(has_{name}) as has_{name}"]
     engine.create_table(merged, f"select key, {', '.join(values)} from {versions} group by key")
     _refuse_clashes(layout, versions, merged, intake)
     intake.leave(
         f"{versions} where recency > 1", reason="'rows given twice'", amount=layout.amount, currency="currency"
     )
     engine.create_view(layout.table, f"from {keyed} anti join {merged} using (key) union all by name from {merged}")
+
+
+def _is_its_moment(column: Column) -> bool:
+    """When a row was made never changes, but one download may give it more fully than another."""
+    return column.type == "date" and column.filled
 
 
 def _without_left_rows(layout: Layout, intake: Intake) -> str:
@@ -94,7 +103,7 @@ def _refuse_shortened_times(layout: Layout, keyed: str, intake: Intake) -> None:
     rows = f"(select *, {date}[:10] as day, {precision} as precision from {keyed} where {layout.id or 'null'} is null)"
     fuller = f"select {others}, day, part as other_part, precision as other_precision, file || ':' || line as other"
     pairs = f"{rows} inner join ({fuller} from {rows}) using ({others}, day)"
-    remedy = "Import the exports as they were downloaded, or only one of the two."
+    remedy = "Use the exports as they were downloaded, or only one of the two."
     intake.refuse(
         f"{pairs} where part <> other_part and precision < other_precision",
         "other",
@@ -111,6 +120,8 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
     is_ahead = " or ".join(f"{here} > {there}" for here, there in pairs) or "false"
     excuses = dict.fromkeys(rules.changing, f"({is_behind}) and ({is_ahead}) is not true")
     excuses |= dict.fromkeys(rules.describing, f"here.{layout.id} is not null")
+    for column in filter(_is_its_moment, layout.columns if layout.id else ()):
+        excuses.setdefault(column.name, f"here.{layout.id} is not null and {_may_be_one_moment(column.name)}")
     cases = []
     for column in sorted(layout.columns, key=lambda column: column.name):
         name, as_compared = column.name, moment_of if column.type == "date" else str
@@ -119,13 +130,24 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
         cases.append(f"when here.has_{name} and {differs} and ({excuses.get(name, 'false')}) is not true then {clash}")
     clashes = f"""
         select here.file, here.line, here.row_order, {f"here.{layout.id}" if layout.key else "key"} as id,
-            there.file || ':' || there.line as other,
+            there.file as other_file, there.line as other_line,
             case {" ".join(cases)} end as clash
         from (select *{measures} from {versions}) as here
         inner join (select *{measures} from {merged}) as there using (key)
     """
 
-    def describe(key: str, other: str, name: str, here: str | None, there: str | None) -> tuple[str, str]:
-        return f"{shown(key)} has {name} {shown(here)} here but {shown(there)} at {other}", rules.clash_remedy
+    def describe(file: str, id_: str, other_file: str, other_line: int, clash: list[str | None]) -> tuple[str, str]:
+        name, here, there = clash
+        found = f"{shown(id_)} has {name} {shown(here)} here but {shown(there)} at {other_file}:{other_line}"
+        if not rules.account_noun or file == other_file:
+            return found, rules.clash_remedy
+        return found, f"{account_advice(file, rules.account_noun)} If not, keep only the later export."
 
-    intake.refuse(f"({clashes}) where clash is not null", "id, other, clash[1], clash[2], clash[3]", describe)
+    intake.refuse(f"({clashes}) where clash is not null", "file, id, other_file, other_line, clash", describe)
+
+
+def _may_be_one_moment(name: str) -> str:
+    """SQL for whether two times differ only as Excel drops seconds, or as one is on a clock that it does not name."""
+    seconds_apart = f"abs(epoch({moment_of(f'here.{name}')}) - epoch({moment_of(f'there.{name}')}))"
+    name_zones = " and ".join(f"regexp_matches({side}.{name}, 'T.*[Z+-]')" for side in ("here", "there"))
+    return f"{seconds_apart} < if({name_zones}, 60, 86400)"

@@ -15,6 +15,7 @@ from tieout.sources.paypal_types import NOTICE, REVERSAL
 from tieout.sources.processor_rows import IS_FIRST_OF_ITS_ORDER, IS_REVENUE
 from tieout.sources.statement import StatementLine, with_running_balance
 from tieout.sources.tabular import TabularSource
+from tieout.sources.two_accounts import doubt_files_with_no_row_in_common
 
 _MEANINGS = {
     "payment": PAYMENT.name, "refund": REFUND.name, "chargeback": CHARGEBACK.name, "reversal": REVERSAL,
@@ -92,6 +93,7 @@ _NOT_COMPLETED = (
 
 def _convert(intake: Intake, _: Sequence[Layout]) -> None:
     intake.engine.create_table("paypal_rows", _ROWS)
+    doubt_files_with_no_row_in_common(ACTIVITY, "date", intake, is_whole="balance is not null")
     intake.cover_days(ACTIVITY.all_rows, "date")
     intake.add_orders(
         f"paypal_rows where {IS_REVENUE} qualify {IS_FIRST_OF_ITS_ORDER}",

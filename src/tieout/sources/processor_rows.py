@@ -26,7 +26,7 @@ def hand_over(intake: Intake, rows: str, processor: str, **cash_columns: str) ->
         status=lookup("kind", {name: kind.statuses[0] for name, kind in KINDS.items()}),
         date="date",
         is_reversal=f"not {is_payment} and amount > 0",
-        tax="tax",
+        tax="abs(tax)",
     )
     if intake.keeps_cash:
         columns = {name: name for name in ("kind", "id", "date", "amount", "fee", "currency")}

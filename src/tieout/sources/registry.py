@@ -8,7 +8,7 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import book, invoices, paypal, rate_source, shopify, stated_balances, stripe
+from tieout.sources import book, invoices, paypal, rate_source, shopify, shopify_payments, stated_balances, stripe
 from tieout.sources.archives import with_archives_opened
 from tieout.sources.bank import source as bank
 from tieout.sources.combine import combine
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 SOURCES: list[Source] = [
     stripe.SOURCE,
     shopify.SOURCE,
+    shopify_payments.SOURCE,  # After the shop, whose orders it pays.
     paypal.SOURCE,
     bank.SOURCE,
     invoices.SOURCE,

@@ -7,7 +7,11 @@ from tieout.ledger.kinds import PAYMENT, REFUND
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake
 from tieout.sources.layout import Layout, Leave, Versions, optional
+from tieout.sources.shopify_tax import say_how_tax_is_shared, tax_in
 from tieout.sources.tabular import TabularSource
+from tieout.sources.two_accounts import doubt_files_that_pay_the_same_orders
+
+NAME = "shopify"
 
 _REFUNDED = ("partially_refunded", "refunded")
 _PAID = ("partially_paid", "paid", *_REFUNDED)
@@ -39,8 +43,8 @@ ORDERS = Layout(
             "refunded_amount",
             "if(has_cancelled_at, cancelled_at is not null, null)",
         ),
-        describing=_BUYER,
-        clash_remedy="If these are two shops, import each into a workspace of its own. If not, keep the later export.",
+        describing=(*_BUYER, "taxes"),
+        account_noun="shop",
     ),
     columns_when_alone=(
         optional("paid_at", "date"),
@@ -48,6 +52,7 @@ ORDERS = Layout(
         optional("outstanding_balance", "amount"),
         optional("payment_method", "status"),
     ),
+    columns_for_a_close=(optional("taxes", "amount"),),
 )
 TRANSACTIONS = Layout(
     "Shopify transactions",
@@ -96,13 +101,19 @@ _DOUBTS = {  # Of paid orders, when there are no transactions.
 }
 
 
+def id_prefix(account: str, usual_account: str) -> str:
+    """SQL for what stands before an account's ids. Each shop has an order #1001."""
+    return literal("" if account == usual_account else f"{account}:")
+
+
 def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
-    intake.caveat("Shopify's exports hold no chargebacks, so none is deducted.")
-    intake.caveat("Refunds of orders placed before the export starts are not in it: export from further back.")
+    orders = f"from source_orders where source = {literal(NAME)} and account = {literal(intake.account)}"
+    intake.engine.create_view("shop_orders", orders)
     if ORDERS in layouts:
         intake.add_orders(
             "shopify_orders",
-            id="name",
+            id=_own(intake, "name"),
+            tax="taxes",
             status=_ORDER_STATUS,
             amount="total",
             currency="currency",
@@ -113,28 +124,42 @@ def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
         )
     if TRANSACTIONS not in layouts:
         _take_money_from_orders(intake)
-        return
-    _take_transactions(intake)
-    if ORDERS in layouts:
+    elif ORDERS in layouts:
+        _take_transactions(intake)
         _hold_orders_against_transactions(intake)
     else:
+        _take_transactions(intake)
         _add_unknown_orders(intake, "shopify_money")
-        intake.caveat("Shopify's transactions name no customers. For revenue by customer, import its orders too.")
+        intake.caveat("Shopify's transactions name no customers. For revenue by customer, add its orders export.")
+    say_how_tax_is_shared(intake)
+
+
+def _own(intake: Intake, id_: str) -> str:
+    return f"{id_prefix(intake.account, NAME)} || {id_}"
+
+
+def _add_money(intake: Intake, money: str, **columns: str) -> None:
+    """`money` is a query for rows with `name`, `currency`, and a movement's `kind`, `id` and `amount`."""
+    taxed = f"""
+        select money.*, {tax_in("money")} as tax
+        from ({money}) as money left join shop_orders on shop_orders.id = {_own(intake, "name")}
+    """
+    intake.add_movements(
+        f"({taxed})",
+        id=_own(intake, "id"),
+        order_id=_own(intake, "name"),
+        status=f"if(kind = {literal(REFUND.name)}, 'completed', 'captured')",
+        **{name: name for name in ("kind", "amount", "currency", "tax")},
+        **columns,
+    )
 
 
 def _take_transactions(intake: Intake) -> None:
+    is_sale = "status = 'success' and kind in ('sale', 'capture')"
+    doubt_files_that_pay_the_same_orders(TRANSACTIONS, "name", intake, is_sale=is_sale)
     intake.engine.create_view("shopify_money", _MONEY)
-    intake.add_movements(
-        "shopify_money",
-        kind="our_kind",
-        id="key",
-        order_id="name",
-        amount="our_amount",
-        currency="currency",
-        status="if(kind = 'refund', 'completed', 'captured')",
-        date="created_at",
-        gateway="our_gateway",
-    )
+    money = "select * replace (our_kind as kind, our_amount as amount), key as id from shopify_money"
+    _add_money(intake, money, date="created_at", gateway="our_gateway")
     others = "shopify_transactions anti join shopify_money using (key)"
     is_familiar = "(status in ('pending', 'failure', 'error') or kind in ('authorization', 'void'))"
     left = {"reason": "kind || ', ' || status", "amount": "amount", "currency": "currency"}
@@ -146,7 +171,8 @@ def _take_transactions(intake: Intake) -> None:
 
 def _add_unknown_orders(intake: Intake, transactions: str) -> None:
     first_of_each = "row_number() over (partition by name order by row_order) = 1"
-    intake.add_orders(f"{transactions} qualify {first_of_each}", id="name", status="'paid'", currency="currency")
+    rows = f"{transactions} qualify {first_of_each}"
+    intake.add_orders(rows, id=_own(intake, "name"), status="'paid'", currency="currency")
 
 
 def _hold_orders_against_transactions(intake: Intake) -> None:
@@ -179,34 +205,23 @@ def _take_money_from_orders(intake: Intake) -> None:
     intake.refuse(f"{paid} and (total is null or currency is null)", "name", lambda _: fault)
     unpaid = f"shopify_orders where coalesce(financial_status not in {literals(_PAID)}, true)"
     intake.leave(unpaid, reason="'orders that are not paid'", amount="total", currency="currency")
-    shared = {"order_id": "name", "currency": "currency", "date": "coalesce(paid_at, created_at)"}
-    shared["gateway"] = "coalesce(cast(payment_method as varchar), '')"
-    intake.add_movements(
-        paid,
-        kind=literal(PAYMENT.name),
-        id="name || '-payment'",
-        amount="total - if(financial_status = 'partially_paid', coalesce(outstanding_balance, 0), 0)",
-        status="'captured'",
-        **shared,
-    )
-    intake.add_movements(
-        f"{paid} and {_REFUNDED_AMOUNT} <> 0",
-        kind=literal(REFUND.name),
-        id="name || '-refund'",
-        amount=_REFUNDED_AMOUNT,
-        status="'completed'",
-        sale_date=shared["date"],
-        **shared,
+    shared = {"date": "coalesce(paid_at, created_at)", "gateway": "coalesce(cast(payment_method as varchar), '')"}
+    received = "total - if(financial_status = 'partially_paid', coalesce(outstanding_balance, 0), 0)"
+    payment = f"{literal(PAYMENT.name)} as kind, name || '-payment' as id, {received} as amount"
+    _add_money(intake, f"select *, {payment} from {paid}", **shared)
+    refund = f"{literal(REFUND.name)} as kind, name || '-refund' as id, {_REFUNDED_AMOUNT} as amount"
+    _add_money(
+        intake, f"select *, {refund} from {paid} and {_REFUNDED_AMOUNT} <> 0", sale_date=shared["date"], **shared
     )
     intake.caveat(
         "Shopify's orders export has no dates for refunds, so each is dated with its order's payment, and a month may "
-        "hold refunds that were made later. Import the transactions export too, for their own dates."
+        "hold refunds that were made later. Add the transactions export, for their own dates."
     )
     if any(intake.engine.count_rows("shopify_orders", ["not has_payment_method"])):
         intake.caveat("With no Payment Method column, gift cards and test orders are counted as cash.")
     for condition, doubt in _DOUBTS.items():
         if total := intake.total_in_words(f"{paid} and {condition}", "total"):
-            intake.warn(f"Orders worth {total} {doubt}. Import Shopify's transactions export too.")
+            intake.warn(f"Orders worth {total} {doubt}. Add Shopify's transactions export.")
 
 
-SOURCE = TabularSource("shopify", [ORDERS, TRANSACTIONS], _convert)
+SOURCE = TabularSource(NAME, [ORDERS, TRANSACTIONS], _convert)

@@ -6,6 +6,7 @@ from tieout.money import figure
 from tieout.reading.schema import Column
 from tieout.sources.intake import Intake, Remark
 from tieout.sources.layout import Layout, Leave, Versions, optional
+from tieout.sources.shares import share, whole
 
 MODE = optional("mode", "status", "livemode")
 TEST_MONEY = Leave("cast(mode as varchar) in ('test', 'sandbox', 'false')", "test money")
@@ -68,21 +69,6 @@ PAYMENTS = Layout(
     columns_for_a_close=(optional("fee", "amount", currency="converted_currency"),),
 )
 
-# `share` is a part of one total as a part of another, to the cent. It is in whole numbers, since DuckDB would divide
-# decimals as floats.
-_SHARE = """
-create or replace macro whole(amount) as cast(cast(amount as decimal(38, 4)) * 10000 as hugeint);
-create or replace macro share(part, of_total, other_total) as
-case
-    when of_total = other_total then abs(part)
-    when part = of_total then other_total
-    else 0.01 * cast(
-        (2 * abs(whole(part) * whole(other_total)) + 100 * abs(whole(of_total)))
-        // (200 * nullif(abs(whole(of_total)), 0))
-        as decimal(18, 0)
-    )
-end
-"""
 _CHARGES = """
 select
     *,
@@ -99,28 +85,29 @@ select
     coalesce(card_address_country, card_issue_country) as country
 from stripe_payments
 """
-_REFUNDS = """
+_REFUNDS = f"""
 select
     *,
     case when settled is not null then nullif(abs(converted_amount_refunded), 0) end as stated_as_settled,
-    coalesce(nullif(abs(amount_refunded), 0), share(stated_as_settled, settled, amount)) as stated,
+    coalesce(nullif(abs(amount_refunded), 0), {share("stated_as_settled", "settled", "amount")}) as stated,
     coalesce(stated, case when status = 'refunded' then amount end) as refunded,
-    coalesce(stated_as_settled, share(refunded, amount, settled)) as refunded_as_settled
+    coalesce(stated_as_settled, {share("refunded", "amount", "settled")}) as refunded_as_settled
 from stripe_charges
 where not is_unpaid
 """
 # The export does not say which of a charge's two currencies a part of it is in. The nearer, by ratio, is taken.
-_DISPUTES = """
+_DISPUTES = f"""
 select
     *,
     coalesce(abs(disputed_amount), amount) as stated,
     coalesce(settled <> amount and stated not in (amount, settled), false) as is_doubtful,
     case
-        when is_doubtful then (whole(stated) * whole(stated) < whole(settled) * whole(amount)) = (settled < amount)
+        when is_doubtful
+            then ({whole("stated")} * {whole("stated")} < {whole("settled")} * {whole("amount")}) = (settled < amount)
         else coalesce(stated = settled, false)
     end as is_in_settled_currency,
-    if(is_in_settled_currency, share(stated, settled, amount), stated) as disputed,
-    if(is_in_settled_currency, stated, share(stated, amount, settled)) as disputed_as_settled
+    if(is_in_settled_currency, {share("stated", "settled", "amount")}, stated) as disputed,
+    if(is_in_settled_currency, stated, {share("stated", "amount", "settled")}) as disputed_as_settled
 from stripe_charges
 where dispute_status is not null or disputed_amount <> 0
 """
@@ -130,7 +117,6 @@ _IN_BOTH_CURRENCIES = {"currency": "currency", "settled_currency": "settled_in"}
 
 def split_rows(intake: Intake) -> None:
     """Make `stripe_charges`, `stripe_refunds` and `stripe_disputes`."""
-    intake.engine.execute(_SHARE)
     intake.engine.create_view("stripe_charges", _CHARGES)
     intake.engine.create_view("stripe_refunds", _REFUNDS)
     intake.engine.create_table("stripe_disputes", _DISPUTES)
