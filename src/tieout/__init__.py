@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tieout.reports.output_table import OutputTable
     from tieout.revenue.result import ReconcileResult
     from tieout.revenue.run import CheckResult, reconcile
-    from tieout.revenue.workspace import init
+    from tieout.revenue.start import init
 
 # Imported on first use, so that the nightly extract never loads DuckDB and `--help` loads nothing.
 _HOMES = {
@@ -41,7 +41,7 @@ _HOMES = {
     "reports.output_table": ("OutputTable",),
     "revenue.result": ("ReconcileResult",),
     "revenue.run": ("CheckResult", "reconcile"),
-    "revenue.workspace": ("init",),
+    "revenue.start": ("init",),
 }
 
 __all__ = [

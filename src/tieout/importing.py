@@ -23,7 +23,7 @@ from tieout.money import Currency, reporting_in, trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
-from tieout.settings import FILE_NAME, OptionalPath, Settings, SourceSettings, load_settings
+from tieout.settings import FILE_NAME, Config, OptionalPath, Settings, SourceSettings, load_settings
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import settings_for
 from tieout.sources.imported import JOB, import_mark, read_import_record
@@ -75,7 +75,7 @@ class ImportResult:
 
 
 def import_exports(
-    files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: OptionalPath = None
+    files: Iterable[str | Path], to: str | Path, *, force: bool = False, config: Config = None
 ) -> ImportResult:
     """Write our five tables into the folder `to` from processors' exports. Only `force` replaces any."""
     given = [files] if isinstance(files, str | Path) else files

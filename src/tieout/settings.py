@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +13,6 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
@@ -22,6 +21,8 @@ log = logging.getLogger(__name__)
 
 FILE_NAME = "tieout.toml"
 OptionalPath = str | Path | None
+Config = OptionalPath | Mapping[str, Any]
+"""A settings file, or its keys as a mapping."""
 AccountName = Annotated[str, Meta(min_length=1)] | int
 _TYPE_WORDS = {
     "str": "text in quotes", "int": "a whole number", "decimal": "a decimal number", "bool": "true or false",
@@ -195,8 +196,11 @@ def workspace_root(workspace: OptionalPath) -> Path:
     return Path(workspace or os.environ.get("WORKSPACE") or ".")
 
 
-def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Settings, Path]:
-    """Read `config`, or else the folder's optional tieout.toml. Also gives the path that was tried."""
+def load_settings(folder: Path, config: Config = None) -> tuple[Settings, Path | None]:
+    """Read `config`, or else the folder's optional tieout.toml. Also gives the path that was tried, if any was."""
+    if isinstance(config, Mapping):
+        log.info("Settings: as given")
+        return _checked(_as_document(config), "config"), None
     path = folder / FILE_NAME if config is None else Path(config)
     if config is None and not os.path.lexists(path):  # A broken link must not pass for no settings.
         log.info("Settings: the defaults (there is no %s)", path)
@@ -214,17 +218,31 @@ def load_settings(folder: Path, config: str | Path | None = None) -> tuple[Setti
     except ValueError as error:
         remedy = "Put text in straight quotes, use plain spaces and line ends, and write paths with forward slashes."
         raise InputError(Problem(str(path), f"is not valid TOML: {error}", remedy)) from None
-    if unknown := list(_unknown_keys(document, Settings, str(path), "")):
+    return _checked(document, str(path)), path
+
+
+def _checked(document: dict[str, Any], where: str) -> Settings:
+    if unknown := list(_unknown_keys(document, Settings, where, "")):
         raise InputError(*unknown)
     try:
-        settings = msgspec.convert(document, Settings)
+        return msgspec.convert(document, Settings)
     except msgspec.ValidationError as error:
         found = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))
         found = re.sub(r"`([a-z |]+)`", _in_plain_words, found)
-        raise InputError(Problem(str(path), found, "Correct that setting.")) from None
-    if "currency" not in document.get("book", {}):  # Fees are in the company's currency, unless this says otherwise.
-        settings = replace(settings, book=replace(settings.book, currency=settings.company.currency))
-    return settings, path
+        raise InputError(Problem(where, found, "Correct that setting.")) from None
+
+
+def _as_document(given: Mapping[str, Any]) -> dict[str, Any]:
+    """As TOML would give it, which has no None."""
+    stated = {str(key): value for key, value in given.items() if value is not None}
+    return {key: _as_document(value) if isinstance(value, Mapping) else value for key, value in stated.items()}
+
+
+def settings_as_toml(settings: Settings) -> str:
+    """A file that reads back as these settings."""
+    defaults = msgspec.to_builtins(Settings())
+    stated = {key: value for key, value in msgspec.to_builtins(settings).items() if value != defaults[key]}
+    return "".join(f"{key} = {as_toml(value)}\n" for key, value in _as_document(stated).items())
 
 
 def nearest(word: str, known: Collection[str]) -> str:

@@ -1,12 +1,16 @@
 """`init` proposes what a column's name and values both show, and leaves the rest to a person."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import duckdb
 import pytest
-from support import HEADERS, workspace
+from support import CASES, HEADERS, workspace
 
 import tieout
 
@@ -97,3 +101,57 @@ def test_no_empty_table_is_written_beside_a_file_that_cannot_be_read():
 def test_the_encoding_is_mentioned_only_where_it_was_a_guess():
     text, _ = proposed(workspace(customers=f"{HEADERS['customers']}\nC1,,Müller,West".encode("cp1252")))
     assert (text.count("encoding"), text.index("encoding") < text.index("[orders]")) == (1, True)
+
+
+def test_a_firm_with_only_downloads_gets_no_tables_and_can_close(cli):
+    done = cli("init", "new", "--company", 'Ash "&" Oak', "--currency", "gbp", "--timezone", "london", "--downloads")
+    text = Path("new/tieout.toml").read_text(encoding="utf-8")
+    company = {"name": 'Ash "&" Oak', "currency": "GBP"}
+    assert tomllib.loads(text) == {"timezone": "Europe/London", "company": company, "segments": {}}
+    assert sorted(path.name for path in Path("new").iterdir()) == ["sources", "tieout.toml"]
+    assert "usd" not in (text + done.stdout).lower()
+
+    shutil.copytree(CASES / "shop/sources", "shop/sources")
+    assert tieout.init("shop", currency="EUR") == [Path("shop/tieout.toml")]
+    assert not Path("shop/in").exists()
+    assert tieout.check("shop").ready_to == "close"
+
+
+def test_empty_tables_follow_the_currency():
+    tieout.init("new", currency="GBP")
+    assert [path for path in Path("new").rglob("*.*") if "usd" in path.read_text(encoding="utf-8").lower()] == []
+    assert tieout.reconcile("new").currency == "GBP"
+
+
+def test_in_a_pipe_init_asks_nothing_and_leaves_comments(cli):
+    done = cli("init", "new")
+    assert "Still to set there: currency and timezone." in done.stdout
+    text = Path("new/tieout.toml").read_text(encoding="utf-8")
+    assert tomllib.loads(text)["company"] == {}
+    assert tomllib.loads(text.replace("# timezone =", "timezone ="))["timezone"] == "Europe/London"
+    assert Path("new/sources").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({"currency": "pounds"}, "--currency.*ISO 4217"), ({"timezone": "Europe/Londn"}, "mean Europe/London")],
+)
+def test_a_wrong_answer_writes_nothing(given, message):
+    with pytest.raises(tieout.InputError, match=message):
+        tieout.init("new", **given)
+    assert not Path("new").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_on_a_terminal_init_asks_until_it_understands():
+    ours, its = os.openpty()
+    os.write(ours, b"Ash Ltd\npounds\ngbp\nnew york\n\n")
+    done = subprocess.run(
+        [sys.executable, "-m", "tieout", "init", "new"], stdin=its, stdout=its, timeout=120, check=False
+    )
+    os.close(its)
+    os.close(ours)
+    assert done.returncode == 0
+    settings = tomllib.loads(Path("new/tieout.toml").read_text(encoding="utf-8"))
+    assert (settings["company"], settings["timezone"]) == ({"name": "Ash Ltd", "currency": "GBP"}, "America/New_York")
+    assert not Path("new/in").exists()

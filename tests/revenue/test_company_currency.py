@@ -15,9 +15,9 @@ import tieout
 
 DOLLAR = re.compile(r"usd|dollar|\$", re.IGNORECASE)
 CHARGES = """\
-id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Currency,Status,Customer ID,Dispute Status
-ch_1,2024-03-04 10:00:00,100.00,0.00,usd,91.50,eur,Paid,cus_1,
-ch_2,2024-03-04 11:00:00,20.00,0.00,eur,20.00,eur,Paid,cus_1,
+id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Currency,Status,Dispute Status
+ch_1,2024-03-04 10:00:00,100.00,0.00,usd,91.50,eur,Paid,
+ch_2,2024-03-04 11:00:00,20.00,0.00,eur,20.00,eur,Paid,
 """
 
 

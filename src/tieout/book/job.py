@@ -89,7 +89,7 @@ class _Run:
         self.credentials = options.check()
         settings, settings_path = load_settings(Path(), options.config)
         self.settings = settings.book
-        self.inputs = {settings_path: sha256_if_present(settings_path)}
+        self.inputs = {settings_path: sha256_if_present(settings_path)} if settings_path else {}
         self.previous = PreviousExtract(options.folder / EXTRACT)
         log.info("Outputs: %s", options.folder)
 

@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli import billing, book, closing, demo, proof, revenue
+from tieout.cli import billing, book, closing, demo, proof, revenue, start
 from tieout.cli.console import new_app, run
 from tieout.version import __version__
 
 app = new_app()
 for command in (
-    demo.demo, book.extract, book.sandbox, revenue.init, revenue.import_, revenue.check, revenue.reconcile,
+    demo.demo, book.extract, book.sandbox, start.init, revenue.import_, revenue.check, revenue.reconcile,
     closing.close, closing.withdraw, billing.match, proof.explain, proof.verify, proof.diff,
 ):  # fmt: skip
     app.command(command.__name__.rstrip("_"))(command)

@@ -62,7 +62,8 @@ def verify(
 
 
 def _say_verified(result: "VerifyResult") -> None:
-    say(*(result.findings or [f"{path}: every file is as the run left it." for path in result.manifests]))
+    all_is_well = [f"{path}: every file is as the run left it." for path in result.manifests]
+    say(*(result.findings or all_is_well), *result.not_checked)
 
 
 def diff(

@@ -126,17 +126,6 @@ def _say_checked(result: "CheckResult") -> None:
     say(f"Ready to {result.ready_to}, with {counted(len(result.warnings), 'warning')}.")
 
 
-def init(workspace: Workspace = None) -> None:
-    """Write a first tieout.toml for the files in a workspace.
-
-    With no files in WORKSPACE/in, it writes empty tables too. Example: tieout init books
-    """
-    from tieout.revenue import workspace as workspaces
-
-    written = workspaces.init(workspace)
-    say(*(f"Wrote {path}" for path in written), f"Next: tieout check {written[-1].parent}")
-
-
 def import_(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Exports of Stripe or Shopify.")],
     to: Annotated[str, typer.Option(metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")],

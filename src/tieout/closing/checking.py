@@ -7,9 +7,10 @@ from tieout.engines.duck import open_duck
 from tieout.errors import InputError, disk_errors
 from tieout.ledger.period import read_period
 from tieout.money import reporting_in
+from tieout.revenue.frames import Frames
 from tieout.revenue.run import CheckResult, check_tables
 from tieout.revenue.workspace import Workspace
-from tieout.settings import OptionalPath, Settings
+from tieout.settings import Config, OptionalPath, Settings
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import find_downloads
 
@@ -20,7 +21,8 @@ def check(
     workspace: OptionalPath = None,
     *,
     input_dir: OptionalPath = None,
-    config: OptionalPath = None,
+    config: Config = None,
+    tables: Frames | None = None,
     period: str | None = None,
 ) -> CheckResult:
     """Read and validate a workspace, and say how each file was read. Nothing is written.
@@ -30,8 +32,8 @@ def check(
     space = Workspace(workspace, input_dir, None, config, needs_tables=False)
     has_tables = not space.input_dir or space.input_dir.is_dir()
     with disk_errors():
-        if input_dir or not space.sources_dir.is_dir():
-            return check_tables(space, period)
+        if input_dir or tables or not space.sources_dir.is_dir():
+            return check_tables(space, period, tables)
         try:
             if not has_tables or find_downloads(space.sources_dir, space.settings.sources).files:
                 return _check_downloads(space, period)

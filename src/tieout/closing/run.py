@@ -34,7 +34,7 @@ from tieout.money import reporting_in
 from tieout.publish import Publication, publishing, refuse_if_closed
 from tieout.revenue import files as reconciliation
 from tieout.revenue.workspace import Workspace
-from tieout.settings import OptionalPath, nearest
+from tieout.settings import Config, OptionalPath, nearest
 from tieout.sources.company import company_currency, settings_on_record
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def close(
     workspace: OptionalPath = None,
     *,
     output_dir: OptionalPath = None,
-    config: OptionalPath = None,
+    config: Config = None,
     period: str | None = None,
     from_date: date | str | None = None,
     to_date: date | str | None = None,

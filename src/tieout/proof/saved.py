@@ -26,6 +26,7 @@ class RunDetails(Struct):
 
     input_dir: Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")] | None = None  # From the manifest's folder.
     workspace: Annotated[str, Meta(pattern=r"\A[^\x00]*\Z")] | None = None  # The same, for a close.
+    not_hashed: list[str] = []  # The tables that were given from Python.
 
 
 def run_folders(root: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 """Are a folder's outputs what their runs wrote, from inputs that have not changed since?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -45,6 +45,7 @@ _VOUCHED = (
 class VerifyResult:
     manifests: list[Path]
     findings: list[str]  # Empty when all is well.
+    not_checked: list[str] = field(default_factory=list)  # Inputs that were never files.
 
 
 def verify(folder: str | Path, *, max_age: timedelta | None = None) -> VerifyResult:
@@ -79,6 +80,8 @@ def _verify_folder(
             listed.update(manifest.outputs)
             result.findings.extend(_findings_in_outputs(path, manifest, max_age))
             result.findings.extend(_findings_in_inputs(path, manifest) if checks_inputs else ())
+            for table in typed_part(manifest.details, RunDetails, path).not_hashed:
+                result.not_checked.append(f"{path}: {table} was given from Python, so it cannot be checked.")
         except InputError as error:
             result.findings.extend(map(str, error.problems))
     strays = [folder / name for name in _VOUCHED if name not in listed and (folder / name).exists()]
@@ -139,7 +142,8 @@ def _findings_in_tables(path: Path, manifest: Manifest, tables: Path) -> Iterato
         return manifest.inputs.get(relative(tables / name, path.parent))
 
     settings = typed_part(manifest.settings, Settings, path)
-    for schema in TABLES:
+    given = typed_part(manifest.details, RunDetails, path).not_hashed
+    for schema in (schema for schema in TABLES if schema.name not in given):
         for file in find_table(LocalFolder(tables), schema.name, settings.table(schema.name)).files:
             if relative(tables / file.name, path.parent) not in manifest.inputs:
                 yield f"{real_path(tables / file.name)}: this input has appeared since the {manifest.job} run."

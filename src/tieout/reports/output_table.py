@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from tieout.engines.duck import parquet, read_csv
+from tieout.engines.plain import plain_connection
 from tieout.errors import InputError, Problem
 from tieout.manifest import Manifest, sha256_if_present
 from tieout.reports.csv import restored
@@ -32,10 +31,10 @@ class OutputTable:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         # The stream holds the connection open for as long as it is read.
-        return _connection().sql(self._query()).__arrow_c_stream__(requested_schema)
+        return plain_connection().sql(self._query()).__arrow_c_stream__(requested_schema)
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        with _connection() as connection:
+        with plain_connection() as connection:
             names = [column[0] for column in connection.execute(self._query()).description or ()]
             while batch := connection.fetchmany(4096):
                 yield from (dict(zip(names, row, strict=True)) for row in batch)
@@ -54,9 +53,3 @@ class OutputTable:
     def _typed(self, name: str) -> str:
         column = f'"{name}"'
         return f"cast({column} as {self.types[name]})" if name in self.types else restored(column)
-
-
-def _connection() -> Any:
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-    connection.execute("set enable_progress_bar = false")
-    return connection

@@ -20,13 +20,14 @@ from tieout.reading.folders import InputFolder
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import Reading
 from tieout.revenue.files import JOB, WORKBOOK
+from tieout.revenue.frames import Frames, FramesFolder, with_frames
 from tieout.revenue.kept_close import close_folder, keeping_close
 from tieout.revenue.outputs.contract import write_audit, write_exceptions, write_metrics, write_regions
 from tieout.revenue.outputs.notes import write_notes
 from tieout.revenue.outputs.report import write_report, write_report_workbook
 from tieout.revenue.result import ReconcileResult, result_of
 from tieout.revenue.workspace import Workspace
-from tieout.settings import OptionalPath
+from tieout.settings import Config, OptionalPath
 from tieout.sources.company import company_currency, settings_on_record
 from tieout.sources.imported import hold_against_import, problems_at_their_exports
 from tieout.sources.tables import OpenParts, load_tables
@@ -53,7 +54,8 @@ def reconcile(
     *,
     input_dir: OptionalPath = None,
     output_dir: OptionalPath = None,
-    config: OptionalPath = None,
+    config: Config = None,
+    tables: Frames | None = None,
     period: str | None = None,
     from_date: date | str | None = None,
     to_date: date | str | None = None,
@@ -66,17 +68,19 @@ def reconcile(
 ) -> ReconcileResult:
     """Turn the tables in `workspace`/in into customer and region revenue in `workspace`/out.
 
-    The arguments are the flags of `tieout reconcile`. `spark` runs the rules on your own session, which is left as
-    it was. Raises InputError for wrong input and RunError for a failed run; earlier outputs then stay as they were.
+    The arguments are the flags of `tieout reconcile`. `tables` gives data frames in place of files, and `config` may be
+    a mapping. `spark` runs the rules on your own session, which is left as it was. Raises InputError for wrong input
+    and RunError for a failed run; earlier outputs then stay as they were.
     """
-    space = Workspace(workspace, input_dir, output_dir, config)
+    space = Workspace(workspace, input_dir, output_dir, config, needs_tables=not tables)
     days = read_period(period, from_date, to_date, space.settings.timezone)
     space.check_output_dir()
     close_dir = None if keep is None else close_folder(space, keep)
     engine = engine or ("spark" if spark else "duckdb")
     with (
         reporting_in(company_currency(space.settings)),
-        _opened(space, engine, memory_limit, master, spark) as access,
+        with_frames(space, tables) as frames,
+        _opened(space, frames, engine, memory_limit, master, spark) as access,
         publishing(space.output_dir, JOB) as run,
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
@@ -90,29 +94,37 @@ def reconcile(
         )
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings
-        settings = settings_on_record(space.settings)
-        with keeping_close(space, run, details, close_dir) if close_dir else nullcontext():
+        copies = frames.copies if frames else {}
+        if frames:
+            details["read_from_floats"] = frames.float_columns
+        with keeping_close(space, run, details, close_dir, copies.values()) if close_dir else nullcontext():
             manifest = run.commit(
-                settings=settings, details=details, inputs=space.inputs.digests(), optional=[WORKBOOK]
+                settings=settings_on_record(space.settings),
+                details=details | ({"not_hashed": list(copies)} if copies else {}),
+                inputs={path: digest for path, digest in space.inputs.digests().items() if path not in copies.values()},
+                optional=[WORKBOOK],
             )
     return result_of(ledger, counts, manifest, space.output_dir, close_dir)
 
 
-def check_tables(space: Workspace, period: str | None) -> CheckResult:
+def check_tables(space: Workspace, period: str | None, tables: Frames | None = None) -> CheckResult:
     """Read and validate a workspace as `reconcile` would. Nothing is written."""
-    space.require_tables()
+    if not tables:
+        space.require_tables()
     days = read_period(period, None, None, space.settings.timezone)
-    with reporting_in(company_currency(space.settings)), open_duck() as engine:
-        ledger, readings = build_unpublished(space, engine, days)
+    with reporting_in(company_currency(space.settings)), with_frames(space, tables) as frames, open_duck() as engine:
+        ledger, readings = build_unpublished(space, engine, days, frames)
     _log_warnings(ledger)
     return CheckResult(readings, ledger.warnings)
 
 
-def build_unpublished(space: Workspace, engine: Duck, period: Period) -> tuple[Ledger, list[Reading]]:
+def build_unpublished(
+    space: Workspace, engine: Duck, period: Period, frames: FramesFolder | None = None
+) -> tuple[Ledger, list[Reading]]:
     """A workspace's ledger, with its files in the engine's scratch folder. Its warnings are not yet logged."""
     folder = engine.scratch_file()
     folder.mkdir()
-    return _read_and_build(space, _local_access(space, engine), period, folder)
+    return _read_and_build(space, _local_access(space, engine, frames), period, folder)
 
 
 class _Access(NamedTuple):
@@ -123,8 +135,11 @@ class _Access(NamedTuple):
     open_parts: OpenParts
 
 
-def _local_access(space: Workspace, engine: Duck) -> _Access:
-    return _Access(engine, space.local_folder(), LocalFiles(engine).open_parts)
+def _local_access(space: Workspace, engine: Duck, frames: FramesFolder | None) -> _Access:
+    open_parts = LocalFiles(engine).open_parts
+    if frames:
+        return _Access(engine, frames, frames.watching_floats(open_parts))
+    return _Access(engine, space.local_folder(), open_parts)
 
 
 def _read_and_build(space: Workspace, access: _Access, period: Period, folder: Path) -> tuple[Ledger, list[Reading]]:
@@ -149,11 +164,18 @@ def _log_warnings(ledger: Ledger) -> None:
 
 @contextmanager
 def _opened(
-    space: Workspace, name: str, memory_limit: str | None, master: str | None, session: "SparkSession | None"
+    space: Workspace,
+    frames: FramesFolder | None,
+    name: str,
+    memory_limit: str | None,
+    master: str | None,
+    session: "SparkSession | None",
 ) -> Iterator[_Access]:
     if name == "duckdb" and not (master or session):
         with open_duck(memory_limit) as duck:
-            yield _local_access(space, duck)
+            yield _local_access(space, duck, frames)
+    elif frames:
+        raise InputError(Problem("tables", "are read by DuckDB only", "For Spark, write them to the input folder."))
     elif name == "spark" and not memory_limit:
         try:
             from tieout.engines.spark import open_spark

@@ -5,28 +5,19 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tieout.errors import InputError, Problem, disk_errors, shown
+from tieout.errors import InputError, Problem, shown
 from tieout.input_log import InputLog
 from tieout.manifest import real_path, relative
-from tieout.publish import refuse_if_closed
 from tieout.reading.folders import LocalFolder
 from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
-from tieout.settings import OptionalPath, TableSettings, load_settings, workspace_root
+from tieout.settings import Config, OptionalPath, TableSettings, load_settings, workspace_root
 from tieout.sources import downloads, imported
 from tieout.sources.file_names import is_named, is_table_file
 from tieout.sources.imported import ImportRecord, read_import_record
-from tieout.sources.starter import write_starter
 from tieout.sources.tables import OpenParts
 
 log = logging.getLogger(__name__)
-
-
-def init(workspace: OptionalPath = None) -> list[Path]:
-    """Write a commented tieout.toml for the files in `workspace`/in, and empty tables if it has none."""
-    with disk_errors():
-        refuse_if_closed(root := workspace_root(workspace))
-        return write_starter(root)
 
 
 class Workspace:
@@ -35,7 +26,7 @@ class Workspace:
         root: OptionalPath,
         input_dir: OptionalPath,
         output_dir: OptionalPath,
-        config: OptionalPath,
+        config: Config,
         *,
         needs_tables: bool = True,
     ) -> None:
@@ -46,7 +37,8 @@ class Workspace:
         self.output_dir = Path(output_dir or self.root / "out")
         self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
-        self.inputs.note(self.settings_path)
+        if self.settings_path:
+            self.inputs.note(self.settings_path)
         if needs_tables:
             self.require_tables()
 

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, shown
+from tieout.money import reporting_currency
 from tieout.reading.folders import InputFolder
 from tieout.reading.headers import Header
 from tieout.reading.local import LocalFiles
@@ -15,7 +16,7 @@ from tieout.reading.part import TableFile
 from tieout.reading.schema import Schema
 from tieout.settings import TableSettings, as_toml, setting_advice
 from tieout.sources.file_names import is_table_file, is_workbook, suggested_table, visible_entries
-from tieout.sources.schemas import ECB_RATES, TABLES
+from tieout.sources.schemas import FX_RATES, TABLES, rate_layouts
 
 # The search serves only a message, so it must stay quick in any folder.
 _DEEPEST_FOLDER = 2
@@ -43,7 +44,9 @@ class Lookalike:
 
 
 def layouts_of(table: str) -> list[Schema]:
-    return [schema for schema in (*TABLES, ECB_RATES) if schema.name == table]
+    if table == FX_RATES.name:
+        return rate_layouts(reporting_currency().code, TableSettings())
+    return [schema for schema in TABLES if schema.name == table]
 
 
 def like_named(folder: InputFolder, table: str) -> list[Lookalike]:

@@ -141,7 +141,7 @@ def _column_for_each_currency(known_by: str) -> Schema:
     return Schema("fx_rates", columns, wide_columns="[A-Za-z]{3}")
 
 
-FX_RATES, ECB_RATES = rate_layouts("USD", TableSettings())
+FX_RATES = _row_for_each_rate("USD")
 
 MONEY_TABLES = (PAYMENTS, REFUNDS, CHARGEBACKS)
 TABLES = (CUSTOMERS, ORDERS, *MONEY_TABLES, FX_RATES)

@@ -1,11 +1,13 @@
-"""A first tieout.toml, commented, from the files that are in a workspace. With none, empty tables to fill."""
+"""A first tieout.toml, commented, from the files that are in a workspace. With none at all, empty tables."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tieout.engines.duck import UnreadableError, open_duck
 from tieout.errors import InputError, Problem
+from tieout.money import USD, reporting_currency, reporting_in
 from tieout.reading.cells import status_word
 from tieout.reading.folders import LocalFolder
 from tieout.reading.local import LocalFiles
@@ -13,46 +15,91 @@ from tieout.reading.part import Part
 from tieout.reading.schema import Column, Schema
 from tieout.reports.text import printable
 from tieout.settings import FILE_NAME, TableSettings, as_toml
-from tieout.sources.file_names import is_table_file, suggested_table
+from tieout.sources import downloads
+from tieout.sources.company import currency_named
+from tieout.sources.file_names import is_hidden, is_table_file, suggested_table
 from tieout.sources.finder import find_table
 from tieout.sources.lookalikes import Lookalike, find_lookalikes, layouts_of
 from tieout.sources.proposals import Proposal, propose_columns
-from tieout.sources.schemas import FX_RATES, IMPORT_COLUMNS, TABLES
+from tieout.sources.schemas import FX_RATES, IMPORT_COLUMNS, TABLES, rate_title
 
-_TOP = """\
-# Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.
-
-# timezone = "Europe/London"   # the zone in which a timestamp with an offset falls on a day
-"""
-_BOTTOM = """
+_SEGMENTS = """
 [segments]
-# platinum = 500   # net revenue in USD from which a customer is platinum
+# platinum = 500   # the net revenue from which a customer is platinum
 # gold = 250
 """
+_DOWNLOADS = """
+# Downloads in sources/ are known by their content. To say more of some, name them by a pattern:
+# [sources."savings*.csv"]
+# account = "Savings"
+"""
 
 
-def write_starter(root: Path) -> list[Path]:
-    path, folder = root / FILE_NAME, root / "in"
-    if path.exists():
-        raise InputError(Problem(str(path), "exists already", "Edit it, or move it away to start again."))
-    folder.mkdir(parents=True, exist_ok=True)
-    written = []
-    if not any(is_table_file(each.name) or suggested_table(each.name) for each in folder.rglob("*")):
-        for schema in TABLES:
-            usual = [column for column in schema.columns if column not in IMPORT_COLUMNS]
-            usual = [column for column in usual if column.required or schema != FX_RATES]
-            names = [column.name for column in usual if column.type not in ("date", "flag")]
-            written.append(table := folder / f"{schema.name}.csv")
-            table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
-    with open_duck() as engine:
-        sections = [
-            "\n".join(
-                [f"\n[{each.name}]", *map(printable, _section(LocalFiles(engine), LocalFolder(folder), each)), ""]
-            )
-            for each in TABLES
-        ]
-    path.write_text("".join([_TOP, *sections, _BOTTOM]), encoding="utf-8", errors="replace", newline="\n")
+class Answers(NamedTuple):
+    """What is known of the company. What is not is written as a comment."""
+
+    name: str | None
+    currency: str | None
+    timezone: str | None
+
+
+def write_starter(root: Path, answers: Answers, *, has_only_downloads: bool) -> list[Path]:
+    path, folder, currency = root / FILE_NAME, root / "in", currency_named(answers.currency or USD.code, FILE_NAME)
+    refuse_to_replace_settings(root)
+    (root / downloads.FOLDER).mkdir(parents=True, exist_ok=True)
+    written, sections = [], []
+    if not (has_tables(root) or has_only_downloads or has_downloads(root)):
+        written = _write_empty_tables(folder, currency.code)
+    if has_tables(root):
+        with reporting_in(currency), open_duck() as engine:
+            for schema in TABLES:
+                lines = map(printable, _section(LocalFiles(engine), LocalFolder(folder), schema))
+                sections.append("\n".join([f"\n[{schema.name}]", *lines, ""]))
+    text = "".join([_top(answers), _DOWNLOADS, *sections, _SEGMENTS])
+    path.write_text(text, encoding="utf-8", errors="replace", newline="\n")
     return [*written, path]
+
+
+def refuse_to_replace_settings(root: Path) -> None:
+    if (path := root / FILE_NAME).exists():
+        raise InputError(Problem(str(path), "exists already", "Edit it, or move it away to start again."))
+
+
+def has_tables(root: Path) -> bool:
+    return any(is_table_file(each.name) or suggested_table(each.name) for each in (root / "in").rglob("*"))
+
+
+def has_downloads(root: Path) -> bool:
+    return any(each.is_file() and not is_hidden(each.name) for each in (root / downloads.FOLDER).rglob("*"))
+
+
+def _top(answers: Answers) -> str:
+    def line(key: str, given: str | None, example: str, meaning: str) -> str:
+        value = as_toml((given or example).encode(errors="replace").decode())
+        return f"{'' if given else '# '}{key} = {value}   # {meaning}"
+
+    lines = [
+        "# Settings for tieout. A line that starts with # is not in force. `tieout check` shows how each file is read.",
+        "",
+        line("timezone", answers.timezone, "Europe/London", "the zone whose midnight ends a day, and so a month"),
+        "",
+        "[company]",
+        line("name", answers.name, "Your company", "on every page"),
+        line("currency", answers.currency, USD.code, "the one to report in"),
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _write_empty_tables(folder: Path, currency: str) -> list[Path]:
+    folder.mkdir(exist_ok=True)
+    headers = {FX_RATES.name: ["currency", rate_title(currency)]}
+    written = []
+    for schema in TABLES:
+        usual = [column for column in schema.columns if column not in IMPORT_COLUMNS]
+        names = headers.get(schema.name) or [column.name for column in usual if column.type not in ("date", "flag")]
+        written.append(table := folder / f"{schema.name}.csv")
+        table.write_text(",".join(names) + "\n", encoding="utf-8", newline="\n")
+    return written
 
 
 def _section(local: LocalFiles, folder: LocalFolder, schema: Schema) -> Iterator[str]:
@@ -114,7 +161,7 @@ def _column_advice(schema: Schema, proposals: dict[Column, Proposal]) -> Iterato
             columns[column.name] = choice
             yield f"{lacking} Check that {choice} is it."
         elif column.type in ("currency", "status") and column != schema.key:
-            defaults[column.name] = "USD" if column.type == "currency" else schema.statuses[0]
+            defaults[column.name] = reporting_currency().code if column.type == "currency" else schema.statuses[0]
             yield f"{lacking} Name one under `columns`, or give the {column.type} of all rows under `defaults`."
         elif possible:
             yield f"{lacking} Choose it under `columns`. Going by values it could be: {', '.join(possible)}"

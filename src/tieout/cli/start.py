@@ -1,0 +1,65 @@
+"""The command that sets up a workspace, and the questions that it asks on a terminal."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tieout.cli.console import AsJson, Workspace, say, say_result
+from tieout.errors import InputError
+
+
+def init(
+    workspace: Workspace = None,
+    company: Annotated[str | None, typer.Option(metavar="NAME", help="The company's name, for every page.")] = None,
+    currency: Annotated[str | None, typer.Option(metavar="CODE", help="The currency to report in: EUR, GBP...")] = None,
+    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Where days end: Europe/London...")] = None,
+    downloads: Annotated[bool, typer.Option("--downloads", help="There are only downloads: write no tables.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set up a workspace: sources/ and a first tieout.toml.
+
+    On a terminal, with no flags, it asks. With no files in WORKSPACE/sources or WORKSPACE/in, it writes empty tables
+    too. Example: tieout init books --currency GBP --timezone Europe/London --downloads
+    """
+    from tieout.revenue import start
+    from tieout.settings import workspace_root
+    from tieout.sources import starter
+    from tieout.sources.company import currency_named
+
+    root = workspace_root(workspace)
+    if _is_at_a_terminal() and not (company or currency or timezone or downloads or as_json):
+        starter.refuse_to_replace_settings(root)
+        say("Press Enter to leave a question for later.")
+        company = _ask("The company's name", str)
+        currency = _ask("Its currency, such as EUR or GBP", lambda code: currency_named(code, "currency").code)
+        timezone = _ask("Its time zone, such as Europe/London", start.zone_named)
+        if not (starter.has_tables(root) or starter.has_downloads(root)):
+            downloads = not typer.confirm("Write six empty tables, to fill from your own systems?", default=False)
+    written = start.init(workspace, company=company, currency=currency, timezone=timezone, downloads=downloads)
+
+    def show(paths: list[Path]) -> None:
+        say(*(f"Wrote {path}" for path in paths))
+        if unset := [key for key, given in (("currency", currency), ("timezone", timezone)) if not given]:
+            say(f"Still to set there: {' and '.join(unset)}.")
+        if not starter.has_downloads(root):
+            say(f"Downloads, for tieout close, go in {root / 'sources'}")
+        say(f"Next: tieout check {root}")
+
+    say_result(written, show, as_json=as_json)
+
+
+def _is_at_a_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+
+
+def _ask(question: str, understand: Callable[[str], str]) -> str | None:
+    """Until the answer is understood, or is blank."""
+    while answer := typer.prompt(question, default="", show_default=False).strip():
+        try:
+            return understand(answer)
+        except InputError as error:
+            say(*(f"{problem.found}. {problem.remedy}" for problem in error.problems))
+    return None
