@@ -23,7 +23,7 @@ from tieout.money import Currency, reporting_in, trimmed
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
 from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
-from tieout.settings import FILE_NAME, Config, OptionalPath, Settings, SourceSettings, load_settings
+from tieout.settings import FILE_NAME, Config, Settings, SourceSettings, load_settings
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import settings_for
 from tieout.sources.imported import JOB, import_mark, read_import_record
@@ -116,7 +116,7 @@ def import_exports(
     return ImportResult(took, left, intake.caveats, intake.warnings, folder)
 
 
-def _workspace_settings(folder: Path, config: OptionalPath) -> Settings:
+def _workspace_settings(folder: Path, config: Config) -> Settings:
     """Those of the workspace which the tables go to, if it has settings: `reconcile` will read those."""
     workspace = folder.absolute().parent
     return load_settings(workspace if (workspace / FILE_NAME).exists() else Path(), config)[0]
