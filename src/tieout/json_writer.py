@@ -24,12 +24,17 @@ class EncodedItems(ABC):
 def write_json(path: Path, document: object) -> None:
     """A list may be given as an iterator, so that millions of items are written as they come."""
     with path.open("wb") as file:
-        file.writelines(_pieces(document, b"\n"))
-        file.write(b"\n")
+        file.writelines(json_pieces(document))
 
 
 def to_json(document: object) -> bytes:
-    return b"".join(_pieces(document, b"\n")) + b"\n"
+    return b"".join(json_pieces(document))
+
+
+def json_pieces(document: object) -> Iterator[bytes]:
+    """No piece ends within a character."""
+    yield from _pieces(document, b"\n")
+    yield b"\n"
 
 
 def encode_lines(items: Iterable[object]) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tieout.cli.console import Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
+from tieout.cli.console import AsJson, Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
 from tieout.json_writer import write_json
 from tieout.reports.model import counted
 
@@ -36,6 +36,7 @@ def extract(
     max_rate: Annotated[float | None, typer.Option(metavar="N", help="At most this many requests a second.")] = None,
     xlsx: Xlsx = False,
     strict: Strict = False,
+    as_json: AsJson = False,
 ) -> None:
     """Read the billing book from Placemint.
 
@@ -59,7 +60,7 @@ def extract(
         deadline=deadline,
         max_rate=max_rate,
     )
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() and not as_json:
         say("")
         say_table(
             [

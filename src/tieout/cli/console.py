@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, TypeVar
 import typer
 
 from tieout.errors import RunError, TieoutError, disk_errors
-from tieout.json_writer import to_json
+from tieout.json_writer import json_pieces
 from tieout.reports.model import Cell, cell_text, is_number
 from tieout.reports.text import printable
 
@@ -192,7 +192,7 @@ def _writes_files(arguments: Sequence[str]) -> bool:
 
 def say(*lines: str) -> None:
     _log_handler.clear()
-    print(*map(printable, lines), sep="\n", flush=True)
+    print("".join(f"{printable(line)}\n" for line in lines or [""]), end="", flush=True)
 
 
 class Figure(str):
@@ -214,8 +214,9 @@ def say_table(rows: Iterable[Sequence[Cell]]) -> None:
 def say_json(value: object) -> None:
     _log_handler.clear()
     sys.stdout.flush()
-    text = _UNPRINTABLE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", to_json(value).decode())
-    sys.stdout.buffer.write(text.encode())
+    for piece in json_pieces(value):
+        text = _UNPRINTABLE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", piece.decode())
+        sys.stdout.buffer.write(text.encode())
 
 
 def say_result(result: Result, show: Callable[[Result], None], *, as_json: bool) -> None:

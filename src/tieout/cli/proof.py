@@ -10,7 +10,7 @@ from tieout.cli.console import AsJson, Figure, Workspace, finish, say, say_resul
 from tieout.reports.model import Explanation, cell_text, counted
 
 if TYPE_CHECKING:
-    from tieout.proof.diff import DiffResult
+    from tieout.proof.diff import Comparison
     from tieout.proof.verify import VerifyResult
 
 _SHOWN = 20
@@ -77,15 +77,19 @@ def diff(
     """
     from tieout.proof import diff
 
-    say_result(diff.diff(old, new), _say_moved, as_json=as_json)
+    with diff.comparing(old, new, limit=None if as_json else _SHOWN) as moved:
+        say_result(moved, _say_moved, as_json=as_json)
 
 
-def _say_moved(result: "DiffResult") -> None:
-    _say_records([{"total": name, **figures} for name, figures in result.totals.items()])
-    for noun, records in ("customer", result.customers), ("row", result.rows):
-        rest = f" The largest {_SHOWN} follow; --json gives all." if len(records) > _SHOWN else ""
-        say("", f"{counted(len(records), noun)} moved.{rest}")
-        _say_records(records[:_SHOWN])
+def _say_moved(moved: "Comparison") -> None:
+    _say_records([{"total": name, **figures} for name, figures in moved.totals.items()])
+    for noun, count, records in (
+        ("customer", moved.customer_count, moved.customers),
+        ("row", moved.row_count, moved.rows),
+    ):
+        rest = f" The largest {_SHOWN} follow; --json gives all." if count > _SHOWN else ""
+        say("", f"{counted(count, noun)} moved.{rest}")
+        _say_records(list(records))
 
 
 def _say_records(records: list[dict[str, Any]]) -> None:

@@ -1,6 +1,8 @@
 """What moved between two reconciliations: the totals, the customers, and the rows that moved them."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +12,7 @@ from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem
 from tieout.ledger.kinds import KINDS, OUTSIDE_PERIOD
 from tieout.money import ZERO, total
-from tieout.proof.saved import SavedRun, has_reconciliation, named, records, run_folders
+from tieout.proof.saved import SavedRun, each_record, has_reconciliation, named, run_folders
 from tieout.proof.saved_close import SavedClose, closes_in, has_close
 
 log = logging.getLogger(__name__)
@@ -75,10 +77,34 @@ class DiffResult:
     totals: dict[str, dict[str, Decimal]]  # For each total: old, new and change.
     customers: list[dict[str, Any]]
     rows: list[dict[str, Any]]
+    customer_count: int = 0  # How many moved, listed or not.
+    row_count: int = 0
 
 
-def diff(old: str | Path, new: str | Path) -> DiffResult:
-    """Compare the revenue in the last runs of two workspaces, closes or folders of outputs."""
+@dataclass(frozen=True)
+class Comparison:
+    """The same, for more rows than memory holds. Read the one list to its end before starting the other."""
+
+    totals: dict[str, dict[str, Decimal]]
+    customers: Iterator[dict[str, Any]]
+    rows: Iterator[dict[str, Any]]
+    customer_count: int
+    row_count: int
+
+
+def diff(old: str | Path, new: str | Path, *, limit: int | None = None) -> DiffResult:
+    """Compare the revenue in the last runs of two workspaces, closes or folders of outputs.
+
+    With `limit`, only so many of the customers and of the rows are listed. Each one listed takes about a kilobyte.
+    """
+    with comparing(old, new, limit) as moved:
+        return DiffResult(moved.totals, list(moved.customers), list(moved.rows), moved.customer_count, moved.row_count)
+
+
+@contextmanager
+def comparing(old: str | Path, new: str | Path, limit: int | None = None) -> Iterator[Comparison]:
+    if limit is not None and limit < 0:
+        raise InputError(Problem("limit", f"{limit} is below zero", "Leave it out to list all."))
     earlier = _saved_run(Path(old), like=None)
     later = _saved_run(Path(new), like=earlier)
     if earlier.currency != later.currency:
@@ -93,15 +119,20 @@ def diff(old: str | Path, new: str | Path) -> DiffResult:
             column(name): {"old": before[name], "new": after[name], "change": after[name] - before[name]}
             for name in after
         }
-        engine.create_table("moved", _MOVED)
+        _set_aside(engine, "moved", _MOVED)
+        _set_aside(engine, "moved_customers", _CUSTOMERS)
         customer = named("canonical_customer_id name")
         customer |= {column(name): f"{name}_value" for name in ("old_net", "new_net", "change")}
         row = {"source": "kind"} | named("id old_disposition new_disposition old_customer new_customer")
         row |= {column(name): f"{name}_value" for name in ("old", "new", "change")} | named("file line")
-        return DiffResult(
+        first = "" if limit is None else f"limit {int(limit)}"
+        yield Comparison(
             totals,
-            records(engine, customer, f"({_CUSTOMERS}) order by abs(change_value) desc, canonical_customer_id"),
-            records(engine, row, "moved order by abs(change_value) desc, kind, id, file, line"),
+            each_record(
+                engine, customer, f"moved_customers order by abs(change_value) desc, canonical_customer_id {first}"
+            ),
+            each_record(engine, row, f"moved order by abs(change_value) desc, kind, id, file, line {first}"),
+            *engine.one_row("select (select count(*) from moved_customers), (select count(*) from moved)"),
         )
 
 
@@ -119,10 +150,15 @@ def _saved_run(root: Path, like: SavedRun | None) -> SavedRun:
     return runs[0]
 
 
+def _set_aside(engine: Duck, name: str, query: str) -> None:
+    """On disk, where rows take a tenth of what they do in a table."""
+    engine.write_parquet(name, query, engine.scratch_file())
+
+
 def _open_side(engine: Duck, side: str, run: SavedRun) -> dict[str, Decimal]:
     """Make `<side>_rows` and `<side>_customers`. Gives the run's totals."""
     revenue_kinds = run.runner(engine).values["revenue_kinds"]
-    engine.create_table(f"{side}_rows", f"{_SIDE} where kind in {revenue_kinds}")
+    _set_aside(engine, f"{side}_rows", f"{_SIDE} where kind in {revenue_kinds}")
     engine.create_view(f"{side}_customers", run.file("customers_file"))
     nets: dict[str, Decimal] = dict(engine.rows(f"select kind, sum(net) from {side}_rows group by kind"))
     totals = {

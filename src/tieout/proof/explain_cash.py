@@ -41,26 +41,37 @@ class CloseExplainer:
         meant = records(self._engine, {"key": key} | named("kind account id"), f"saved_movements where {is_meant}")
         meant.sort(key=lambda row: (list(CASH_KINDS).index(row["kind"]), row["account"], row["id"]))
         ids = dict.fromkeys([id, *[row["id"] for row in meant if row["kind"] in KINDS][:MAX_SHOWN]])
-        found = [self._with_its_way(each) for its_id in ids for each in self._revenue.explain(its_id)]
+        found = [each for its_id in ids for each in self._with_their_ways(its_id)]
         for row in meant:
             if row["kind"] not in KINDS and not (row["kind"] == FEE.name and len(meant) > 1):
                 found.append(self._cash(row))
         return [*found, *self._exception(id)]
 
-    def _with_its_way(self, explained: Explanation) -> Explanation:
+    def _with_their_ways(self, id: str) -> Iterator[Explanation]:
         """A payment, refund or chargeback goes on to its fee, its payout and its bank line."""
-        if f"{explained.kind}s" not in KINDS:
-            return explained
-        is_its = f"file = {literal(explained.facts['file'])} and line = {explained.facts['line']}"
-        columns = named("account cash_id moves_balance") | _OF_ITS_WAY
-        rows = f"trails where {is_its} and kind = '{explained.kind}s' and id = {literal(explained.id)}"
-        for way in records(self._engine, columns, rows)[:1]:
-            fees = f"saved_movements where {is_its} and kind = '{FEE.name}' and id = {literal(way.pop('cash_id'))}"
-            for amount, currency in self._engine.rows(f"select -amount, currency from {fees}"):
-                way["fee"] = as_written(amount, currency)
-            words = _way_in_words(way) if way.pop("moves_balance") else ""
-            return replace(explained, summary=f"{explained.summary} {words}".strip(), facts=explained.facts | way)
-        return explained
+        found = self._revenue.explain(id)
+        ways = self._ways(id) if any(f"{each.kind}s" in KINDS for each in found) else {}
+        for each in found:
+            if way := ways.get((f"{each.kind}s", each.facts.get("file"), each.facts.get("line"))):
+                facts = {name: fact for name, fact in way.items() if name != "moves_balance"}
+                words = _way_in_words(facts) if way["moves_balance"] else ""
+                each = replace(each, summary=f"{each.summary} {words}".strip(), facts=each.facts | facts)
+            yield each
+
+    def _ways(self, id: str) -> dict[tuple[str, str | None, int | None], Record]:
+        """For each row with this id, by its kind, file and line."""
+        columns = named("kind file line account cash_id moves_balance") | _OF_ITS_WAY
+        its_rows = records(self._engine, columns, f"trails where id = {literal(id)}")
+        is_its_fee = f"kind = '{FEE.name}' and id in (select cash_id from saved_movements where id = {literal(id)})"
+        query = f"select file, line, id, -amount, currency from saved_movements where {is_its_fee}"
+        fees = {(file, line, fee_id): money for file, line, fee_id, *money in self._engine.rows(query)}
+        ways: dict[tuple[str, str | None, int | None], Record] = {}
+        for way in its_rows:
+            kind, file, line, cash_id = map(way.pop, ("kind", "file", "line", "cash_id"))
+            if fee := fees.get((file, line, cash_id)):
+                way["fee"] = as_written(*fee)
+            ways.setdefault((kind, file, line), way)
+        return ways
 
     def _cash(self, row: Record) -> Explanation:
         facts = self._facts(row["kind"], row["account"], row["id"])

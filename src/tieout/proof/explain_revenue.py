@@ -1,5 +1,6 @@
 """A customer, an order or a movement of a saved reconciliation. Every verdict is the ledger's: no rule is restated."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -10,7 +11,7 @@ from tieout.ledger.kinds import COUNTED, KINDS, OUTSIDE_PERIOD, PAYMENT
 from tieout.ledger.steps import ledger_order
 from tieout.money import figure, reporting_in, trimmed
 from tieout.proof.saved import SavedRun, named, records
-from tieout.reports.csv import defused
+from tieout.reports.csv import defused, python_cell
 from tieout.reports.model import Explanation, counted
 from tieout.revenue.files import CUSTOMER_FIGURES, metric_columns
 from tieout.sources.imported import find_origins
@@ -111,21 +112,42 @@ class RevenueExplainer:
         return str(self._engine.one_row(f"select verdict from ({self._runner.query('order_verdicts')})")[0])
 
     def _movements(self, id: str) -> Iterator[Explanation]:
-        for row in self._ledger(f"id = {literal(id)}", named("canonical_customer_id status is_processor_record")):
+        """An id may be on very many rows, so nothing is asked of the engine for each."""
+        has_id = f"id = {literal(id)}"
+        rows = self._ledger(has_id, named("canonical_customer_id status is_processor_record"))
+        if not rows:
+            return
+        repeated = self._repeated_ids(has_id) if any(row["repeats"] for row in rows) else {}
+        flags = self._flags_by_row(id)
+        for row in rows:
             kind, disposition = KINDS[row.pop("source")], row["disposition"]
             outcome = kind.verb.capitalize() if disposition == COUNTED else f"Not {kind.verb}"
             reason = kind.reason(disposition, is_processor_record=bool(row.pop("is_processor_record")))
             summary = f"{outcome}: {reason}."
             if row["repeats"]:
-                is_first = f"kind = {literal(kind.name)} and file || ':' || line = {literal(row['repeats'])}"
-                on_order = f"order_id is not distinct from {literal(row['order_id'])}"
-                (first,) = self._engine.one_row(f"select id from ledger where {on_order} and {is_first}")
-                summary += f" It repeats {first} at {row['repeats']}."
-            on_row = (
-                f"file = {defused(literal(row['file']))} and line = '{row['line']}' and exception <> '{disposition}'"
-            )
-            flags = self._flags(kind.name, row.pop("id"), on_row)
-            yield Explanation(kind.noun, id, summary, row | flags)
+                summary += f" It repeats {repeated[kind.name, row['repeats'], row['order_id']]} at {row['repeats']}."
+            del row["id"]
+            on_row = flags.get((kind.name, str(python_cell(row["file"])), str(row["line"])), [])
+            reasons = [words for exception, words in on_row if exception != disposition]
+            yield Explanation(kind.noun, id, summary, row | ({"flags": reasons} if reasons else {}))
+
+    def _repeated_ids(self, condition: str) -> dict[tuple[str, str, str | None], str]:
+        """The id of each row that these rows repeat, by its kind, its `file:line` and its order."""
+        repeats = f"select repeats from ledger where {condition}"
+        columns = "kind, file || ':' || line as location, order_id, id"
+        found = self._engine.rows(f"select {columns} from ledger where location in ({repeats})")
+        return {(kind, location, order_id): id for kind, location, order_id, id in found}
+
+    def _flags_by_row(self, id: str) -> dict[tuple[str, str, str], list[tuple[str, str]]]:
+        """Each exception and its reason, by subject, file and line as the exceptions' file has them."""
+        flags = defaultdict(list)
+        if self._exceptions:
+            rows = f"({self._exceptions}) where id = {defused(literal(id))} order by exception"
+            for subject, file, line, exception, reason in self._engine.rows(
+                f"select subject, file, line, exception, reason from {rows}"
+            ):
+                flags[subject, file, line].append((exception, reason))
+        return flags
 
     def _canonical(self, id: str | None) -> str | None:
         rows = f"customers_file where {literal(id)} in (customer_id, canonical_customer_id)"
@@ -145,12 +167,10 @@ class RevenueExplainer:
             map(_trimmed, records(self._engine, columns, f"ledger where {condition} order by {ledger_order()}"))
         )
 
-    def _flags(self, subject: str, id: str, condition: str = "true") -> dict[str, list[str]]:
+    def _flags(self, subject: str, id: str) -> dict[str, list[str]]:
         if not self._exceptions:
             return {}
-        rows = (
-            f"({self._exceptions}) where subject = {literal(subject)} and id = {defused(literal(id))} and {condition}"
-        )
+        rows = f"({self._exceptions}) where subject = {literal(subject)} and id = {defused(literal(id))}"
         reasons = [reason for (reason,) in self._engine.rows(f"select reason from {rows} order by exception")]
         return {"flags": reasons} if reasons else {}
 

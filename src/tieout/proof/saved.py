@@ -1,7 +1,7 @@
 """A finished reconciliation, opened from its published files. The ledger's own steps read them."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -94,8 +94,12 @@ class SavedRun:
 
 def records(engine: Duck, columns: Mapping[str, str], rows: str) -> list[dict[str, Any]]:
     """Rows as dictionaries. `columns` gives SQL for each key, and `rows` is the SQL after `from`."""
-    found = engine.rows(f"select {', '.join(columns.values())} from {rows}")
-    return [dict(zip(columns, row, strict=True)) for row in found]
+    return list(each_record(engine, columns, rows))
+
+
+def each_record(engine: Duck, columns: Mapping[str, str], rows: str) -> Iterator[dict[str, Any]]:
+    for row in engine.rows(f"select {', '.join(columns.values())} from {rows}"):
+        yield dict(zip(columns, row, strict=True))
 
 
 def named(names: str) -> dict[str, str]:

@@ -32,7 +32,7 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]
         for row in chain([header], rows):
             line.seek(0)
             line.truncate()
-            writer.writerow(map(_python_cell, row))
+            writer.writerow(map(python_cell, row))
             file.write(line.getvalue().removesuffix("\r\n") + "\n")
 
 
@@ -77,7 +77,7 @@ def _looks_defused(column: str) -> str:
     return f"case when starts_with({column}, '''') then regexp_matches({column}, {literal(_DEFUSED)}) end"
 
 
-def _python_cell(cell: Value) -> Value:
+def python_cell(cell: Value) -> Value:
     if isinstance(cell, Decimal):
         return f"{cell:f}"
     return f"'{cell}" if isinstance(cell, str) and would_run(cell) else cell
