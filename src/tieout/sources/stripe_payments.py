@@ -64,9 +64,9 @@ PAYMENTS = Layout(
             "if(has_amount_refunded, coalesce(amount_refunded, 0), null)",
             f"if(has_dispute_status, {lookup('cast(dispute_status as varchar)', _DISPUTE_STAGES, '0')}, null)",
         ),
-        describing=_CUSTOMER,
+        describing=(*_CUSTOMER, "description"),
     ),
-    columns_for_a_close=(optional("fee", "amount", currency="converted_currency"),),
+    columns_for_a_close=(optional("fee", "amount", currency="converted_currency"), optional("description", "text")),
 )
 
 _CHARGES = """
@@ -141,6 +141,7 @@ def _take_cash(intake: Intake) -> None:
         date="created_date_utc",
         amount="coalesce(settled, amount)",
         fee="fee",
+        text="description",
         **shared,
     )
     intake.add_cash(
