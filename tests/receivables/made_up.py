@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import count
 
 from tieout.ledger.period import Span
-from tieout.receivables.decisions import Decisions
+from tieout.receivables.decisions import Decisions, digest_of_line
 from tieout.receivables.records import Invoice, Receipt
 from tieout.receivables.sales_ledger import build_sales_ledger
 
@@ -33,6 +33,11 @@ def credit_note(size, names="", on=5, applied=0, number="CN-1", **more):
 def receipt(amount, text, on=20, currency="GBP", **more):
     id_ = str(next(_ids))
     return Receipt("bank", id_, day(on), Decimal(str(amount)), currency, text=text, at=f"bank.csv:{id_}", **more)
+
+
+def key(line, amount=None):
+    """By which a decision names the line, or that much of it."""
+    return digest_of_line(line, Decimal(amount or line.amount))
 
 
 def ledger_of(invoices, receipts=(), statements=(0, 200), **decided):

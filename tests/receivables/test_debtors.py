@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from receivables.made_up import ACME, BIRCH, credit_note, day, invoice, ledger_of, receipt
+from receivables.made_up import ACME, BIRCH, credit_note, day, invoice, key, ledger_of, receipt
 
 from tieout.errors import RunError
 from tieout.ledger.period import Period
@@ -125,7 +125,7 @@ def test_nothing_ties_without_a_statement():
 
 def test_a_receipt_that_went_back_is_owed_though_the_package_shows_it_paid():
     lines = [receipt(900, f"{ACME} INV-1031"), receipt(-900, "UNPAID", on=25)]
-    given, decided = ([invoice(1031, 900, paid=900)], lines), {"allocate": {lines[1].key: [Share("INV-1031")]}}
+    given, decided = ([invoice(1031, 900, paid=900)], lines), {"allocate": {key(lines[1]): [Share("INV-1031")]}}
     assert owed(*given, **decided) == {"INV-1031": 900}
     assert proved(*given, **decided).proof().action == "Record in the package that the receipt went back."
 
@@ -137,12 +137,12 @@ def test_a_write_off_takes_what_was_never_paid():
     assert owed([invoice(1031, 900)], short, as_at=29, written_off=["INV-1031"]) == {"INV-1031": 885}
     assert proved([invoice(1031, 900, paid=900)], short).proof().outcome == "differs"
     assert proved([invoice(1031, 900, paid=900)], short, written_off=["INV-1031"]).proof().outcome == "ties"
-    assert [each.key for each in ledger_of([], written_off=["INV-9"]).unused_decisions] == ["INV-9"]
+    assert ledger_of([invoice(1031, 900)], written_off=["INV-9", "inv-1031"]).used_decisions == {"inv-1031"}
 
 
 def test_a_deposit_is_unallocated_cash_until_its_invoice_is_raised():
     deposit = receipt(400, ACME)
-    ledger = ledger_of([invoice(1031, 900, on=40)], [deposit], allocate={deposit.key: [Share("INV-1031")]})
+    ledger = ledger_of([invoice(1031, 900, on=40)], [deposit], allocate={key(deposit): [Share("INV-1031")]})
     before, after = age_debtors(ledger, day(39)), age_debtors(ledger, day(40))
     assert (before.debts, before.unallocated) == ([], [(ACME, "GBP", 400)])
     assert (after.debts[0].owed, after.unallocated) == (500, [])
@@ -179,7 +179,7 @@ def test_any_muddle_ties_out_on_any_day_and_in_any_order():
             text = f"{chance.choice([ACME, BIRCH, 'PARENT'])} INV-{chance.randint(99, 107)} {chance.randint(99, 120)}"
             lines.append(receipt(chance.choice([-100, 50, 100, 200, 300, 400]), text, chance.randint(0, 60)))
             if chance.random() < 0.2:
-                decided[lines[-1].key] = [Share(f"INV-{chance.randint(101, 105)}")]
+                decided[key(lines[-1])] = [Share(f"INV-{chance.randint(101, 105)}")]
         ledger = ledger_of(invoices, lines, allocate=decided)
         for as_at in 10, 30, 50, 70:
             debtors = age_debtors(ledger, day(as_at))

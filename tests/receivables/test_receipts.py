@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import combinations
 
 import pytest
-from receivables.made_up import ACME, BIRCH, credit_note, invoice, ledger_of, receipt
+from receivables.made_up import ACME, BIRCH, credit_note, invoice, key, ledger_of, receipt
 
 from tieout.errors import RunError
 from tieout.receivables.checks import check_receipts
@@ -248,7 +248,7 @@ def test_our_own_payment_coming_back_is_not_allocated():
 
 def test_a_decided_debit_reopens_the_invoice_for_the_next_receipt():
     lines = [receipt(amount, f"{ACME} INV-1031", on=on) for amount, on in ((900, 20), (-900, 25), (900, 40))]
-    decided = {"allocate": {lines[1].key: [Share("INV-1031")]}}
+    decided = {"allocate": {key(lines[1]): [Share("INV-1031")]}}
     assert paid(TWO_EQUAL, *lines, **decided) == [{"INV-1031": 900}, {"INV-1031": -900}, {"INV-1031": 900}]
     ledger = ledger_of(TWO_EQUAL, lines, **decided)
     assert [ledger.positions(each.day)[TWO_EQUAL[0]].owed for each in lines] == [0, 900, 0]
@@ -258,20 +258,20 @@ def test_a_decided_debit_reopens_the_invoice_for_the_next_receipt():
 def test_a_decision_comes_first_and_teaches_the_payer():
     first, second = receipt(1000, "J SMITH  INV-1032"), receipt(800, "J SMITH", on=30)
     shares = [Share("inv-1032", Decimal(100)), Share("INV-1031")]
-    found = paid(TWO_EQUAL, first, second, allocate={first.key: shares})
+    found = paid(TWO_EQUAL, first, second, allocate={key(first): shares})
     assert found == [{"INV-1032": 100, "INV-1031": 900}, {"INV-1032": 800}]
 
 
 def test_a_decision_on_what_was_left_keeps_what_the_rules_found():
     line = receipt(1000, f"{ACME} INV-1031")
-    assert paid(TWO_EQUAL, line, not_receipts={line.key: Decimal(100)}) == {"INV-1031": 900, "not a receipt": 100}
-    found = paid(TWO_EQUAL, line, allocate={line.key: [Share("INV-1032", Decimal(100))]})
+    assert paid(TWO_EQUAL, line, not_receipts=[key(line, 100)]) == {"INV-1031": 900, "not a receipt": 100}
+    found = paid(TWO_EQUAL, line, allocate={key(line, 100): [Share("INV-1032")]})
     assert found == {"INV-1031": 900, "INV-1032": 100}
 
 
 def test_a_decision_may_cross_currencies():
     invoices, line = [invoice(1, 1000, currency="EUR"), invoice(2, 2000, currency="EUR")], receipt(2500, ACME)
-    ledger = ledger_of(invoices, [line], allocate={line.key: [Share("INV-1"), Share("INV-2")]})
+    ledger = ledger_of(invoices, [line], allocate={key(line): [Share("INV-1"), Share("INV-2")]})
     found = [(each.amount, each.settles) for each in ledger.allocations]
     assert found == [(Decimal("833.33"), 1000), (Decimal("1666.67"), 2000)]
 
@@ -289,16 +289,16 @@ def test_a_decision_may_cross_currencies():
 )
 def test_a_decision_that_does_not_apply_changes_nothing(amount, shares, why):
     line = receipt(amount, "J SMITH")
-    ledger = ledger_of([*TWO_EQUAL, invoice(5, 900, status="voided")], [line], allocate={line.key: shares})
-    assert ledger.unused_decisions == [("allocate", line.key, why)]
+    ledger = ledger_of([*TWO_EQUAL, invoice(5, 900, status="voided")], [line], allocate={key(line): shares})
+    assert (ledger.used_decisions, ledger.why_not_used) == (set(), {key(line): why})
     assert not ledger.allocations_of
 
 
 def test_words_mark_lines_that_are_no_receipts():
     lines = [receipt(5, "Gross  Interest to 1 July"), receipt(5, "OTHER")]
     assert paid(TWO_EQUAL, *lines, not_receipt_words=["GROSS INTEREST"]) == [{"not a receipt": 5}, left(5)]
-    ledger = ledger_of(TWO_EQUAL, lines, not_receipt_words=["HMRC"], not_receipts={("bank", "gone"): None})
-    assert [each.key for each in ledger.unused_decisions] == [("bank", "gone"), "HMRC"]
+    ledger = ledger_of(TWO_EQUAL, lines, not_receipt_words=["HMRC", "interest"], not_receipts=[key(lines[1], 4)])
+    assert ledger.used_decisions == {"interest"}
 
 
 def test_a_payer_decided_to_be_a_customer():

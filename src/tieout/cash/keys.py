@@ -4,7 +4,10 @@ The digest is of what the exception is about and of its amount, and never of a f
 a new download, and changes when the amount does.
 """
 
+import hashlib
 import re
+from collections.abc import Iterable
+from decimal import Decimal
 
 SEPARATOR = "\x1f"
 """Between the parts of an identity."""
@@ -14,6 +17,11 @@ def digest_sql(*identity: str, amount: str = "amount", currency: str = "currency
     """SQL for the digest, from SQL for its parts."""
     parts = ", ".join([*identity, f"cast({amount} as decimal(38, 4))", currency])
     return f"left(sha256(concat_ws(chr({ord(SEPARATOR)}), {parts})), 10)"
+
+
+def digest_of(identity: Iterable[str], amount: Decimal, currency: str) -> str:
+    """The same digest, from values."""
+    return hashlib.sha256(SEPARATOR.join([*identity, f"{amount:.4f}", currency]).encode()).hexdigest()[:10]
 
 
 def digest_in(key: str) -> str:

@@ -6,9 +6,6 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-ReceiptKey = tuple[str, str]
-"""A line's account and id."""
-
 
 class InvoiceLine(NamedTuple):
     description: str
@@ -71,7 +68,7 @@ class Receipt:
     at: str = ""
 
     @property
-    def key(self) -> ReceiptKey:
+    def identity(self) -> tuple[str, str]:
         return self.account, self.id
 
     @property

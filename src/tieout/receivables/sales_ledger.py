@@ -1,7 +1,7 @@
 """Invoices and receipts together: what paid what, and where each invoice stands on any day."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -13,7 +13,7 @@ from tieout.ledger.period import Span
 from tieout.money import ZERO, total
 from tieout.receivables.checks import check_credit_notes, check_receipts
 from tieout.receivables.credit_notes import Credit, Crediting, place_credit_notes
-from tieout.receivables.decisions import NO_DECISIONS, Decisions, Unused
+from tieout.receivables.decisions import NO_DECISIONS, Decisions
 from tieout.receivables.receipts.allocate import allocate
 from tieout.receivables.receipts.going_back import GoingBack
 from tieout.receivables.receipts.leftovers import Leftover
@@ -47,7 +47,12 @@ class SalesLedger:
     crediting: Crediting
     customers: Customers
     written_off: frozenset[Invoice]
-    unused_decisions: Sequence[Unused]
+    used_decisions: set[str]  # By key.
+    why_not_used: Mapping[str, str]
+
+    @property
+    def has_invoices(self) -> bool:
+        return bool(self.invoices)
 
     @property
     def credits(self) -> Sequence[Credit]:
@@ -109,7 +114,7 @@ def build_sales_ledger(
     check_credit_notes(invoices, crediting)
 
     owed = {plain(each.number): each for each in invoices if each.counts and not each.is_credit_note}
-    unknown = [number for number in decisions.written_off if plain(number) not in owed]
+    written_off = {number: owed[plain(number)] for number in decisions.written_off if plain(number) in owed}
     return SalesLedger(
         invoices=invoices,
         receipts=receipts,
@@ -119,11 +124,9 @@ def build_sales_ledger(
         going_back=allocated.going_back,
         crediting=crediting,
         customers=customers,
-        written_off=frozenset(owed[plain(number)] for number in decisions.written_off if plain(number) in owed),
-        unused_decisions=[
-            *allocated.unused,
-            *(Unused("write off", each, "no such invoice is owed") for each in unknown),
-        ],
+        written_off=frozenset(written_off.values()),
+        used_decisions=allocated.used | written_off.keys(),
+        why_not_used=allocated.why_not,
     )
 
 

@@ -71,6 +71,7 @@ class Decisions:
 
     rows: Sequence[Decision] = ()
     applied: set[Decision] = field(default_factory=set)
+    why_not: dict[Decision, str] = field(default_factory=dict)  # Where more can be said of one that does not apply.
 
     def of(self, word: str) -> list[Decision]:
         return [each for each in self.rows if each.word == word]

@@ -8,9 +8,9 @@ from datetime import date
 from tieout.errors import shown
 from tieout.money import ZERO
 from tieout.receivables.credit_notes import place_credit_notes
-from tieout.receivables.decisions import Decisions, Unused
+from tieout.receivables.decisions import Decisions
 from tieout.receivables.receipts import by_amount, by_number
-from tieout.receivables.receipts.decided import apply_decisions
+from tieout.receivables.receipts.decided import Deciding
 from tieout.receivables.receipts.going_back import GoingBack, going_back
 from tieout.receivables.receipts.leftovers import Leftover, leftover
 from tieout.receivables.receipts.matching import Matching, Waiting
@@ -37,7 +37,8 @@ class Allocated:
     allocations: list[Allocation]  # In order of day. Those of a credit at the bank add up to it.
     leftovers: list[Leftover]
     going_back: list[GoingBack]
-    unused: list[Unused]
+    used: set[str]  # The keys of the decisions that were acted on.
+    why_not: dict[str, str]  # For those that name a line, and could not be.
 
 
 def allocate(
@@ -59,12 +60,17 @@ def allocate(
         for each in sorted(receipts, key=_in_order)
     ]
 
-    unused = apply_decisions(matching, lines, decisions, {plain(each.number): each for each in billed})
-    _run_rules(matching, [each for each in lines if each.left > 0 and not each.receipt.is_reversal])
-    if refused := list(_more_back_than_came(matching)):
-        kept = {key: shares for key, shares in decisions.allocate.items() if key not in {each.key for each in refused}}
+    deciding = Deciding(matching, decisions, billed)
+    deciding.apply(lines)
+    _run_rules(matching, lines)
+    used_before = len(deciding.used)
+    deciding.apply([each for each in lines if each.left and each.is_answered])
+    if len(deciding.used) > used_before:
+        _run_rules(matching, lines)
+    if refused := {deciding.taking_back[debit]: why for debit, why in _more_back_than_came(matching)}:
+        kept = {digest: shares for digest, shares in decisions.allocate.items() if digest not in refused}
         again = allocate(invoices, receipts, statements_start, replace(decisions, allocate=kept))
-        return replace(again, unused=[*again.unused, *refused])
+        return replace(again, why_not=again.why_not | refused)
 
     names = customers.names(invoices)
     leftovers = [leftover(matching, each, names) for each in lines if each.left > 0 and each.receipt.is_at_bank]
@@ -73,12 +79,14 @@ def allocate(
         sorted([*matching.allocations, *rests], key=lambda each: _in_order(each.receipt)),
         leftovers,
         list(going_back(matching, [each for each in lines if each.receipt.amount < 0])),
-        unused,
+        deciding.used | _names_in_use(decisions, invoices, receipts),
+        deciding.why_not,
     )
 
 
-def _run_rules(matching: Matching, waiting: list[Waiting]) -> None:
+def _run_rules(matching: Matching, lines: Sequence[Waiting]) -> None:
     """An invoice that a later rule clears can end a tie under an earlier one, so they go round again."""
+    waiting = [each for each in lines if each.left > 0 and not (each.is_answered or each.receipt.is_reversal)]
     for _ in range(_MOST_ROUNDS):
         before = len(waiting)
         for rule in RULES:
@@ -88,12 +96,21 @@ def _run_rules(matching: Matching, waiting: list[Waiting]) -> None:
             return
 
 
-def _more_back_than_came(matching: Matching) -> Iterator[Unused]:
+def _more_back_than_came(matching: Matching) -> Iterator[tuple[Receipt, str]]:
     """Whether a decided debit had a receipt to take back is known only when the rules have run."""
     items = matching.items
     for receipt, invoice, amount, *_ in matching.allocations:
         if invoice and amount < 0 and items.received(invoice, receipt.day) + items.paid_earlier(invoice) < 0:
-            yield Unused("allocate", receipt.key, f"less than that had been paid on invoice {shown(invoice.number)}")
+            yield receipt, f"less than that had been paid on invoice {shown(invoice.number)}"
+
+
+def _names_in_use(decisions: Decisions, invoices: Sequence[Invoice], receipts: Sequence[Receipt]) -> set[str]:
+    """Of the names that were decided to be another's, those that an invoice or a line has."""
+    if not decisions.same_customer:
+        return set()
+    payers = Payers(decisions.same_customer, Customers({}))
+    seen = {plain(each.customer) for each in invoices}.union(*(payers.of(each).named for each in receipts))
+    return {name for name in decisions.same_customer if plain(name) in seen}
 
 
 def _in_order(receipt: Receipt) -> tuple[date, str, str]:

@@ -1,11 +1,11 @@
 """The first rule: what a person decided."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from tieout.errors import shown
 from tieout.money import CENT, EXACT, ZERO, figure, total
-from tieout.receivables.decisions import Decisions, Share, Unused
+from tieout.receivables.decisions import Decisions, Share, digest_of_line
 from tieout.receivables.receipts.matching import Matching, Shares, Waiting
 from tieout.receivables.receipts.words import plain
 from tieout.receivables.records import Allocation, Invoice, Receipt, Rule
@@ -15,40 +15,45 @@ class _DoesNotApplyError(Exception):
     pass
 
 
-def apply_decisions(
-    matching: Matching, lines: Sequence[Waiting], decisions: Decisions, by_number: Mapping[str, Invoice]
-) -> list[Unused]:
-    """`by_number` has each invoice under its number's plain form. Gives the decisions that do not apply."""
-    unused = []
-    marking = {words: plain(words) for words in decisions.not_receipt_words if plain(words)}
-    used_words = set()
-    # Money that went back comes first, as it makes room for the receipts before it.
-    for each in sorted(lines, key=lambda each: each.receipt.amount > 0):
-        receipt = each.receipt
-        if receipt.key in decisions.not_receipts:
-            _set_aside(matching, each, decisions.not_receipts[receipt.key])
-        if receipt.key in decisions.allocate:
+class Deciding:
+    """A decision names a line and an amount: the whole line's, or what was left of it when the person looked."""
+
+    def __init__(self, matching: Matching, decisions: Decisions, invoices: Iterable[Invoice]) -> None:
+        self._matching, self._decisions = matching, decisions
+        self._by_number = {plain(each.number): each for each in invoices}
+        self._marking = {words: plain(words) for words in decisions.not_receipt_words if plain(words)}
+        self.used: set[str] = set()
+        """The digests and the words that were acted on."""
+        self.why_not: dict[str, str] = {}
+        self.taking_back: dict[Receipt, str] = {}
+
+    def apply(self, lines: Sequence[Waiting]) -> None:
+        # Money that went back comes first, as it makes room for the receipts after it.
+        for each in sorted(lines, key=lambda each: each.receipt.amount > 0):
+            while each.left and self._apply_one(each):
+                pass
+
+    def _apply_one(self, waiting: Waiting) -> bool:
+        decisions, receipt = self._decisions, waiting.receipt
+        digest = digest_of_line(receipt, waiting.left) if decisions.allocate or decisions.not_receipts else ""
+        if digest in decisions.allocate:
             try:
-                _allocate(matching, each, decisions.allocate[receipt.key], by_number)
+                _allocate(self._matching, waiting, decisions.allocate[digest], self._by_number)
             except _DoesNotApplyError as error:
-                unused.append(Unused("allocate", receipt.key, str(error)))
-        elif marking and receipt.is_at_bank and each.left:
-            found = [words for words, wanted in marking.items() if wanted in plain(receipt.words)]
-            used_words.update(found)
-            if found:
-                _set_aside(matching, each, None)
-    keys = {each.receipt.key for each in lines}
-    for decision, decided in ("allocate", decisions.allocate), ("not a receipt", decisions.not_receipts):
-        unused += [Unused(decision, key, "no statement has that line") for key in decided if key not in keys]
-    unused_words = [words for words in decisions.not_receipt_words if words not in used_words]
-    return unused + [Unused("not a receipt", words, "no line has these words") for words in unused_words]
-
-
-def _set_aside(matching: Matching, waiting: Waiting, amount: Decimal | None) -> None:
-    amount = waiting.left if amount is None else min(amount, waiting.left, key=abs)
-    if amount > 0:
-        matching.allocations.append(Allocation(waiting.receipt, None, amount, Rule.NOT_A_RECEIPT, ZERO))
-    waiting.left -= amount
+                self.why_not[digest] = str(error)
+                return False
+            self.used.add(digest)
+            if receipt.amount < 0:
+                self.taking_back[receipt] = digest
+            return True
+        marks = [words for words, wanted in self._marking.items() if wanted in plain(receipt.words)]
+        marks = [digest] if digest in decisions.not_receipts else marks if receipt.is_at_bank else []
+        if marks:
+            self.used.update(marks)
+            if waiting.left > 0 and receipt.is_at_bank:
+                self._matching.allocations.append(Allocation(receipt, None, waiting.left, Rule.NOT_A_RECEIPT, ZERO))
+            waiting.left = ZERO
+        return False
 
 
 def _allocate(matching: Matching, waiting: Waiting, wanted: Sequence[Share], by_number: Mapping[str, Invoice]) -> None:
