@@ -110,6 +110,7 @@ class CloseSettings(Struct, frozen=True):
     payout_days: Annotated[int, Meta(ge=0, le=366)] = 10
     payments_table: Literal["same money", "other money"] | None = None  # Beside downloads of the same dates.
     orders_table: Literal["same money", "other money"] | None = None  # Beside invoices.
+    takings: Literal["invoiced", "not invoiced"] = "invoiced"  # Those of the processors, where there are invoices.
 
 
 class Chart(Struct, frozen=True):
@@ -124,6 +125,7 @@ class Chart(Struct, frozen=True):
     in_transit: AccountName | None = None
     exchange_differences: AccountName | None = None
     suspense: AccountName | None = None
+    holding: AccountName | None = None
     clearing: AccountName | dict[str, AccountName] | None = None  # One for all, or by the source's account.
     leave_out: tuple[str, ...] = ()
     no_tax_rate: str | None = None

@@ -37,7 +37,7 @@ def build_bridge(ledger: Ledger, totals: Sequence[MovementTotal], payouts: Seque
         *_at_the_processors([each for each in totals if each.kind not in (BANK_LINE.name, PAIR_DIFFERENCE.name)]),
         Step(PAIR_DIFFERENCE.title, _value(each for each in totals if each.kind == PAIR_DIFFERENCE.name)),
         *_on_the_way(ledger, payouts, [each for each in at_bank if each.paired_kind == PAYOUT.name]),
-        *_at_the_bank(at_bank),
+        *_at_the_bank(at_bank, [each for each in totals if each.is_receipt]),
     ]
     _check_each_subtotal(steps)
     first, *others = (step._replace(amount=ledger.currency.rounded(step.amount)) for step in steps)
@@ -47,7 +47,9 @@ def build_bridge(ledger: Ledger, totals: Sequence[MovementTotal], payouts: Seque
 def _at_the_processors(totals: Sequence[MovementTotal]) -> Iterator[Step]:
     in_period = [each for each in totals if each.is_in_period]
     yield Step(FEE.title, _value(each for each in in_period if each.kind == FEE.name))
-    yield Step("Taken outside the processors' exports", -_value(each for each in in_period if not each.moves_balance))
+    yield Step("Paid straight to the bank", -_value(each for each in in_period if each.is_receipt))
+    elsewhere = [each for each in in_period if not (each.moves_balance or each.is_receipt)]
+    yield Step("Taken outside the processors' exports", -_value(elsewhere))
     yield Step("Left out of revenue by the rules", _value(each for each in in_period if each.is_left_out))
     for name, kind in CASH_KINDS.items():
         if name not in KINDS and kind not in (FEE, PAYOUT, BANK_LINE):
@@ -74,13 +76,17 @@ def _on_the_way(ledger: Ledger, payouts: Sequence[Payout], arrivals: Sequence[Mo
     yield Step("Payouts that reached the bank", _value(arrivals), is_subtotal=True)
 
 
-def _at_the_bank(totals: Sequence[MovementTotal]) -> Iterator[Step]:
+def _at_the_bank(totals: Sequence[MovementTotal], receipts: Sequence[MovementTotal]) -> Iterator[Step]:
     others = [each for each in totals if not each.paired_kind]
     yield Step(
         "Between our own accounts", _value(each for each in totals if each.paired_kind not in (None, PAYOUT.name))
     )
-    yield Step("Other money in", _value(each for each in others if not each.is_outgoing))
-    yield Step("Other money out", _value(each for each in others if each.is_outgoing))
+    received = _value(each for each in receipts if not each.is_outgoing)
+    gone_back = _value(each for each in receipts if each.is_outgoing)
+    yield Step("Receipts for invoices", received)
+    yield Step("Receipts that went back", gone_back)
+    yield Step("Other money in", _value(each for each in others if not each.is_outgoing) - received)
+    yield Step("Other money out", _value(each for each in others if each.is_outgoing) - gone_back)
     yield Step("Net of the bank's lines", _value(totals), is_subtotal=True)
 
 

@@ -26,6 +26,7 @@ USUAL_NAMES = {
     "sales": "Sales", "tax": "Sales tax", "refunds": "Refunds", "chargebacks": "Chargebacks", "fees": "Payment fees",
     "reserves": "Processor reserves", "in_transit": "Payouts in transit",
     "exchange_differences": "Exchange differences", "suspense": "Suspense",
+    "holding": "Takings to apply to invoices",
 }  # fmt: skip
 """For each key of [accounts], the name that it has until the firm gives its own."""
 
@@ -81,22 +82,34 @@ def build_journal(
     chart: Chart,
     currency: Currency,
     period: Period,
+    *,
+    takings_are_invoiced: bool = False,
 ) -> Journal:
+    """The package has booked each invoice as a sale, with its tax, and records the receipts at the bank by itself."""
     _refuse_unknown_accounts(chart, {each.account for each in totals} | {each.name for each in accounts})
-    posted = [each for each in totals if not each.is_at_bank and each.account not in chart.leave_out]
-    caught_up = [each for each in of_prior_periods if each.account not in chart.leave_out]
+    posted = [each for each in totals if _is_posted(each, chart)]
+    caught_up = [each for each in of_prior_periods if _is_posted(each, chart)]
     postings: dict[tuple[date, str], list[Posting]] = defaultdict(list)
     for movements, remark in (posted, ""), (caught_up, " (prior periods)"):
         for (day, name), its in _by_month(movements, period).items():
-            postings[day, name] += _postings(name + remark, its, currency)
+            postings[day, name] += _postings(name + remark, its, currency, takings_are_invoiced)
     entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
-    notes = [*_limits(posted, chart, currency), *(_what_clearing_holds(each, posted) for each in processors)]
+    notes = list(_on_sales([each for each in totals if each.is_in_period], chart, takings_are_invoiced))
+    notes += [*_limits(posted, chart, currency), *(_what_clearing_holds(each, posted) for each in processors)]
     return Journal([entry for entry in entries if entry.postings], notes, chart)
 
 
 def role_of(movements: MovementTotal) -> str:
     return "suspense" if movements.is_left_out else CASH_KINDS[movements.kind].posted_to
+
+
+def _is_posted(movements: MovementTotal, chart: Chart) -> bool:
+    return not (movements.is_at_bank or movements.is_receipt or movements.account in chart.leave_out)
+
+
+def _is_takings(movements: MovementTotal) -> bool:
+    return movements.kind == PAYMENT.name and not movements.is_left_out
 
 
 def _by_month(totals: Sequence[MovementTotal], period: Period) -> dict[tuple[date, str], list[MovementTotal]]:
@@ -108,9 +121,12 @@ def _by_month(totals: Sequence[MovementTotal], period: Period) -> dict[tuple[dat
     return by_month
 
 
-def _postings(account: str, totals: Sequence[MovementTotal], currency: Currency) -> list[Posting]:
+def _postings(account: str, totals: Sequence[MovementTotal], currency: Currency, are_invoiced: bool) -> list[Posting]:
     credits: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for each in sorted(totals, key=lambda each: (each.is_left_out, list(CASH_KINDS).index(each.kind))):
+        if are_invoiced and _is_takings(each):
+            credits["holding", "Takings"] += each.value
+            continue
         title, tax = (_LEFT_OUT, ZERO) if each.is_left_out else (CASH_KINDS[each.kind].title, each.tax_value)
         credits[role_of(each), title] += each.value - tax
         credits["tax", f"Tax in {each.kind}"] += tax
@@ -124,11 +140,21 @@ def _postings(account: str, totals: Sequence[MovementTotal], currency: Currency)
     ]
 
 
+def _on_sales(in_period: Sequence[MovementTotal], chart: Chart, are_invoiced: bool) -> Iterator[str]:
+    if any(each.is_receipt for each in in_period):
+        yield "Receipts at the bank are not in the journal. Record them in the package, as allocations.csv has them."
+    takings = [each for each in in_period if _is_posted(each, chart) and _is_takings(each)]
+    if takings and are_invoiced:
+        yield (
+            "There are invoices, so takings go to a holding account: apply them to the invoices from there. If they "
+            'are never invoiced, put takings = "not invoiced" under [close], and they go to sales.'
+        )
+    elif untaxed := ", ".join(sorted({each.account for each in takings if each.taxed_row_count < each.row_count})):
+        yield f"Tax is split out only where a source states it. Sales of {untaxed} may still have tax in them."
+
+
 def _limits(totals: Sequence[MovementTotal], chart: Chart, currency: Currency) -> Iterator[str]:
     in_period = [each for each in totals if each.is_in_period]
-    sales = [each for each in in_period if each.kind == PAYMENT.name and not each.is_left_out]
-    if untaxed := sorted({each.account for each in sales if each.taxed_row_count < each.row_count}):
-        yield f"Tax is split out only where a source states it. Sales of {', '.join(untaxed)} may have tax in them."
     if foreign := sorted({each.currency for each in in_period if each.moves_balance} - {currency.code}):
         yield f"Balances in {', '.join(foreign)} are not revalued: each movement stays at the rate of its day."
     for account, code in sorted({(each.account, each.currency) for each in in_period if each.lacks_rate}):

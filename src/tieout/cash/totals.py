@@ -29,6 +29,7 @@ class MovementTotal(NamedTuple):
     tax_value: Decimal
     taxed_row_count: int
     is_paired_by_decision: bool = False
+    is_receipt: bool = False  # Revenue that is a part of a bank line.
 
     @property
     def is_at_bank(self) -> bool:

@@ -15,6 +15,8 @@ from tieout.reports.model import counted
 if TYPE_CHECKING:
     from tieout.closing.result import CloseResult
 
+_OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unallocated": "Unallocated cash"}
+
 
 def close(
     workspace: Workspace = None,
@@ -100,6 +102,11 @@ def _say_figures(result: "CloseResult") -> None:
             *([("Prior periods", revenue.prior_periods)] if revenue.prior_periods else []),
             ("Fees", revenue.fees),
             ("In transit at the end", "no rate" if result.in_transit is None else result.in_transit),
+            *(
+                (label, figure)
+                for name, label in _OF_DEBTORS.items()
+                if (figure := result.receivables[name]) is not None
+            ),
         ]
     )
 

@@ -12,11 +12,13 @@ from tieout.cash.bridge import Step, build_bridge
 from tieout.cash.journal import Journal, build_journal
 from tieout.cash.movements import write_movements
 from tieout.cash.odd_rows import odd_rows
+from tieout.cash.pairing import Pairing
 from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
 from tieout.cash.proofs import Finding, Proof
 from tieout.cash.shop import shop_proofs
 from tieout.cash.totals import MovementTotal, read_totals
 from tieout.closing.chain import Signature
+from tieout.closing.debts import Debts, find_debts
 from tieout.closing.exceptions import doubts_as_findings, list_exceptions
 from tieout.closing.files import MOVEMENTS
 from tieout.closing.prior_periods import VANISHED_EXCEPTIONS, PriorPeriods, catch_up
@@ -25,6 +27,9 @@ from tieout.ledger.build import Ledger
 from tieout.ledger.cash_kinds import FEE
 from tieout.ledger.period import Period
 from tieout.money import Currency, total
+from tieout.receivables.receipt_revenue import hand_over_receipts
+from tieout.receivables.sales_ledger import SalesLedger
+from tieout.receivables.sales_reading import read_sales_ledger
 from tieout.sources.decisions import Decision
 
 
@@ -41,6 +46,8 @@ class Close:
     bridge: Sequence[Step]
     journal: Journal
     prior: PriorPeriods
+    sales: SalesLedger
+    debts: Debts | None  # None where there are no invoices.
     signature: Signature | None = None
 
     @property
@@ -70,7 +77,7 @@ class Close:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.prior.notes, *self.sources.notes]
+        return [*self.prior.notes, *self.sources.notes, *(self.debts.notes if self.debts else ())]
 
     @property
     def idle_decisions(self) -> list[Decision]:
@@ -91,6 +98,8 @@ def build_close(sources: AllSources, folder: Path) -> Close:
     """The ledger and the movements are written to `folder`, and all that follows is read back from there."""
     settings, period, runner = sources.space.settings, sources.period, sources.runner
     engine = runner.engine
+    sales = read_sales_ledger(sources)
+    hand_over_receipts(sales, sources)
     ledger = build_revenue(sources, folder)
 
     progress.report("Writing the movements", 0, 2)
@@ -101,17 +110,35 @@ def build_close(sources: AllSources, folder: Path) -> Close:
     all_accounts = read_accounts(engine, sources.intake.statements, period)
     accounts = [account for account in all_accounts if not account.is_dormant]
     payouts = judge_payouts(engine, sources.pairing, all_accounts, period, settings.close.payout_days)
-    of_payouts = PayoutProofs(payouts, sources.pairing, accounts, period)
+    of_payouts = PayoutProofs(payouts, _without_customers_lines(sources.pairing, sales), accounts, period)
     of_shops = list(shop_proofs(runner, period))
     proofs = [*(account.proof() for account in accounts), *of_payouts.proofs(), *(proof for proof, _ in of_shops)]
     findings: list[Finding] = [finding for account in accounts for finding in account.findings()]
     findings += of_payouts.findings()
     findings += [finding for _, finding in of_shops if finding]
+    if debts := find_debts(sales, ledger):
+        proofs.append(debts.proof)
+        findings += debts.findings
     findings += odd_rows(engine, period)
     findings += doubts_as_findings(sources.warnings, [reading.file for reading in sources.readings])
     prior = catch_up(sources, all_accounts, folder)
     list_exceptions(ledger, findings, [VANISHED_EXCEPTIONS] if prior.previous else [], sources.decisions)
 
     bridge = build_bridge(ledger, totals, payouts)
-    journal = build_journal(totals, prior.totals, all_accounts, settings.accounts, ledger.currency, period)
-    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior)
+    are_invoiced = sales.has_invoices and settings.close.takings == "invoiced"
+    journal = build_journal(
+        totals,
+        prior.totals,
+        all_accounts,
+        settings.accounts,
+        ledger.currency,
+        period,
+        takings_are_invoiced=are_invoiced,
+    )
+    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior, sales, debts)
+
+
+def _without_customers_lines(pairing: Pairing, sales: SalesLedger) -> Pairing:
+    """A line that pays an invoice is no payout, whatever name it has."""
+    allocated = {each.receipt.identity for each in sales.allocations if each.invoice}
+    return pairing._replace(unpaired=[each for each in pairing.unpaired if (each.account, each.id) not in allocated])

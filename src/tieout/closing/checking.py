@@ -7,6 +7,8 @@ from tieout.engines.duck import open_duck
 from tieout.errors import InputError, disk_errors
 from tieout.ledger.period import read_period
 from tieout.money import reporting_in
+from tieout.receivables.receipt_revenue import hand_over_receipts
+from tieout.receivables.sales_reading import read_sales_ledger
 from tieout.revenue.frames import Frames
 from tieout.revenue.run import CheckResult, check_tables
 from tieout.revenue.workspace import Workspace
@@ -50,6 +52,7 @@ def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
     with reporting_in(company_currency(space.settings)), open_duck() as engine:
         sources = read_all_sources(engine, space, days)
         (folder := engine.scratch_file()).mkdir()
+        hand_over_receipts(read_sales_ledger(sources), sources)
         build_revenue(sources, folder)
         left = sources.rows_left()
     for warning in sources.warnings:

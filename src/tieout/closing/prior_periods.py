@@ -33,7 +33,7 @@ from tieout.sources.decisions import TAKE_BACK
 
 _CARRIED = (
     "kind, account, id, cash_id, day, amount, currency, value, tax_value, disposition, canonical_customer_id, "
-    "file, line"
+    "is_receipt, file, line"
 )
 # One exception for each row of a file, with its fee.
 VANISHED_EXCEPTIONS = """
@@ -184,7 +184,7 @@ def _gone(engine: Duck) -> Iterator[str]:
 
 def _totals(engine: Duck, day: date) -> list[MovementTotal]:
     query = (
-        "select account, currency, kind, is_left_out, count(*), sum(amount), sum(value), sum(tax_value) "
+        "select account, currency, kind, is_left_out, is_receipt, count(*), sum(amount), sum(value), sum(tax_value) "
         "from prior_changes group by all order by all"
     )
     return [
@@ -206,6 +206,7 @@ def _totals(engine: Duck, day: date) -> list[MovementTotal]:
             value=value,
             tax_value=tax,
             taxed_row_count=0,
+            is_receipt=is_receipt,
         )
-        for account, currency, kind, is_left_out, rows, amount, value, tax in engine.rows(query)
+        for account, currency, kind, is_left_out, is_receipt, rows, amount, value, tax in engine.rows(query)
     ]

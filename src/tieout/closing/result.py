@@ -16,6 +16,7 @@ from tieout.manifest import Manifest
 from tieout.money import Currency
 from tieout.reports.output_table import OutputTable
 from tieout.revenue.files import CUSTOMER_FIGURES
+from tieout.sources.decisions import Decision
 
 FORMAT_VERSION = 1
 
@@ -96,18 +97,21 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         in_transit=close.value_of_payouts("in_transit"),
         missing_payouts=close.value_of_payouts("missing"),
         unproved_payouts=close.value_of_payouts("unproved"),
-        receivables=dict.fromkeys(["owed", "overdue", "unallocated"]),
+        receivables=close.debts.figures if close.debts else dict.fromkeys(["owed", "overdue", "unallocated"]),
         open_exceptions=close.open_exceptions,
         proofs=list(close.proofs),
         notes=[*close.notes, *close.journal.notes],
-        warnings=[
-            f"{each.at}: the decision {shown(each.word)} on {shown(each.key)} applies to nothing in this close."
-            for each in close.idle_decisions
-        ],
+        warnings=[_why_idle(each, close) for each in close.idle_decisions],
         signed_by=close.signature.signed_by if close.signature else None,
         signed_at=close.signature.signed_at if close.signature else None,
         output_dir=output_dir,
     )
+
+
+def _why_idle(decision: Decision, close: Close) -> str:
+    why = close.sources.decisions.why_not.get(decision)
+    fate = f"cannot be applied: {why}" if why else "applies to nothing in this close"
+    return f"{decision.at}: the decision {shown(decision.word)} on {shown(decision.key)} {fate}."
 
 
 def figures_of(account: Account) -> AccountFigures:
@@ -128,6 +132,9 @@ def tables_of(folder: Path, manifest: Manifest, currency: Currency) -> dict[str,
     types = {
         files.CUSTOMERS: {"order_count": "bigint"} | {currency.column(figure): value for figure in CUSTOMER_FIGURES},
         files.PAYOUTS: {"day": "date", "amount": amount, "bank_day": "date"},
+        files.ALLOCATIONS: {"day": "date", "received": amount, "amount": amount},
+        files.AGED_DEBTORS: dict.fromkeys(["invoice_date", "due_date"], "date")
+        | {"total": amount, "owed": amount, "days_overdue": "bigint"},
         files.EXCEPTIONS: {"amount": amount},
         files.JOURNAL: {"date": "date", "debit": value, "credit": value},
         files.MOVEMENTS: {},

@@ -23,6 +23,7 @@ from tieout.closing.outputs.lists import (
     write_sample,
 )
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
+from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
 from tieout.closing.result import CloseResult, result_of, tables_of
 from tieout.closing.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
 from tieout.engines.duck import open_duck
@@ -45,6 +46,8 @@ Output = Callable[[Close, Path], None]
 OUTPUTS: list[Output] = [
     write_customers,
     write_payouts,
+    write_allocations,
+    write_aged_debtors,
     write_exceptions,
     write_prior_periods,
     write_journal,

@@ -70,10 +70,12 @@ class DebtorsProof:
                 amount, invoices = total(amount for _, amount in its), [invoice for invoice, _ in its]
                 what = f"The debtors are unproved for {amount_in(amount, currency)} of {_named(invoices)}: {why}."
                 identity = self._period, *sorted(invoice.number for invoice in invoices)
-                yield Finding("debtors_unproved", identity, what, action, amount, currency, invoices[0].at)
+                yield Finding(
+                    "debtors_unproved", identity, what, action, amount, currency, invoices[0].at, is_proof=True
+                )
         if not (self._differing or self._doubtful or self._shows_the_period()):
             what = "The debtors are unproved: no bank statement covers the period."
-            yield Finding("debtors_unproved", [self._period], what, "Add the bank statements.")
+            yield Finding("debtors_unproved", [self._period], what, "Add the bank statements.", is_proof=True)
 
     def _judge(self, invoice: Invoice) -> None:
         stated = self._ledger.crediting.package_cash.get(invoice)
@@ -141,6 +143,7 @@ class DebtorsProof:
                 at=invoice.at,
                 customer=self._ledger.customer_name(invoice),
                 order_id=invoice.number,
+                is_proof=True,
             )
         )
 

@@ -16,6 +16,9 @@ from tieout.sources.intake import Intake
 TABLES_PREFIX = "in/"
 """Before the name of each of our own tables, to tell it from a download."""
 
+RECEIPTS = "receipts"
+"""The source of the revenue that was paid straight to the bank."""
+
 # One number that sets the downloads after our own tables, and then in the order in which they were handed over.
 _ROW_ORDER = f"""
 100000000000000000 + batch * 100000000000000 + row_order // {LINES_PER_FILE} * 1000000000 + row_order % {LINES_PER_FILE}
@@ -27,6 +30,7 @@ _OF_DOWNLOADS = {
     "currency, is_reversal, true as is_processor_record, settled_amount, settled_currency",
 }
 # A download holds the payments of the days between its first and its last. Its other rows may reach further.
+# A bank statement holds no refunds or chargebacks, as its debits are no revenue.
 _WITH_DOWNLOAD = f"""
 with spans as (
     select
@@ -34,16 +38,17 @@ with spans as (
         min(day) filter (kind = {literal(PAYMENT.name)}) as first_payment,
         max(day) filter (kind = {literal(PAYMENT.name)}) as last_payment,
         min(day) as first_day,
-        max(day) as last_day
+        max(day) as last_day,
+        file in (select file from source_movements where source = {literal(RECEIPTS)}) as is_statement
     from downloaded_movements
     group by file
 ),
 days as (
     select kind, day, min(file) as download
     from (select distinct kind, day from own_movements)
-    inner join spans on day is null or case
-        when kind = {literal(PAYMENT.name)} then day between first_payment and last_payment
-        else day between first_day and last_day
+    inner join spans on case
+        when kind = {literal(PAYMENT.name)} then day is null or day between first_payment and last_payment
+        else not is_statement and (day is null or day between first_day and last_day)
     end
     group by all
 )

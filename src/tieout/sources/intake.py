@@ -27,7 +27,7 @@ _TABLES = {
     "source_orders": f"id varchar, status varchar, {_MONEY}, {_SETTLED}, {_BUYER}, tax {AMOUNT_TYPE}",
     "source_movements": f"kind varchar, id varchar, order_id varchar, {_MONEY}, {_SETTLED}, status varchar, "
     "date varchar, sale_date varchar, is_reversal boolean default false, gateway varchar, "
-    f"tax {AMOUNT_TYPE}",
+    f"tax {AMOUNT_TYPE}, cash_id varchar",
     "source_cash": f"kind varchar, id varchar, date varchar, {_MONEY}, fee {AMOUNT_TYPE}, stated_net {AMOUNT_TYPE}, "
     "payout_id varchar, paid_in varchar, paid_on date, party varchar, party_account varchar, text varchar, "
     "reference varchar, is_reversal boolean default false",
@@ -83,7 +83,7 @@ class Intake:
         """Of money that goes out, `amount` is its size. `date` is ISO text.
 
         A shop gives the `gateway` that took the money, as a word in lower case, or "" where it cannot tell.
-        `tax` is the part of `amount` that the source says is tax.
+        `tax` is the part of `amount` that the source says is tax. A receipt gives its bank line as `cash_id`.
         """
         self._add("source_movements", rows, columns)
 

@@ -119,6 +119,8 @@ class _Ledger:
             holder = _holder(each.account) if is_held_now else _ACROSS_MIDNIGHT
             if (against := CASH_KINDS[each.kind].posted_against) != CLEARING:
                 holder = self._named(against)
+            if each.is_receipt:  # It takes its part of the bank line out of suspense.
+                holder = self._named("suspense")
             value = None if each.lacks_rate else each.value
             by_day[day, each.account, CASH_KINDS[each.kind].title] += self._legs(
                 holder, each.amount, each.currency, value, self._shares(each)

@@ -10,6 +10,7 @@ from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, EXCEPTIONS, JOURNAL, PAGE, PAYOUTS, WORKBOOK
 from tieout.closing.outputs.journals import journal_rows
 from tieout.closing.outputs.lists import payout_rows
+from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
 from tieout.closing.result import figures_of
 from tieout.ledger.cash_kinds import FEE
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
@@ -32,6 +33,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         replace(_payouts(close), full_list=PAYOUTS),
         _months(close),
         replace(largest, total_rows=customers, full_list=CUSTOMERS),
+        *debtor_tables(close),
         replace(_journal(close), full_list=JOURNAL),
         Notice("About the journal", close.journal.notes),
         _files(close),
@@ -55,6 +57,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield _payouts(close)
     yield _months(close)
     yield customers_table(close.ledger, "canonical_customer_id")
+    yield from debtor_tables(close, in_full=True)
     yield _journal(close)
     columns = {
         "Kind": "kind", "Account": "account", "Id": "id", "Date": "day", "Amount": "amount", "Currency": "currency",
@@ -81,6 +84,7 @@ def _headlines(close: Close) -> list[Headline]:
         Headline("Cash collected", close.ledger.net_revenue, "net revenue, with tax in it and before fees", "lead"),
         Headline("Fees", close.fees, "charged by the processors"),
         Headline("In transit", close.value_of_payouts("in_transit"), "paid out, and not yet at the bank"),
+        *debtor_headlines(close),
         Headline(
             "Open exceptions", open_exceptions, "for a person to look at", "alert" if open_exceptions else "plain"
         ),

@@ -40,6 +40,7 @@ united as not materialized (
 
 select
     * replace (
+        coalesce(is_receipt, false) as is_receipt,
         cast(amount as decimal(18, 4)) as amount,
         cast(value as decimal(18, $decimals)) as value,
         cast(tax_value as decimal(18, $decimals)) as tax_value

@@ -8,6 +8,7 @@ select
     is_in_period,
     is_in_accounts_period,
     moves_balance,
+    is_receipt,
     coalesce(disposition <> 'counted', false) as is_left_out,
     paired_kind,
     coalesce(is_paired_by_decision, false) as is_paired_by_decision,

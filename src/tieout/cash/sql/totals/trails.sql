@@ -25,9 +25,9 @@ select
     coalesce(arrivals.payout_id, saved_movements.paid_in) as payout,
     arrivals.payout_day,
     arrivals.payout_at,
-    arrivals.bank_account,
-    arrivals.bank_day,
-    arrivals.bank_at
+    if(saved_movements.is_receipt, saved_movements.account, arrivals.bank_account) as bank_account,
+    if(saved_movements.is_receipt, saved_movements.day, arrivals.bank_day) as bank_day,
+    if(saved_movements.is_receipt, saved_movements.file || ':' || saved_movements.line, arrivals.bank_at) as bank_at
 from saved_movements
 left join arrivals
     on

@@ -13,6 +13,7 @@ compared as (
         account,
         id,
         currency,
+        is_receipt,
         coalesce(disposition <> 'counted', false) as is_left_out,
         arg_max(day, (is_today, day)) as day,
         arg_max(canonical_customer_id, (is_today, canonical_customer_id)) as customer,

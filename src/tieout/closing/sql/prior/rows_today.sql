@@ -5,6 +5,7 @@ select
     account,
     id,
     cash_id,
+    is_receipt,
     day,
     amount,
     currency,

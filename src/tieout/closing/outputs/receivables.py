@@ -1,0 +1,112 @@
+"""The receipts and the debtors of a close: their two files, and their tables for the page and the workbook."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from tieout.cash.amounts import as_written
+from tieout.closing.build import Close
+from tieout.closing.debts import Debts
+from tieout.closing.files import AGED_DEBTORS, ALLOCATIONS
+from tieout.money import figure
+from tieout.receivables.debtors import BUCKETS, Debt
+from tieout.reports.csv import write_rows
+from tieout.reports.model import Cell, Detail, Headline, OpeningRow, Table
+
+ALLOCATION_COLUMNS = {
+    "receipt_at": "At", "day": "Day", "payer": "Payer", "received": "Received", "currency": "Currency",
+    "invoice": "Invoice", "amount": "Amount", "rule": "Rule",
+}  # fmt: skip
+DEBT_COLUMNS = {
+    "customer": "Customer", "invoice": "Invoice", "invoice_date": "Date", "due_date": "Due", "currency": "Currency",
+    "total": "Total", "owed": "Owed", "days_overdue": "Days overdue", "bucket": "Age",
+}  # fmt: skip
+
+
+def write_allocations(close: Close, folder: Path) -> None:
+    write_rows(folder / ALLOCATIONS, list(ALLOCATION_COLUMNS), _allocation_rows(close))
+
+
+def write_aged_debtors(close: Close, folder: Path) -> None:
+    debts = close.debts.debtors.debts if close.debts else []
+    write_rows(folder / AGED_DEBTORS, list(DEBT_COLUMNS), map(_debt_row, debts))
+
+
+def debtor_headlines(close: Close) -> Iterator[Headline]:
+    if close.debts:
+        figures = close.debts.figures
+        overdue = "" if figures["overdue"] is None else f"of which {figure(figures['overdue'])} is overdue"
+        yield Headline("Owed by customers", figures["owed"], overdue)
+
+
+def debtor_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
+    """None where there are no invoices. A workbook has them `in_full`, as its rows do not open."""
+    if not (debts := close.debts):
+        return
+    yield _by_customer(debts)
+    if in_full:
+        yield _invoices_table(debts.debtors.debts)
+    columns = list(ALLOCATION_COLUMNS.values())
+    yield Table("Receipts", columns, list(_allocation_rows(close)), full_list=ALLOCATIONS, totalled=["Amount"])
+    if debts.unrecorded:
+        yield _unrecorded(debts)
+
+
+def _allocation_rows(close: Close) -> Iterator[list[Cell]]:
+    for receipt, invoice, amount, rule, _ in close.sales.allocations:
+        if close.period.holds(receipt.day):
+            code, payer = receipt.currency, receipt.payer or " ".join(receipt.words.split())
+            line: list[Cell] = [receipt.at, receipt.day, payer, as_written(receipt.amount, code), code]
+            yield [*line, invoice.number if invoice else None, as_written(amount, code), rule.value]
+
+
+def _debt_row(debt: Debt) -> list[Cell]:
+    invoice, code = debt.invoice, debt.invoice.currency
+    amounts = as_written(invoice.total, code), as_written(debt.owed, code)
+    its: list[Cell] = [debt.customer, invoice.number, invoice.issued, invoice.due_or_issued, code]
+    return [*its, *amounts, debt.days_overdue, debt.bucket]
+
+
+def _invoices_table(debts: Sequence[Debt]) -> Table:
+    return Table("Open invoices", list(DEBT_COLUMNS.values()), [_debt_row(each) for each in debts], totalled=["Owed"])
+
+
+def _by_customer(debts: Debts) -> Table:
+    def figures(owed: Sequence[Debt], cash: Sequence[tuple[Decimal, str]]) -> list[Decimal | None]:
+        by_bucket: dict[str, list[tuple[Decimal, str]]] = {bucket: [] for bucket in BUCKETS}
+        for each in owed:
+            by_bucket[each.bucket].append((each.owed, each.invoice.currency))
+        in_all = [amount for amounts in by_bucket.values() for amount in amounts]
+        return [debts.value(amounts) for amounts in (in_all, *by_bucket.values(), cash)]
+
+    owed, cash = defaultdict(list), defaultdict(list)
+    for debt in debts.debtors.debts:
+        owed[debt.customer].append(debt)
+    for customer, code, amount in debts.debtors.unallocated:
+        cash[customer or "(payer not known)"].append((amount, code))
+    by_name = {name: figures(owed[name], cash[name]) for name in sorted({*owed, *cash})}
+    rows = [
+        OpeningRow([name, *by_name[name]], Detail(table=_invoices_table(owed[name])) if owed[name] else None)
+        for name in sorted(by_name, key=lambda name: -(by_name[name][0] or 0))
+    ]
+    return Table(
+        "Debtors",
+        ["Customer", "Owed", *(bucket.capitalize() for bucket in BUCKETS), "Unallocated cash"],
+        rows,
+        f"As at {debts.debtors.as_at}, by days past the due date, in {debts.currency.code} at that day's rates. "
+        "Unallocated cash has not been taken off what is owed.",
+        full_list=AGED_DEBTORS,
+        footer=["Total", *figures(debts.debtors.debts, [each for its in cash.values() for each in its])],
+        on_phone=["Owed"],
+    )
+
+
+def _unrecorded(debts: Debts) -> Table:
+    rows: list[list[Cell]] = [
+        [invoice.number, invoice.customer, receipt.day, days_old, amount, invoice.currency, receipt.at]
+        for receipt, invoice, amount, days_old in debts.unrecorded
+    ]
+    columns = ["Invoice", "Customer", "Received", "Days ago", "Amount", "Currency", "At"]
+    note = "The bank shows these, and the accounting package does not yet. They are no difference."
+    return Table("Receipts to record", columns, rows, note)
