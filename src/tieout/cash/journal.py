@@ -96,7 +96,7 @@ def build_journal(
     entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
     notes = list(_on_sales([each for each in totals if each.is_in_period], chart, takings_are_invoiced))
-    notes += [*_limits(posted, chart, currency), *(_what_clearing_holds(each, posted) for each in processors)]
+    notes += [*_limits(posted, chart, currency), *_lacking_rates(totals), *(_what_clearing_holds(each, posted) for each in processors)]
     return Journal([entry for entry in entries if entry.postings], notes, chart)
 
 
@@ -157,6 +157,12 @@ def _limits(totals: Sequence[MovementTotal], chart: Chart, currency: Currency) -
     in_period = [each for each in totals if each.is_in_period]
     if foreign := sorted({each.currency for each in in_period if each.moves_balance} - {currency.code}):
         yield f"Balances in {', '.join(foreign)} are not revalued: each movement stays at the rate of its day."
+    if chart.leave_out:
+        yield f"The settings leave out {', '.join(chart.leave_out)}."
+
+
+def _lacking_rates(totals: Sequence[MovementTotal]) -> Iterator[str]:
+    in_period = [each for each in totals if each.is_in_period]
     for account, code in sorted({(each.account, each.currency) for each in in_period if each.lacks_rate}):
         lacking = [each for each in in_period if each.lacks_rate and (each.account, each.currency) == (account, code)]
         rows, amount = sum(each.row_count for each in lacking), total(each.amount for each in lacking)
@@ -164,8 +170,6 @@ def _limits(totals: Sequence[MovementTotal], chart: Chart, currency: Currency) -
             f"The journal and the bridge lack {counted(rows, 'movement')} of {account}, {amount_in(amount, code)} in "
             "all, for want of a rate."
         )
-    if chart.leave_out:
-        yield f"The settings leave out {', '.join(chart.leave_out)}."
 
 
 def _what_clearing_holds(account: Account, totals: Sequence[MovementTotal]) -> str:

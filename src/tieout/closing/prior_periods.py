@@ -123,9 +123,9 @@ def _open_signed(engine: Duck, previous: SignedClose, days: Span) -> None:
     """Make `as_signed`."""
     previous.unedited(SIGNATURE)
     is_signed = f"kind <> '{BANK_LINE.name}' and day between {literal(days.first)} and {literal(days.last)}"
-    query = f"select {_CARRIED} from {parquet(previous.unedited(MOVEMENTS))} where {is_signed}"
+    query = f"select {_CARRIED}, false as had_vanished from {parquet(previous.unedited(MOVEMENTS))} where {is_signed}"
     if previous.signature.previous:
-        query += f" union all select {_CARRIED} from {parquet(previous.unedited(VANISHED))}"
+        query += f" union all select {_CARRIED}, true from {parquet(previous.unedited(VANISHED))}"
     engine.create_view("as_signed", query)
 
 

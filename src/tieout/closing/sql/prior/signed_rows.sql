@@ -13,7 +13,8 @@ known_cash as (select distinct account, id from cash)
 select
     as_signed.*,
     signed_files.layout,
-    coalesce(signed_files.is_still_read, false) or known_ids.id is not null or known_cash.id is not null as is_known
+    (signed_files.is_still_read and not as_signed.had_vanished)
+    or known_ids.id is not null or known_cash.id is not null as is_known
 from as_signed
 left join signed_files on as_signed.file = signed_files.file
 left join known_ids on as_signed.kind = known_ids.kind and as_signed.id = known_ids.id
