@@ -1,0 +1,54 @@
+"""Every check of a close can fail: one row is broken in a step, the check names it, and nothing is published."""
+
+from dataclasses import replace
+
+import pytest
+from closes import books, charge, payout, sign, statement
+
+import tieout
+from tieout.cash import steps as cash
+from tieout.closing import prior_periods
+from tieout.ledger.steps import steps_in
+
+ROWS = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "97.00"), charge(2, "02-02", "20.00")]
+
+
+def change(column, to, where):
+    return f"select * replace (case when {where} then {to} else {column} end as {column}) from ({{}})"
+
+
+FAULTS = [
+    ("cash_amounts", "from ({}) where kind <> 'fees'", "cash_in_movements: stripe EUR 2025-01-02"),
+    ("revenue_movements", change("value", "value + 0.01", "line = 2"), "revenue_in_movements: payments"),
+    ("movements_file", change("value", "value + 1", "paired_kind = 'payouts'"), "The bridge leads to 97"),
+]
+
+
+@pytest.fixture
+def break_step(monkeypatch):
+    def wrap(module, name, wrapper):
+        def broken(*arguments):
+            sound = steps_in(*arguments)
+            return sound | {name: replace(sound[name], text=wrapper.format(sound[name].text))}
+
+        monkeypatch.setattr(module, "steps_in", broken)
+
+    return wrap
+
+
+@pytest.mark.parametrize(("step", "wrapper", "complaint"), FAULTS)
+def test_a_broken_step_publishes_nothing(break_step, step, wrapper, complaint):
+    root = books(ROWS)
+    statement("01-01", "01-31", ("01-11", "97.00"))
+    break_step(cash, step, wrapper)
+    with pytest.raises(tieout.RunError, match=complaint):
+        tieout.close(root, period="2025-01")
+    assert not (root / "out" / "2025-01" / "close.json").exists()
+
+
+def test_a_late_row_that_prior_periods_lack_publishes_nothing(break_step):
+    sign(root := books(ROWS), "2025-01")
+    books([*ROWS, charge(3, "01-20", "5.00")])
+    break_step(prior_periods, "prior_changes", "from ({}) where id <> 'txn_3'")
+    with pytest.raises(tieout.RunError, match=r"closes_add_up: .* should be 105\.00, and is 100\.00"):
+        tieout.close(root, period="2025-02")
