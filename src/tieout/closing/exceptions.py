@@ -1,18 +1,19 @@
 """All that a person should look at in a close, each with a key that a decision can name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tieout.cash.keys import SEPARATOR, digest_sql
 from tieout.cash.movements import converted
 from tieout.cash.proofs import Finding
-from tieout.engines.sql import Value, literal, lookup
+from tieout.engines.sql import Value
 from tieout.ledger.build import Ledger
-from tieout.ledger.flags import FLAGS
 from tieout.ledger.period import Period
+from tieout.revenue.matters.find import LARGEST_FIRST, Matters
+from tieout.revenue.matters.words import tell
 from tieout.sources.decisions import ACCEPT, Decisions
 
-ORDER = "status desc, abs(value) desc nulls last, kind, key"
+ORDER = f"status desc, {LARGEST_FIRST}, kind, key"
 """Open ones first, and of those the largest."""
 
 _FINDING_COLUMNS = {
@@ -20,37 +21,11 @@ _FINDING_COLUMNS = {
     "order_id": "varchar", "location": "varchar", "what": "varchar", "action": "varchar", "day": "date",
     "period": "varchar", "is_proof": "boolean",
 }  # fmt: skip
-_ACTIONS = {
-    "duplicate": "If the customer was charged twice, refund one. If it is an instalment, count it with "
-    '[payments] duplicates = "payment_id".',
-    "orphan": "Add its order to the orders table, or correct its order id.",
-    "order_not_paid": "Correct the order's status, or check why money was given back on it.",
-    "no_captured_payment": "Add the payment that it gives back.",
-    "order_not_included": "Add the order and the payment that it disputes.",
-    "unknown_customer": "Add the customer to the customers table.",
-}
-# Within a period, a refund of an earlier sale leaves its customer below zero, and nothing is wrong.
-_OF_THE_LEDGER = """
-with found as (from exceptions where exception <> 'negative_net' or not {has_period}),
-owners as (
-    select order_id, min(coalesce(canonical_customer_id, customer_id)) as customer
-    from (from orders_file semi join found using (order_id))
-    left join (select customer_id, canonical_customer_id from customers_file) using (customer_id)
-    group by order_id
-)
-select
-    exception as kind,
-    concat_ws(chr(31), subject, id, order_id) as identity,
-    amount,
-    currency,
-    value,
-    if(subject = 'customers', id, customer) as customer,
-    order_id,
-    file || ':' || line as location,
-    id || ': ' || coalesce({finding} || coalesce(' (' || detail || ')', '') || '.', reason) as what,
-    {action} as action
-from found left join owners using (order_id)
-"""
+_MATTER_COLUMNS = {
+    "kind": "varchar", "identity": "varchar", "amount": "decimal(38, 4)", "currency": "varchar",
+    "value": "decimal(38, 4)", "customer": "varchar", "order_id": "varchar", "location": "varchar", "what": "varchar",
+    "action": "varchar",
+}  # fmt: skip
 # Exceptions that are alike in everything are numbered.
 _WITH_KEYS = f"""
 select
@@ -79,11 +54,8 @@ def list_exceptions(
     engine = ledger.engine
     engine.load_rows("findings", _FINDING_COLUMNS, (_row_of(each, ledger.period) for each in findings))
     of_findings = f"select * exclude (day, rate, rate_day) from ({converted(ledger, 'findings', 'findings')})"
-    of_the_ledger = _OF_THE_LEDGER.format(
-        has_period=literal(bool(ledger.period)),
-        finding=f"if(is_flag, {lookup('exception', {name: flag.finding for name, flag in FLAGS.items()})}, null)",
-        action=lookup("exception", _ACTIONS | {name: f"{flag.advice}." for name, flag in FLAGS.items()}),
-    )
+    engine.load_rows("told_matters", _MATTER_COLUMNS, _rows_of_matters(ledger))
+    of_the_ledger = f"select * replace (value::decimal(38, {ledger.currency.decimals}) as value) from told_matters"
     accepted = {each.key: each for each in decisions.of(ACCEPT)}
     columns = dict.fromkeys(["key", "decision", "decided_by", "reason"], "varchar")
     engine.load_rows("accepted", columns, [(key, each.word, each.by, each.reason) for key, each in accepted.items()])
@@ -91,6 +63,16 @@ def list_exceptions(
     engine.create_table("close_exceptions", _WITH_DECISIONS.format(rows=_united([keyed, *with_keys])))
     decided = engine.rows("select key from close_exceptions where status = 'decided'")
     decisions.applied.update(accepted[key] for (key,) in decided)
+
+
+def _rows_of_matters(ledger: Ledger) -> Iterator[list[Value]]:
+    # Within a period, a refund of an earlier sale leaves its customer below zero, and nothing is wrong.
+    matters = Matters(ledger, lists_negative_net=not ledger.period)
+    matters.choose("from matters")
+    for matter in matters.read():
+        figures = matter.amount, matter.currency, matter.value
+        where = matter.customer, matter.order_id, matter.location
+        yield [matter.kind, SEPARATOR.join(map(str, matter.identity)), *figures, *where, *tell(matter)]
 
 
 def _row_of(finding: Finding, period: Period) -> list[Value]:

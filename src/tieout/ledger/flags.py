@@ -51,7 +51,7 @@ FLAGS = {
     "cash_on_unpaid_order": Flag(
         "Cash captured on unpaid orders",
         "Cash was captured, but the order is not paid",
-        "Refund it, or mend the order",
+        "Unless it has been given back already, refund it or mend the order",
         _OF_A_MOVEMENT,
     ),
     "paid_without_payment": Flag(

@@ -51,7 +51,7 @@ class Kind:
         return self.reasons[disposition]
 
 
-_NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
+NOT_COMPLETED = ("failed", "cancelled", "rejected", "voided", "pending")
 _NOT_PAID = "its order is cancelled or otherwise not paid"
 _REPEATED = Disposition("repeated", "it repeats an earlier row")
 _ORPHAN = Disposition("orphan", "its order is not in the orders table", needs_a_person=True)
@@ -72,7 +72,7 @@ PAYMENT = Kind(
         _NO_CUSTOMER,
         Disposition(COUNTED, "it was captured on a paid order"),
     ),
-    statuses=("captured", *_NOT_COMPLETED, "authorized", "authorised", "declined", "expired", "uncaptured"),
+    statuses=("captured", *NOT_COMPLETED, "authorized", "authorised", "declined", "expired", "uncaptured"),
     total_title="Gross revenue",
     total_column="gross_revenue",
     has_unique_ids=False,
@@ -89,7 +89,7 @@ REFUND = Kind(
         Disposition("not_completed", "it was not completed"),
         Disposition(COUNTED, "it is a refund of an included order"),
     ),
-    statuses=("completed", "succeeded", "success", "processed", "refunded", "settled", "paid", *_NOT_COMPLETED, None),
+    statuses=("completed", "succeeded", "success", "processed", "refunded", "settled", "paid", *NOT_COMPLETED, None),
     total_title="Refunds",
     total_column="refund_amount",
 )
@@ -111,5 +111,5 @@ CHARGEBACK = Kind(
 KINDS = {kind.name: kind for kind in (PAYMENT, REFUND, CHARGEBACK)}
 """By name, in the order in which outputs show them."""
 
-ORDER_STATUSES = ("paid", *_NOT_COMPLETED, "unpaid", "open", "draft", "expired")
+ORDER_STATUSES = ("paid", *NOT_COMPLETED, "unpaid", "open", "draft", "expired")
 ORDER_VERDICTS = ("eligible", "not_paid", "unknown_customer")
