@@ -1,6 +1,7 @@
 """The same rules on Spark, with two real executor processes on loopback."""
 
 import os
+import re
 import shutil
 import sys
 from importlib.util import find_spec
@@ -47,10 +48,16 @@ def spark():
         session.stop()
 
 
+def without_the_time(result):
+    """The page names its run by the time at which that started."""
+    files = contents(result.output_dir, SAME)
+    return files | {"report.html": re.sub(rb"Run of [-0-9]+ [:0-9]+ UTC", b"", files["report.html"])}
+
+
 def compare(spark, root, **options):
-    expected = contents(tieout.reconcile(root, output_dir="duck", **options).output_dir, SAME)
+    expected = without_the_time(tieout.reconcile(root, output_dir="duck", **options))
     result = tieout.reconcile(root, spark=spark, **options)
-    assert contents(result.output_dir, SAME) == expected
+    assert without_the_time(result) == expected
     return result
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class Close:
     sales: SalesLedger
     debts: Debts | None  # None where there are no invoices.
     signature: Signature | None = None
+    run_at: datetime | None = None
 
     @property
     def engine(self) -> Engine:

@@ -88,7 +88,7 @@ def close(
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
         sources = read_all_sources(engine, space, days)
         with publishing(space.output_dir, JOB) as run:
-            built = build_close(sources, run.stage)
+            built = replace(build_close(sources, run.stage), run_at=run.started_at)
             reasons = reasons_not_to_sign(built) if sign else []
             if sign and not reasons:
                 built = signed(built, sign, run.started_at)

@@ -11,6 +11,8 @@ from tieout.money import figure
 Cell = str | int | Decimal | bool | date | None
 """A cell's type decides its format: text stays text, an int is a count, and a Decimal is money."""
 
+Tone = Literal["good", "bad", "doubtful", "plain"]
+
 PAGE_ROWS = 1000
 """The most rows that a page holds of one table. Give it those that matter most first."""
 
@@ -24,9 +26,9 @@ CURRENCY_COLUMN = "Currency"
 class Status(str):
     """A word that a page marks, so that it is read at a glance. Anywhere else it is plain text."""
 
-    tone: str
+    tone: Tone
 
-    def __new__(cls, word: str, tone: Literal["good", "bad", "doubtful", "plain"]) -> "Status":
+    def __new__(cls, word: str, tone: Tone) -> "Status":
         status = super().__new__(cls, word)
         status.tone = tone
         return status
@@ -105,6 +107,7 @@ class Page:
     period: str = ""
     run_at: datetime | None = None  # As in the run's manifest. These three are on every printed sheet.
     currency: str = ""  # That of amounts whose table names none.
+    standing: str = ""  # Such as who signed it. It too is on every printed sheet.
 
 
 @dataclass(frozen=True)

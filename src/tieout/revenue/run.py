@@ -1,10 +1,11 @@
 """The reconciliation from end to end, and the same run without its outputs."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,7 +38,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-OUTPUTS = [write_metrics, write_regions, write_audit, write_exceptions, write_notes, write_report]
+Output = Callable[[Ledger, Path], None]
+OUTPUTS: list[Output] = [
+    write_metrics,
+    write_regions,
+    write_audit,
+    write_exceptions,
+    write_notes,
+]
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,8 @@ def reconcile(
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
         _log_warnings(ledger)
-        outputs = [*OUTPUTS, write_report_workbook] if xlsx else OUTPUTS
+        outputs: list[Output] = [*OUTPUTS, partial(write_report, run_at=run.started_at)]
+        outputs += [write_report_workbook] if xlsx else []
         for done, write in enumerate(outputs):
             progress.report("Writing reports", done, len(outputs))
             write(ledger, run.stage)

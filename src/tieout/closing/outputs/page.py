@@ -1,47 +1,62 @@
 """close.html and close.xlsx: what Finance opens."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
+from datetime import UTC, date
+from decimal import Decimal
 from pathlib import Path
 
-from tieout.cash.payouts import STATUS_WORDS
-from tieout.closing import exceptions
 from tieout.closing.build import Close
-from tieout.closing.files import CUSTOMERS, EXCEPTIONS, JOURNAL, PAGE, PAYOUTS, WORKBOOK
+from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
+from tieout.closing.outputs import cash_tables, review_tables
 from tieout.closing.outputs.journals import journal_rows
-from tieout.closing.outputs.lists import payout_rows
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
-from tieout.closing.result import figures_of
+from tieout.closing.signing import reasons_not_to_sign
+from tieout.engines.sql import literal
 from tieout.ledger.cash_kinds import FEE
-from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.reports.html import write_page
-from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Section, Table, Waterfall, counted
+from tieout.reports.model import Headline, Notice, Page, Section, Table
 from tieout.reports.workbook import write_workbook
-from tieout.revenue.outputs.report import customers_table, query_table
+from tieout.revenue.outputs.customers import PageCustomers, all_customers
+from tieout.revenue.outputs.months import months_table
+from tieout.revenue.outputs.queries import query_table
+from tieout.revenue.outputs.rows_behind import fetch_rows_behind
 
 
 def write_close_page(close: Close, folder: Path) -> None:
-    customers, all_exceptions = close.engine.one_row(
-        "select (select count(*) from customer_totals), (select count(*) from close_exceptions)"
-    )
-    largest = customers_table(close.ledger, f"net_revenue desc, canonical_customer_id limit {PAGE_ROWS}")
+    customers = PageCustomers(close.ledger)
+    review_tables.choose_exceptions(close)
+    fetch_rows_behind(close.ledger, customers.keys_to_open(), "chosen_exceptions")
     sections: list[Section] = [
-        _checklist(close),
-        _bridge(close),
-        replace(_exceptions(close, f"limit {PAGE_ROWS}"), total_rows=all_exceptions, full_list=EXCEPTIONS),
-        _accounts(close),
-        replace(_payouts(close), full_list=PAYOUTS),
+        Notice("Before it can be signed", [] if close.signature else reasons_not_to_sign(close), "alert"),
+        cash_tables.checklist(close),
+        cash_tables.bridge(close),
+        *review_tables.page_exceptions(close),
+        *review_tables.decisions(close),
+        *review_tables.prior_periods(close, for_page=True),
         _months(close),
-        replace(largest, total_rows=customers, full_list=CUSTOMERS),
+        cash_tables.accounts(close),
+        cash_tables.payouts(close, cash_tables.payout_details(close)),
+        customers.table(CUSTOMERS),
         *debtor_tables(close),
-        replace(_journal(close), full_list=JOURNAL),
+        replace(_journal(close), full_list=JOURNAL, is_bridge=True, on_phone=["Account", "Debit", "Credit"]),
         Notice("About the journal", close.journal.notes),
         _files(close),
-        Notice("About the sources", close.sources.notes),
+        Notice("About the sources", close.notes),
     ]
-    title = f"{close.company}: close" if close.company else "Close"
-    subtitle = f"A draft for {close.period}, in {close.currency.code}. {_standing_of_proofs(close)}"
-    write_page(folder / PAGE, Page(title, subtitle, _headlines(close), sections))
+    page = Page(
+        title="Signed close" if close.signature else "Draft close",
+        subtitle=f"For {close.period}, in {close.currency.code}. {_standing(close)}.",
+        headlines=_headlines(close),
+        sections=sections,
+        company=close.company,
+        period=str(close.period),
+        run_at=close.run_at,
+        currency=close.currency.code,
+        standing=_standing(close),
+    )
+    write_page(folder / PAGE, page)
 
 
 def write_close_workbook(close: Close, folder: Path) -> None:
@@ -49,14 +64,16 @@ def write_close_workbook(close: Close, folder: Path) -> None:
 
 
 def _sheets(close: Close) -> Iterator[Table]:
-    yield _checklist(close)
+    yield cash_tables.checklist(close)
     heading = f"{close.company} {close.currency.code}, {close.period}".strip()
     yield Table("Bridge", ["Step", heading], [(step.label, step.amount) for step in close.bridge])
-    yield _exceptions(close)
-    yield _accounts(close)
-    yield _payouts(close)
-    yield _months(close)
-    yield customers_table(close.ledger, "canonical_customer_id")
+    yield review_tables.all_exceptions(close)
+    yield from review_tables.decisions(close)
+    yield from review_tables.prior_periods(close, for_page=False)
+    yield cash_tables.accounts(close)
+    yield cash_tables.payouts(close)
+    yield replace(_months(close), title="Months")
+    yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
     yield _journal(close)
     columns = {
@@ -67,82 +84,51 @@ def _sheets(close: Close) -> Iterator[Table]:
     rows = "saved_movements where is_in_period order by day, account, file, line, kind"
     yield query_table(close.ledger, "Movements", columns, rows)
     yield _files(close)
-    yield Table("Notes", ["Note"], [[note] for note in (*close.journal.notes, *close.sources.notes)])
+    yield Table("Notes", ["Note"], [[note] for note in (f"{_standing(close)}.", *close.journal.notes, *close.notes)])
 
 
-def _standing_of_proofs(close: Close) -> str:
-    outcomes: list[str] = [proof.outcome for proof in close.proofs]
-    if not outcomes:
-        return "No file shows any money in this period, so nothing is proved."
-    ties, differs, unproved = map(outcomes.count, ("ties", "differs", "unproved"))
-    return f"Of {counted(len(outcomes), 'proof')}: {ties} tied, {differs} differing, {unproved} unproved."
+def _standing(close: Close) -> str:
+    if not close.signature:
+        return "Not signed"
+    return f"Signed by {close.signature.signed_by} on {close.signature.signed_at.astimezone(UTC):%Y-%m-%d at %H:%M} UTC"
 
 
 def _headlines(close: Close) -> list[Headline]:
-    open_exceptions = close.open_exceptions
+    still_open, decided = close.engine.count_rows("close_exceptions", ["status = 'open'", "status = 'decided'"])
+    headlines = [
+        Headline("Cash collected", close.ledger.net_revenue, "net revenue, with tax in it and before fees", "lead")
+    ]
+    if close.prior.previous:
+        headlines.append(Headline("Prior periods", close.prior.net_revenue, "more or less than was signed"))
+    detail = f"and {decided:,} decided" if decided else "for a person to look at"
     return [
-        Headline("Cash collected", close.ledger.net_revenue, "net revenue, with tax in it and before fees", "lead"),
+        *headlines,
         Headline("Fees", close.fees, "charged by the processors"),
         Headline("In transit", close.value_of_payouts("in_transit"), "paid out, and not yet at the bank"),
         *debtor_headlines(close),
-        Headline(
-            "Open exceptions", open_exceptions, "for a person to look at", "alert" if open_exceptions else "plain"
-        ),
+        _proofs(close),
+        Headline("Open exceptions", still_open, detail, "alert" if still_open else "plain"),
     ]
 
 
-def _checklist(close: Close) -> Table:
-    return Table("Checklist", ["Proof", "Of", "Outcome", "What it shows", "Next"], map(astuple, close.proofs))
-
-
-def _bridge(close: Close) -> Waterfall:
-    first, *steps, last = close.bridge
-    return Waterfall(
-        "From sales to the bank",
-        (first.label, first.amount),
-        [(step.label, step.amount) for step in steps],
-        (last.label, last.amount),
-        subtotals={step.label for step in steps if step.is_subtotal},
-    )
-
-
-def _exceptions(close: Close, limit: str = "") -> Table:
-    columns = {
-        "Amount": "amount", "Currency": "currency", "What": "what", "What to do": "action", "Customer": "customer",
-        "At": "location", "Key": "key",
-    }  # fmt: skip
-    return query_table(close.ledger, "Exceptions", columns, f"close_exceptions order by {exceptions.ORDER} {limit}")
-
-
-def _accounts(close: Close) -> Table:
-    columns = ["Account", "Currency", "Opening", "Money in", "Money out", "Closing", "Balance proof"]
-    note = "Each is in its own currency, on its own days. A balance that no file states is blank."
-    return Table("Accounts", columns, [astuple(figures_of(account)) for account in close.accounts], note)
-
-
-def _payouts(close: Close) -> Table:
-    columns = ["Payout", "Account", "Day", "Amount", "Currency", "Status", "Contents", "At the bank", "Bank line"]
-    rows = list(payout_rows(close))
-    for row, payout in zip(rows, close.payouts, strict=True):
-        row[columns.index("Status")] = STATUS_WORDS[payout.status]
-    return Table("Payouts", columns, rows)
+def _proofs(close: Close) -> Headline:
+    if not close.proofs:
+        return Headline("Proofs that tie", "None", "no file proves anything for this period", "alert")
+    outcomes = Counter(proof.outcome for proof in close.proofs)
+    value = f"{outcomes['ties']:,} of {len(close.proofs):,}"
+    detail = f"{outcomes['differs']:,} differing, {outcomes['unproved']:,} unproved"
+    return Headline("Proofs that tie", value, detail, "plain" if outcomes["ties"] == len(close.proofs) else "alert")
 
 
 def _months(close: Close) -> Table:
-    def total_of(*kinds: str) -> str:
-        names = ", ".join(f"'{kind}'" for kind in kinds)
-        return f"coalesce(sum(value) filter (kind in ({names}) and not is_left_out), 0)"
-
-    columns = {
-        "Month": "strftime(day, '%Y-%m')",
-        "Gross": total_of(PAYMENT.name),
-        "Refunds": f"-{total_of(REFUND.name)}",
-        "Chargebacks": f"-{total_of(CHARGEBACK.name)}",
-        "Net": total_of(PAYMENT.name, REFUND.name, CHARGEBACK.name),
-        "Fees": f"-{total_of(FEE.name)}",
-    }
-    rows = "movement_totals where is_in_period group by 1 order by 1"
-    return replace(query_table(close.ledger, "Months", columns, rows), bar=4)
+    query = f"""
+        select cast(date_trunc('month', day) as date), if(bool_or(lacks_rate), null, -sum(value))
+        from movement_totals
+        where kind = {literal(FEE.name)} and day <= {literal(close.period.last_or_max)}
+        group by all
+    """
+    fees: dict[date, Decimal | None] = dict(close.engine.rows(query))
+    return months_table(close.ledger, fees)
 
 
 def _journal(close: Close) -> Table:

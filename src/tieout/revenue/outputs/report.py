@@ -2,16 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from tieout.ledger.build import Ledger
+from tieout.ledger.flags import FLAGS
 from tieout.ledger.kinds import OUTSIDE_PERIOD, PAYMENT
 from tieout.ledger.steps import ledger_order
 from tieout.reports.html import write_page
-from tieout.reports.model import PAGE_ROWS, Cell, Headline, Notice, Page, Section, Table, Waterfall, counted
+from tieout.reports.model import Cell, Headline, Notice, Page, Section, Table, Waterfall, counted
 from tieout.reports.workbook import write_workbook
 from tieout.revenue.files import EXCEPTIONS, LEDGER, METRICS, REGIONS, REPORT, WORKBOOK
+from tieout.revenue.matters.find import LARGEST_FIRST, Matters
+from tieout.revenue.matters.words import name_of, tell
 from tieout.revenue.outputs.contract import EXCEPTION_ORDER
+from tieout.revenue.outputs.customers import PageCustomers, all_customers
+from tieout.revenue.outputs.months import months_section
+from tieout.revenue.outputs.page_exceptions import Entry, exception_row, exceptions_by_kind, exceptions_table
+from tieout.revenue.outputs.queries import first_and_ends, query_table
+from tieout.revenue.outputs.rows_behind import disposition_in_words, fetch_rows_behind, rows_by
 from tieout.revenue.outputs.views import (
     basis,
     bridge_by_currency,
@@ -21,48 +30,79 @@ from tieout.revenue.outputs.views import (
     row_count,
 )
 
-_CUSTOMER_COLUMNS = {
-    "Customer": "canonical_customer_id", "Name": "name", "Region": "region", "Orders": "order_count",
-    "Gross": "gross_revenue", "Refunds": "refund_amount", "Chargebacks": "chargeback_amount", "Net": "net_revenue",
-    "Segment": "segment",
-}  # fmt: skip
 
-
-def write_report(ledger: Ledger, folder: Path) -> None:
-    engine = ledger.engine
-    customers, orders = engine.one_row("select count(*), coalesce(sum(order_count), 0) from customer_totals")
-    (exceptions,) = engine.one_row("select count(*) from exceptions")
-    headlines = [Headline("Net revenue", ledger.net_revenue, counted(customers, "customer"), "lead")]
-    for kind, value in ledger.totals.items():
-        rows = row_count(ledger.bridges[kind].counted)
-        detail = f"{counted(rows, kind.noun)} on {counted(orders, 'order')}" if kind.sign > 0 else f"{rows:,} deducted"
-        headlines.append(Headline(kind.total_title, value, detail))
-    headlines.append(Headline("Exceptions", exceptions, "for a person to look at", "alert" if exceptions else "plain"))
+def write_report(ledger: Ledger, folder: Path, run_at: datetime) -> None:
+    customers, matters = PageCustomers(ledger), Matters(ledger)
+    (matter_count,) = ledger.engine.one_row("select count(*) from matters")
+    matters.choose(first_and_ends("matters", f"{LARGEST_FIRST}, matter", ["amount", "value"], matter_count))
+    fetch_rows_behind(ledger, customers.keys_to_open(), "chosen_orders")
 
     gross, net = (PAYMENT.total_title, ledger.totals[PAYMENT]), ("Net revenue", ledger.net_revenue)
     deductions = [(kind.total_title, -value) for kind, value in ledger.totals.items() if kind.sign < 0]
-    largest = customers_table(ledger, f"abs(net_revenue) desc, canonical_customer_id limit {PAGE_ROWS}")
-    gravest = _exceptions(ledger, f"abs(value) desc nulls last, {EXCEPTION_ORDER} limit {PAGE_ROWS}")
-    halves: list[Section] = [*map(bridge_in_value, ledger.bridges.values()), Notice("Basis", basis(ledger))]
+    halves: list[Section] = [bridge_in_value(bridge, disposition_in_words) for bridge in ledger.bridges.values()]
+    halves.append(Notice("Basis", basis(ledger)))
     sections: list[Section | tuple[Section, Section]] = [
         Waterfall("From gross to net", gross, deductions, net),
+        months_section(ledger),
         _breakdowns(ledger),
-        Notice("Flags", ledger.warnings, "alert"),
+        Notice("Flags", _warnings_beside_exceptions(ledger), "alert"),
         Notice("About the imported data", ledger.caveats),
-        replace(largest, total_rows=customers, full_list=METRICS),
-        replace(gravest, total_rows=exceptions, full_list=EXCEPTIONS),
+        *exceptions_by_kind(ledger, "matters", matter_count),
+        _page_exceptions(ledger, matters, matter_count),
+        customers.table(METRICS),
         *zip(halves[::2], halves[1::2], strict=False),
         *halves[len(halves) // 2 * 2 :],
-        replace(bridge_by_currency(ledger), full_list=LEDGER),
+        replace(bridge_by_currency(ledger, disposition_in_words), full_list=LEDGER),
     ]
-    read = sum(row_count(bridge.as_read.values()) for bridge in ledger.bridges.values())
+    code, read = ledger.currency.code, sum(row_count(bridge.as_read.values()) for bridge in ledger.bridges.values())
     subtitle = (
-        f"In {ledger.currency.code}, {ledger.period}. These totals agree with the {counted(read, 'money row')} read. "
-        "Left out as duplicates, orphans or anomalies: "
+        f"In {code}, {ledger.period}. These totals agree with the {counted(read, 'money row')} read, and are not "
+        "proved against a bank. Left out as duplicates, orphans or anomalies: "
         f"{left_out_words(ledger.values_left_out, ledger.rows_left_out_without_rate)}."
     )
-    title = f"{ledger.company}: revenue reconciliation" if ledger.company else "Revenue reconciliation"
-    write_page(folder / REPORT, Page(title, subtitle, headlines, sections))
+    headlines = _headlines(ledger, customers, matter_count)
+    page = Page(
+        "Revenue reconciliation", subtitle, headlines, sections, ledger.company, str(ledger.period), run_at, code
+    )
+    write_page(folder / REPORT, page)
+
+
+def _headlines(ledger: Ledger, customers: PageCustomers, matter_count: int) -> list[Headline]:
+    headlines = [Headline("Net revenue", ledger.net_revenue, counted(customers.count, "customer"), "lead")]
+    for kind, value in ledger.totals.items():
+        rows, orders = row_count(ledger.bridges[kind].counted), counted(customers.order_count, "order")
+        detail = f"{counted(rows, kind.noun)} on {orders}" if kind.sign > 0 else f"{rows:,} deducted"
+        headlines.append(Headline(kind.total_title, value, detail))
+    (exceptions,) = ledger.engine.one_row("select count(*) from exceptions")
+    detail = f"from {counted(exceptions, 'exception')}" if exceptions else "no exceptions"
+    return [*headlines, Headline("Matters to look at", matter_count, detail, "alert" if matter_count else "plain")]
+
+
+def _warnings_beside_exceptions(ledger: Ledger) -> list[str]:
+    """The others only count the exceptions, which the page lists."""
+    endings = tuple(f"See {name} in {EXCEPTIONS}." for name in FLAGS)
+    return [warning for warning in ledger.warnings if not warning.endswith(endings)]
+
+
+def _page_exceptions(ledger: Ledger, matters: Matters, count: int) -> Table:
+    by_order, rows = rows_by(ledger, "wanted_order_id"), []
+    for matter in matters.read("rows_behind"):
+        first = matter.flagged[0]
+        entry = Entry(
+            name_of(matter.kind),
+            matter.customer,
+            matter.customer_name,
+            first.order_id,
+            matter.amount,
+            matter.currency,
+            matter.value,
+            *tell(matter),
+            matter.location,
+            explain=first.order_id or (None if first.exception == "doubtful_rate" else first.id),
+        )
+        rows.append(exception_row(ledger, entry, by_order))
+    note = f"One entry for each matter, largest first. {EXCEPTIONS} has a row for each thing found in it."
+    return exceptions_table(ledger, rows, count, note if count else "", EXCEPTIONS)
 
 
 def write_report_workbook(ledger: Ledger, folder: Path) -> None:
@@ -76,9 +116,9 @@ def _sheets(ledger: Ledger) -> Iterator[Table]:
         [ledger.company or "Total", f"{code}, {ledger.period}"],
         [*headline_totals(ledger), *_left_out(ledger)],
     )
-    yield customers_table(ledger, "canonical_customer_id")
+    yield all_customers(ledger)
     yield from _breakdowns(ledger)
-    yield _exceptions(ledger, EXCEPTION_ORDER)
+    yield _exceptions(ledger)
     yield bridge_by_currency(ledger)
     columns = {
         "Table": "kind", "File": "file", "Line": "line", "Id": "id", "Order": "order_id",
@@ -98,14 +138,10 @@ def _left_out(ledger: Ledger) -> Iterator[tuple[str, Cell]]:
         yield "Further rows left out, which have no rate", ledger.rows_left_out_without_rate
 
 
-def customers_table(ledger: Ledger, order: str) -> Table:
-    return query_table(ledger, "Customers", _CUSTOMER_COLUMNS, f"customer_totals order by {order}")
-
-
-def _exceptions(ledger: Ledger, order: str) -> Table:
+def _exceptions(ledger: Ledger) -> Table:
     columns = {"Id": "id", "Place": "file || ':' || line", "Amount": "amount", "Currency": "currency"}
     columns |= {ledger.currency.code: "value", "Reason": "reason"}
-    return query_table(ledger, "Exceptions", columns, f"exceptions order by {order}")
+    return query_table(ledger, "Exceptions", columns, f"exceptions order by {EXCEPTION_ORDER}")
 
 
 def _breakdowns(ledger: Ledger) -> tuple[Table, Table]:
@@ -121,8 +157,3 @@ def _breakdowns(ledger: Ledger) -> tuple[Table, Table]:
         ledger, "Segments", columns, "customer_totals group by segment order by min(net_revenue) desc"
     )
     return replace(regions, bar=3, full_list=REGIONS), replace(segments, bar=3)
-
-
-def query_table(ledger: Ledger, title: str, columns: dict[str, str], rows: str) -> Table:
-    """`columns` gives SQL for the cells under each heading, and `rows` is the SQL after `from`."""
-    return Table(title, list(columns), ledger.engine.rows(f"select {', '.join(columns.values())} from {rows}"))

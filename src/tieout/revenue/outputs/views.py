@@ -1,6 +1,6 @@
 """Tables and words that the notes, the page and the workbook all show."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 
 from tieout.ledger.bridge import Bridge, Subtotal
@@ -46,14 +46,16 @@ def basis(ledger: Ledger) -> list[str]:
     return lines + ledger.notes
 
 
-def bridge_in_value(bridge: Bridge) -> Table:
-    """Each line adds to the one above, down to the reported total."""
+def bridge_in_value(bridge: Bridge, named: Callable[[str], str] = str) -> Table:
+    """Each line adds to the one above, down to the reported total. `named` gives the words for a disposition."""
     as_read, code = bridge.as_read.values(), bridge.currency.code
     rows: list[list[Cell]] = [["As read", row_count(as_read), bridge.value_as_read]]
     for name in bridge.kind.reasons:
         if name in bridge.in_ledger and name != COUNTED:
             subtotals = bridge.in_ledger[name].values()
-            rows.append([f"Less {name}", -row_count(subtotals), -total(subtotal.value for subtotal in subtotals)])
+            rows.append(
+                [f"Less {named(name)}", -row_count(subtotals), -total(subtotal.value for subtotal in subtotals)]
+            )
     rows.append(["Rounding of each row", None, bridge.rounding])
     unrated = sum(subtotal.rows - subtotal.rated_rows for subtotal in as_read)
     return Table(
@@ -62,24 +64,27 @@ def bridge_in_value(bridge: Bridge) -> Table:
         rows,
         note=f"Rows with no rate, which are not counted and have no {code} amount: {unrated:,}." if unrated else "",
         footer=["Counted, as reported", row_count(bridge.counted), bridge.reported],
+        is_bridge=True,
     )
 
 
-def bridge_by_currency(ledger: Ledger) -> Table:
+def bridge_by_currency(ledger: Ledger, named: Callable[[str], str] = str) -> Table:
     rows: list[list[Cell]] = []
     for kind, bridge in ledger.bridges.items():
         for currency, as_read in sorted(bridge.as_read.items()):
             lines = [("as read", as_read, ledger.currency.rounded(as_read.exact_value))]
             for name in kind.reasons:
                 if subtotal := bridge.in_ledger.get(name, {}).get(currency):
-                    lines.append((name, subtotal, subtotal.value))
+                    lines.append((named(name), subtotal, subtotal.value))
             for name, subtotal, value in lines:
                 rows.append(
                     [kind.name, currency, name, subtotal.rows, subtotal.amount, value if subtotal.rated_rows else None]
                 )
     columns = ["Table", "Currency", "Disposition", "Rows", "Amount", ledger.currency.code]
     note = "In each currency, the dispositions add up to the rows and the amount as read."
-    return Table("Tie-out by currency", columns, rows, note)
+    return Table(
+        "Tie-out by currency", columns, rows, note, is_bridge=True, on_phone=["Currency", "Disposition", "Amount"]
+    )
 
 
 def row_count(subtotals: Iterable[Subtotal]) -> int:
