@@ -164,3 +164,9 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark.errors", None)
     with pytest.raises(tieout.InputError, match=r"\[spark\]"):
         tieout.reconcile(workspace(), engine="spark")
+
+
+def test_a_company_whose_currency_is_a_word_of_sql(spark):
+    tables = {"payments": ["P1,O1,10.01,EUR,captured", "P2,O1,5,TRY,captured"], "refunds": ["R1,O1,1,USD"]}
+    root = workspace(toml='company.currency = "TRY"', fx_rates=["EUR,1.10", "TRY,0.03"], **tables)
+    assert str(compare(spark, root).net_revenue) == "338.70"
