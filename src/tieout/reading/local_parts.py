@@ -171,6 +171,14 @@ class ParquetPart(Part):
         rows = self._engine.rows(f"select {texts} from {parquet(self._path)} limit {HEAD_ROWS}")
         return [[cell or "" for cell in row] for row in rows]
 
+    def rows(self) -> Iterator[Line]:
+        """The header and all rows as text, for a table that is small enough to be read in Python."""
+        yield 0, self.own_header.names
+        texts = ", ".join(map(self._text, range(len(self._columns))))
+        rows = list(self._engine.rows(f"select {texts} from {parquet(self._path)} order by file_row_number"))
+        for line, row in enumerate(rows, 1):
+            yield line, [(cell or "").strip(PADDING) for cell in row]
+
     def _text(self, position: int) -> str:
         return parquet_text(
             f"#{position + 1}", is_fractional=position in self._numbers, is_utc=position in self._in_utc
