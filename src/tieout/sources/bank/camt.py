@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
 
 from tieout.errors import InputError, Problem, shown
 from tieout.money import total
 from tieout.reading.part import Reading
 from tieout.settings import setting_advice, source_section
+from tieout.sources.bank.account_names import is_same_number
 from tieout.sources.bank.elements import Element, read_xml
 from tieout.sources.bank.printed import (
     NOT_BOOKED,
@@ -21,6 +21,7 @@ from tieout.sources.bank.printed import (
     Printed,
     currency_code,
     exact_amount,
+    is_reference,
     joined,
     malformed,
     real_day,
@@ -31,7 +32,6 @@ TITLE = "camt.053"
 
 _OTHER_MESSAGES = {"BkToCstmrAcctRpt": "a report (camt.052)", "BkToCstmrDbtCdtNtfctn": "a notification (camt.054)"}
 _SIGNS = {"CRDT": 1, "DBIT": -1}
-_NO_REFERENCE = {"NOTPROVIDED", "NOT PROVIDED", "NONREF"}
 
 
 def is_camt(start: str) -> bool:
@@ -40,9 +40,9 @@ def is_camt(start: str) -> bool:
     )
 
 
-def read_camt(path: Path, reading: Reading) -> BankFile:
+def read_camt(text: str, reading: Reading, _currency: str) -> BankFile:
     reader = _Reader(reading)
-    read_xml(path, reading.file, reader.take)
+    read_xml(text, reading.file, reader.take)
     if not reader.found.statements:
         raise malformed(reading.file, 1, "there is no statement (<Stmt>) with a balance or a line in it")
     return reader.found
@@ -172,17 +172,18 @@ def _described(entry: Entry, details: list[Element], own_account: str) -> Entry:
         party=joined(*(name for name, _ in parties)),
         party_account=parties[0][1] if len(set(parties)) == 1 else "",
         text=joined(*texts, entry.text),
-        reference=joined(*(each for each in references if each.upper() not in _NO_REFERENCE)),
+        reference=joined(*filter(is_reference, references)),
         is_reversal=is_reversal,
     )
 
 
 def _other_party(detail: Element, amount: Decimal, own_account: str, *, is_reversal: bool) -> tuple[str, str]:
-    """Its name and account. In a payment that came back, banks differ on whether the two keep their first roles."""
-    roles = ("Dbtr", "Cdtr") if amount > 0 else ("Cdtr", "Dbtr")
-    for role in roles if is_reversal else roles[:1]:
+    """Its name and account. Banks differ on which role it has, above all in a payment that came back."""
+    usual, other = ("Dbtr", "Cdtr") if amount > 0 else ("Cdtr", "Dbtr")
+    for role in usual, other:
         name = detail.text_of(f"RltdPties/{role}/Nm", f"RltdPties/{role}/Pty/Nm")
         account = _account(detail, f"RltdPties/{role}Acct")
-        if (name or account) and not (is_reversal and account and account == own_account):
+        is_other_party = not is_same_number(account, own_account) if account else role == usual or is_reversal
+        if (name or account) and is_other_party:
             return name, account
     return "", ""

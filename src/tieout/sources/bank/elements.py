@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from xml.parsers import expat
 
 from tieout.errors import InputError, Problem
@@ -53,8 +52,8 @@ def too_deep(file: str, line: int) -> InputError:
     return malformed(file, line, f"elements are nested more than {MAX_DEPTH} deep")
 
 
-def read_xml(path: Path, file: str, take: Callable[[Element, Element], bool]) -> None:
-    """Offer each element of a UTF-8 file, with its parent, as it ends. One that is taken is not kept in memory."""
+def read_xml(text: str, file: str, take: Callable[[Element, Element], bool]) -> None:
+    """Offer each element, with its parent, as it ends. One that is taken is not kept in memory."""
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     open_elements, pieces = [Element("", 1)], list[str]()
@@ -77,8 +76,7 @@ def read_xml(path: Path, file: str, take: Callable[[Element, Element], bool]) ->
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = pieces.append, refuse_doctype
-    with path.open(encoding="utf-8-sig") as source:
-        text = source.read().rstrip("\0\x1a")
+    text = text.rstrip("\0\x1a")
     # Blank lines before the declaration are not XML. They are moved behind it, so that lines keep their numbers.
     body = text.lstrip()
     head, mark, rest = body.partition(">")

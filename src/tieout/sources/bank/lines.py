@@ -84,8 +84,11 @@ def _continues(run: Run, statement: Printed) -> bool:
     last, opening = run[-1], statement.opening
     if not (last.file == statement.file and last.closing and opening and last.closing.amount == opening.amount):
         return False
-    # One that starts earlier is a second download, joined to the first.
-    return opening.day >= (last.opening or last.closing).day
+    # A second download that was joined to the first starts earlier, or is the same again.
+    is_repeat = [(each.day, each.amount) for each in statement.entries] == [
+        (each.day, each.amount) for each in last.entries
+    ]
+    return opening.day >= (last.closing if is_repeat else last.opening or last.closing).day
 
 
 def _stretches(run: Run) -> Iterator[tuple[date, _Stretch]]:

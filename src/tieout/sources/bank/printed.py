@@ -88,6 +88,7 @@ class BankFile:
     statements: list[Printed] = field(default_factory=list)
     left: list[LeftRow] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
 
 
 def malformed(file: str, line: int, found: str) -> InputError:
@@ -116,6 +117,19 @@ def currency_code(text: str, file: str, line: int) -> str:
     if text.upper() not in _CURRENCIES:
         raise malformed(file, line, f"{shown(text)} is not a currency")
     return text.upper()
+
+
+def is_reference(text: str) -> bool:
+    """Formats that need one have words for none."""
+    return text.upper().replace(" ", "").strip("0") not in (
+        "",
+        "NOTPROVIDED",
+        "NONREF",
+        "EREF",
+        "MARF",
+        "PREF",
+        "KREF+",
+    )
 
 
 def joined(*texts: str) -> str:

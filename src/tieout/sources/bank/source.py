@@ -1,69 +1,118 @@
 """Which files are a bank's, and which reader each goes to."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
+from tieout.errors import InputError, Problem, shown
+from tieout.reading.currencies import CURRENCIES
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
-from tieout.sources.bank import camt
+from tieout.settings import source_section
+from tieout.sources.bank import camt, ofx, swift, tables
 from tieout.sources.bank.account_names import tidy_name
 from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.printed import BankFile
+from tieout.sources.bank.table_columns import open_table
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
 
 _START = 2**16  # So many characters show a file's format.
 _CERTAIN = 100
+_OF_A_TABLE = 3  # A date, a text and an amount. A list of invoices has these and more, and so wins.
 
 
 class _Format(NamedTuple):
     recognises: Callable[[str], bool]
-    read: Callable[[Path, Reading], BankFile]
+    read: Callable[[str, Reading, str], BankFile]  # Given the text, and the currency of a file that names none.
 
 
 _FORMATS = {
     camt.TITLE: _Format(camt.is_camt, camt.read_camt),
+    ofx.TITLE: _Format(ofx.is_ofx, ofx.read_ofx),
+    swift.TITLE: _Format(swift.is_mt940, swift.read_mt940),
 }
 
 
 class Bank(Source):
     name = "bank"
-    layouts = (*_FORMATS,)
+    layouts = (*_FORMATS, tables.TITLE)
     holds_revenue = False
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
-        settings = intake.settings_of(file)
         for title in self.layouts:
-            if plain_name(title) == plain_name(settings.layout or ""):
+            if plain_name(title) == plain_name(intake.settings_of(file).layout or ""):
                 return Claim(file, title, _CERTAIN)
-        if file.path and file.path.suffix.lower() not in (".xlsx", ".parquet"):
-            path, _ = intake.files.as_utf8(file, "import", settings)
-            with path.open(encoding="utf-8-sig") as text:
-                start = text.read(_START)
+        if _is_text(file):
+            start, _ = _text_of(file, intake, _START)
             for title, each in _FORMATS.items():
                 if each.recognises(start):
                     return Claim(file, title, _CERTAIN)
-        return None
+        columns = open_table(file, intake, is_text=_is_text(file)).columns
+        if len(columns.lacks) > 1 or columns.is_of_another_table:
+            return None
+        return Claim(file, tables.TITLE, _OF_A_TABLE - len(columns.lacks), columns.lacks, is_general=True)
 
     def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
-        files = []
+        found: dict[TableFile, BankFile] = {}
+        opened: dict[TableFile, tables.BankTable] = {}
         for claim in claims:
             with intake.problems.collecting():
-                files.append(_read(claim, intake))
+                file, currency = claim.file, _usual_currency(claim.file, intake)
+                if claim.layout == tables.TITLE:
+                    opened[file] = tables.BankTable(open_table(file, intake, is_text=_is_text(file)), currency)
+                else:
+                    text, encoding = _text_of(file, intake)
+                    found[file] = _FORMATS[claim.layout].read(
+                        text, Reading(file.name, "text", claim.layout, encoding), currency
+                    )
+        _share_date_orders(list(opened.values()))
+        for file, table in opened.items():
+            with intake.problems.collecting():
+                found[file] = table.read()
+        files = [_with_accounts(found[claim.file], claim.file, intake) for claim in claims if claim.file in found]
         if not intake.problems.count:
             hand_over(files, intake)
-        return [file.reading for file in files]
+        return [each.reading for each in files]
 
 
-def _read(claim: Claim, intake: Intake) -> BankFile:
-    settings = intake.settings_of(claim.file)
-    path, encoding = intake.files.as_utf8(claim.file, "import", settings)
-    found = _FORMATS[claim.layout].read(path, Reading(claim.file.name, "text", claim.layout, encoding))
+def _is_text(file: TableFile) -> bool:
+    return bool(file.path and file.path.suffix.lower() not in (".xlsx", ".parquet"))
+
+
+def _text_of(file: TableFile, intake: Intake, size: int = -1) -> tuple[str, str]:
+    """Also gives the encoding that it had."""
+    path, encoding = intake.files.as_utf8(file, source_section(file.name), intake.settings_of(file))
+    with path.open(encoding="utf-8-sig") as text:
+        return text.read(size), encoding
+
+
+def _usual_currency(file: TableFile, intake: Intake) -> str:
+    code = intake.settings_of(file).defaults.get("currency", intake.currency.code).upper()
+    if code not in CURRENCIES:
+        raise InputError(
+            Problem(file.name, f"its default {shown(code)} is not a currency", "Write a code such as EUR.")
+        )
+    return code
+
+
+def _share_date_orders(opened: Sequence[tables.BankTable]) -> None:
+    """A file whose days all fall before the 13th is read as the others of its bank are."""
+    settled: dict[str, set[str]] = defaultdict(set)
+    for table in opened:
+        if len(table.date_orders) == 1:
+            settled[table.form].update(table.date_orders)
+    for table in opened:
+        table.narrow_date_orders(sorted(settled[table.form]))
+
+
+def _with_accounts(found: BankFile, file: TableFile, intake: Intake) -> BankFile:
+    given = intake.settings_of(file).account
     for statement in found.statements:
-        statement.is_named_by_settings = bool(settings.account) and not tidy_name(statement.account)
-        statement.account = tidy_name(statement.account) or settings.account or ""
+        own = tidy_name(statement.account)
+        statement.account, statement.is_named_by_settings = own or given or "", bool(given and not own)
     intake.warn(*found.warnings)
+    intake.caveat(*found.caveats)
     return found
 
 

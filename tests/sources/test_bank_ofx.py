@@ -1,0 +1,86 @@
+"""OFX is read in both its forms, and a damaged file is refused with its line."""
+
+from datetime import date
+
+import pytest
+from bank_support import read, refusal
+
+
+def line(amount, more="<NAME>Acme", day="20241002"):
+    return f"<STMTTRN><TRNTYPE>DEBIT<DTPOSTED>{day}<TRNAMT>{amount}<FITID>1{more}</STMTTRN>"
+
+
+def ofx(*lines, as_of="20241031"):
+    return "\n".join(
+        [
+            "OFXHEADER:100\nENCODING:USASCII\n",
+            "<OFX><BANKMSGSRSV1><STMTRS><CURDEF>USD<BANKACCTFROM><BANKID>1<ACCTID>12345678</BANKACCTFROM>",
+            "<BANKTRANLIST><DTSTART>20241001<DTEND>20241031",
+            *lines,
+            f"</BANKTRANLIST><LEDGERBAL><BALAMT>15.00<DTASOF>{as_of}</LEDGERBAL><AVAILBAL><BALAMT>99</AVAILBAL>",
+            "</STMTRS></BANKMSGSRSV1></OFX>",
+        ]
+    )
+
+
+GOOD = ofx(line("-5.00"))
+
+
+def test_repeated_ids_decimal_commas_empty_tags_and_utf8_under_an_ascii_header():
+    found = read(
+        ofx(
+            line("  -5,50", "<NAME><MEMO>Café R&D &amp; 1 < 2", day="20241002233000.000[-5:EST]"),
+            line("-5,50", "<NAME>Other<CHECKNUM>0"),
+            line("+1,234.50", "<PAYEE><NAME>Acme</PAYEE><REFNUM>INV-7<BANKACCTTO><ACCTID>9</BANKACCTTO>"),
+        )
+    )
+    assert [(row.day, *row[3:9]) for row in found.rows] == [
+        ("2024-10-02", "-5.50", "USD", None, None, "Café R&D & 1 < 2", None),
+        ("2024-10-02", "-5.50", "USD", "Other", None, None, None),
+        ("2024-10-02", "1234.50", "USD", "Acme", "9", None, "INV-7"),
+    ]
+    assert found.balances == [(None, "15.00")]
+    assert (found.statements[0].account, found.statements[0].covers[1]) == ("12345678", date(2024, 10, 31))
+
+
+def test_a_card_in_xml_on_one_line():
+    entry = (
+        "<STMTTRN><DTPOSTED>20241002</DTPOSTED><TRNAMT>-1</TRNAMT><NAME/><MEMO><![CDATA[<b> &amp; ]]></MEMO></STMTTRN>"
+    )
+    found = read(
+        '<?xml version="1.0"?><?OFX OFXHEADER="200"?><OFX><CCSTMTRS><CURDEF></CURDEF><CCACCTFROM><ACCTID>XX1234'
+        f"</ACCTID></CCACCTFROM><BANKTRANLIST>{entry}<!-- {entry} -->{entry}</BANKTRANLIST><BANKTRANLISTP><STMTTRNP>"
+        "<TRNAMT>-2</TRNAMT></STMTTRNP></BANKTRANLISTP></CCSTMTRS></OFX>"
+    )
+    assert [(row.account, row.amount, row.currency, row.text) for row in found.rows] == [
+        ("XX1234", "-1.00", "EUR", "<b> &amp;")
+    ] * 2
+    assert found.left == {"lines that the bank has not booked": 1}
+
+
+def test_debits_without_a_sign_go_out_with_a_warning():
+    found = read(ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT")))
+    assert found.each("amount") == ["-5.00", "7.00"]
+    assert "gives no amount a sign" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (GOOD[: GOOD.index("</BANKTRANLIST>")], "1.txt:6: the file is cut short"),
+        (GOOD[:-3], "1.txt:8: the file is cut short"),
+        (GOOD[:20], "1.txt:2: the file ends, and has no statement"),
+        (GOOD.replace("</STMTTRN>", ""), "1.txt:7: </BANKTRANLIST> stands where <STMTTRN> of line 6 is open"),
+        (GOOD.replace("<STMTTRN>", "").replace("</STMTTRN>", ""), "1.txt:6: <TRNAMT> stands outside a line"),
+        (GOOD.replace("<FITID>", "<TRNAMT>"), "1.txt:6: <STMTTRN> has <TRNAMT> twice"),
+        (GOOD.replace("-5.00", ""), "1.txt:6: '' is not an amount"),
+        (GOOD.replace("20241002", "20241302"), "1.txt:6: '20241302' is not a date"),
+        (GOOD.replace("<OFX>", "<!DOCTYPE OFX><OFX>"), "1.txt:4: XML with a DOCTYPE is not read"),
+        (GOOD.replace("Acme", "<A>" * 100_000), "1.txt:6: elements are nested more than 64 deep"),
+        (GOOD.replace("Acme", "<CURRENCY><CURRATE>1.1<CURSYM>EUR</CURRENCY>"), "1.txt:6: this line is in 'EUR'"),
+        (GOOD.replace("STMTRS", "INVSTMTRS"), "1.txt:4: this is a statement of investments"),
+    ],
+    ids=lambda value: value[-40:],
+)
+def test_a_damaged_file_is_refused_with_its_line(text, message):
+    assert refusal(text).startswith(message)

@@ -1,0 +1,232 @@
+"""Banks' own tables are read with no settings. The rows are made up, under headers that banks use."""
+
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import pytest
+import xlsxwriter
+from bank_support import IBAN, read, refusal
+from support import CASES
+
+# Each has 1,200.50 in from Acme on 2 October, and then 45.00 out on 15 October.
+WITH_BALANCES = {
+    "paid out and in, newest first": """Date,Type,Description,Paid out,Paid in,Balance
+15 Oct 2024,DD,Rent,45.00,,"1,255.50"
+02 Oct 2024,BGC,Acme,,"1,200.50","1,300.50"
+""",
+    "a summary above, and a row for the opening": """Description,,Summary Amt.
+Beginning balance as of 10/01/2024,,"100.00"
+Total credits,,"1,200.50"
+Ending balance as of 10/31/2024,,"1,255.50"
+
+Date,Description,Amount,Running Bal.
+10/01/2024,Beginning balance as of 10/01/2024,,"100.00"
+10/02/2024,Acme,"1,200.50","1,300.50"
+10/15/2024,Rent,-45.00,"1,255.50"
+""",
+    "a separator after each row": """Details,Posting Date,Description,Amount,Type,Balance,Check or Slip #
+DEBIT,10/15/2024,Rent,-45.00,ACH_DEBIT,1255.50,,
+CREDIT,10/02/2024,Acme,1200.50,ACH_CREDIT,1300.50,,
+""",
+    "DR and CR": """Date,Particulars,Amount,Balance
+01-Oct-24,Balance b/f,,100.00 CR
+02-Oct-24,Acme,"1,200.50 CR",
+15-Oct-24,Rent,45.00DR,"1,255.50 Cr"
+Total,,"1,155.50",
+""",
+    "text that runs on, above and below the amount": """Date,Details,Withdrawals,Deposits,Balance
+,Balance brought forward,,,100.00
+02/10/2024,Transfer from,,,
+,Acme,,1200.50,1300.50
+15/10/2024,Rent,45.00,-,1255.50
+,for October,,,
+,Balance carried forward,,,1255.50
+,Total,45.00,1200.50,
+
+Your deposits are protected.
+""",
+    "signs that the balance turns round": """Date,Description,Amount,Balance
+2024-10-02,Acme,-1200.50,1300.50
+2024-10-15,Rent,45.00,1255.50
+""",
+    "signs that only the balance gives": """Date,Description,Amount,Balance
+2024-10-01,Opening balance,,100
+2024-10-02,Acme,1200.50,1300.50
+2024-10-15,Rent,45.00,1255.50
+""",
+    "fees beside the amount": """Type,Started Date,Completed Date,Description,Amount,Fee,Currency,State,Balance
+TOPUP,2024-10-01 09:00:00,2024-10-02 09:00:00,Acme,1200.50,0.00,EUR,COMPLETED,1300.50
+TRANSFER,2024-10-15 09:00:00,2024-10-15 09:00:00,Rent,-44.00,1.00,EUR,COMPLETED,1255.50
+CARD_PAYMENT,2024-10-16 09:00:00,,Cafe,-3.00,0.00,EUR,PENDING,
+""",
+    "German, with titles": f"""Umsatzanzeige;Datei erstellt am: 09.11.2024 15:23
+IBAN;{IBAN}
+Saldo;66.331,90;EUR
+
+Buchung;Valuta;Auftraggeber/Empfänger;Buchungstext;Verwendungszweck;Saldo;Währung;Betrag;Währung
+15.10.2024;16.10.2024;Haus KG;Lastschrift;Miete;1.255,50;EUR;-45,00;EUR
+02.10.2024;01.10.2024;Acme;Gutschrift;RE 7;1.300,50;EUR;1.200,50;EUR
+""",
+    "German, with balances above and below": """"Neuer Kontostand";"1.255,50 EUR";
+
+"Buchungstag";"Wertstellung (Valuta)";"Vorgang";"Buchungstext";"Umsatz in EUR";
+"offen";"--";"Karte";"Cafe";"-3,00";
+"15.10.2024";"15.10.2024";"Lastschrift";"Miete";"-45,00";
+"02.10.2024";"02.10.2024";"Übertrag";"Acme";"1.200,50";
+
+"Alter Kontostand";"100,00 EUR";
+""",
+    "German, Soll and Haben": """Letzter Kontostand;;;;100,00;EUR
+Buchungstag;Wert;Begünstigter / Auftraggeber;Verwendungszweck;Soll;Haben;Währung
+02.10.2024;02.10.2024;Acme;RE 7;;1.200,50;EUR
+15.10.2024;15.10.2024;Haus KG;Miete;-45,00;;EUR
+Kontostand;31.10.2024;;;1.255,50;EUR
+""",
+    "Dutch, Af and Bij": f"""
+Datum;Naam / Omschrijving;Rekening;Tegenrekening;Af Bij;Bedrag (EUR);Mededelingen;Saldo na mutatie
+20241015;Huis BV;{IBAN};NL1;Af;45,00;Huur;1255,50
+20241002;Acme;{IBAN};NL2;Bij;1200,50;Factuur 7;1300,50
+""",
+    "Spanish": """Movimientos de la cuenta
+FECHA OPERACIÓN;FECHA VALOR;CONCEPTO;IMPORTE EUR;SALDO
+15/10/2024;16/10/2024;Alquiler;-45,00;1.255,50
+02/10/2024;03/10/2024;Acme;1.200,50;1.300,50
+""",
+}
+WITHOUT_BALANCES = {
+    "French": """Solde au 09/11/2024;9 999,00 €
+
+Date;Libellé;Débit euros;Crédit euros;
+15/10/2024;"PRLV SEPA
+Loyer";45,00;;
+02/10/2024;VIR Acme;;1 200,50;
+""",
+    "a payer and a payee": """
+Buchungsdatum;Status;Zahlungspflichtige*r;Zahlungsempfänger*in;Verwendungszweck;IBAN;Betrag (€)
+16.10.24;Vorgemerkt;Wir;Cafe;;DE3;-3
+15.10.24;Gebucht;Wir;Haus KG;Miete;DE1;-45
+02.10.24;Gebucht;Acme;Wir;RE 7;DE2;1.200,5
+""",
+    "a side under any name": "Date,Description,Amount,Type\n10/2/24,Acme,1200.50,credit\n10/15/24,Rent,45,debit\n",
+    "only credits marked": "Date,Description,Amount\n02/10/2024,Acme,1200.50 CR\n15/10/2024,Rent,45.00\n",
+    "commas in the last column": """Number,Date,Account,Amount,Subcategory,Memo
+,02/10/2024,20-00-00 12345678,1200.50,Counter Credit,Acme, Ltd
+,15/10/2024,20-00-00 12345678,-45.00,Payment,Rent
+""",
+}
+PLAIN = "Date,Description,Amount\n"
+
+
+@pytest.mark.parametrize("name", [*WITH_BALANCES, *WITHOUT_BALANCES])
+def test_each_layout_gives_the_same_lines(name):
+    found = read((WITH_BALANCES | WITHOUT_BALANCES)[name].encode("cp1252"))
+    assert found.each("id") == ["2024-10-02_EUR_1200.50", "2024-10-15_EUR_-45.00"]
+    assert "Acme" in f"{found.rows[0].party} {found.rows[0].text}"
+    assert found.balances == [("100.00", "1255.50") if name in WITH_BALANCES else (None, None)]
+    assert not found.warnings
+
+
+def test_text_that_runs_on_is_kept():
+    found = read(WITH_BALANCES["text that runs on, above and below the amount"])
+    assert found.each("text") == ["Transfer from Acme", "Rent for October"]
+
+
+def test_the_account_is_the_files_then_the_settings_then_bank():
+    assert read(WITH_BALANCES["German, with titles"], account="main").each("account") == [IBAN] * 2
+    assert read(WITHOUT_BALANCES["a payer and a payee"], account="main").each("account") == ["main"] * 2
+    found = read(WITHOUT_BALANCES["a payer and a payee"])
+    assert [(row.account, row.party, row.party_account) for row in found.rows] == [
+        ("bank", "Acme", "DE2"),
+        ("bank", "Haus KG", "DE1"),
+    ]
+
+
+def test_currencies_come_from_the_header_a_column_a_symbol_or_the_settings():
+    assert read("Date,Details,Withdrawals (SGD),Deposits (SGD)\n2024-10-02,A,,5\n").each("currency") == ["SGD"]
+    assert read(PLAIN + "2024-10-02,A,-£5\n").each("currency") == ["GBP"]
+    assert read(PLAIN + "2024-10-02,A,-$5\n", defaults={"currency": "cad"}).each("currency") == ["CAD"]
+    found = read(
+        "Account,Date,Memo,Amount,Currency,Balance\nA1,2024-10-02,A,5,usd,6\nA1,2024-10-02,A,5,EUR,5\n"
+        "A2,2024-10-03,A,-1,EUR,0\n"
+    )
+    assert found.balances == [("1.00", "6.00"), ("0.00", "5.00"), ("1.00", "0.00")]
+
+
+def test_a_date_given_once_a_day_and_a_balance_on_some_rows():
+    found = read(
+        "Date,Description,Debit,Credit,Balance\n2024-10-02,A,1,,\n,Total Energies,2,,7\n"
+        "2024-10-03,Balance,,4,\n,D,,1,12\n"
+    )
+    assert [(row.day[-2:], row.amount) for row in found.rows] == [
+        ("02", "-1.00"), ("02", "-2.00"), ("03", "4.00"), ("03", "1.00"),
+    ]  # fmt: skip
+    assert found.balances == [("10.00", "12.00")]
+
+
+def test_a_cards_balance_is_what_is_owed():
+    found = read("Date,Description,Debit,Credit,Balance\n2024-10-02,A,5,,15\n2024-10-03,B,,12,3\n2024-10-04,C,1,,4\n")
+    assert (found.each("amount"), found.balances) == (["-5.00", "12.00", "-1.00"], [("-10.00", "-4.00")])
+
+
+def test_an_altered_row_is_read_as_it_stands():
+    found = read("Date,Memo,Amount,Balance\n2024-10-02,A,5,5\n2024-10-03,B,2,3\n2024-10-04,C,-1,2\n2024-10-05,C,1,3\n")
+    assert found.each("amount") == ["5.00", "2.00", "-1.00", "1.00"]
+
+
+def test_days_before_the_13th_are_read_as_in_the_banks_other_files_or_its_titles():
+    early = PLAIN + "02/11/2024,A,-5\n"
+    assert read(PLAIN + "15/10/2024,A,-5\n", early).each("day") == ["2024-10-15", "2024-11-02"]
+    assert read("From 02/01/2024 to 02/29/2024\n" + early).each("day") == ["2024-02-11"]
+
+
+def test_a_workbook_a_parquet_file_and_columns_of_the_users_own():
+    with xlsxwriter.Workbook("a.xlsx", {"default_date_format": "dd/mm/yyyy"}) as book:
+        book.add_worksheet("Cover").write(0, 0, "Statement")
+        sheet = book.add_worksheet()
+        for number, row in enumerate(
+            [["Account number:", "12345678"], ["Date", "Text", "Amount"], [date(2024, 10, 2), "A", -1.234]]
+        ):
+            sheet.write_row(number, 1, row)
+    assert read(Path("a.xlsx")).rows[0][:2] == ("12345678", "2024-10-02_EUR_-1.234")
+    duckdb.execute("copy (select date '2024-10-02' as date, 'A' as memo, -1.234 as amount) to 'a.parquet'")
+    assert read(Path("a.parquet")).each("id") == ["2024-10-02_EUR_-1.234"]
+    columns = {"date": "Dato", "text": "Tekst", "amount": "Beløb"}
+    assert read("Dato;Tekst;Beløb\n02.10.2024;A;-1,5\n", columns=columns).each("id") == ["2024-10-02_EUR_-1.50"]
+
+
+def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
+    invoices = "Num,Name,Date,Amount,Memo\n7,Acme,2024-10-02,5,Fee\n"
+    found = read(*sorted((CASES / "agency/sources").iterdir()), invoices)
+    assert {each.file: each.table for each in found.readings} == {
+        "data.csv": "Bank table",
+        "SalesInvoices.csv": "Xero sales invoices",
+        "3.txt": "List of invoices",
+    }
+    assert len(found.rows) == 108
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PLAIN + "02/11/2024,A,-5\n", "1.txt:2: column Date: '02/11/2024' could be 2024-11-02 (dmy) or 2024-02-11"),
+        (PLAIN + "31/11/2024,A,-5\n", "1.txt:2: column Date: '31/11/2024' is not a date"),
+        (PLAIN + "2024-10-02,A,five\n", "1.txt:2: column Amount: 'five' is not an amount"),
+        (PLAIN + '2024-10-02,A,"1,000"\n', "1.txt:2: column Amount: '1,000' could be 1000 or 1"),
+        (PLAIN + "2024-10-02,A,1,000.50\n", "1.txt:2: 4 cells where 3 are expected"),
+        (PLAIN + "2024-10-02,A,-5\n2024-10-03,B", "1.txt:3: 2 cells where 3 are expected"),
+        (PLAIN + "2024-10-02,A,-5\n2024-1", "1.txt:3: column Date: '2024-1' is not a date"),
+        (PLAIN + "2024-10-02,A,-5\n,Overdraft limit,500\n", "1.txt:3: this row has an amount but no date"),
+        (PLAIN + "2024-10-02,A,-5\nTotal,,-7\n", "1.txt:3: column Amount: the Total row says '-7'"),
+        (PLAIN + "2024-10-02,A,-5\nDate,Amount,Memo\n", "1.txt:3: a second header"),
+        (PLAIN + "2024-10-02,A,$5\n", "1.txt:2: '$' could be one of several currencies"),
+        ("2024-10-01,A,5\n" + PLAIN, "1.txt:1: a row of data above the header"),
+        ("Date,Memo,Amount,D/C\n2024-10-02,A,5,X\n", "1.txt:2: column D/C: 'X' is neither a debit nor a credit"),
+        ("Date,Memo,Amount,Balance\n2024-10-02,A,5,20\n2024-10-03,B,2,18\n", "1.txt:2: column Amount: the amounts"),
+        ("Date,Memo,Amount (EUR),Amount (USD)\n", "1.txt:1: 'Amount (EUR)' or 'Amount (USD)' could be the amount"),
+        ("Date,Name,Gross,Amount\n2024-10-02,A,5,5\n", "1.txt: is not an export that tieout knows"),
+    ],
+    ids=lambda value: value[-40:],
+)  # fmt: skip
+def test_what_could_mean_two_things_is_refused_with_its_line(text, message):
+    assert refusal(text).startswith(message)
