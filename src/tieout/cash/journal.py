@@ -96,7 +96,11 @@ def build_journal(
     entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
     notes = list(_on_sales([each for each in totals if each.is_in_period], chart, takings_are_invoiced))
-    notes += [*_limits(posted, chart, currency), *_lacking_rates(totals), *(_what_clearing_holds(each, posted) for each in processors)]
+    notes += [
+        *_limits(posted, chart, currency),
+        *_lacking_rates(totals),
+        *(_what_clearing_holds(each, posted) for each in processors),
+    ]
     return Journal([entry for entry in entries if entry.postings], notes, chart)
 
 

@@ -107,8 +107,11 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
         select
             * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
             {"" if is_xero else "total as line_amount, tax as line_tax,"}
-            invoice_number as number, cast(invoice_date[:10] as date) as issued, cast(due_date[:10] as date) as due,
-            cast(type as varchar) as type, cast(status as varchar) as status, cast(currency as varchar) as currency,
+            -- A column of numbers that has a blank comes out of a data frame as 1001.0.
+            regexp_replace(invoice_number, '^([0-9]+)[.]0$', '\\1') as number,
+            cast(invoice_date[:10] as date) as issued, cast(due_date[:10] as date) as due,
+            rtrim(cast(type as varchar), '.') as type, rtrim(cast(status as varchar), '.') as status,
+            cast(currency as varchar) as currency,
             {literal(is_xero)} as is_xero, {literal(repeats_total)} as repeats_total,
             {number * LINES_PER_FILE} + line as row_order
         from {rows}
@@ -153,6 +156,11 @@ def _keep_sales(intake: Intake) -> None:
             f"{f'invoice {shown(number)}' if number else 'this invoice'} has no {lacking}",
             "Fill it in, or remove the row.",
         ),
+    )
+    intake.refuse(
+        "invoice_rows where not regexp_full_match(currency, '[A-Z]{3}')",
+        "currency",
+        lambda currency: (f"{shown(currency)} is not a currency", "Write its code of three letters, such as GBP."),
     )
 
 

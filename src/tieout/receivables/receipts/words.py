@@ -59,5 +59,5 @@ def words_of(text: str) -> list[Word]:
 
 
 def plain(text: str) -> str:
-    """Without regard to case or spacing."""
-    return " ".join(text.casefold().split())
+    """Without regard to case, spacing or how an accent is stored."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
