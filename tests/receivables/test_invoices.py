@@ -156,3 +156,14 @@ def test_records_hold_their_lines_and_what_the_package_says(read):
     assert (invoice.customer, invoice.due, invoice.settled) == ("Stanwood Engineering Ltd", date(2024, 7, 10), 0)
     assert (note.is_credit_note, note.reference, note.total, note.open_amount) == (True, "INV-1028", -720, -720)
     assert sum(not each.counts for each in by_number.values()) == 3
+
+
+def test_cells_as_programs_and_people_spoil_them(read):
+    header = "Num,Name,Date,Due date,Amount,Type,Status,Currency\n"
+    row = "1001.0,Acme,2024-06-01,2024-07-01,120,Invoice.,Voided.,"
+    assert read("number, status", f"{header}{row}GBP\n") == [("1001", "voided")]
+
+
+def test_a_currency_that_is_none_is_refused(read):
+    with pytest.raises(InputError, match=r"0\.csv:2: 'STERLING\.' is not a currency"):
+        read("number", XERO + xero("A").replace("GBP", "sterling."))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from beancount import loader
 from statements import write_camt
-from support import csv_rows, read_json, workspace
+from support import case, csv_rows, read_json, workspace
 
 import tieout
 
@@ -57,6 +57,22 @@ def rows(result, name, columns):
 def key_of(result, amount):
     (key,) = [row["key"] for row in csv_rows(result.output_dir / "exceptions.csv") if row["amount"] == amount]
     return key
+
+
+def test_none_of_an_agencys_receipts_goes_wrong():
+    books = case("agency")
+    result = tieout.close(books)
+    right = {(f"data.csv:{row['line']}", row["invoice"], row["amount"]) for row in csv_rows(books / "expected.csv")}
+    allocations = csv_rows(result.output_dir / "allocations.csv")
+    found = {(row["receipt_at"], row["invoice"], row["amount"]) for row in allocations if row["invoice"]}
+    assert found <= right
+    assert {at for at, *_ in right - found} == {f"data.csv:{line}" for line in (23, 49, 70, 100)}  # Each is a tie.
+    credits = [Decimal(row["Amount"]) for row in csv_rows(books / "sources/data.csv") if row["Amount"][0] != "-"]
+    assert sum(Decimal(row["amount"]) for row in allocations) == sum(credits)
+    assert result.revenue.gross + result.receivables["unallocated"] == sum(credits)
+    invoices = csv_rows(books / "sources/SalesInvoices.csv")
+    billed = {row["InvoiceNumber"]: Decimal(row["Total"]) for row in invoices if row["Status"] != "Voided"}
+    assert result.receivables["owed"] == sum(billed.values()) - result.revenue.gross
 
 
 def test_each_sale_counts_once_from_the_bank_or_from_a_processor():
