@@ -3,21 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
 from tieout.reports.model import CURRENCY_COLUMN, Cell, Status, Table, cell_text, is_number
 from tieout.reports.text import printable
 
 _CELL_CHARACTERS = 900
-_PROSE_CHARACTERS = 60
+_WORD_CHARACTERS, _PROSE_CHARACTERS = 12, 60
 _COLUMNS_ON_A_PHONE = 3
 
 
 @dataclass(frozen=True)
 class Column:
     heading: str
-    classes: str  # n: figures. d: dates. p: prose. w: only on a wide screen. They are short, as each cell has them.
+    classes: str  # n: figures. d: dates and short words. p: prose. w: only on a wide screen. Each cell has them.
     is_totalled: bool
     currency: str | None  # The one that its heading names.
 
@@ -35,7 +34,7 @@ def describe_columns(table: Table, rows: Sequence[Sequence[Cell]]) -> list[Colum
     for heading, its in zip(table.columns, cells, strict=True):
         classes = {
             "n": any(map(is_number, its)),
-            "d": _holds(its, date),
+            "d": not any(map(is_number, its)) and all(map(_is_one_short_word, its)),
             "p": any(isinstance(cell, str) and len(cell) > _PROSE_CHARACTERS for cell in its),
             "w": heading not in on_phone,
         }
@@ -54,6 +53,10 @@ def _name_and_amount(table: Table, cells: Sequence[Sequence[Cell]], money: Seque
         return [*chosen, table.columns[1]]
     amount = money[-1] if table.bar is None else table.columns[table.bar]
     return [*chosen, amount] if _currency_in(amount) else [*chosen, amount, CURRENCY_COLUMN]
+
+
+def _is_one_short_word(cell: Cell) -> bool:
+    return len(text := cell_text(cell)) <= _WORD_CHARACTERS and " " not in text
 
 
 def _holds(cells: Sequence[Cell], kind: type) -> bool:

@@ -5,7 +5,10 @@ const PHONE = matchMedia("screen and (max-width: 700px)");
 function enableDetails(view) {
   const hasWideColumns = view.headings.some((heading) => heading.classList.contains("w"));
   const byElement = new Map(view.rows.map((row) => [row.element, row]));
-  const mark = () => view.rows.forEach((row) => markOpening(row, Boolean(row.detail) || (hasWideColumns && PHONE.matches)));
+  const mark = () => {
+    for (const row of view.rows) markOpening(row, Boolean(row.detail) || (hasWideColumns && PHONE.matches));
+    view.body.parentElement.classList.toggle("with-openers", view.rows.some((row) => row.opener));
+  };
   mark();
   PHONE.addEventListener("change", mark);
   view.body.addEventListener("click", ({ target }) => {
