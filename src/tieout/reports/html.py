@@ -75,7 +75,7 @@ def _spans(waterfall: Waterfall) -> list[tuple[str, Decimal, str, Decimal, Decim
         if label in waterfall.subtotals:
             bars.append((label, change, "end", ZERO, change))
         else:
-            bars.append((label, change, "step", level, level + change))
+            bars.append((label, change, "step" if change < 0 else "rise", level, level + change))
             level += change
     bars.append((*waterfall.end, "end", ZERO, waterfall.end[1]))
     edges = [edge for bar in bars for edge in bar[3:]]

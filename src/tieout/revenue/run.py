@@ -93,8 +93,8 @@ def reconcile(
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
         _log_warnings(ledger)
-        outputs: list[Output] = [*OUTPUTS, partial(write_report, run_at=run.started_at)]
-        outputs += [write_report_workbook] if xlsx else []
+        write_page = partial(write_report, settings=space.settings, readings=readings, run_at=run.started_at)
+        outputs: list[Output] = [*OUTPUTS, write_page, write_report_workbook] if xlsx else [*OUTPUTS, write_page]
         for done, write in enumerate(outputs):
             progress.report("Writing reports", done, len(outputs))
             write(ledger, run.stage)

@@ -110,7 +110,7 @@ def _rows_of_payouts(close: Close, counts: dict[Key, int]) -> dict[Key, list[lis
     close.engine.load_rows("opened_payouts", {"account": "varchar", "paid_in": "varchar"}, opened)
     rows: dict[Key, list[list[Cell]]] = defaultdict(list)
     for account, payout_id, id_, kind, *cells in close.engine.rows(_ROWS_OF_PAYOUTS):
-        rows[account, payout_id].append([id_, CASH_KINDS[kind].title, *cells])
+        rows[account, payout_id].append([id_, _one_of(kind), *cells])
     return dict(rows)
 
 
@@ -121,6 +121,11 @@ def _contents(rows: list[list[Cell]]) -> Table:
     in_all = total(amount for amount in amounts if isinstance(amount, Decimal))
     footer = [] if others else ["In all", None, None, None, in_all, currency, None]
     return Table("What it holds", columns, rows, footer=footer, on_phone=["Amount"])
+
+
+def _one_of(kind: str) -> str:
+    """Such as "Payment" or "Failed payout"."""
+    return kind.removesuffix("s").replace("_", " ").capitalize()
 
 
 def _key(payout: Payout) -> Key:

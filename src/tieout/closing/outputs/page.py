@@ -19,7 +19,8 @@ from tieout.reports.html import write_page
 from tieout.reports.model import Headline, Notice, Page, Section, Table
 from tieout.reports.workbook import write_workbook
 from tieout.revenue.outputs.customers import PageCustomers, all_customers
-from tieout.revenue.outputs.months import months_table
+from tieout.revenue.outputs.dated_rows import own_dates
+from tieout.revenue.outputs.months import months_section
 from tieout.revenue.outputs.queries import query_table
 from tieout.revenue.outputs.rows_behind import fetch_rows_behind
 
@@ -72,7 +73,8 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield from review_tables.prior_periods(close, for_page=False)
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
-    yield replace(_months(close), title="Months")
+    if isinstance(months := _months(close), Table):
+        yield replace(months, title="Months")
     yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
     yield _journal(close)
@@ -120,7 +122,7 @@ def _proofs(close: Close) -> Headline:
     return Headline("Proofs that tie", value, detail, "plain" if outcomes["ties"] == len(close.proofs) else "alert")
 
 
-def _months(close: Close) -> Table:
+def _months(close: Close) -> Table | Notice:
     query = f"""
         select cast(date_trunc('month', day) as date), if(bool_or(lacks_rate), null, -sum(value))
         from movement_totals
@@ -128,7 +130,7 @@ def _months(close: Close) -> Table:
         group by all
     """
     fees: dict[date, Decimal | None] = dict(close.engine.rows(query))
-    return months_table(close.ledger, fees)
+    return months_section(close.ledger, own_dates(close.ledger), fees)
 
 
 def _journal(close: Close) -> Table:

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from tieout.engines.sql import literal, literals
 from tieout.ledger.build import Ledger
 from tieout.ledger.kinds import COUNTED
+from tieout.ledger.period import Span
 from tieout.money import ZERO, figure, total
-from tieout.reports.model import Cell, Detail, Notice, OpeningRow, Section, Table
+from tieout.reports.model import Cell, Detail, Notice, OpeningRow, Table
+from tieout.revenue.outputs.dated_rows import DatedRows, NoDates
 
 TITLE = "Revenue by month"
 
@@ -20,14 +22,10 @@ _MOVERS = 10
 _MONTHS_WITH_MOVERS, _ROWS_FOR_MOVERS = 36, 1_000_000  # Past either, only later months name who moved them.
 _MONTH = "year(day) * 12 + month(day) - 1"
 _LARGEST_CHANGE = "abs(later - earlier) desc, canonical_customer_id"
-_NO_DATES = (
-    "This run read no dates, because neither a period nor dated rates needed them. To see months, run it with "
-    "--period, or with --from 2000-01-01 for all of them."
-)
 _MOVED = f"""
 with by_month as (
     select customer_key, {_MONTH} as month_number, sum(value) as net
-    from ledger
+    from {{rows}}
     where disposition = '{COUNTED}' and kind in {{kinds}} and day between {{first_day}} and {{last_day}}
     group by all
 ),
@@ -72,23 +70,20 @@ class _Mover(NamedTuple):
         return total([self.later, self.earlier.copy_negate()])
 
 
-def months_section(ledger: Ledger) -> Section:
-    if not ledger.spans:
-        has_rows = any(bridge.as_read for bridge in ledger.bridges.values())
-        return Notice(TITLE, [_NO_DATES] if has_rows else [])
-    return months_table(ledger)
-
-
-def months_table(ledger: Ledger, fees: Mapping[date, Decimal | None] | None = None) -> Table:
+def months_section(
+    ledger: Ledger, dated: DatedRows | NoDates, fees: Mapping[date, Decimal | None] | None = None
+) -> Table | Notice:
     """`fees`, by the first day of each month, makes a further column."""
-    months = _read_months(ledger)
-    shown = _months_to_show(ledger, months, [_number(day) for day in fees or ()])
+    if isinstance(dated, NoDates):
+        return Notice(TITLE, [f"No months are shown. {dated.reason}"])
+    months = _read_months(ledger, dated)
+    shown = _months_to_show(ledger, dated, months, [_number(day) for day in fees or ()])
     compared = [
         number
         for number in shown
         if number > min(months, default=number) and None not in (_net(months, number), _net(months, number - 1))
     ]
-    movers = _read_movers(ledger, months, compared)
+    movers = _read_movers(ledger, dated, months, compared)
     rows = []
     for number in shown:
         month = months.get(number, _Month())
@@ -110,16 +105,18 @@ def months_table(ledger: Ledger, fees: Mapping[date, Decimal | None] | None = No
         rows.append(OpeningRow(cells, detail))
     figures = ["Gross", "Refunds", "Chargebacks", "Net"]
     columns = ["Month", *figures, "Change", *([] if fees is None else ["Fees"]), "Moved most by"]
-    note = _note(ledger, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(compared))
+    note = _note(
+        ledger, dated.span, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(compared)
+    )
     return Table(TITLE, columns, rows, note, bar=4, totalled=[*figures, "Fees"], on_phone=["Net", "Change"])
 
 
-def _read_months(ledger: Ledger) -> dict[int, _Month]:
+def _read_months(ledger: Ledger, dated: DatedRows) -> dict[int, _Month]:
     """From the ledger's small totals, up to the period's end."""
     signs = {kind.name: kind.sign for kind in ledger.totals}
     query = f"""
         select {_MONTH}, kind, sum(shown_value), count(*) - count(shown_value), sum(row_count)
-        from ledger_totals
+        from {dated.totals}
         where disposition = '{COUNTED}' and kind in {literals(signs)} and day <= {literal(ledger.period.last_or_max)}
         group by 1, 2
     """
@@ -132,16 +129,18 @@ def _read_months(ledger: Ledger) -> dict[int, _Month]:
     return dict(months)
 
 
-def _months_to_show(ledger: Ledger, months: Mapping[int, _Month], others: Sequence[int]) -> list[int]:
+def _months_to_show(ledger: Ledger, dated: DatedRows, months: Mapping[int, _Month], others: Sequence[int]) -> list[int]:
     """Those with money, and the first empty one after each, in which revenue fell to nothing."""
     period, with_money = ledger.period, {*months, *others}
     last = _number(period.last) if period.last else max(with_money, default=0)
-    last = min(last, max([*(_number(span.last) for span in ledger.spans.values()), *others], default=0))
+    last = min(last, max([_number(dated.span.last), *others]))
     first = _number(period.first) - _MONTHS_BEFORE if period.first else 0
     return sorted(number for number in with_money | {number + 1 for number in months} if first <= number <= last)
 
 
-def _read_movers(ledger: Ledger, months: Mapping[int, _Month], compared: Sequence[int]) -> dict[int, list[_Mover]]:
+def _read_movers(
+    ledger: Ledger, dated: DatedRows, months: Mapping[int, _Month], compared: Sequence[int]
+) -> dict[int, list[_Mover]]:
     """In one pass over the ledger's latest months."""
     movers: dict[int, list[_Mover]] = {}
     row_count = 0
@@ -152,6 +151,7 @@ def _read_movers(ledger: Ledger, months: Mapping[int, _Month], compared: Sequenc
         movers[number] = []
     if movers:
         query = _MOVED.format(
+            rows=dated.rows,
             kinds=literals(kind.name for kind in ledger.totals),
             first_day=literal(_first_day(min(movers) - 1)),
             last_day=literal(ledger.period.last_or_max),
@@ -164,7 +164,8 @@ def _read_movers(ledger: Ledger, months: Mapping[int, _Month], compared: Sequenc
 
 def _who(movers: Sequence[_Mover]) -> str:
     return "; ".join(
-        f"{each.name or each.id} {'+' if each.change > 0 else ''}{figure(each.change)}" for each in movers[:2]
+        f"{each.name or each.id} ({'up' if each.change > 0 else 'down'} {figure(each.change.copy_abs())})"
+        for each in movers[:2]
     )
 
 
@@ -181,13 +182,10 @@ def _movers_table(number: int, movers: Sequence[_Mover], earlier: Decimal, later
     return Table("Who moved it", columns, [[*each, each.change] for each in lines], footer=[*whole, whole.change])
 
 
-def _note(ledger: Ledger, shown: Sequence[_Month], *, is_short: bool) -> str:
-    if not ledger.spans:
-        return ""
+def _note(ledger: Ledger, span: Span, shown: Sequence[_Month], *, is_short: bool) -> str:
     period = ledger.period
-    first, last = min(span.first for span in ledger.spans.values()), max(span.last for span in ledger.spans.values())
-    sentences = [f"The files have money from {first} to {last}, so a month at either end may be incomplete."]
-    if period.first and first < period.first:
+    sentences = [f"The files have money from {span.first} to {span.last}, so a month at either end may be incomplete."]
+    if period.first and span.first < period.first:
         sentences.append(f"Days before {period.first} are outside the period. They are as today's files give them.")
     if any(month.net is None for month in shown):
         sentences.append("A figure is blank where one of its rows has no exchange rate.")

@@ -1,6 +1,6 @@
 """report.html and reconciliation.xlsx: what Finance opens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from tieout.ledger.build import Ledger
 from tieout.ledger.flags import FLAGS
 from tieout.ledger.kinds import OUTSIDE_PERIOD, PAYMENT
 from tieout.ledger.steps import ledger_order
+from tieout.reading.part import Reading
 from tieout.reports.html import write_page
 from tieout.reports.model import Cell, Headline, Notice, Page, Section, Table, Waterfall, counted
 from tieout.reports.workbook import write_workbook
@@ -17,6 +18,7 @@ from tieout.revenue.matters.find import LARGEST_FIRST, Matters
 from tieout.revenue.matters.words import name_of, tell
 from tieout.revenue.outputs.contract import EXCEPTION_ORDER
 from tieout.revenue.outputs.customers import PageCustomers, all_customers
+from tieout.revenue.outputs.dated_rows import dated_rows
 from tieout.revenue.outputs.months import months_section
 from tieout.revenue.outputs.page_exceptions import Entry, exception_row, exceptions_by_kind, exceptions_table
 from tieout.revenue.outputs.queries import first_and_ends, query_table
@@ -29,9 +31,12 @@ from tieout.revenue.outputs.views import (
     left_out_words,
     row_count,
 )
+from tieout.settings import Settings
 
 
-def write_report(ledger: Ledger, folder: Path, run_at: datetime) -> None:
+def write_report(
+    ledger: Ledger, folder: Path, settings: Settings, readings: Sequence[Reading], run_at: datetime
+) -> None:
     customers, matters = PageCustomers(ledger), Matters(ledger)
     (matter_count,) = ledger.engine.one_row("select count(*) from matters")
     matters.choose(first_and_ends("matters", f"{LARGEST_FIRST}, matter", ["amount", "value"], matter_count))
@@ -43,7 +48,7 @@ def write_report(ledger: Ledger, folder: Path, run_at: datetime) -> None:
     halves.append(Notice("Basis", basis(ledger)))
     sections: list[Section | tuple[Section, Section]] = [
         Waterfall("From gross to net", gross, deductions, net),
-        months_section(ledger),
+        months_section(ledger, dated_rows(ledger, settings, readings)),
         _breakdowns(ledger),
         Notice("Flags", _warnings_beside_exceptions(ledger), "alert"),
         Notice("About the imported data", ledger.caveats),
