@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
 from typing import NamedTuple
 
 from tieout.cash.amounts import amount_in
@@ -96,11 +97,10 @@ def build_journal(
     entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
     notes = list(_on_sales([each for each in totals if each.is_in_period], chart, takings_are_invoiced))
-    notes += [
-        *_limits(posted, chart, currency),
-        *_lacking_rates(totals),
-        *(_what_clearing_holds(each, posted) for each in processors),
-    ]
+    notes += [*_limits(posted, chart, currency), *_lacking_rates(totals)]
+    for name, currencies in groupby(processors, key=lambda account: account.name):
+        holdings = " and ".join(_what_clearing_holds(account, posted) for account in currencies)
+        notes.append(f"Once this is posted, the clearing account of {name} should {holdings}.")
     return Journal([entry for entry in entries if entry.postings], notes, chart)
 
 
@@ -180,17 +180,16 @@ def _what_clearing_holds(account: Account, totals: Sequence[MovementTotal]) -> s
     """The journal goes by the company's days, and the balance by the processor's."""
     its = [each for each in totals if (each.account, each.currency) == (account.name, account.currency)]
     its = [each for each in its if each.moves_balance]
-    start = f"Once this is posted, the clearing account of {account.name} should"
     if account.closing is None:
         moved = total(each.amount for each in its if each.is_in_period)
-        return f"{start} have moved by {amount_in(moved, account.currency)}. No balance is stated for it."
+        return f"have moved by {amount_in(moved, account.currency)} (no balance is stated)"
     held = account.closing
     for each in its:
         if each.account_day and each.is_in_period and not each.is_in_accounts_period and each.day < each.account_day:
             held += each.amount
         elif each.account_day and not each.is_in_period and each.day > each.account_day:
             held -= each.amount
-    return f"{start} hold {amount_in(held, account.currency)}."
+    return f"hold {amount_in(held, account.currency)}"
 
 
 def _refuse_unknown_accounts(chart: Chart, known: set[str]) -> None:

@@ -141,6 +141,12 @@ def _rank(statement: Statement, reached: Decimal | None, ends: set[Decimal]) -> 
 def _first_day(statement: Statement) -> date:
     """Banks date an opening balance either on the statement's first day, or on the last day of the one before."""
     assert statement.opening
+    if (
+        statement.opening.day.day == 1
+        and statement.closing
+        and statement.closing.day >= statement.opening.day + 7 * DAY
+    ):
+        return statement.opening.day  # Nobody starts a month's statement on the 2nd.
     days = [statement.opening.day + DAY, *(line.day for line in statement.lines)]
     return max(statement.opening.day, min([*days, statement.closing.day] if statement.closing else days))
 
