@@ -1,0 +1,109 @@
+"""Time `tieout close` on a year of made-up Stripe rows with their bank statements, against `reconcile` on as many."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import duckdb
+from reconcile import TIEOUT, tables, timed
+
+# One row in twenty is a refund, and each day's rows are paid out on the next.
+ROWS = """
+create table sales as
+select
+    'txn_' || md5(n::text)[:24] as balance_transaction_id,
+    timestamp '2025-01-01' + to_seconds(n * (364 * 86400) // {rows}) as created_utc,
+    n - if(n % 20 = 19, 7, 0) as sale,
+    ((hash(sale) % 90000 + 200)::bigint * if(n = sale, 0.01, -0.01))::decimal(18, 2) as gross,
+    if(n = sale, round(gross * 0.015, 2) + 0.25, 0)::decimal(18, 2) as fee,
+    if(n = sale, 'charge', 'refund') as reporting_category,
+    'ch_' || md5('sale' || sale)[:24] as charge_id,
+    if(n = sale, charge_id, 're_' || md5(n::text)[:24]) as source_id,
+    'cus_' || md5((hash(sale, 1) % ({rows} // 20))::text)[:14] as customer_id,
+    customer_id || '@example.com' as customer_email,
+    'DE' as card_country,
+    'po_' || md5(created_utc::date::text)[:24] as automatic_payout_id
+from range({rows}) as numbers(n);
+
+create table payouts as
+select
+    'txn_' || md5(automatic_payout_id)[:24] as balance_transaction_id,
+    (min(created_utc)::date + 1)::timestamp as created_utc,
+    -sum(gross - fee) as gross,
+    0.00 as fee,
+    'payout' as reporting_category,
+    automatic_payout_id as source_id
+from sales
+group by automatic_payout_id
+"""
+EXPORT = """
+select * exclude (sale), created_utc + interval 1 day as available_on_utc, 'eur' as currency, gross - fee as net,
+    null as description
+from (from sales union all by name from payouts)
+order by created_utc desc
+"""
+
+
+def make_workspace(root: Path, rows: int) -> None:
+    (sources := root / "sources").mkdir(parents=True)
+    (root / "tieout.toml").write_text('timezone = "Europe/Berlin"\n[company]\ncurrency = "EUR"\n')
+    with duckdb.connect() as made_up:
+        made_up.execute(ROWS.format(rows=rows))
+        made_up.sql(EXPORT).write_csv(str(sources / "stripe.csv"))
+        payouts = made_up.sql("select created_utc::date, -gross from payouts order by 1").fetchall()
+    balance = 0
+    for month in range(1, 13):
+        lines = [(day, amount) for day, amount in payouts if day.month == month]
+        closing = balance + sum(amount for _, amount in lines)
+        (sources / f"bank-{month:02}.xml").write_text(statement(balance, closing, lines))
+        balance = closing
+
+
+def statement(opening, closing, lines) -> str:
+    def money(amount) -> str:
+        return f'<Amt Ccy="EUR">{abs(amount):.2f}</Amt><CdtDbtInd>{"DBIT" if amount < 0 else "CRDT"}</CdtDbtInd>'
+
+    balances = [
+        f"<Bal><Tp><CdOrPrtry><Cd>{kind}</Cd></CdOrPrtry></Tp>{money(amount)}<Dt><Dt>{day}</Dt></Dt></Bal>"
+        for kind, amount, day in (("OPBD", opening, lines[0][0]), ("CLBD", closing, lines[-1][0]))
+    ]
+    entries = [
+        f"<Ntry>{money(amount)}<Sts>BOOK</Sts><BookgDt><Dt>{day}</Dt></BookgDt><AddtlNtryInf>STRIPE</AddtlNtryInf></Ntry>"
+        for day, amount in lines
+    ]
+    start = '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt>'
+    account = "<Acct><Id><IBAN>DE02120300000000202051</IBAN></Id></Acct>"
+    return "\n".join([start, account, *balances, *entries, "</Stmt></BkToCstmrStmt></Document>"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", type=Path, help="keep the made-up files here, and use them again")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        out, folder = Path(scratch), options.folder or Path(scratch)
+        if not (root := folder / f"close-{options.rows}").exists():
+            make_workspace(root, options.rows)
+        close = [*TIEOUT, "close", root, "--period", "2025", "--out", out / "close"]
+        commands = {
+            "reconcile": [*TIEOUT, "reconcile", "--in", tables(folder, options.rows), "--out", out / "reconcile"],
+            "close": close,
+            "close within 1GiB": [*close, "--memory-limit", "1GiB"],
+        }
+        runs = [{case: timed(command) for case, command in commands.items()} for _ in range(options.rounds)]
+        proofs = json.loads((out / "close" / "close.json").read_bytes())["proofs"]
+    if [proof["outcome"] for proof in proofs].count("ties") != 3:  # The bank's balance, the payouts, their arrival.
+        sys.exit("The made-up files do not tie")
+    print("| Case | Median s | Range | Peak MiB |\n|---|--:|--:|--:|")
+    for case in commands:
+        times, peaks = zip(*(each[case] for each in runs), strict=True)
+        print(f"| {case} | {median(times):.2f} | {min(times):.2f} to {max(times):.2f} | {max(peaks):,} |")
+
+
+if __name__ == "__main__":
+    main()
