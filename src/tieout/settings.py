@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
@@ -227,11 +228,14 @@ def _checked(document: dict[str, Any], where: str) -> Settings:
     if unknown := list(_unknown_keys(document, Settings, where, "")):
         raise InputError(*unknown)
     try:
-        return msgspec.convert(document, Settings)
+        settings = msgspec.convert(document, Settings)
     except msgspec.ValidationError as error:
         found = re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", str(error))
         found = re.sub(r"`([a-z |]+)`", _in_plain_words, found)
         raise InputError(Problem(where, found, "Correct that setting.")) from None
+    if "currency" not in document.get("book", {}):  # Fees are in the company's currency, unless this says otherwise.
+        return replace(settings, book=replace(settings.book, currency=settings.company.currency))
+    return settings
 
 
 def _as_document(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -244,6 +248,8 @@ def settings_as_toml(settings: Settings) -> str:
     """A file that reads back as these settings."""
     defaults = msgspec.to_builtins(Settings())
     stated = {key: value for key, value in msgspec.to_builtins(settings).items() if value != defaults[key]}
+    if settings.book.currency != settings.company.currency:
+        stated["book"] = msgspec.to_builtins(settings.book)
     return "".join(f"{key} = {as_toml(value)}\n" for key, value in _as_document(stated).items())
 
 
