@@ -15,7 +15,7 @@ from support import CONTRACT, case, contents, csv_rows, workspace
 import tieout
 from tieout.cli import app
 from tieout.publish import publishing
-from tieout.receivables.verdicts import VERDICTS
+from tieout.receivables.bill_to_cash.findings import VERDICTS
 from tieout.revenue import run
 
 ROOT = Path(__file__).parent.parent

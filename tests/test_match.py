@@ -1,6 +1,7 @@
 """The book against the cash."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -54,12 +55,13 @@ def test_every_verdict():
         f"plc_{n}": verdict for n, verdict in enumerate(stories, 1)
     }
     lines = (result.output_dir / "bill_to_cash.csv").read_text().splitlines()
-    assert (
-        lines[0]
-        == "placement_id,client_id,stage,currency,fee,invoice_count,invoiced,collected,refunded,set_aside,verdict"
+    assert lines[0] == (
+        "placement_id,client_id,stage,currency,fee,invoice_count,invoiced,collected,refunded,set_aside,verdict,"
+        "findings,invoice_numbers,client_name,at_stake,owed,credited"
     )
-    assert "plc_12,old,placed,USD,100.00,1,100.00,100.00,0.00,100.00,settled" in lines
-    assert "plc_6,C1,placed,USD,100.00,0,0.00,0.00,0.00,100.00,not_invoiced" in lines
+    assert "plc_12,old,placed,USD,100.00,1,100.00,100.00,0.00,100.00,settled,,O12-0,Alder,0.00,0.00,0.00" in lines
+    never_invoiced = "not_invoiced,not_invoiced; may_be_invoiced,,Alder,100.00,0.00,0.00"  # By the order "other".
+    assert f"plc_6,C1,placed,USD,100.00,0,0.00,0.00,0.00,100.00,{never_invoiced}" in lines
     stakes = {each.verdict: str(each.at_stake) for each in result.verdicts}
     assert (stakes["not_on_book"], stakes["short_paid"], stakes["invoice_differs"]) == ("70.00", "0.01", "100.00")
     assert result.unlinked_order_count == 1
@@ -83,7 +85,7 @@ def test_every_verdict():
 def test_currencies_and_tax(toml, invoice, cash, expected):
     payments = [f"P{n},plc_1,{each},captured" for n, each in enumerate(cash)]
     _, (row,) = matched([{}], [f"plc_1,C1,paid,{invoice},"], payments=payments, toml=f"[book]\n{toml}")
-    assert ",".join(list(row.values())[3:]) == expected
+    assert ",".join(list(row.values())[3:11]) == expected
 
 
 def test_a_lost_chargeback_is_not_collected_and_a_refund_is_shown_apart():
@@ -122,3 +124,48 @@ def test_an_invoice_with_no_rate_and_a_file_that_is_no_extract_are_refused(cli):
     Path("book.json").write_text('{"accounts": []}')
     done = cli("match", "books", "--book", "book.json")
     assert (done.returncode, "is not a book extract" in done.stderr) == (2, True)
+    book({}, {"placement_id": "plc_1"})
+    with pytest.raises(tieout.InputError, match="'plc_1' appears 2 times"):
+        tieout.match("books", book="book.json")
+    with pytest.raises(tieout.InputError, match="no such folder, and there are no downloads"):
+        tieout.match("elsewhere", book="book.json")
+
+
+def test_orders_for_two_placements_credit_notes_names_and_part_payments():
+    orders = [
+        'O1,C1,paid,300,USD,"plc_1, plc_2"',
+        "O2,C1,paid,120,USD,plc_3",
+        "CN2,C1,open,-20,USD,plc_3",
+        "O3,contact-9,open,100,USD,plc_4",
+        "O4,ALDER,open,90,USD,plc_5",
+    ]
+    payments = [
+        "P1,O1,300,USD,captured",
+        "P2,O2,100,USD,captured",
+        "P3,O3,40,USD,captured",
+        "P4,O3 O4,150,USD,captured",
+    ]
+    changes = [{}, {"fee_amount": 200}, {}, {}, {}]
+    result, rows = matched(changes, orders, payments=payments, customers=["C1,,A,W", "contact-9,,Alder,W"])
+    assert [(row["invoice_count"], row["invoiced"], row["collected"], row["findings"]) for row in rows] == [
+        ("1", "100.00", "100.00", ""),
+        ("1", "200.00", "200.00", ""),
+        ("1", "100.00", "100.00", ""),
+        ("1", "100.00", "40.00", "short_paid"),
+        ("1", "90.00", "0.00", "invoice_differs; invoiced_unpaid"),
+    ]
+    (left,) = csv_rows(result.output_dir / "bill_to_cash_unlinked.csv")
+    assert (left["amount"], left["description"], left["at"]) == ("150.00", "P4 for O3 O4", "payments.csv:5")
+
+
+def test_it_cites_only_files_that_it_writes(cli):
+    root = workspace(
+        orders=ORDERS + "O1,C1,cancelled,,,plc_1", payments=["P1,O1,5,USD,captured", "P2,O2,5,USD,captured"]
+    )
+    done = cli("match", root, "--book", book({}), "--json", "--memory-limit", "500MB")
+    written = {path.name: path.read_text(encoding="utf-8") for path in (root / "out").glob("bill_to_cash*")}
+    assert "`tieout reconcile` lists them." in json.loads(done.stdout)["warnings"][0]
+    assert set(re.findall(r"(?:See|in) ([\w.]+\.(?:csv|html))", done.stderr + "".join(written.values()))) <= set(
+        written
+    )
+    assert "exceptions.csv" not in done.stderr + "".join(written.values())

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from tieout.proof.diff import DiffResult, diff
     from tieout.proof.explain import explain
     from tieout.proof.verify import VerifyResult, verify
-    from tieout.receivables.outputs import MatchResult
-    from tieout.receivables.run import match
+    from tieout.receivables.bill_to_cash.run import match
+    from tieout.receivables.bill_to_cash.summary import MatchResult
+    from tieout.receivables.drafts.run import BillResult, bill
     from tieout.reports.model import Explanation
     from tieout.reports.output_table import OutputTable
     from tieout.revenue.result import ReconcileResult
@@ -29,8 +30,9 @@ _HOMES = {
     "proof.diff": ("DiffResult", "diff"),
     "proof.explain": ("explain",),
     "proof.verify": ("VerifyResult", "verify"),
-    "receivables.outputs": ("MatchResult",),
-    "receivables.run": ("match",),
+    "receivables.bill_to_cash.summary": ("MatchResult",),
+    "receivables.bill_to_cash.run": ("match",),
+    "receivables.drafts.run": ("BillResult", "bill"),
     "book.run": ("ExtractResult", "extract"),
     "closing.checking": ("check",),
     "closing.signing": ("withdraw",),
@@ -45,6 +47,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "BillResult",
     "CheckResult",
     "CloseResult",
     "DiffResult",
@@ -60,6 +63,7 @@ __all__ = [
     "TieoutError",
     "VerifyResult",
     "__version__",
+    "bill",
     "check",
     "close",
     "diff",

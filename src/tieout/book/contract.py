@@ -1,8 +1,8 @@
 """`book_extract.json`, the file that Finance invoices from. Its keys are fixed; anything more goes in the review."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from tieout.encoding import decode_text
 from tieout.errors import InputError, Problem, shown
-from tieout.money import to_cents, total
+from tieout.money import EXACT, ZERO, to_cents
 
 JOB = "book"
 EXTRACT = "book_extract.json"
@@ -47,31 +47,29 @@ class Totals(Struct, frozen=True):
     fee_total_billable: Decimal
 
 
-class Book(Totals, frozen=True):
-    placements: list[Row]
+class _Book(Totals, frozen=True):
+    placements: list[msgspec.Raw]  # Far smaller than the rows that they hold.
 
 
 _ROW = msgspec.json.Decoder(Row)
 _CHARGES = msgspec.json.Decoder(list[Charge])
 
 
-def read_book(path: Path) -> Book:
-    """A whole extract, after checking that its totals are those of its rows."""
-    book = _decode(path)
-    rows = book.placements
+def checked_rows(path: Path) -> Iterator[Row]:
+    """An extract's rows, one at a time. After the last, it is refused unless its totals are those of its rows."""
+    stated, rows = _totals_and_rows(path)
+    count, billable, fees = 0, 0, ZERO
     for row in rows:
         if not is_amount(row.fee_amount):
-            raise _refusal(path, f"placement {shown(row.placement_id)} has the fee {shown(row.fee_amount)}")
-    for placement_id, times in Counter(row.placement_id for row in rows).most_common(1):
-        if times > 1:
-            raise _refusal(path, f"placement {shown(placement_id)} appears {times} times")
-    fees = [row.fee_amount for row in rows if row.billable]
-    found = Totals(len(rows), len(fees), len(rows) - len(fees), to_cents(total(filter(None, fees))))
-    for key, value in msgspec.structs.asdict(found).items():
-        stated = getattr(book, key)
-        if not is_amount(Decimal(stated)) or stated != value:
-            raise _refusal(path, f"{key} is {shown(stated)}, but its rows come to {value}")
-    return book
+            raise refusal(path, f"placement {shown(row.placement_id)} has the fee {shown(row.fee_amount)}")
+        count, billable = count + 1, billable + row.billable
+        if row.billable and row.fee_amount:
+            fees = EXACT.add(fees, row.fee_amount)
+        yield row
+    for key, value in msgspec.structs.asdict(Totals(count, billable, count - billable, to_cents(fees))).items():
+        figure = getattr(stated, key)
+        if not is_amount(Decimal(figure)) or figure != value:
+            raise refusal(path, f"{key} is {shown(figure)}, but its rows come to {value}")
 
 
 def is_amount(fee: Decimal | None) -> bool:
@@ -82,7 +80,7 @@ def stream_rows(path: Path, containing: bytes = b"") -> Iterator[Row]:
     """An extract's rows in id order. Ours has a row to a line, so it streams, and `containing` skips lines unparsed."""
     with path.open("rb") as file:
         if not _seek_rows(file):
-            yield from sorted(_decode(path).placements, key=lambda row: row.placement_id)
+            yield from sorted(_rows_of(_decode(path), path), key=lambda row: row.placement_id)
             return
         try:
             for line in file:
@@ -91,15 +89,15 @@ def stream_rows(path: Path, containing: bytes = b"") -> Iterator[Row]:
                 if containing in line:
                     yield _ROW.decode(line.rstrip(b",\n"))
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise _refusal(path, f"is not a book extract ({error})") from None
-    raise _refusal(path, "is cut short")
+            raise refusal(path, f"is not a book extract ({error})") from None
+    raise refusal(path, "is cut short")
 
 
 def stream_charges(path: Path) -> Iterator[list[Charge]]:
     """The fee and the flag of every row, many rows at a time, which is several times as fast as `stream_rows`."""
     with path.open("rb") as file:
         if not _seek_rows(file):
-            yield [Charge(row.fee_amount, row.billable) for row in _decode(path).placements]
+            yield [Charge(row.fee_amount, row.billable) for row in _rows_of(_decode(path), path)]
             return
         unread = path.stat().st_size - file.tell() - len(_ROWS_END)
         try:
@@ -108,10 +106,10 @@ def stream_charges(path: Path) -> Iterator[list[Charge]]:
                 unread = unread - len(block) if block else 0
                 yield _CHARGES.decode(b"[%b]" % (block.removesuffix(b",\n") if unread else block))
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise _refusal(path, f"is not a book extract ({error})") from None
+            raise refusal(path, f"is not a book extract ({error})") from None
         file.seek(-len(_ROWS_END), os.SEEK_END)
         if file.read() != _ROWS_END:
-            raise _refusal(path, "is cut short")
+            raise refusal(path, "is cut short")
 
 
 def read_totals(path: Path) -> Totals:
@@ -134,15 +132,34 @@ def _seek_rows(file: BinaryIO) -> bytes:
     return head
 
 
-def _decode(path: Path) -> Book:
+def _totals_and_rows(path: Path) -> tuple[Totals, Iterator[Row]]:
+    with _reading(path), path.open("rb") as file:
+        if _seek_rows(file):
+            return read_totals(path), stream_rows(path)
+    book = _decode(path)
+    return book, _rows_of(book, path)
+
+
+def _decode(path: Path) -> _Book:
+    with _reading(path):
+        return msgspec.json.decode(decode_text(path.read_bytes()), type=_Book)
+
+
+def _rows_of(book: _Book, path: Path) -> Iterator[Row]:
+    with _reading(path):
+        yield from map(_ROW.decode, book.placements)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        return msgspec.json.decode(decode_text(path.read_bytes()), type=Book)
+        yield
     except OSError as error:
         remedy = f"Name the {EXTRACT} that tieout extract wrote."
         raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", remedy)) from None
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise _refusal(path, f"is not a book extract ({error})") from None
+        raise refusal(path, f"is not a book extract ({error})") from None
 
 
-def _refusal(path: Path, found: str) -> InputError:
+def refusal(path: Path, found: str) -> InputError:
     return InputError(Problem(str(path), found, f"Use a {EXTRACT} just as tieout extract wrote it."))

@@ -1,5 +1,6 @@
 """The published book, opened only if it is as the run left it."""
 
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -39,3 +40,21 @@ def open_published(folder: Path) -> PublishedReview:
         return msgspec.json.decode((folder / REVIEW).read_bytes(), type=PublishedReview)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InputError(Problem(str(folder / REVIEW), f"cannot be read ({error})", _REMEDY)) from None
+
+
+def refuse_unless_fresh(path: Path, max_age: timedelta) -> None:
+    """An extract must be as its run wrote it, by the manifest beside it, and must have been read lately."""
+    manifest_file = manifest_path(path.parent, JOB)
+    if not path.is_file():
+        raise InputError(Problem(str(path), "no such file", f"Name the {EXTRACT} that tieout extract wrote."))
+    if not manifest_file.exists():
+        found = f"has no {manifest_file.name} beside it, so nothing says that it is fresh and not edited"
+        raise InputError(Problem(str(path), found, "Name the extract in the folder where tieout extract wrote it."))
+    manifest = read_manifest(manifest_file)
+    if sha256_if_present(path) != manifest.outputs.get(EXTRACT):
+        raise InputError(Problem(str(path), "was edited, or is from another run", _REMEDY))
+    read_at = manifest.started_at.astimezone(UTC)
+    if datetime.now(UTC) - read_at > max_age:
+        hours = max_age / timedelta(hours=1)
+        found = f"was read at {read_at:%Y-%m-%d %H:%M} UTC, and so is older than --max-age ({hours:.6g}h)"
+        raise InputError(Problem(str(path), found, "Run the extract again: an account may have closed since."))

@@ -11,7 +11,7 @@ from tieout.version import __version__
 app = new_app()
 for command in (
     demo.demo, book.extract, book.sandbox, start.init, revenue.import_, revenue.check, revenue.reconcile,
-    closing.close, closing.withdraw, billing.match, proof.explain, proof.verify, proof.diff,
+    closing.close, closing.withdraw, billing.match, billing.bill, proof.explain, proof.verify, proof.diff,
 ):  # fmt: skip
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -1,31 +1,142 @@
 """The commands that hold the billing book against invoices."""
 
-from typing import Annotated
+from collections import Counter, defaultdict
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tieout.cli.console import Config, Strict, Workspace, finish, say, say_table
+from tieout.cli.console import AsJson, Config, Strict, Workspace, finish, say, say_result, say_table, seconds
 from tieout.cli.revenue import In, Out
+from tieout.money import figure, total
 from tieout.reports.model import counted
+
+if TYPE_CHECKING:
+    from tieout.receivables.bill_to_cash.summary import MatchResult
+    from tieout.receivables.drafts.run import BillResult
+
+Book = Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")]
+
+_SHOWN = 10
 
 
 def match(
-    book: Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")],
+    book: Book,
     workspace: Workspace = None,
     input_dir: In = None,
     out: Out = None,
     config: Config = None,
     strict: Strict = False,
+    memory_limit: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Match the billing book to invoices and cash.
 
     Example: tieout match books --book output/book_extract.json
     """
-    from tieout.receivables import run
+    from tieout.receivables.bill_to_cash import run
 
-    result = run.match(workspace, book=book, input_dir=input_dir, output_dir=out, config=config)
-    rows = ((each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts)
-    say_table([("verdict", "placements", "at stake", ""), *rows])
-    say(f"Linked to no placement: {counted(result.unlinked_order_count, 'order')}.")
-    say(f"Open {result.output_dir / 'bill_to_cash.html'}")
+    result = run.match(
+        workspace, book=book, input_dir=input_dir, output_dir=out, config=config, memory_limit=memory_limit
+    )
+    say_result(result, _say_matched, as_json=as_json)
     finish(result.warnings, strict=strict)
+
+
+def bill(
+    book: Book,
+    format_: Annotated[Literal["xero", "quickbooks"], typer.Option("--format", help="The accounting package.")],
+    workspace: Workspace = None,
+    date: Annotated[str | None, typer.Option(metavar="DAY", help="The invoices' date. Default: today.")] = None,
+    max_age: Annotated[
+        float, typer.Option(parser=seconds, metavar="TIME", help="Refuse a book that is older than this.")
+    ] = "26h",  # type: ignore[assignment]  # The default goes through the parser too.
+    input_dir: In = None,
+    out: Out = None,
+    config: Config = None,
+    strict: Strict = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draft invoices for the placements that are due and have none.
+
+    Holds the book against your export of invoices in WORKSPACE/sources, and writes a file to import.
+
+    Example: tieout bill books --book output/book_extract.json --format xero
+    """
+    from tieout.receivables.drafts import run
+
+    result = run.bill(
+        workspace,
+        book=book,
+        format=format_,
+        date=date,
+        max_age=timedelta(seconds=max_age),
+        input_dir=input_dir,
+        output_dir=out,
+        config=config,
+    )
+    say_result(result, _say_billed, as_json=as_json)
+    finish(result.warnings, strict=strict)
+
+
+def _say_matched(result: "MatchResult") -> None:
+    verdicts = [(each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts]
+    findings = [(each.finding, each.placement_count, each.at_stake, each.currency) for each in result.findings]
+    say_table([("verdict", "placements", "at stake", ""), *verdicts])
+    if others := [each for each in findings if each not in verdicts]:
+        say("Whatever the verdict:")
+        say_table([("finding", "placements", "at stake", ""), *others])
+    if result.unlinked:
+        say("On no placement:")
+        say_table((each.kind, each.row_count, each.amount, each.currency, each.why) for each in result.unlinked)
+    if result.unlinked_order_count:
+        say(f"Linked to no placement: {counted(result.unlinked_order_count, 'order')}.")
+    say(f"Open {result.output_dir / 'bill_to_cash.html'}")
+
+
+def _say_billed(result: "BillResult") -> None:
+    from tieout.receivables.drafts.run import HELD_BACK
+
+    if result.drafts:
+        say(
+            f"Drafted {counted(len(result.drafts), 'invoice')} for {figure(result.total)} {result.currency} before tax."
+        )
+    else:
+        say("Nothing to bill.")
+    if result.redrafted_count:
+        say(f"Drafted before, and not in the export: {result.redrafted_count:,}. Each has the number that it had.")
+    if result.held_back:
+        _say_held_back(result)
+        say(f"Each is in {result.output_dir / HELD_BACK}")
+    if result.files:
+        say("", "Import, and then export the invoices again:")
+        say_table([str(path)] for path in result.files)
+
+
+def _say_held_back(result: "BillResult") -> None:
+    from tieout.receivables.drafts.due import REASONS
+
+    counts, pairs = Counter(each.reason for each in result.held_back), defaultdict(list)
+    say("", "Placed, but held back:")
+    say_table(
+        (counts[reason], total(each.fee for each in result.held_back if each.reason == reason and each.fee), words)
+        for reason, words in REASONS.items()
+        if counts[reason]
+    )
+    for each in result.held_back:
+        if each.reason in ("earlier_invoices", "same_amount") and each.invoices:
+            pairs[each.client_id].append(f"{each.placement_id} may be {' or '.join(each.invoices)}")
+    for account in result.held_accounts[:_SHOWN]:
+        say(f"{account.client_name} waits for {_first_few(account.invoices, ', ')}.")
+        if likely := pairs.pop(account.client_id, []):
+            say(f"  By amount, {_first_few(likely, '; ')}.")
+    if len(result.held_accounts) > _SHOWN:
+        say(f"So do {counted(len(result.held_accounts) - _SHOWN, 'other account')}.")
+    if counts["earlier_invoices"] or counts["same_amount"]:
+        say("Link each such invoice to its placements, or to none, in decisions.csv: key,decision,to,by,reason")
+
+
+def _first_few(texts: list[str], between: str) -> str:
+    return between.join(texts[:5]) + (f" and {len(texts) - 5:,} more" if len(texts) > 5 else "")

@@ -18,7 +18,7 @@ def demo(
     Needs no credentials and no network. Example: tieout demo
     """
     from tieout.demo.run import run_demo
-    from tieout.receivables.verdicts import IN_ORDER
+    from tieout.receivables.bill_to_cash.findings import IN_ORDER
     from tieout.revenue.outputs.views import left_out_words
 
     logging.getLogger("tieout").setLevel(logging.ERROR)  # Its anomalies are meant, and the pages list them.

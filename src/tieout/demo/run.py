@@ -7,8 +7,8 @@ from tieout.book.run import ExtractResult, extract
 from tieout.demo.company import write_tables
 from tieout.errors import InputError, Problem
 from tieout.json_writer import write_json
-from tieout.receivables.outputs import MatchResult
-from tieout.receivables.run import match
+from tieout.receivables.bill_to_cash.run import match
+from tieout.receivables.bill_to_cash.summary import MatchResult
 from tieout.revenue.result import ReconcileResult
 from tieout.revenue.run import reconcile
 from tieout.sandbox.server import serve

@@ -1,0 +1,121 @@
+"""The book beside all that a workspace says was invoiced and paid: what `match`, `bill` and `close` start from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tieout import progress
+from tieout.book.earlier_accounts import read_earlier_accounts
+from tieout.engines.duck import Duck
+from tieout.engines.sql import literal
+from tieout.errors import InputError, Problem, Problems, shown
+from tieout.ledger.build import Ledger
+from tieout.receivables.bill_to_cash import entries
+from tieout.receivables.bill_to_cash.accounts import Accounts
+from tieout.receivables.bill_to_cash.conversion import Converter
+from tieout.receivables.bill_to_cash.invoice_entries import add_invoices
+from tieout.receivables.bill_to_cash.links import note_links_that_apply, read_links
+from tieout.receivables.bill_to_cash.order_entries import read_orders
+from tieout.receivables.bill_to_cash.verdicts import Judge, Match
+from tieout.receivables.records import Invoice
+from tieout.receivables.sales_ledger import SalesLedger
+from tieout.settings import Settings, setting_advice
+from tieout.sources.company import company_currency
+from tieout.sources.decisions import SAME_CUSTOMER, Decisions
+
+WITHOUT_PLACEMENT = f"unlinked where kind in ('invoice', 'draft') and why = {literal(entries.NAMES_NONE)}"
+"""SQL after `from` for the lines of invoices that may be for any placement of their account."""
+
+_INVOICED_TO = """
+select distinct customer, client_id
+from placement_entries inner join book on placement = placement_id
+where client_id is not null and customer in (select customer from unlinked where kind <> 'cash')
+"""
+
+
+@dataclass(frozen=True)
+class InvoicedBook:
+    """Its rows are the relations `book`, `placement_entries` and `unlinked`."""
+
+    engine: Duck
+    settings: Settings
+    accounts: Accounts
+    invoices: Sequence[Invoice]  # Of the downloads.
+    order_count: int
+    unlinked_order_count: int
+    warnings: list[str]
+
+    def accounts_in_doubt(self) -> dict[tuple[str | None, str | None], set[str]]:
+        """For each customer, by id and name, with invoices that name no placement: the accounts that it may be."""
+        invoiced_for: dict[str | None, set[str]] = {}  # An account's old name may be known from these alone.
+        for customer, account in self.engine.rows(_INVOICED_TO):
+            invoiced_for.setdefault(customer, set()).add(self.accounts.canonical(account))
+        found = {}
+        for customer, name in self.engine.rows(f"select distinct customer, customer_name from {WITHOUT_PLACEMENT}"):
+            accounts = self.accounts.called(customer, name) or (
+                self.accounts.resembling(customer, name) | invoiced_for.get(customer, set())
+            )
+            if accounts:
+                found[customer, name] = set(accounts)
+        return found
+
+    def matches(self) -> Iterator[Match]:
+        """Each placement, in order of id. Finish with it before the next query."""
+        converter = Converter(self.engine, company_currency(self.settings), self.settings)
+        judge = Judge(self.settings.book, converter, self.accounts, set().union(*self.accounts_in_doubt().values()))
+        problems, (count,) = Problems(), self.engine.one_row("select count(*) from book")
+        for done, placement in enumerate(entries.placements(self.engine)):
+            if done % 10_000 == 0:
+                progress.report("Matching placements", min(done, count), count)
+            try:
+                yield judge.match(placement)
+            except InputError as error:
+                problems.add(error.problems)
+        problems.raise_if_any()
+
+
+def hold_book(
+    engine: Duck,
+    books: Sequence[Path],
+    settings: Settings,
+    decisions: Decisions,
+    sales: SalesLedger | None = None,
+    ledger: Ledger | None = None,
+) -> InvoicedBook:
+    """The last of `books` is the book. With a `ledger`, `table_orders` has each order of our own table once."""
+    progress.report("Reading the book", 0, 1)
+    entries.load_book(engine, books[-1])
+    earlier = read_earlier_accounts(books[-1].parent, books[:-1])
+    links = read_links(engine, decisions, earlier.retired)
+    invoices, order_count, unlinked_orders = sales.invoices if sales else [], 0, 0
+    numbers = {invoice.number.lower() for invoice in invoices} if links else set()
+    aliases: dict[str, str] = {}
+    if sales:
+        add_invoices(engine, sales, links, settings.book.tax_rate)
+    if ledger:
+        read_orders(engine, ledger, links, settings.book.tax_rate)
+        _add_orders(engine, settings, has_invoices=bool(invoices))
+        order_count, unlinked_orders = engine.count_rows("linked_orders", ["heading is not null", "placement is null"])
+        numbers |= {number for (number,) in engine.rows("select lower(order_id) from linked_orders where has_link")}
+        aliases = dict(engine.rows("select alias_id, canonical_customer_id from aliases"))
+    on_book = engine.rows("select distinct client_id, client_name from book where client_id is not null")
+    accounts = Accounts(on_book, earlier, aliases)
+    if ledger:
+        accounts.add_customers(engine.rows("select customer_id, name from customer_rows"))
+    accounts.add_same_customers((each.key, each.to) for each in decisions.of(SAME_CUSTOMER))
+    warnings = [*earlier.warnings, *note_links_that_apply(decisions, numbers)]
+    return InvoicedBook(engine, settings, accounts, invoices, order_count, unlinked_orders, warnings)
+
+
+def _add_orders(engine: Duck, settings: Settings, *, has_invoices: bool) -> None:
+    """One sale counts once: where orders are the same money as invoices, a placement's invoices stand for them."""
+    rows, said = "order_entries", settings.close.orders_table or settings.close.payments_table
+    if has_invoices and said is None:
+        query = "select location, number from order_entries where heading = 'invoice' order by entry_order limit 1"
+        for location, number in list(engine.rows(query)):
+            found = f"order {shown(number)} is for a placement, and there are invoices too, so it may be one of them"
+            remedy = setting_advice("close", "orders_table", "same money")
+            raise InputError(Problem(location, found, f'{remedy} (or "other money", if none is among the invoices)'))
+    if said == "same money":
+        rows += " anti join (select placement from placement_entries where heading = 'invoice') using (placement)"
+    engine.execute(f"insert into placement_entries by name from {rows}; drop table order_entries")

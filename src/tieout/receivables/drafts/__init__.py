@@ -1,0 +1,1 @@
+"""Draft invoices for the placements that are due, for an accounting package to import."""

@@ -1,0 +1,185 @@
+"""Which placed fees may be invoiced now, and which are held back. A wrong hold costs less than a second invoice."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.book.rules import PLACED, plain_stage
+from tieout.engines.sql import literal
+from tieout.money import ZERO, to_cents
+from tieout.receivables.bill_to_cash import entries
+from tieout.receivables.bill_to_cash.accounts import stem
+from tieout.receivables.bill_to_cash.entries import Unlinked
+from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
+from tieout.receivables.bill_to_cash.verdicts import with_tax
+from tieout.receivables.drafts.given_numbers import Given
+
+REASONS = {
+    "on_hold": "Its account is on hold",
+    "no_fee": "It has no fee above zero",
+    "drafted": "The package has a draft for it",
+    "credited": "Its invoices were credited in full. If the fee is still due, raise it by hand",
+    "earlier_invoices": "Its account has invoices that name no placement",
+    "same_amount": "An invoice for its fee names no placement, and may be to its account",
+    "no_name": "Its account has no name",
+}
+_MOST_LIKELY = 5
+_ROUND_SUM = 50
+
+_NOT_INVOICED = """
+with invoiced as (
+    select
+        placement as placement_id,
+        list(number order by entry_order) filter (heading = 'draft') as drafts,
+        list(number order by heading desc, entry_order) filter (heading <> 'draft') as documents,
+        bool_or(heading = 'credit note') and sum(amount) filter (heading <> 'draft') = 0 as is_credited
+    from placement_entries
+    where heading in ('invoice', 'credit note', 'draft')
+    group by placement
+)
+select placement_id, client_id, client_name, candidate, role, fee, stage, billable, drafts, documents
+from book left join invoiced using (placement_id)
+where documents is null or (is_credited and billable)
+order by placement_id
+"""
+_OPEN_TO_DOUBT = f"""
+select {", ".join(Unlinked._fields)} from unlinked
+where kind in ('invoice', 'draft') and why <> {literal(entries.FOR_NONE)}
+order by day, entry_order
+"""
+
+
+class Due(NamedTuple):
+    placement_id: str
+    client_id: str
+    client_name: str
+    candidate: str | None
+    role: str | None
+    fee: Decimal
+
+
+@dataclass(frozen=True)
+class Held:
+    placement_id: str
+    client_id: str | None
+    client_name: str | None
+    fee: Decimal | None
+    reason: str
+    invoices: list[str]  # Its drafts or credited invoices, or else those that are likely to be for it.
+
+
+@dataclass(frozen=True)
+class HeldAccount:
+    client_id: str
+    client_name: str
+    placement_count: int
+    invoices: list[str]  # Each must say which placements it is for, if any.
+
+
+@dataclass
+class Selection:
+    due: list[Due] = field(default_factory=list)
+    held: list[Held] = field(default_factory=list)
+    held_accounts: list[HeldAccount] = field(default_factory=list)
+    unknown_customers: list[str] = field(default_factory=list)  # They have invoices that name no placement.
+
+
+def select_due(book: InvoicedBook, given: Mapping[str, Given]) -> Selection:
+    """Every placed placement that has no invoice is either due or held."""
+    earlier, found = _EarlierInvoices(book, given), Selection()
+    by_account = defaultdict(list)
+    for id, account, name, candidate, role, text, stage, billable, drafts, credited in book.engine.rows(_NOT_INVOICED):
+        if plain_stage(stage) != PLACED:
+            continue
+        fee = None if text is None else earlier.rounded(Decimal(text))
+        due = Due(id, account or "", name or "", candidate, role, fee or ZERO)
+        reason, invoices = _why_held(due, earlier, billable, drafts, credited)
+        if reason:
+            found.held.append(Held(id, account, name, fee, reason, invoices))
+        else:
+            found.due.append(due)
+        if reason == "earlier_invoices":
+            by_account[due.client_id, due.client_name].append(due)
+    for (account, name), held in sorted(by_account.items()):
+        found.held_accounts.append(HeldAccount(account, name, len(held), earlier.holding_back(held)))
+    found.unknown_customers = sorted(earlier.unknown_customers)
+    return found
+
+
+def _why_held(
+    due: Due, earlier: "_EarlierInvoices", billable: bool, drafts: list[str] | None, credited: list[str] | None
+) -> tuple[str | None, list[str]]:
+    if not billable:
+        return "on_hold", []
+    if due.fee <= 0:
+        return "no_fee", []
+    if drafts or credited:
+        return "drafted" if drafts else "credited", drafts or credited or []
+    likely = earlier.likely_for(due)
+    if earlier.is_in_doubt(due):
+        return "earlier_invoices", likely
+    if likely:
+        return "same_amount", likely
+    return None if due.client_name.strip() else "no_name", []
+
+
+class _EarlierInvoices:
+    """The invoices and lines that name no placement, and so may be for any."""
+
+    def __init__(self, book: InvoicedBook, given: Mapping[str, Given]) -> None:
+        self._accounts, self._settings, self._given = book.accounts, book.settings.book, given
+        self.unknown_customers: set[str] = set()
+        self._by_account: dict[str, dict[str, None]] = defaultdict(dict)  # Numbers, oldest first.
+        self._by_amount: dict[tuple[str | None, Decimal], list[Unlinked]] = defaultdict(list)  # None: no account's.
+        in_doubt = book.accounts_in_doubt()
+        for line in map(Unlinked._make, book.engine.rows(_OPEN_TO_DOUBT)):
+            customer = line.customer, line.customer_name
+            accounts = in_doubt.get(customer) or book.accounts.resembling(*customer)
+            if line.why == entries.NAMES_NONE:
+                for account in accounts:
+                    self._by_account[account][line.number or ""] = None
+                if not accounts and line.day:
+                    self.unknown_customers.add(line.customer or "")
+            if line.amount:
+                for amount in {line.amount, line.amount - (line.tax or ZERO)}:
+                    for owner in accounts or [None]:
+                        self._by_amount[owner, amount].append(line)
+
+    def rounded(self, fee: Decimal) -> Decimal:
+        return to_cents(with_tax(fee, ZERO, self._settings.currency.upper()))
+
+    def is_in_doubt(self, due: Due) -> bool:
+        return any(account in self._by_account for account in self._accounts_of(due))
+
+    def holding_back(self, held: list[Due]) -> list[str]:
+        accounts = sorted({account for due in held for account in self._accounts_of(due)})
+        return list(dict.fromkeys(number for account in accounts for number in self._by_account.get(account, ())))
+
+    def likely_for(self, due: Due) -> list[str]:
+        """Invoices for its fee, with tax or without. One that has its draft's number or its candidate comes first."""
+        if not self._by_amount:
+            return []
+        lines = [line for account in self._accounts_of(due) for line in self._for_the_fee(account, due)]
+        lines += [line for line in self._for_the_fee(None, due) if self._is_more_than_chance(line, due)]
+        lines.sort(key=lambda line: not self._points_to(line, due))
+        return list(dict.fromkeys(line.number or "" for line in lines))[:_MOST_LIKELY]
+
+    def _accounts_of(self, due: Due) -> list[str]:
+        return sorted(self._accounts.ever_had(due.placement_id, due.client_id))
+
+    def _for_the_fee(self, account: str | None, due: Due) -> Iterator[Unlinked]:
+        for amount in sorted({due.fee, with_tax(due.fee, self._settings.tax_rate, self._settings.currency.upper())}):
+            yield from self._by_amount.get((account, amount), ())
+
+    def _points_to(self, line: Unlinked, due: Due) -> bool:
+        given = self._given.get(due.placement_id)
+        names_candidate = due.candidate and " " in due.candidate and due.candidate in (line.description or "")
+        return bool(names_candidate or (given and given.number == line.number))
+
+    def _is_more_than_chance(self, line: Unlinked, due: Due) -> bool:
+        """A customer that is no account may be this one under another name. Many firms are billed a round sum."""
+        if self._points_to(line, due) or due.fee % _ROUND_SUM:
+            return True
+        return stem(line.customer_name or line.customer or "").split()[:1] == stem(due.client_name).split()[:1]
