@@ -56,5 +56,12 @@ def refused(*contents, **options):
     return str(caught.value)
 
 
+def without(text, *names):
+    """A table with no quotes, less those columns."""
+    rows = [line.split(",") for line in text.splitlines()]
+    kept = [at for at, name in enumerate(rows[0]) if name not in names]
+    return "\n".join(",".join(row[at] for at in kept) for row in rows)
+
+
 def _shown(cell):
     return "-" if cell is None else f"{cell.normalize():f}" if hasattr(cell, "normalize") else str(cell)

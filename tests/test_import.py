@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 import xlsxwriter
+from downloads import without
 from support import CASES, STRIPE, contents, csv_rows, metrics, notes
 
 import tieout
@@ -44,13 +45,6 @@ def totals(period=None):
 def saved(name, text):
     Path(name).write_text(text, encoding="utf-8")
     return name
-
-
-def without(text, *names):
-    rows = [line.split(",") for line in text.splitlines()]
-    return "\n".join(
-        ",".join(cell for cell, name in zip(row, rows[0], strict=True) if name not in names) for row in rows
-    )
 
 
 def test_stripe_payments_with_a_won_dispute_and_money_with_no_customer():

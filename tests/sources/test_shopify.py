@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from downloads import handed, refused
+from downloads import handed, refused, without
 
 import tieout
 
@@ -28,11 +28,6 @@ Transaction Date,Type,Order,Payout Status,Payout Date,Payout ID,Amount,Fee,Net,C
 2024-10-07 10:00:00 +0200,chargeback won,#2,pending,,,50.00,-15.00,65.00,EUR
 2024-10-07 11:00:00 +0200,adjustment,,pending,,,-1.00,0.00,-1.00,EUR
 """
-
-
-def without(text, name):
-    rows = [line.split(",") for line in text.splitlines()]
-    return "\n".join(",".join(row[: rows[0].index(name)] + row[rows[0].index(name) + 1 :]) for row in rows)
 
 
 def test_shopify_payments_alone_names_its_payouts_but_none_for_pending_rows():

@@ -82,20 +82,21 @@ left join (
 # The first name and country that a customer is seen with are its own. One that is known only by an email is an alias
 # of the one customer to whom another source gives that email and an id.
 _CUSTOMERS = f"""
-with seen as (
+with in_order as (select *, cast(batch as hugeint) * {2**64} + row_order as position from taken_orders),
+seen as (
     select
         customer_id as id,
         customer_id = {literal(NO_CUSTOMER)} as is_nobody,
-        if(is_nobody, customer_id, min_by(coalesce(buyer_name, buyer_email), (batch, row_order))) as name,
+        if(is_nobody, customer_id, min_by(coalesce(buyer_name, buyer_email), position)) as name,
         case
             when not is_nobody or count(distinct coalesce(buyer_country, '')) = 1
-                then min_by(buyer_country, (batch, row_order))
+                then min_by(buyer_country, position)
         end as own_region,
-        min_by(file, (batch, row_order)) as file,
-        min_by(line, (batch, row_order)) as line,
+        min_by(file, position) as file,
+        min_by(line, position) as line,
         min(batch) as batch,
-        min_by(row_order, (batch, row_order)) as row_order
-    from taken_orders
+        min_by(row_order, position) as row_order
+    from in_order
     group by customer_id
 ),
 by_email as (select distinct customer_id as email, source from taken_orders where buyer_id is null),

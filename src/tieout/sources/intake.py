@@ -19,6 +19,8 @@ from tieout.settings import SourceSettings
 from tieout.sources.rate_files import RatePart
 from tieout.sources.statement import Statement
 
+LASTING_PREFIX = "lasting_"
+
 _LOCATION = "source varchar, account varchar, file varchar, line bigint, row_order bigint, batch integer"
 _MONEY = f"amount {AMOUNT_TYPE}, currency varchar"
 _SETTLED = f"settled_amount {AMOUNT_TYPE}, settled_currency varchar"  # What the processor paid for it, if converted.
@@ -48,6 +50,19 @@ class Remark(NamedTuple):
     text: str
 
 
+class Lasting(NamedTuple):
+    """Rows of a table that stays as it is to the end of the run. They are read where they are, and not copied."""
+
+    table: str
+    condition: str = "true"
+
+    def where(self, condition: str) -> "Lasting":
+        return Lasting(self.table, f"{self.condition} and ({condition})")
+
+    def __str__(self) -> str:
+        return f"{self.table} where {self.condition}"
+
+
 class Intake:
     def __init__(
         self, engine: Duck, settings: Mapping[str, SourceSettings], currency: Currency = USD, *, keeps_cash: bool
@@ -66,8 +81,10 @@ class Intake:
         self.accounts: dict[str, list[str]] = {}  # Those of each shop and processor that has been reached.
         self._batches = count()
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
+        self._in_place: dict[str, list[str]] = {name: [] for name in _TABLES}  # Queries for lasting rows.
         for name, columns in _TABLES.items():
-            engine.execute(f"create table {name} ({columns}, {_LOCATION})")
+            engine.execute(f"create table copied_{name} ({columns}, {_LOCATION})")
+            engine.create_view(name, f"from copied_{name}")
 
     def settings_of(self, file: TableFile) -> SourceSettings:
         return self._settings[file.name]
@@ -75,11 +92,22 @@ class Intake:
     def share_settings(self, archive: TableFile, member: TableFile) -> None:
         self._settings[member.name] = self.settings_of(archive)
 
-    def add_orders(self, rows: str, **columns: str) -> None:
+    def make_lasting(self, name: str) -> Lasting:
+        """Keep a large table, which nothing will change any more, under a name of its own."""
+        lasting = f"{LASTING_PREFIX}{next(self._batches)}_{name}"
+        self.engine.execute(f"alter table {name} rename to {lasting}")
+        self.engine.create_view(name, f"from {lasting}")
+        return Lasting(lasting)
+
+    def add_orders(self, rows: str | Lasting, **columns: str) -> None:
         """`rows` is SQL after `from`, with `file`, `line` and `row_order`. `columns` gives SQL for each of ours."""
         self._add("source_orders", rows, columns)
 
-    def add_movements(self, rows: str, **columns: str) -> None:
+    def mark_as_paid(self, order_ids: str) -> None:
+        """`order_ids` is a query for orders of a shop that were added before."""
+        self.engine.execute(f"update copied_source_orders set status = 'paid' where id in ({order_ids})")
+
+    def add_movements(self, rows: str | Lasting, **columns: str) -> None:
         """Of money that goes out, `amount` is its size. `date` is ISO text.
 
         A shop gives the `gateway` that took the money, as a word in lower case, or "" where it cannot tell.
@@ -87,7 +115,7 @@ class Intake:
         """
         self._add("source_movements", rows, columns)
 
-    def add_cash(self, rows: str, **columns: str) -> None:
+    def add_cash(self, rows: str | Lasting, **columns: str) -> None:
         """Rows that move an account's balance by `amount - fee`, each once. A row of revenue is given both ways.
 
         `kind` is one of `CASH_KINDS`, and `id` stays the same in any later download. `amount` is signed, and
@@ -116,10 +144,12 @@ class Intake:
         """
         origin = f"file, {literal(self.source)} as source, {literal(goes_by_sale)} as goes_by_sale"
         origin += f", {literal(self.account)} as account, {literal(shop)} as shop"
-        spans = f"select {span_of(moment_of(date))}, {origin} from {rows} group by file"
-        self.engine.execute(f"insert into covered_spans by name {spans}")
+        # Text with one offset is in the order of time, so only the first and last of each need be read as times.
+        ends = f"select file, unnest([min({date}), max({date})]) as date from {rows} group by file, {date}[20:]"
+        spans = f"select {span_of(moment_of('date'))}, {origin} from ({ends}) group by file"
+        self.engine.execute(f"insert into copied_covered_spans by name {spans}")
 
-    def leave(self, rows: str, *, reason: str, amount: str = "null", currency: str = "null") -> None:
+    def leave(self, rows: str | Lasting, *, reason: str, amount: str = "null", currency: str = "null") -> None:
         self._add("left_rows", rows, {"reason": reason, "amount": amount, "currency": currency})
 
     def leave_unfamiliar(self, rows: str, *, reason: str, amount: str, currency: str) -> None:
@@ -155,12 +185,22 @@ class Intake:
         query = f"select coalesce(sum({amount}), 0), {code} from {rows} group by 2 order by 2"
         return " and ".join(f"{figure(total)} {currency}" for total, currency in self.engine.rows(query))
 
-    def _add(self, table: str, rows: str, columns: dict[str, str]) -> None:
+    def _add(self, table: str, rows: str | Lasting, columns: dict[str, str]) -> None:
         columns = {"account": literal(self.account)} | columns
-        values = ", ".join(f"{value} as {name}" for name, value in columns.items())
-        origin = f"{literal(self.source)} as source, {next(self._batches)} as batch"
-        query = f"select {values}, file, line, row_order, {origin} from {rows}"
-        self.engine.execute(f"insert into {table} by name {query}")
+        columns |= {"source": literal(self.source), "batch": str(next(self._batches))}
+        columns |= {name: name for name in ("file", "line", "row_order")}
+        if isinstance(rows, Lasting):
+            (declared,) = self.engine.one_row(
+                f'select list([column_name, column_type, "default"]) from (describe copied_{table})'
+            )
+            typed = [
+                f"cast({columns.get(name, usual or 'null')} as {type_}) as {name}" for name, type_, usual in declared
+            ]
+            self._in_place[table].append(f"select {', '.join(typed)} from {rows}")
+            self.engine.create_view(table, " union all ".join([f"from copied_{table}", *self._in_place[table]]))
+        else:
+            values = ", ".join(f"{value} as {name}" for name, value in columns.items())
+            self.engine.execute(f"insert into copied_{table} by name select {values} from {rows}")
 
 
 def moment_of(date: str) -> str:

@@ -13,11 +13,17 @@ def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None
     """Make `layout.table`. Of two versions of a row the later stands, and takes from the other what its file lacks."""
     engine = intake.engine
     keyed, versions, merged = layout.rows_in_files, layout.repeated_rows, f"{layout.table}_merged"
-    engine.create_table(keyed, _with_keys(layout, _without_left_rows(layout, intake)))
-    if layout.id and file_count > 1:
-        _refuse_mixed_ids(layout, keyed, intake)
-    if layout.content and file_count > 1:
-        _refuse_shortened_times(layout, keyed, intake)
+    rows = _without_left_rows(layout, intake)
+    if layout.content and any(engine.rows(f"select 1 from {rows} where {layout.id or 'null'} is null limit 1")):
+        engine.create_table(keyed, _with_keys(layout, rows))
+        if layout.id and file_count > 1:
+            _refuse_mixed_ids(layout, keyed, intake)
+        if file_count > 1:
+            _refuse_shortened_times(layout, keyed, intake)
+    elif layout.key:
+        engine.create_table(keyed, f"select *, {layout.key} as key from {rows}")
+    else:
+        engine.create_view(keyed, f"select *, cast({layout.id or 'null'} as varchar) as key from {rows}")
 
     latest_first = ", ".join([*(f"{measure} desc nulls last" for measure in layout.versions.progress), "row_order"])
     shared_keys = f"select key from {keyed} group by key having count(*) > 1"
@@ -61,9 +67,7 @@ def _without_left_rows(layout: Layout, intake: Intake) -> str:
 def _with_keys(layout: Layout, rows: str) -> str:
     """A query for the rows with their `key`. One made from content is the same in any later export."""
     id_ = layout.id or "cast(null as varchar)"
-    query = f"select *, {layout.key or id_} as key from {rows} where {id_} is not null"
-    if not layout.content:
-        return query
+    query = f"select *, {id_} as key from {rows} where {id_} is not null"
     columns = {column.name: column for column in layout.columns}
     content = ", ".join(_as_text(columns[name]) for name in layout.content)
     digested = (

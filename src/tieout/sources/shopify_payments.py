@@ -155,10 +155,7 @@ def _own_shop(intake: Intake) -> str:
 
 def _add_orders(intake: Intake) -> None:
     """A charge shows that its order is paid, whatever an earlier export of the shop said."""
-    charged = f"select order_id from shopify_payments_rows where {IS_REVENUE}"
-    intake.engine.execute(
-        f"update source_orders set status = 'paid' where source = 'shopify' and status <> 'paid' and id in ({charged})"
-    )
+    intake.mark_as_paid(f"select order_id from shopify_payments_rows where {IS_REVENUE}")
     unknown = f"shopify_payments_rows anti join shop_orders on shop_orders.id = order_id where {IS_REVENUE}"
     intake.add_orders(f"{unknown} qualify {IS_FIRST_OF_ITS_ORDER}", id="order_id", status="'paid'", currency="currency")
     if total := intake.total_in_words(f"{unknown} and kind = {literal(PAYMENT.name)}"):

@@ -7,7 +7,7 @@ from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.sources import stripe_balance, stripe_payments
 from tieout.sources.intake import Intake, moment_of
 from tieout.sources.layout import Layout
-from tieout.sources.stripe_balance import HISTORY, ITEMIZED
+from tieout.sources.stripe_balance_layouts import HISTORY, ITEMIZED
 from tieout.sources.stripe_payments import PAYMENTS
 from tieout.sources.tabular import TabularSource
 
@@ -38,14 +38,14 @@ with stated as (
         coalesce(disputed_as_settled, disputed), coalesce(settled_in, currency)
     from stripe_disputes where dispute_status = 'lost'
 )
-select *, exists (from covered_spans where {moment_of("date")} between starts and ends) as is_covered from stated
+select *, exists (from stripe_spans where {moment_of("date")} between starts and ends) as is_covered from stated
 """
 _LACKING = """
 select kind, currency, sum(amount) as amount
 from (
     select kind, currency, amount from stated_by_payments where is_covered
     union all
-    select kind, currency, -amount from source_movements where source = 'stripe' and amount > 0 and not is_reversal
+    select kind, currency, -amount from stripe_movements where amount > 0 and not is_reversal
 )
 group by all
 having sum(amount) > 0
@@ -74,6 +74,9 @@ def _add_customers_from_payments(intake: Intake) -> None:
 
 def _hold_payments_against_balance(intake: Intake) -> None:
     """The payments export's money was left, so the balance must really hold it."""
+    is_own = f"source = 'stripe' and account = {literal(intake.account)}"
+    intake.engine.create_view("stripe_spans", f"from covered_spans where {is_own}")
+    intake.engine.create_view("stripe_movements", f"from source_movements where {is_own}")
     intake.engine.create_table("stated_by_payments", _STATED_BY_PAYMENTS)
     for kind in PAYMENT, REFUND, CHARGEBACK:
         rows = f"stated_by_payments where kind = {literal(kind.name)}"

@@ -5,67 +5,13 @@ from decimal import Decimal
 
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import shown
-from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
 from tieout.money import figure
-from tieout.reading.schema import Column
 from tieout.sources import stripe_cash
-from tieout.sources.intake import Intake
-from tieout.sources.layout import Layout, Versions, optional
-from tieout.sources.stripe_payments import MODE, TEST_MONEY
-
-_CUSTOMER = ("customer_email", "customer_name", "card_country", "card_address_country")
-_SHARED_COLUMNS = (
-    optional("fee", "amount"),
-    optional("description", "text"),
-    optional("customer_id", "id"),
-    *(optional(name, "text") for name in _CUSTOMER),
-    MODE,
-)
-_NET = optional("net", "amount")
-_VERSIONS = Versions(  # A row is given its payout some days after it is made.
-    changing=("payout",),
-    progress=("if(has_payout, payout is not null, null)",),
-    describing=("description", "payout_date", *_CUSTOMER),
-)
-
-ITEMIZED = Layout(
-    "Stripe itemized balance change",
-    (
-        Column("balance_transaction_id", "id", filled=True),
-        Column("created_utc", "date", "created", filled=True),
-        Column("currency", "currency", filled=True),
-        Column("gross", "amount", filled=True),
-        Column("reporting_category", "status", filled=True),
-        optional("charge_id", "id"),
-        optional("source_id", "id"),
-        *_SHARED_COLUMNS,
-    ),
-    id="balance_transaction_id",
-    amount="gross",
-    leaves=(TEST_MONEY,),
-    versions=_VERSIONS,
-    columns_for_a_close=(
-        _NET,
-        optional("payout", "id", "automatic_payout_id"),
-        optional("payout_date", "date", "automatic_payout_effective_at automatic_payout_effective_at_utc"),
-    ),
-)
-HISTORY = Layout(
-    "Stripe balance history",
-    (
-        Column("id", "id", filled=True),
-        Column("created_utc", "date", "created created_date_utc", filled=True),
-        Column("currency", "currency", filled=True),
-        Column("amount", "amount", filled=True),
-        Column("type", "status", filled=True),
-        Column("source", "id"),
-        *_SHARED_COLUMNS,
-    ),
-    id="id",
-    leaves=(TEST_MONEY,),
-    versions=_VERSIONS,
-    columns_for_a_close=(_NET, optional("payout", "id", "transfer")),
-)
+from tieout.sources.intake import Intake, Lasting
+from tieout.sources.layout import Layout
+from tieout.sources.stripe_balance_layouts import HISTORY, ITEMIZED
+from tieout.sources.two_accounts import doubt_files_with_no_row_in_common
 
 # The history's types, in the itemized report's words. It tells a dispute from other adjustments only by these signs.
 _CATEGORY_OF_TYPE = """
@@ -103,46 +49,79 @@ _CATEGORIES = {  # The kind, and whether the row undoes an earlier one.
     "dispute": (CHARGEBACK, False),
     "dispute_reversal": (CHARGEBACK, True),
 }
+_KIND = lookup("category", {category: kind.name for category, (kind, _) in _CATEGORIES.items()})
+_IS_REVENUE = "kind is not null"
+
+# A charge's own row is its order. These charges have no such row, or several, and take the first of what they have.
+_IRREGULAR_CHARGES = f"""
+select
+    charge,
+    count(*) filter (category = 'charge') as captures,
+    coalesce(min(row_order) filter (category = 'charge'), min(row_order)) as first_row
+from stripe_balance
+where {_IS_REVENUE}
+group by charge
+having captures <> 1
+"""
+_OPEN_THEIR_ORDERS = """
+update stripe_balance set opens_order = row_order = first_row
+from irregular_charges where stripe_balance.charge = irregular_charges.charge
+"""
 
 
 def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
     """Make `stripe_balance`. A row that both layouts hold is taken from the first, which says more."""
-    shared = "key, file, line, row_order, created_utc, cast(currency as varchar) as currency, fee, description, "
-    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country, "
-    shared += "net, payout as paid_in"
-    own_columns = {layout: f"{_OWN_COLUMNS[layout]}, {_paid_on(intake, layout)} as paid_on" for layout in layouts}
-    queries = [f"select {shared}, {own_columns[layout]} from {layout.table}" for layout in layouts]
-    if len(layouts) > 1:
-        first = f"(select key, gross as first_gross, file || ':' || line as first_at from ({queries[0]}))"
-        twice = f"({queries[1]}) inner join {first} using (key)"
-        intake.refuse(f"{twice} where gross <> first_gross", "key, gross, first_gross, first_at", _other_amount)
-        intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
-        queries[1] += f" anti join {layouts[0].table} using (key)"
-        second = f"(select key, payout as second_payout, source as second_source from {layouts[1].table})"
-        completed = "coalesce(paid_in, second_payout) as paid_in"
-        if intake.keeps_cash:
-            completed += (
-                ", if(starts_with(category, 'payout'), coalesce(source_id, second_source), source_id) as source_id"
-            )
-        queries[0] = f"select first.* replace ({completed}) from ({queries[0]}) as first left join {second} using (key)"
-    intake.engine.create_table("stripe_balance", f"select *, {_CHARGE} as charge from ({' union all '.join(queries)})")
+    shared = "key, file, line, row_order, created_utc, currency, description, net, payout as paid_in, "
+    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country"
+    queries = []
     for layout in layouts:
+        fee = f"if(has_fee, fee, {layout.amount} - net) as fee, has_fee or has_net as states_fee"
+        paid_on = f"{_paid_on(intake, layout)} as paid_on"
+        queries.append(f"select {shared}, {fee}, {paid_on}, {_OWN_COLUMNS[layout]} from {layout.table}")
         intake.cover_days(layout.all_rows, "created_utc")
+        is_payout = f"{'reporting_category' if layout == ITEMIZED else 'type'} = 'payout'"
+        doubt_files_with_no_row_in_common(layout, "created_utc", intake, is_whole=is_payout)
+    rows = _each_once(intake, *queries) if len(queries) > 1 else queries[0]
+    derived = f"{_CHARGE} as charge, {_KIND} as kind, category = 'charge' as opens_order"
+    kept = "* exclude (charge_id) replace (if(starts_with(category, 'payout'), source_id, null) as source_id)"
+    intake.engine.create_table("stripe_balance", f"select {kept}, {derived} from ({rows})")
+    for layout in layouts:
+        intake.engine.execute(f"drop table {layout.all_rows}")  # Its memory is needed.
+
+
+def _each_once(intake: Intake, itemized: str, history: str) -> str:
+    """A query for the rows of both. One that both hold takes from the history what the itemized report lacks."""
+    first = f"(select key, gross as first_gross, file || ':' || line as first_at from ({itemized}))"
+    twice = f"({history}) inner join {first} using (key)"
+    intake.refuse(f"{twice} where gross <> first_gross", "key, gross, first_gross, first_at", _other_amount)
+    intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
+    names = ["paid_in", "fee", "net", "source_id", "description", "customer_id", "customer_email", "customer_name"]
+    completed = ", ".join(f"coalesce(itemized.{name}, history.{name}) as {name}" for name in names)
+    return f"""
+        select itemized.* replace ({completed}, itemized.states_fee or history.states_fee is true as states_fee)
+        from ({itemized}) as itemized left join ({history}) as history using (key)
+        union all by name
+        from ({history}) anti join {ITEMIZED.table} using (key)
+    """
 
 
 def _paid_on(intake: Intake, layout: Layout) -> str:
     """SQL for the day of a row's payout, where only a report that has no rows for payouts can tell of it."""
     if layout == ITEMIZED and intake.keeps_cash:
         dating = "having count(payout_date) > 0 and count(*) filter (reporting_category = 'payout') = 0"
-        if any(intake.engine.rows(f"select 1 from {layout.all_rows} group by part {dating}")):
-            return "cast(payout_date[:10] as date)"
+        reports = [part for (part,) in intake.engine.rows(f"select part from {layout.all_rows} group by part {dating}")]
+        if reports:
+            named = f"select distinct payout from {layout.all_rows} where part in {literals(reports)}"
+            return f"case when payout in ({named}) then cast(payout_date[:10] as date) end"
     return "cast(null as date)"
 
 
 def convert(intake: Intake) -> None:
-    revenue = f"(from stripe_balance where category in {literals(_CATEGORIES)})"
+    intake.engine.create_table("irregular_charges", _IRREGULAR_CHARGES)
+    intake.engine.execute(_OPEN_THEIR_ORDERS)
+    revenue = intake.make_lasting("stripe_balance").where(_IS_REVENUE)
     intake.add_orders(
-        f"{revenue} qualify row_number() over (partition by charge order by category <> 'charge', row_order) = 1",
+        revenue.where("opens_order"),
         id="charge",
         status="'paid'",
         currency="currency",
@@ -151,40 +130,40 @@ def convert(intake: Intake) -> None:
         buyer_name="customer_name",
         buyer_country="country",
     )
-    for category, (kind, undoes) in _CATEGORIES.items():
-        rows, comes_in = f"stripe_balance where category = {literal(category)}", (kind.sign > 0) != undoes
-        intake.refuse(f"{rows} and gross {'<' if comes_in else '>'} 0", "category, gross > 0", _wrong_sign)
-        intake.add_movements(
-            rows,
-            kind=literal(kind.name),
-            id="key",
-            order_id="charge",
-            amount="gross" if kind.sign > 0 else "abs(gross)",
-            currency="currency",
-            status=literal(kind.statuses[0]),
-            date="created_utc",
-            is_reversal=literal(undoes and kind.sign < 0),
-        )
+    coming_in = literals(category for category, (kind, undoes) in _CATEGORIES.items() if (kind.sign > 0) != undoes)
+    is_wrong = f"if(category in {coming_in}, gross < 0, gross > 0)"
+    intake.refuse(str(revenue.where(is_wrong)), "category, gross > 0", _wrong_sign)
+    is_payment = f"kind = {literal(PAYMENT.name)}"
+    intake.add_movements(
+        revenue,
+        kind="kind",
+        id="key",
+        order_id="charge",
+        amount=f"if({is_payment}, gross, abs(gross))",
+        currency="currency",
+        status=lookup("kind", {name: kind.statuses[0] for name, kind in KINDS.items()}),
+        date="created_utc",
+        is_reversal=f"not {is_payment} and category in {coming_in}",
+    )
     if intake.keeps_cash:
-        kinds = {category: kind.name for category, (kind, _) in _CATEGORIES.items()}
-        stripe_cash.hand_over(intake, f"category in {literals(_CATEGORIES)}", lookup("category", kinds))
+        stripe_cash.hand_over(intake, revenue)
     else:
-        _leave_others(intake)
-    _say_what_is_unknown(intake, revenue)
+        _leave_others(intake, Lasting(revenue.table))
+    _say_what_is_unknown(intake, f"(from {revenue})")
 
 
-def _leave_others(intake: Intake) -> None:
+def _leave_others(intake: Intake, rows: Lasting) -> None:
     fees = literal("Stripe's fees on these rows")
-    intake.leave("stripe_balance where fee <> 0", reason=fees, amount="fee", currency="currency")
-    others = f"stripe_balance where category not in {literals(_CATEGORIES)}"
+    intake.leave(rows.where("fee <> 0"), reason=fees, amount="fee", currency="currency")
+    others = f"stripe_balance where not {_IS_REVENUE}"
     is_familiar = f"regexp_matches(category, {literal(_NOT_REVENUE)})"
     intake.leave(f"{others} and {is_familiar}", reason="category", amount="gross", currency="currency")
     intake.leave_unfamiliar(f"{others} and not {is_familiar}", reason="category", amount="gross", currency="currency")
 
 
 def _say_what_is_unknown(intake: Intake, revenue: str) -> None:
-    charges = "(select charge from stripe_balance where category = 'charge')"
-    if total := intake.total_in_words(f"{revenue} anti join {charges} using (charge)", "-gross"):
+    uncharged = "(from irregular_charges where captures = 0)"
+    if total := intake.total_in_words(f"{revenue} semi join {uncharged} using (charge)", "-gross"):
         intake.caveat(
             f"Refunds, disputes and reductions of {total} belong to charges that the export does not name or does not "
             "hold. They are deducted all the same. To link them, export from further back, with the column charge_id."

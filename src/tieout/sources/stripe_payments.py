@@ -4,7 +4,7 @@ from tieout.engines.sql import literal, literals, lookup
 from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.money import figure
 from tieout.reading.schema import Column
-from tieout.sources.intake import Intake, Remark
+from tieout.sources.intake import Intake, Lasting, Remark
 from tieout.sources.layout import Layout, Leave, Versions, optional
 from tieout.sources.shares import share, whole
 
@@ -94,6 +94,7 @@ select
     coalesce(stated_as_settled, {share("refunded", "amount", "settled")}) as refunded_as_settled
 from stripe_charges
 where not is_unpaid
+    and (amount_refunded <> 0 or converted_amount_refunded <> 0 or ends_with(status::varchar, 'refunded'))
 """
 # The export does not say which of a charge's two currencies a part of it is in. The nearer, by ratio, is taken.
 _DISPUTES = f"""
@@ -117,25 +118,28 @@ _IN_BOTH_CURRENCIES = {"currency": "currency", "settled_currency": "settled_in"}
 
 def split_rows(intake: Intake) -> None:
     """Make `stripe_charges`, `stripe_refunds` and `stripe_disputes`."""
-    intake.engine.create_view("stripe_charges", _CHARGES)
-    intake.engine.create_view("stripe_refunds", _REFUNDS)
+    intake.engine.create_table("stripe_charges", _CHARGES)
+    intake.engine.execute(f"drop table {PAYMENTS.all_rows}")  # Its memory is needed.
+    intake.engine.create_table("stripe_refunds", _REFUNDS)
     intake.engine.create_table("stripe_disputes", _DISPUTES)
 
 
 def convert(intake: Intake) -> None:
-    split_rows(intake)
     intake.cover_days(PAYMENTS.all_rows, "created_date_utc", goes_by_sale=True)
-    _take_charges(intake)
+    split_rows(intake)
+    charges = intake.make_lasting("stripe_charges")
+    _take_charges(intake, charges)
     _take_refunds(intake)
     _take_disputes(intake)
-    _take_cash(intake)
+    if intake.keeps_cash:
+        _take_cash(intake, charges)
 
 
-def _take_cash(intake: Intake) -> None:
+def _take_cash(intake: Intake, charges: Lasting) -> None:
     """In the currency of the balance. The export has no payouts, and no fees but those of its charges."""
     shared = {"currency": "coalesce(settled_in, currency)", "party": "coalesce(customer_description, customer_email)"}
     intake.add_cash(
-        "stripe_charges where payment_status = 'captured'",
+        charges.where("payment_status = 'captured'"),
         kind=literal(PAYMENT.name),
         id="key",
         date="created_date_utc",
@@ -160,11 +164,19 @@ def _take_cash(intake: Intake) -> None:
         amount="-coalesce(disputed_as_settled, disputed)",
         **shared,
     )
+    lacking = Remark(
+        "not has_fee", "file || ' has no Fee column, so its fees are missing. Export it with all columns.'"
+    )
+    intake.warn(*intake.remarks("stripe_charges", [lacking]))
+    intake.caveat(
+        "Stripe's payments export holds no payouts, and no fees but those of its charges, so its money is not "
+        "followed to the bank. Add the itemized balance change report."
+    )
 
 
-def _take_charges(intake: Intake) -> None:
+def _take_charges(intake: Intake, charges: Lasting) -> None:
     intake.add_orders(
-        "stripe_charges",
+        charges,
         id="key",
         status="if(is_unpaid, 'unpaid', 'paid')",
         amount="amount",
@@ -176,7 +188,7 @@ def _take_charges(intake: Intake) -> None:
         buyer_country="country",
     )
     intake.add_movements(
-        "stripe_charges",
+        charges,
         kind=literal(PAYMENT.name),
         id="key",
         order_id="key",
@@ -219,17 +231,15 @@ def _take_refunds(intake: Intake) -> None:
         Remark("refunded <> 0 and refunded_date_utc is null", undated),
     ]
     intake.caveat(*intake.remarks("stripe_refunds", caveats))
-    warnings = [
-        Remark(
-            "stated is null and not has_amount_refunded",
-            "file || ' has no Amount Refunded column, so partial refunds are missing.'",
-        ),
-        Remark(
-            "stated is null and status = 'partially_refunded'",
-            "file || ' has partial refunds with no amount, which are not deducted.'",
-        ),
-    ]
-    intake.warn(*intake.remarks("stripe_refunds", warnings))
+    unstated = Remark(
+        "not (is_unpaid or has_amount_refunded) and (settled is null or coalesce(converted_amount_refunded, 0) = 0)",
+        "file || ' has no Amount Refunded column, so partial refunds are missing.'",
+    )
+    partial = Remark(
+        "stated is null and status = 'partially_refunded'",
+        "file || ' has partial refunds with no amount, which are not deducted.'",
+    )
+    intake.warn(*intake.remarks("stripe_charges", [unstated]), *intake.remarks("stripe_refunds", [partial]))
 
 
 def _take_disputes(intake: Intake) -> None:

@@ -15,7 +15,7 @@ from tieout.reading.load import load_table
 from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
 from tieout.reading.table import InputTable
 from tieout.settings import SourceSettings, nearest
-from tieout.sources.intake import Intake
+from tieout.sources.intake import LASTING_PREFIX, Intake
 from tieout.sources.layout import Layout
 from tieout.sources.overlap import store_each_row_once
 from tieout.sources.source import Claim, Source
@@ -49,7 +49,7 @@ class TabularSource(Source):
         intake.accounts[self.name] = list(by_account)
         readings = []
         for intake.account, its_claims in by_account.items():
-            with _dropping_new_tables(intake.engine):
+            with _dropping_new_tables(intake.engine, but=LASTING_PREFIX):
                 readings += self._read_account(its_claims, intake)
         return readings
 
@@ -58,10 +58,10 @@ class TabularSource(Source):
         for claim in claims:
             files[claim.layout].append(claim.file)
         present = [layout for title, layout in self._layouts.items() if title in files]
-        parts = {}
+        parts: dict[Layout, list[Part]] = {}
         for layout in present:
             as_read = layout.as_read(for_a_close=intake.keeps_cash, is_alone=len(present) == 1)
-            parts[as_read] = _load(as_read, files[layout.title], intake)
+            parts[as_read] = _load(as_read, files[layout.title], sum(map(len, parts.values())), intake)
         if not intake.problems.count:
             for layout, its_parts in parts.items():
                 store_each_row_once(layout, len(its_parts), intake)
@@ -79,20 +79,23 @@ class TabularSource(Source):
                 raise InputError(Problem(file.name, found, nearest(name, known)))
 
 
-def _load(layout: Layout, files: Sequence[TableFile], intake: Intake) -> list[Part]:
-    """Make `layout.all_rows` of all its files, each under its own settings. Gives the files in the order of `part`."""
+def _load(layout: Layout, files: Sequence[TableFile], first_part: int, intake: Intake) -> list[Part]:
+    """Make `layout.all_rows` of all its files, each under its own settings. `part` numbers them from `first_part`."""
     alike: dict[str, tuple[SourceSettings, list[Part]]] = {}
     for file in files:
         part, settings = _open(layout, file, intake)
         alike.setdefault(repr(settings), (settings, []))[1].append(part)
     queries: list[str] = []
     loaded: list[Part] = []
-    for settings, parts in alike.values():
-        rows, before = _load_alike(layout, f"{layout.table}_{len(queries)}", parts, settings, intake), len(loaded)
-        renumbered = f"part + {before} as part, row_order + {before * LINES_PER_FILE} as row_order"
-        queries.append(f"select * replace ({renumbered}) from {rows}")
-        loaded += parts
-    intake.engine.create_view(layout.all_rows, " union all by name ".join(queries))
+    with _dropping_new_tables(intake.engine, but=layout.all_rows):
+        for settings, parts in alike.values():
+            rows = _load_alike(layout, f"{layout.table}_{len(queries)}", parts, settings, intake)
+            before = first_part + len(loaded)
+            renumbered = f"part + {before} as part, row_order + {before * LINES_PER_FILE} as row_order"
+            queries.append(f"select * replace ({renumbered}) from {rows}")
+            loaded += parts
+        if not intake.problems.count:
+            intake.engine.create_table(layout.all_rows, " union all by name ".join(queries))
     return loaded
 
 
@@ -123,10 +126,15 @@ def _load_alike(layout: Layout, name: str, parts: list[Part], settings: SourceSe
 
 
 @contextmanager
-def _dropping_new_tables(engine: Duck) -> Iterator[None]:
-    """What an account's rows passed through is of no use once they are handed over, and takes much memory."""
-    listing = "select if(table_type = 'VIEW', 'view ', 'table ') || table_name from information_schema.tables"
-    before = set(engine.rows(listing))
+def _dropping_new_tables(engine: Duck, *, but: str) -> Iterator[None]:
+    """What rows have passed through is of no more use, and takes much memory. `but` starts the names that stay."""
+    before = _tables_and_views(engine)
     yield
-    for (each,) in set(engine.rows(listing)) - before:
-        engine.execute(f"drop {each}")
+    if drops := [f"drop {each}" for each in _tables_and_views(engine) - before if f" {but}" not in each]:
+        engine.execute("; ".join(drops))
+
+
+def _tables_and_views(engine: Duck) -> set[str]:
+    tables = "select 'table ' || table_name as name from duckdb_tables()"
+    views = "select 'view ' || view_name from duckdb_views() where not internal"
+    return set(engine.one_row(f"select list(name) from ({tables} union all {views})")[0])
