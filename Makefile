@@ -25,6 +25,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/reconcile.py
 	$(BIN)/python benchmarks/importing.py
 	$(BIN)/python benchmarks/book.py
+	$(BIN)/python benchmarks/receipts.py
 
 spark: .venv/.spark
 

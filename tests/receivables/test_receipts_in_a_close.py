@@ -73,6 +73,8 @@ def test_none_of_an_agencys_receipts_goes_wrong():
     invoices = csv_rows(books / "sources/SalesInvoices.csv")
     billed = {row["InvoiceNumber"]: Decimal(row["Total"]) for row in invoices if row["Status"] != "Voided"}
     assert result.receivables["owed"] == sum(billed.values()) - result.revenue.gross
+    unpaid, *_ = tieout.explain("INV-1038", books)
+    assert (unpaid.summary, unpaid.facts["bucket"]) == ("7,200.00 GBP was open at the period's end.", "over 90")
 
 
 def test_each_sale_counts_once_from_the_bank_or_from_a_processor():

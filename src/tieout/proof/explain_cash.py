@@ -45,7 +45,7 @@ class CloseExplainer:
         for row in meant:
             if row["kind"] not in KINDS and not (row["kind"] == FEE.name and len(meant) > 1):
                 found.append(self._cash(row))
-        return [*found, *self._exception(id)]
+        return [*self._open_invoice(id), *found, *self._exception(id)]
 
     def _with_their_ways(self, id: str) -> Iterator[Explanation]:
         """A payment, refund or chargeback goes on to its fee, its payout and its bank line."""
@@ -109,6 +109,11 @@ class CloseExplainer:
             rows = self._rows(f"{is_on_it} and cash_id = {literal(facts['id'])}", named("order_id"))
             summary += f" It is {counted(len(rows), 'payment')} of invoices." if rows else " It is no payout."
         return Explanation("bank line", f"{facts['file']}:{facts['line']}", summary, _without_pair(facts), rows)
+
+    def _open_invoice(self, number: str) -> Iterator[Explanation]:
+        for facts in self._close.debts(self._engine, number):
+            summary = f"{amount_in(facts['owed'], facts['currency'])} was open at the period's end."
+            yield Explanation("invoice", number, summary, facts)
 
     def _exception(self, key: str) -> Iterator[Explanation]:
         for facts in self._close.exceptions_with_key(self._engine, key):

@@ -6,11 +6,12 @@ from typing import Any
 
 from tieout.closing import files
 from tieout.closing.outputs.lists import EXCEPTION_COLUMNS, PAYOUT_COLUMNS
+from tieout.closing.outputs.receivables import DEBT_COLUMNS
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.engines.sql import literal
 from tieout.manifest import manifest_path, read_manifest
 from tieout.proof.saved import SavedRun, named, records
-from tieout.reports.csv import defused
+from tieout.reports.csv import defused, restored
 
 
 def has_close(folder: Path) -> bool:
@@ -51,6 +52,16 @@ class SavedClose(SavedRun):
         is_its = f"payout_id = {defused(literal(facts['payout']))} and account = {defused(literal(facts['account']))}"
         rows = f"{read_csv([self._unedited(files.PAYOUTS)], PAYOUT_COLUMNS, ',', 1)} where {is_its}"
         return next(iter(records(engine, named("status contents"), rows)), {})
+
+    def debts(self, engine: Duck, number: str) -> list[dict[str, Any]]:
+        """The invoice's row of the aged debtors, if it was open. None from a file that was edited."""
+        if not self._is_unedited(files.AGED_DEBTORS):
+            return []
+        rows = read_csv([self.folder / files.AGED_DEBTORS], list(DEBT_COLUMNS), ",", 1)
+        columns = {name: restored(name) for name in DEBT_COLUMNS if name != "invoice"}
+        found = records(engine, columns, f"{rows} where invoice = {defused(literal(number))}")
+        figures = {"total": Decimal, "owed": Decimal, "days_overdue": int}
+        return [row | {name: typed(row[name]) for name, typed in figures.items()} for row in found]
 
     def exceptions_with_key(self, engine: Duck, key: str) -> list[dict[str, Any]]:
         """None from a file that was edited: people work through this one, and write in it."""
