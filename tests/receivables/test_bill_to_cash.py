@@ -184,6 +184,9 @@ def test_orders_beside_invoices_wait_for_a_setting(firm):
     for said, first in ("same money", "INV-1 | invoiced_unpaid"), ("other money", "INV-1; O1 | invoice_differs"):
         firm.set(f'{SETTINGS}[close]\norders_table = "{said}"')
         assert list(cells(firm.match()[1], "invoice_numbers", "verdict").values()) == [first, "O2 | invoiced_unpaid"]
+    shutil.copy(firm.book, firm.root / "sources")
+    closed = tieout.close(firm.root).output_dir
+    assert csv_rows(closed / "bill_to_cash.csv") == csv_rows(firm.out / "bill_to_cash.csv")
 
 
 def test_a_cent_that_is_lost_between_placements_stops_the_run(firm, monkeypatch):

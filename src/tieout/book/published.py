@@ -50,11 +50,17 @@ def refuse_unless_fresh(path: Path, max_age: timedelta) -> None:
     if not manifest_file.exists():
         found = f"has no {manifest_file.name} beside it, so nothing says that it is fresh and not edited"
         raise InputError(Problem(str(path), found, "Name the extract in the folder where tieout extract wrote it."))
-    manifest = read_manifest(manifest_file)
-    if sha256_if_present(path) != manifest.outputs.get(EXTRACT):
+    if not (read_at := time_of_reading(path)):
         raise InputError(Problem(str(path), "was edited, or is from another run", _REMEDY))
-    read_at = manifest.started_at.astimezone(UTC)
     if datetime.now(UTC) - read_at > max_age:
         hours = max_age / timedelta(hours=1)
         found = f"was read at {read_at:%Y-%m-%d %H:%M} UTC, and so is older than --max-age ({hours:.6g}h)"
         raise InputError(Problem(str(path), found, "Run the extract again: an account may have closed since."))
+
+
+def time_of_reading(path: Path) -> datetime | None:
+    """When an extract was read from Placemint, if a manifest beside it vouches for it."""
+    if not manifest_path(path.parent, JOB).exists():
+        return None
+    manifest = read_manifest(manifest_path(path.parent, JOB))
+    return manifest.started_at.astimezone(UTC) if sha256_if_present(path) == manifest.outputs.get(EXTRACT) else None

@@ -18,6 +18,7 @@ from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
 from tieout.cash.proofs import Finding, Proof
 from tieout.cash.shop import shop_proofs
 from tieout.cash.totals import MovementTotal, read_totals
+from tieout.closing.book import HeldBook, hold_book_in_close
 from tieout.closing.chain import Signature
 from tieout.closing.debts import Debts, find_debts
 from tieout.closing.exceptions import doubts_as_findings, list_exceptions
@@ -49,6 +50,7 @@ class Close:
     prior: PriorPeriods
     sales: SalesLedger
     debts: Debts | None  # None where there are no invoices.
+    book: HeldBook | None  # None where no extract of it is among the downloads.
     signature: Signature | None = None
     run_at: datetime | None = None
 
@@ -121,6 +123,8 @@ def build_close(sources: AllSources, folder: Path) -> Close:
     if debts := find_debts(sales, ledger):
         proofs.append(debts.proof)
         findings += debts.findings
+    book, invoiced_wrongly = hold_book_in_close(sources, sales, ledger, folder)
+    findings += invoiced_wrongly
     findings += odd_rows(engine, period)
     findings += doubts_as_findings(sources.warnings, [reading.file for reading in sources.readings])
     prior = catch_up(sources, all_accounts, folder)
@@ -137,7 +141,7 @@ def build_close(sources: AllSources, folder: Path) -> Close:
         period,
         takings_are_invoiced=are_invoiced,
     )
-    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior, sales, debts)
+    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior, sales, debts, book)
 
 
 def _without_customers_lines(pairing: Pairing, sales: SalesLedger) -> Pairing:

@@ -26,5 +26,7 @@ BEANCOUNT = "journal.beancount"
 
 def is_optional(name: str) -> bool:
     """Whether only some runs write this file, so that an earlier run's must go."""
+    if re.fullmatch(r"bill_to_cash(\.csv|\.html|_unlinked\.csv|_summary\.json)", name):
+        return True
     is_for_a_package = re.fullmatch(r"journal_(xero(_[0-9]+)?|quickbooks)\.csv", name)
     return bool(is_for_a_package) or name in (WORKBOOK, SAMPLE, PRIOR_PERIODS, VANISHED, BEANCOUNT)

@@ -14,6 +14,7 @@ from tieout.closing import files
 from tieout.closing.build import Close, build_close
 from tieout.closing.files import JOB
 from tieout.closing.outputs.beancount import write_beancount
+from tieout.closing.outputs.book import write_bill_to_cash
 from tieout.closing.outputs.journals import write_journal, write_quickbooks, write_xero
 from tieout.closing.outputs.lists import (
     write_customers,
@@ -48,6 +49,7 @@ OUTPUTS: list[Output] = [
     write_payouts,
     write_allocations,
     write_aged_debtors,
+    write_bill_to_cash,
     write_exceptions,
     write_prior_periods,
     write_journal,

@@ -10,6 +10,7 @@ from pathlib import Path
 from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
+from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.journals import journal_rows
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
 from tieout.closing.signing import reasons_not_to_sign
@@ -41,6 +42,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         cash_tables.payouts(close, cash_tables.payout_details(close)),
         customers.table(CUSTOMERS),
         *debtor_tables(close),
+        *book_tables(close),
         replace(_journal(close), full_list=JOURNAL, is_bridge=True, on_phone=["Account", "Debit", "Credit"]),
         Notice("About the journal", close.journal.notes),
         _files(close),
@@ -77,6 +79,7 @@ def _sheets(close: Close) -> Iterator[Table]:
         yield replace(months, title="Months")
     yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
+    yield from book_tables(close)
     yield _journal(close)
     columns = {
         "Kind": "kind", "Account": "account", "Id": "id", "Date": "day", "Amount": "amount", "Currency": "currency",

@@ -24,7 +24,7 @@ where heading is not null
 _ON_PLACEMENTS = f"""
 select * exclude (has_link) from ({_ORDERS}) where placement is not null
 union all by name
-select * from order_cash where placement is not null
+select * from linked_cash where placement is not null
 """
 _UNLINKED = f"""
 select
@@ -34,7 +34,7 @@ from ({_ORDERS})
 where placement is null
 union all by name
 select 'cash' as kind, * exclude (placement, heading, value), {literal(entries.INVOICE_FOR_NONE)} as why
-from order_cash
+from linked_cash
 where placement is null and heading <> 'refunded'
 union all by name
 select
@@ -51,10 +51,10 @@ def read_orders(engine: Duck, ledger: Ledger, links: Links, tax_rate: Decimal) -
     joined = {number: ", ".join(placements) or None for number, placements in links.items()}
     engine.load_rows("order_links", {"number": "varchar", "placements": "varchar"}, joined.items())
     engine.create_table("linked_orders", _query(ledger, "linked_orders"))
-    engine.create_table("order_cash", _query(ledger, "order_cash"))
+    engine.create_table("linked_cash", _query(ledger, "linked_cash"))
     engine.create_table("order_entries", "from placement_entries where false")
     engine.execute(f"insert into order_entries by name {_ON_PLACEMENTS}")
-    engine.execute(f"insert into unlinked by name {_UNLINKED}; drop table order_cash")
+    engine.execute(f"insert into unlinked by name {_UNLINKED}; drop table linked_cash")
     _divide_orders_for_several(engine, links, tax_rate)
 
 

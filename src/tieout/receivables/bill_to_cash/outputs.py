@@ -1,7 +1,8 @@
 """What a match writes: a row for each placement, the money that is on none, a summary, and a page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, replace
+from datetime import datetime
 from operator import attrgetter
 from pathlib import Path
 
@@ -9,17 +10,24 @@ from tieout.engines.sql import Value
 from tieout.json_writer import write_json
 from tieout.manifest import Manifest
 from tieout.money import total
-from tieout.publish import Publication
 from tieout.receivables.bill_to_cash.findings import DEBTS, FINDINGS, VERDICTS
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
-from tieout.receivables.bill_to_cash.summary import PAGE, ROWS, SUMMARY, UNLINKED, Largest, MatchResult, Tally
+from tieout.receivables.bill_to_cash.summary import (
+    PAGE,
+    ROWS,
+    SUMMARY,
+    UNLINKED,
+    FindingTotal,
+    Largest,
+    MatchResult,
+    Stake,
+    Tally,
+)
 from tieout.receivables.bill_to_cash.verdicts import Match
 from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv, write_rows
 from tieout.reports.html import write_page
 from tieout.reports.model import PAGE_ROWS, Headline, Notice, Page, Table, counted
 from tieout.reports.output_table import OutputTable
-
-FILES = (ROWS, UNLINKED, SUMMARY, PAGE)
 
 _FIRST_COLUMNS = Match._fields[: Match._fields.index("findings")]
 _HEADER = (*_FIRST_COLUMNS, "findings", "invoice_numbers", "client_name", "at_stake", "owed", "credited")
@@ -41,20 +49,18 @@ _UNLINKED_COLUMNS = {
 }
 
 
-def write_bill_to_cash(
-    book: InvoicedBook, matches: Iterable[Match], warnings: list[str], run: Publication
-) -> MatchResult:
-    """Stage the files, as the `matches` stream by. `warnings` are those of the sources."""
-    tally, stage = Tally(), run.stage
-    write_rows(stage / ROWS, _HEADER, _rows(tally.counting(matches)))
+def write_placements(matches: Iterable[Match], folder: Path) -> Tally:
+    tally = Tally()
+    write_rows(folder / ROWS, _HEADER, _rows(tally.counting(matches)))
+    return tally
+
+
+def write_reports(book: InvoicedBook, tally: Tally, result: MatchResult, folder: Path, run_at: datetime | None) -> None:
     order = "kind desc, day, number, location, entry_order"
-    write_csv(book.engine, stage / UNLINKED, _UNLINKED_COLUMNS, f"unlinked order by {order}")
-    result = tally.result(book, warnings, run.folder)
-    write_json(
-        stage / SUMMARY, {key: value for key, value in vars(result).items() if key not in ("output_dir", "tables")}
-    )
-    write_page(stage / PAGE, replace(_page(book, tally, result), run_at=run.started_at))
-    return result
+    write_csv(book.engine, folder / UNLINKED, _UNLINKED_COLUMNS, f"unlinked order by {order}")
+    summary = {key: value for key, value in vars(result).items() if key not in ("output_dir", "tables")}
+    write_json(folder / SUMMARY, summary)
+    write_page(folder / PAGE, replace(_page(book, tally, result), run_at=run_at))
 
 
 def tables_of(folder: Path, manifest: Manifest) -> dict[str, OutputTable]:
@@ -71,14 +77,17 @@ def _rows(matches: Iterable[Match]) -> Iterator[tuple[Value, ...]]:
         yield *first_cells(each), *lists, each.client_name, each.at_stake, each.owed, each.credited
 
 
+def findings_table(result: MatchResult) -> Table:
+    table = _totals_table("Finding", FINDINGS, result.findings)
+    return replace(table, note="A placement may have several.", totalled=[])
+
+
+def _totals_table(noun: str, meanings: Mapping[str, str], totals: Iterable[Stake | FindingTotal]) -> Table:
+    rows = [(word, meanings[word], count, currency, stake) for word, currency, count, stake in map(astuple, totals)]
+    return Table(f"{noun}s", [noun, "Meaning", "Placements", "Currency", "At stake"], rows, bar=4)
+
+
 def _page(book: InvoicedBook, tally: Tally, result: MatchResult) -> Page:
-    totals = ["Meaning", "Placements", "Currency", "At stake"]
-    verdicts = [
-        (word, VERDICTS[word], count, code, stake) for word, code, count, stake in map(astuple, result.verdicts)
-    ]
-    findings = [
-        (word, FINDINGS[word], count, code, stake) for word, code, count, stake in map(astuple, result.findings)
-    ]
     subtitle = f"{counted(result.placement_count, 'placement')} against their invoices and cash."
     if book.order_count or not book.invoices:
         subtitle += f" Linked to no placement: {counted(result.unlinked_order_count, 'order')}."
@@ -87,8 +96,8 @@ def _page(book: InvoicedBook, tally: Tally, result: MatchResult) -> Page:
         subtitle,
         list(_headlines(result, tally.in_order.count)),
         [
-            Table("Verdicts", ["Verdict", *totals], verdicts, bar=4),
-            Table("Findings", ["Finding", *totals], findings, "A placement may have several.", bar=4, totalled=[]),
+            _totals_table("Verdict", VERDICTS, result.verdicts),
+            findings_table(result),
             Notice("Flags", [warning for warning in result.warnings if PAGE not in warning], "alert"),
             _placements("To look into", tally.to_look_into),
             _unlinked(book, result),

@@ -9,7 +9,7 @@ from tieout.errors import InputError, Problem
 from tieout.manifest import relative
 from tieout.money import reporting_in
 from tieout.publish import publishing
-from tieout.receivables.bill_to_cash.outputs import tables_of, write_bill_to_cash
+from tieout.receivables.bill_to_cash.outputs import tables_of, write_placements, write_reports
 from tieout.receivables.bill_to_cash.summary import MatchResult
 from tieout.receivables.bill_to_cash.workspace import has_downloads, has_tables, open_workspace, read_workspace
 from tieout.settings import Config, OptionalPath
@@ -41,7 +41,9 @@ def match(
         publishing(space.output_dir, "match") as run,
     ):
         invoiced, readings, warnings = read_workspace(engine, space, Path(book))
-        result = write_bill_to_cash(invoiced, invoiced.matches(), warnings, run)
+        tally = write_placements(invoiced.matches(), run.stage)
+        result = tally.result(invoiced, warnings, run.folder)
+        write_reports(invoiced, tally, result, run.stage, run.started_at)
         details = space.input_details() if has_tables(space) else {}
         if has_downloads(space) and not input_dir:
             details = {"workspace": relative(space.root, run.folder)}

@@ -1,0 +1,21 @@
+"""Bill to cash in a close: its own files, and its table for the page and the workbook."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tieout.closing.build import Close
+from tieout.receivables.bill_to_cash.outputs import findings_table, write_reports
+from tieout.receivables.bill_to_cash.summary import PAGE, ROWS
+from tieout.reports.model import Table
+
+
+def write_bill_to_cash(close: Close, folder: Path) -> None:
+    if held := close.book:
+        write_reports(held.book, held.tally, held.result, folder, close.run_at)
+
+
+def book_tables(close: Close) -> Iterator[Table]:
+    if close.book and close.book.result.findings:
+        note = f"On all dates, as the book has none. A placement may have several. Each is in {PAGE} and {ROWS}."
+        yield replace(findings_table(close.book.result), title="Bill to cash", note=note)
