@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
 from tieout.reports.model import CURRENCY_COLUMN, Cell, Status, Table, cell_text, is_number
 from tieout.reports.text import printable
@@ -22,47 +23,47 @@ class Column:
 
 
 def shown_text(cell: Cell) -> str:
-    text = printable(cell_text(cell))
+    if not isinstance(cell, str):
+        return cell_text(cell)
+    text = printable(cell)
     return text if len(text) <= _CELL_CHARACTERS else text[:_CELL_CHARACTERS] + "…"
 
 
 def describe_columns(table: Table, rows: Sequence[Sequence[Cell]]) -> list[Column]:
-    cells = [[row[index] for row in rows] for index in range(len(table.columns))]
-    money = [heading for heading, its in zip(table.columns, cells, strict=True) if _holds(its, Decimal)]
-    on_phone = {table.columns[0], *(table.on_phone or _name_and_amount(table, cells, money))}
+    cells = list(zip(*rows, strict=True)) or [() for _ in table.columns]
+    types = [set(map(type, its)) for its in cells]
+    on_phone = {table.columns[0], *(table.on_phone or _name_and_amount(table, types))}
     columns = []
-    for heading, its in zip(table.columns, cells, strict=True):
-        classes = {
-            "n": any(map(is_number, its)),
-            "d": not any(map(is_number, its)) and all(map(_is_one_short_word, its)),
-            "p": any(isinstance(cell, str) and len(cell) > _PROSE_CHARACTERS for cell in its),
-            "w": heading not in on_phone,
-        }
-        is_totalled = heading in money and (table.totalled is None or heading in table.totalled)
-        names = " ".join(name for name, applies in classes.items() if applies)
-        columns.append(Column(heading, names, is_totalled, _currency_in(heading)))
+    for heading, its, its_types in zip(table.columns, cells, types, strict=True):
+        classes = ["n"] if its_types & {int, Decimal} else _classes_of_text(its)
+        classes += [] if heading in on_phone else ["w"]
+        is_totalled = Decimal in its_types and (table.totalled is None or heading in table.totalled)
+        columns.append(Column(heading, " ".join(classes), is_totalled, _currency_in(heading)))
     return columns
 
 
-def _name_and_amount(table: Table, cells: Sequence[Sequence[Cell]], money: Sequence[str]) -> list[str]:
+def _classes_of_text(cells: Sequence[Cell]) -> list[str]:
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    longest = max(map(len, texts), default=0)
+    if longest > _PROSE_CHARACTERS:
+        return ["p"]
+    return ["d"] if longest <= _WORD_CHARACTERS and " " not in "".join(texts) else []
+
+
+def _name_and_amount(table: Table, types: Sequence[set[type]]) -> list[str]:
+    def holding(kind: type) -> list[str]:
+        return [heading for heading, its in zip(table.columns, types, strict=True) if kind in its]
+
     if len(table.columns) <= _COLUMNS_ON_A_PHONE:
         return list(table.columns)
-    chosen = [heading for heading, its in zip(table.columns, cells, strict=True) if _holds(its, Status)][:1]
-    chosen.append("Name")
+    chosen, money = ["Name", *holding(Status)[:1]], holding(Decimal)
     if not money:
         return [*chosen, table.columns[1]]
     amount = money[-1] if table.bar is None else table.columns[table.bar]
     return [*chosen, amount] if _currency_in(amount) else [*chosen, amount, CURRENCY_COLUMN]
 
 
-def _is_one_short_word(cell: Cell) -> bool:
-    return len(text := cell_text(cell)) <= _WORD_CHARACTERS and " " not in text
-
-
-def _holds(cells: Sequence[Cell], kind: type) -> bool:
-    return any(isinstance(cell, kind) for cell in cells)
-
-
+@cache
 def _currency_in(heading: str) -> str | None:
     """Of a heading such as "EUR" or "Counted, EUR"."""
     found = re.fullmatch("(?:.*, )?(?!VAT|GST)([A-Z]{3})", heading)

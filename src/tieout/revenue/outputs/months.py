@@ -19,9 +19,9 @@ TITLE = "Revenue by month"
 
 _MONTHS_BEFORE = 12  # How far before the period the table looks.
 _MOVERS = 10
-_MONTHS_WITH_MOVERS, _ROWS_FOR_MOVERS = 36, 1_000_000  # Past either, only later months name who moved them.
+_MONTHS_WITH_MOVERS, _ROWS_FOR_MOVERS = 36, 250_000  # Past either, only later months name who moved them.
 _MONTH = "year(day) * 12 + month(day) - 1"
-_LARGEST_CHANGE = "abs(later - earlier) desc, canonical_customer_id"
+_LARGEST_CHANGE = "abs(later - earlier) desc, customer_key"
 _MOVED = f"""
 with by_month as (
     select customer_key, {_MONTH} as month_number, sum(value) as net
@@ -40,12 +40,12 @@ changes as (
     group by all
     having sum(earlier) <> sum(later)
 ),
-named as (
-    select month_number, canonical_customer_id, name, earlier, later
-    from changes inner join customer_totals using (customer_key)
+largest as (
+    select * from changes
+    qualify row_number() over (partition by month_number order by {_LARGEST_CHANGE}) <= {_MOVERS}
 )
-select * from named
-qualify row_number() over (partition by month_number order by {_LARGEST_CHANGE}) <= {_MOVERS}
+select month_number, canonical_customer_id, name, earlier, later
+from customer_totals inner join largest using (customer_key)
 order by month_number, {_LARGEST_CHANGE}
 """
 
