@@ -144,7 +144,9 @@ def test_the_page_shows_the_largest_rows_and_the_files_hold_them_all(office):
     office.extract()
     page = (office.folder / "book_review.html").read_text("utf-8")
     assert "This page holds 1,000 of 4,500 rows" in page
-    assert [f">{fee}.00<" in page for fee in ("4,500", "3,501", "3,500")] == [True, True, False]
+    assert "the first 975, and the 25 highest and lowest" in page
+    fees = "4,500", "3,526", "3,525", "26", "25", "1"
+    assert [f">{fee}.00<" in page for fee in fees] == [True, True, False, False, True, True]
     assert office.read() == office.expected()
 
 

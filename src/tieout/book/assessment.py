@@ -30,7 +30,8 @@ class Assessment:
     def __init__(self, spool_folder: Path, accounts: Iterable[Account], trading_statuses: Collection[str]) -> None:
         self.trading_statuses = trading_statuses
         self.accounts = {account.id: judge_account(account.id, account, trading_statuses) for account in accounts}
-        self.rows = SpooledList(spool_folder / "rows", Row, attrgetter("fee_amount"))
+        fee = attrgetter("fee_amount")
+        self.rows = SpooledList(spool_folder / "rows", Row, fee, [fee])
         self.retired = SpooledList(spool_folder / "retired", str)
         self.billable_by_stage: dict[str | None, Subtotal] = defaultdict(Subtotal)
         self.billable_without_fee = 0

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -43,7 +44,8 @@ def compare(previous: Totals, old: Iterable[Row], new: Iterable[Row], spool_fold
                 counts[change.change] += 1
                 yield change
 
-    placements = SpooledList(spool_folder / "changes", Change, lambda change: change.billable_fee_change)
+    figures = attrgetter("fee_amount"), attrgetter("billable_fee_change")
+    placements = SpooledList(spool_folder / "changes", Change, lambda change: abs(change.billable_fee_change), figures)
     placements.extend(changes())
     return Changes(previous, dict(counts), placements)
 

@@ -88,7 +88,7 @@ class _Run:
         self.spool_folder = publication.stage.parent
         self.credentials = options.check()
         settings, settings_path = load_settings(Path(), options.config)
-        self.settings = settings.book
+        self.settings, self.company = settings.book, settings.company.name
         self.inputs = {settings_path: sha256_if_present(settings_path)} if settings_path else {}
         self.previous = PreviousExtract(options.folder / EXTRACT)
         log.info("Outputs: %s", options.folder)
@@ -143,7 +143,14 @@ class _Run:
             tie_out(stage / EXTRACT, assessment, read.placements)
             review = self._review(reader, assessment, read, totals, digest)
             write_json(stage / REVIEW, review)
-            views.write_review_page(stage / views.PAGE, review, assessment, self.settings.currency)
+            views.write_review_page(
+                stage / views.PAGE,
+                review,
+                assessment,
+                self.settings.currency,
+                self.company,
+                self.publication.started_at,
+            )
             if self.options.xlsx:
                 views.write_book_workbook(stage / views.WORKBOOK, review, assessment)
             compressed.result()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from tieout.reports.model import CURRENCY_COLUMN, Cell, Status, Table, cell_text, is_number
+from tieout.reports.model import CURRENCY_COLUMN, Cell, Status, Table, cell_text
 from tieout.reports.text import printable
 
 _CELL_CHARACTERS = 900
