@@ -48,7 +48,7 @@ class CloseExplainer:
         return [*self._open_invoice(id), *found, *self._exception(id)]
 
     def _with_their_ways(self, id: str) -> Iterator[Explanation]:
-        """A payment, refund or chargeback goes on to its fee, its payout and its bank line."""
+        """A payment, refund or chargeback goes on to its fee, payout and bank line. A customer's is one period's."""
         found = self._revenue.explain(id)
         ways = self._ways(id) if any(f"{each.kind}s" in KINDS for each in found) else {}
         for each in found:

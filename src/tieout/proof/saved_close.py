@@ -9,7 +9,8 @@ from tieout.closing.outputs.lists import EXCEPTION_COLUMNS, PAYOUT_COLUMNS
 from tieout.closing.outputs.receivables import DEBT_COLUMNS
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.engines.sql import literal
-from tieout.manifest import manifest_path, read_manifest
+from tieout.ledger.period import Period
+from tieout.manifest import manifest_path, read_manifest, typed_part
 from tieout.proof.saved import SavedRun, named, records
 from tieout.reports.csv import defused, restored
 
@@ -40,6 +41,10 @@ def _latest_first(folders: list[Path]) -> list[Path]:
 
 class SavedClose(SavedRun):
     job, customers_name = files.JOB, files.CUSTOMERS
+
+    @property
+    def period(self) -> Period:
+        return typed_part(self.manifest.details.get("period", {}), Period, manifest_path(self.folder, self.job))
 
     def movements(self) -> str:
         return f"from {parquet(self._unedited(files.MOVEMENTS))}"
