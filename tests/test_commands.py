@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import CONTRACT, case, contents, csv_rows, workspace
+from support import CONTRACT, case, contents, csv_rows, read_json, workspace
 
 import tieout
 from tieout.cli import app
@@ -31,7 +31,12 @@ def test_the_demo_shows_everything_and_its_suggestions_work(cli, open_page):
     assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
     kinds = {row["kind"] for row in csv_rows("tieout-demo/out/exceptions.csv")}
     assert kinds >= {"duplicate", "orphan", "order_not_paid", "no_captured_payment", "cash_differs", "over_refunded"}
-    assert [each.kind for each in tieout.explain("client_0003", "tieout-demo")] == ["customer", "account"]
+    found = tieout.explain("client_0003", "tieout-demo")
+    assert [each.kind for each in found] == ["customer", "customer", "account"]
+    assert found[1].summary.endswith("in the close of 2026-03-01 to 2026-03-31.")
+    february, march = (read_json(f"tieout-demo/{name}/close.json") for name in ("closes/2026-02", "out/2026-03"))
+    assert ({proof["outcome"] for proof in february["proofs"]}, february["signed_by"]) == ({"ties"}, "The demo")
+    assert february["revenue"]["fees"] > 0 < march["open_exceptions"]
     assert cli("demo").returncode == 0
 
 
@@ -128,3 +133,7 @@ def test_every_link_in_the_docs_leads_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_help_groups_the_commands_by_job(cli):
+    assert re.search(r"The billing book:\n  extract .*\n(?s:.*)Prove a figure:\n  explain ", cli("--help").stdout)

@@ -2,43 +2,62 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tieout.cli.console import say, say_table
 from tieout.money import figure, total
+from tieout.reports.model import counted
+
+if TYPE_CHECKING:
+    from tieout.closing.result import CloseResult
+    from tieout.demo.run import Story
 
 
 def demo(
     folder: Annotated[Path, typer.Argument(help="Where its inputs and outputs go.")] = Path("tieout-demo"),
 ) -> None:
-    """Run both jobs on a made-up company.
+    """Take a made-up firm from its book to a signed month.
 
     Needs no credentials and no network. Example: tieout demo
     """
     from tieout.demo.run import run_demo
-    from tieout.receivables.bill_to_cash.findings import IN_ORDER
-    from tieout.revenue.outputs.views import left_out_words
 
     logging.getLogger("tieout").setLevel(logging.ERROR)  # Its anomalies are meant, and the pages list them.
-    book, revenue, matched = run_demo(folder)
-    wrong = [each for each in matched.verdicts if each.verdict not in IN_ORDER]
-    out = folder / "out"
+    story = run_demo(folder)
     say("Meridian Talent Group, a made-up recruitment firm. Money is in USD.", "")
-    billable = f"{book.billable_count} placements billable for {figure(book.fee_total_billable)}"
-    earned = f"{figure(revenue.gross_revenue)} gross, {figure(revenue.net_revenue)} net"
-    at_stake, count = total(each.at_stake for each in wrong), sum(each.placement_count for each in wrong)
-    say_table(
-        [
-            ("Billing book", f"{billable}, {book.on_hold_count} on hold"),
-            ("Revenue", f"{earned}, {revenue.exception_count} exceptions"),
-            ("Left out", left_out_words(revenue.left_out, revenue.left_out_without_rate_count)),
-            ("Bill to cash", f"{figure(at_stake)} at stake on {count} placements"),
-        ]
-    )
+    say_table(_chapters(story))
+    say("", "To decide in March:")
+    exceptions = [row for row in story.draft.tables["exceptions"].rows() if row["status"] == "open"]
+    say_table((row["key"], row["amount"], row["at"]) for row in exceptions)
     say("", "Open in a browser:")
-    say_table([(str(out / name),) for name in ("report.html", "book_review.html", "bill_to_cash.html")])
+    pages = "2026-03/close.html", "book_review.html", "bill_to_cash.html", "report.html"
+    say_table([(str(folder / "out" / name),) for name in pages])
     say("", "Then try:")
     named = f'"{folder}"' if " " in str(folder) else folder
-    say_table([(f"tieout explain client_0011 {named}",), (f"tieout verify {named}",)])
+    commands = [f"explain {exceptions[0]['key']} {named}", f"close {named} --period 2026-03", f"verify {named}"]
+    say_table([(f"tieout {command}",) for command in commands])
+
+
+def _chapters(story: "Story") -> list[tuple[str, str]]:
+    from tieout.receivables.bill_to_cash.findings import IN_ORDER
+
+    book, revenue = story.book, story.last_year
+    drafts = sum(len(each.drafts) for each in story.billed)
+    wrong = [each for each in story.matched.verdicts if each.verdict not in IN_ORDER]
+    at_stake, count = total(each.at_stake for each in wrong), sum(each.placement_count for each in wrong)
+    billable = f"{book.billable_count} placements billable for {figure(book.fee_total_billable)}"
+    return [
+        ("Last year", f"{figure(revenue.net_revenue)} net revenue, {counted(revenue.exception_count, 'exception')}"),
+        ("Billing book", f"{billable}, {book.on_hold_count} on hold"),
+        ("Invoices", f"{drafts} drafted in two months, for {figure(total(each.total for each in story.billed))}"),
+        ("February", f"{_collected(story.signed)}. Signed"),
+        ("March", f"{_collected(story.draft)}. {counted(story.draft.open_exceptions, 'exception')} open"),
+        ("Bill to cash", f"{figure(at_stake)} at stake on {count} placements"),
+    ]
+
+
+def _collected(close: "CloseResult") -> str:
+    tied = sum(proof.outcome == "ties" for proof in close.proofs)
+    return f"{figure(close.revenue.net)} collected by card and transfer, {tied} of {len(close.proofs)} proofs tie"

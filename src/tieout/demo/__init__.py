@@ -1,1 +1,1 @@
-"""Both real jobs on one made-up company, with no credentials and no network."""
+"""One made-up firm, from its book to a signed month, with no credentials and no network."""

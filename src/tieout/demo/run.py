@@ -1,22 +1,49 @@
-"""The demo: extract the book from a sandbox, reconcile the revenue, and match the two."""
+"""The demo: reconcile last year, bill from the book, sign February, and leave March with something to decide."""
 
+import shutil
+from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from tieout.book.contract import EXTRACT
 from tieout.book.run import ExtractResult, extract
-from tieout.demo.company import write_tables
-from tieout.errors import InputError, Problem
+from tieout.closing.files import CLOSES, WITHDRAWN
+from tieout.closing.result import CloseResult
+from tieout.closing.run import close
+from tieout.demo.last_year import write_tables
+from tieout.demo.this_year import DOWNLOADS, INTEREST, Firm
+from tieout.errors import InputError, Problem, RunError
 from tieout.json_writer import write_json
+from tieout.ledger.period import Span
 from tieout.receivables.bill_to_cash.run import match
 from tieout.receivables.bill_to_cash.summary import MatchResult
+from tieout.receivables.drafts.given_numbers import STORE
+from tieout.receivables.drafts.run import BillResult, bill
+from tieout.reports.csv import write_rows
 from tieout.revenue.result import ReconcileResult
 from tieout.revenue.run import reconcile
+from tieout.sandbox.months import move_on
 from tieout.sandbox.server import serve
-from tieout.sandbox.tenant import make_tenant
+from tieout.sandbox.tenant import Tenant, make_tenant
 from tieout.settings import FILE_NAME
+from tieout.sources import downloads
+from tieout.sources.decisions import ACCEPT, DECISIONS_FILE, NOT_A_RECEIPT
 
+FEBRUARY, MARCH = Span(date(2026, 2, 1), date(2026, 2, 28)), Span(date(2026, 3, 1), date(2026, 3, 31))
+CONTROLLER = "The demo"
+
+_SNAPSHOT = "account_book.json"
 _SETTINGS = """\
 # The workspace of `tieout demo`. Everything in it is made up, and the next demo writes it anew.
+
+[company]
+name = "Meridian Talent Group"
+
+[close]
+orders_table = "other money"   # in/ has last year's billing, and the accounting package this year's
+
+[bill]
+next_number = "INV-2001"
 
 [segments]
 platinum = 100000
@@ -24,24 +51,75 @@ gold = 50000
 """
 
 
-def run_demo(folder: Path) -> tuple[ExtractResult, ReconcileResult, MatchResult]:
-    settings, snapshot = folder / FILE_NAME, folder / "account_book.json"
-    is_demo = settings.is_file() and settings.read_bytes().startswith(_SETTINGS.partition("\n")[0].encode())
-    if not is_demo and folder.is_dir() and any(not each.name.startswith(".") for each in folder.iterdir()):
-        raise InputError(Problem(str(folder), "holds files that are not the demo's", "Name a new or empty folder."))
-    tenant = make_tenant(400)
-    folder.mkdir(parents=True, exist_ok=True)
-    settings.write_text(_SETTINGS, encoding="utf-8")
-    write_json(snapshot, tenant.snapshot())
+class Story(NamedTuple):
+    last_year: ReconcileResult
+    book: ExtractResult
+    billed: list[BillResult]
+    signed: CloseResult
+    draft: CloseResult
+    matched: MatchResult
+
+
+def run_demo(folder: Path) -> Story:
+    _clear(folder)
+    tenant, firm, sources = make_tenant(400), Firm(FEBRUARY.first), folder / downloads.FOLDER
+    (folder / FILE_NAME).write_text(_SETTINGS, encoding="utf-8")
+    write_json(folder / _SNAPSHOT, tenant.snapshot())
     write_tables(tenant, folder / "in")
+    last_year = reconcile(folder, xlsx=True)
+
+    _, billed_in_february = _extract_and_bill(tenant, folder, FEBRUARY)
+    firm.trade(billed_in_february.drafts, FEBRUARY)
+    firm.download(sources, FEBRUARY.last)
+    signed = _decide_and_sign(folder, "2026-02")
+
+    book, billed_in_march = _extract_and_bill(tenant, folder, MARCH)
+    firm.trade(billed_in_march.drafts[:-1], MARCH)  # One draft is never raised.
+    firm.run_into_trouble(MARCH)
+    firm.download(sources, MARCH.last)
+    draft = close(folder, period="2026-03", xlsx=True)
+    matched = match(folder, book=folder / "out" / EXTRACT)
+    return Story(last_year, book, [billed_in_february, billed_in_march], signed, draft, matched)
+
+
+def _extract_and_bill(tenant: Tenant, folder: Path, month: Span) -> tuple[ExtractResult, BillResult]:
+    move_on(tenant)
     with serve(tenant) as sandbox:
         book = extract(
             folder / "out",
             base_url=sandbox.url,
             client_id=sandbox.client_id,
             client_secret=sandbox.client_secret,
-            snapshot=snapshot,
-            config=settings,
+            snapshot=folder / _SNAPSHOT,
+            config=folder / FILE_NAME,
             xlsx=True,
         )
-    return book, reconcile(folder, xlsx=True), match(folder, book=folder / "out" / EXTRACT)
+    return book, bill(folder, book=folder / "out" / EXTRACT, format="xero", date=month.first + timedelta(days=1))
+
+
+def _decide_and_sign(folder: Path, period: str) -> CloseResult:
+    """The month's own money ties. What is open is the bank's interest, and orders of last year that were never paid."""
+    decisions = [(INTEREST, NOT_A_RECEIPT, "", CONTROLLER, "Interest from the bank")]
+    for row in close(folder, period=period).tables["exceptions"].rows():
+        if row["kind"] == "paid_without_payment":
+            decisions.append((row["key"], ACCEPT, "", CONTROLLER, "Last year's, and provided for"))
+    write_rows(folder / DECISIONS_FILE, ["key", "decision", "to", "by", "reason"], decisions)
+    signed = close(folder, period=period, sign=CONTROLLER)
+    if not signed.close_dir:
+        raise RunError(f"The demo's month could not be signed. {' '.join(signed.reasons_not_signed)}")
+    return signed
+
+
+def _clear(folder: Path) -> None:
+    """Make way for a new demo, but only where nothing is anyone's own."""
+    settings = folder / FILE_NAME
+    is_demo = settings.is_file() and settings.read_bytes().startswith(_SETTINGS.partition("\n")[0].encode())
+    others = [*folder.glob("[!.]*")] if not is_demo else []
+    others += [path for path in folder.glob(f"{downloads.FOLDER}/[!.]*") if path.name not in DOWNLOADS]
+    if others:
+        raise InputError(Problem(str(folder), "holds files that are not the demo's", "Name a new or empty folder."))
+    for name in downloads.FOLDER, "out", WITHDRAWN, f"{CLOSES}/2026-02", f"{CLOSES}/2026-03":
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in DECISIONS_FILE, STORE:
+        (folder / name).unlink(missing_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The made-up firm's accounts department: invoices and cash for its placements, with some of every mistake."""
+"""The made-up firm's last year, as six tables: invoices and cash for its placements, with some of every mistake."""
 
 import csv
 from collections import defaultdict

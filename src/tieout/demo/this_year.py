@@ -1,0 +1,135 @@
+"""What becomes of the made-up firm's drafts: its accounting package, its Stripe account and its bank, as downloads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from tieout.ledger.period import Span
+from tieout.money import ZERO, to_cents, total
+from tieout.receivables.drafts.formats import Draft
+from tieout.reports.csv import write_rows
+
+DOWNLOADS = ("xero-invoices.csv", "stripe.csv", "stripe-balances.csv", "bank.csv")
+INTEREST = "GROSS INTEREST"
+
+_OPENING_BALANCE = Decimal("84000.00")
+_CARD_FEE = Decimal("0.015")
+_INVOICE_COLUMNS = (
+    "ContactName", "InvoiceNumber", "Reference", "InvoiceDate", "DueDate", "Total", "TaxTotal", "InvoiceAmountPaid",
+    "InvoiceAmountDue", "Description", "LineAmount", "TaxAmount", "Currency", "Type", "Status",
+)  # fmt: skip
+_STRIPE_COLUMNS = (
+    "balance_transaction_id", "created_utc", "available_on_utc", "currency", "gross", "fee", "net",
+    "reporting_category", "description", "source_id", "customer_id", "customer_name", "automatic_payout_id",
+)  # fmt: skip
+
+
+class BankLine(NamedTuple):
+    day: date
+    amount: Decimal
+    party: str
+    text: str
+
+
+class CardPayment(NamedTuple):
+    day: date
+    invoice: Draft
+
+    @property
+    def fee(self) -> Decimal:
+        return to_cents(self.invoice.amount * _CARD_FEE)
+
+    @property
+    def net(self) -> Decimal:
+        return self.invoice.amount - self.fee
+
+    @property
+    def paid_out_on(self) -> date:
+        """The next Thursday."""
+        return self.day + timedelta(days=(2 - self.day.weekday()) % 7 + 1)
+
+
+@dataclass
+class Firm:
+    first_day: date
+    invoices: list[Draft] = field(default_factory=list)
+    recorded: dict[str, Decimal] = field(default_factory=dict)  # What the package has as paid, by invoice.
+    cards: list[CardPayment] = field(default_factory=list)
+    bank: list[BankLine] = field(default_factory=list)
+    lost_payouts: set[date] = field(default_factory=set)
+
+    def trade(self, drafts: Sequence[Draft], month: Span) -> None:
+        """The drafts are raised. Of each six, two are paid by card, three by transfer and one not yet."""
+        random = Random(month.first.month)
+        self.invoices += drafts
+        for number, invoice in enumerate(drafts):
+            day, payer = month.first + timedelta(days=random.randrange(3, 27)), invoice.client_name.upper()[:18]
+            if number % 6 == 5:
+                continue
+            self.recorded[invoice.number] = invoice.amount
+            if number % 3 == 0:
+                self.cards.append(CardPayment(day, invoice))
+            else:
+                text = random.choice([invoice.number, invoice.number.replace("-", " ").lower(), "Recruitment fee"])
+                self.bank.append(BankLine(day, invoice.amount, payer, text))
+        self.bank.append(BankLine(month.first + timedelta(days=24), Decimal("-96400.00"), "PAYROLL", "Salaries"))
+        self.bank.append(BankLine(month.last, Decimal("61.18"), "", INTEREST))
+
+    def run_into_trouble(self, month: Span) -> None:
+        """A parent company pays with no reference, and one of Stripe's payouts never arrives."""
+        unpaid = next(each for each in self.invoices if each.number not in self.recorded)
+        self.bank.append(BankLine(month.first + timedelta(days=11), unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier"))
+        self.lost_payouts.add(min(day for day in self._payouts(month.last) if day >= month.first))
+
+    def download(self, folder: Path, today: date) -> None:
+        folder.mkdir(exist_ok=True)
+        invoices, stripe, balances, bank = (folder / name for name in DOWNLOADS)
+        write_rows(invoices, _INVOICE_COLUMNS, map(self._invoice_row, self.invoices))
+        self._write_stripe(stripe, today)
+        held = total(each.net for each in self.cards if each.paid_out_on > today)
+        stated = [("stripe", self.first_day - timedelta(days=1), "USD", ZERO), ("stripe", today, "USD", held)]
+        write_rows(balances, ["account", "date", "currency", "balance"], stated)
+        self._write_statement(bank, today)
+
+    def _invoice_row(self, invoice: Draft) -> list[str | date | Decimal]:
+        amount, paid = invoice.amount, self.recorded.get(invoice.number, ZERO)
+        return [
+            *(invoice.client_name, invoice.number, invoice.placement_id, invoice.invoice_date, invoice.due_date),
+            *(amount, ZERO, paid, amount - paid, invoice.description, amount, ZERO),
+            *("USD", "Sales invoice", "Paid" if paid else "Awaiting Payment"),
+        ]
+
+    def _payouts(self, today: date) -> dict[date, Decimal]:
+        days = sorted({each.paid_out_on for each in self.cards if each.paid_out_on <= today})
+        return {day: total(each.net for each in self.cards if each.paid_out_on == day) for day in days}
+
+    def _write_stripe(self, path: Path, today: date) -> None:
+        rows: list[list[str | Decimal]] = []
+        for card in self.cards:
+            invoice, at = card.invoice, f"{card.day} 15:00:00"
+            figures, charge = (invoice.amount, card.fee, card.net), f"ch_{invoice.placement_id[4:]}"
+            paid_in = f"po_{card.paid_out_on:%m%d}" if card.paid_out_on <= today else ""
+            about = f"Invoice {invoice.number}", charge, invoice.client_id, invoice.client_name, paid_in
+            rows.append([f"txn_{charge}", at, at, "usd", *figures, "charge", *about])
+        for day, amount in self._payouts(today).items():
+            payout, at = f"po_{day:%m%d}", f"{day} 06:00:00"
+            rows.append([f"txn_{payout}", at, at, "usd", -amount, ZERO, -amount, "payout", "", payout, "", "", ""])
+        write_rows(path, _STRIPE_COLUMNS, sorted(rows, key=lambda row: str(row[1])))
+
+    def _write_statement(self, path: Path, today: date) -> None:
+        sent = self._payouts(today).items()
+        arrivals = [
+            BankLine(day + timedelta(days=4), amount, "STRIPE", "Payout")
+            for day, amount in sent
+            if day not in self.lost_payouts
+        ]
+        balance = _OPENING_BALANCE
+        rows: list[list[str | date | Decimal | None]] = [[self.first_day, "", "Opening balance", None, balance]]
+        for line in sorted(each for each in (*self.bank, *arrivals) if each.day <= today):
+            balance += line.amount
+            rows.append([line.day, line.party, line.text, line.amount, balance])
+        write_rows(path, ["Date", "Name", "Description", "Amount", "Balance"], rows)
