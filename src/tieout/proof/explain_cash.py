@@ -23,6 +23,7 @@ Record = dict[str, Any]
 
 _OF_A_ROW = named("kind id day amount currency") | {"customer": "canonical_customer_id"} | named("file line")
 _OF_ITS_WAY = named("payout payout_day payout_at bank_account bank_day bank_at")
+_CASH_ID = "coalesce(cash_id, id)"
 _IN_ORDER = "order by account_day, file, line, kind = 'fees', id"
 
 
@@ -56,13 +57,15 @@ class CloseExplainer:
                 facts = {name: fact for name, fact in way.items() if name != "moves_balance"}
                 words = _way_in_words(facts) if way["moves_balance"] else ""
                 each = replace(each, summary=f"{each.summary} {words}".strip(), facts=each.facts | facts)
+            elif each.kind == "customer":
+                each = replace(each, summary=f"{each.summary} That is in the close of {self._close.period}.")
             yield each
 
     def _ways(self, id: str) -> dict[tuple[str, str | None, int | None], Record]:
         """For each row with this id, by its kind, file and line."""
-        columns = named("kind file line account cash_id moves_balance") | _OF_ITS_WAY
+        columns = named("kind file line account moves_balance") | {"cash_id": _CASH_ID} | _OF_ITS_WAY
         its_rows = records(self._engine, columns, f"trails where id = {literal(id)}")
-        is_its_fee = f"kind = '{FEE.name}' and id in (select cash_id from saved_movements where id = {literal(id)})"
+        is_its_fee = f"kind = '{FEE.name}' and id in (select {_CASH_ID} from saved_movements where id = {literal(id)})"
         query = f"select file, line, id, -amount, currency from saved_movements where {is_its_fee}"
         fees = {(file, line, fee_id): money for file, line, fee_id, *money in self._engine.rows(query)}
         ways: dict[tuple[str, str | None, int | None], Record] = {}

@@ -5,7 +5,7 @@ with amounts as not materialized (
     select * from cash
     where kind not in $revenue_kinds
     union all
-    select * replace ('fees' as kind, -fee as amount) from cash
+    select * replace ('fees' as kind, -fee as amount, null as party, null as text) from cash
     where fee <> 0
 )
 

@@ -1,12 +1,11 @@
 -- One row for each movement of money. `amount` is signed and in its own currency, and `value` is in the company's.
--- `cash_id` is that of its row in its account's export, which a sale and its fee share.
+-- `cash_id` is the id of its row in its account's export, which its fee has too, where that is not its own.
 -- A payout or a transfer that was paired with another account's line says where that is.
 with others as not materialized (
     select
         converted_cash.kind,
         converted_cash.account,
         converted_cash.id,
-        converted_cash.id as cash_id,
         converted_cash.day,
         converted_cash.account_day,
         converted_cash.amount,

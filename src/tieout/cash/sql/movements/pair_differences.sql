@@ -14,7 +14,6 @@ select
     'pair_differences' as kind,
     sent.account,
     sent.id,
-    sent.id as cash_id,
     arrived.day,
     arrived.value + sent.value as amount,
     $currency as currency,

@@ -28,7 +28,7 @@ select
     judged.kind,
     coalesce(in_accounts.account, receipts.account, details.account, $tables_account) as account,
     judged.id,
-    coalesce(in_accounts.id, receipts.cash_id) as cash_id,
+    nullif(coalesce(in_accounts.id, receipts.cash_id), judged.id) as cash_id,
     receipts.id is not null as is_receipt,
     judged.day,
     in_accounts.account_day,

@@ -18,4 +18,5 @@ select
 from as_signed
 left join signed_files on as_signed.file = signed_files.file
 left join known_ids on as_signed.kind = known_ids.kind and as_signed.id = known_ids.id
-left join known_cash on as_signed.account = known_cash.account and as_signed.cash_id = known_cash.id
+left join known_cash
+    on as_signed.account = known_cash.account and coalesce(as_signed.cash_id, as_signed.id) = known_cash.id
