@@ -1,6 +1,6 @@
 -- One row for each amount, with its `value` in the reporting currency: the exact product with its rate, rounded half
 -- away from zero. Its rate is the latest on or before its day, unless that is too old; then it has none, and no value.
--- A rate with no day holds for every day, and an amount with no day takes the latest rate.
+-- An amount with no day takes the latest rate.
 -- Stored as a view.
 with needed as (
     select distinct
@@ -13,12 +13,12 @@ day_rates as (
     select
         needed.currency,
         needed.day,
-        rates.rate,
-        rates.day as rate_day
+        rate_spans.rate,
+        rate_spans.rate_day
     from needed
-    inner join rates on needed.currency = rates.currency
-    where coalesce(needed.day between rates.day and rates.day + $max_age_days, true)
-    qualify row_number() over (partition by needed.currency, needed.day order by rates.day desc) = 1
+    inner join rate_spans on needed.currency = rate_spans.currency
+    where needed.day is null or needed.day between rate_spans.first_day and rate_spans.last_day
+    qualify row_number() over (partition by needed.currency, needed.day order by rate_spans.rate_day desc) = 1
 )
 
 select

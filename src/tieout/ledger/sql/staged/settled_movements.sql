@@ -12,10 +12,10 @@ with converted_days as (
 unrated_days as (
     select converted_days.*
     from converted_days
-    anti join rates
+    anti join rate_spans
         on
-            converted_days.currency = rates.currency
-            and coalesce(converted_days.day between rates.day and rates.day + $max_age_days, true)
+            converted_days.currency = rate_spans.currency
+            and (converted_days.day is null or converted_days.day between rate_spans.first_day and rate_spans.last_day)
 ),
 
 judged as (
