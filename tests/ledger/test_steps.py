@@ -43,7 +43,7 @@ def test_the_runner_sees_what_a_parser_sees():
     sqlglot = pytest.importorskip("sqlglot")
     for step in STEPS.values():
         tree = sqlglot.parse_one(step.query(VALUES), read="duckdb")
-        own = {each.alias for each in tree.find_all(sqlglot.exp.CTE)}
+        own = {each.alias for each in tree.find_all(sqlglot.exp.CTE)} | {""}  # A macro has no name.
         assert reads(step) == {table.name for table in tree.find_all(sqlglot.exp.Table)} - own, step.name
 
 

@@ -32,6 +32,7 @@ FAULTS = [
     ("conversion", change("value", "value + 0.01", "id = 'P5001'"), "rounding: the value of payments.csv:2"),
     ("conversion", change("value", "null", "id = 'P5001'"), "rounding: the value of payments.csv:2"),
     ("aliases", change("canonical_customer_id", "'C002'", "alias_id = 'C006'"), "alias_targets: the canonical cus"),
+    ("customer_rows", change("canonical_customer_id", "'C002'", "customer_id = 'C006'"), "each_customer: customer C00"),
     ("customer_totals", "from ({}) where segment <> 'dormant'", "each_customer: customer C00"),
     ("customer_totals", "select c.* from ({}) as c, range(2)", "repeated"),
     ("customer_totals", change("net_revenue", "gross_revenue", "true"), "grand_totals: net revenue"),

@@ -1,6 +1,9 @@
 """Engines hold tables, run SQL written in DuckDB's dialect, and hand rows back.
 
-Each also has `rounded_product(amount, rate, places)`: the exact product, rounded half away from zero.
+Each also has these macros:
+- `rounded_product(amount, rate, places)`: the exact product, rounded half away from zero.
+- `repeated_fingerprints('relation')`: a table that has, at least once, each `fingerprint` that the relation has twice.
+- `short_hash(a, b, c)`: 32 bits that are equal for equal values, and sort faster than the 64 of `hash`.
 """
 
 from abc import ABC, abstractmethod

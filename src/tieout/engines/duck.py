@@ -17,6 +17,11 @@ from tieout.scratch import scratch_folder
 FEW_ROWS = 20_000
 _MIB = 2**20
 _LEAST_MEMORY = 500 * 10**6
+# Most of a ledger is ids, which compress little and slowly.
+_PARQUET_OPTIONS = (
+    "format parquet, parquet_version v2, compression uncompressed, dictionary_size_limit 1000, "
+    "write_bloom_filter false, row_group_size 61440"
+)
 
 # Rounding a 128-bit product is slow, so usual amounts stay within 64 bits: the rate is split at its sixth decimal.
 # Digits of the product past the tenth are cut off, which cannot change how it rounds.
@@ -31,6 +36,13 @@ case
     else round(amount * cast(rate as decimal(19, 12)), places)
 end
 """
+# Where nearly all values differ, sorting them takes half the time of grouping them, and less memory.
+_REPEATED_FINGERPRINTS = """
+create macro repeated_fingerprints(relation) as table
+select fingerprint from query_table(relation)
+qualify fingerprint = lag(fingerprint) over (order by fingerprint)
+"""
+_SHORT_HASH = "create macro short_hash(a, b := 0, c := 0) as cast(hash(a, b, c) >> 32 as uinteger)"
 
 
 class UnreadableError(RunError):
@@ -104,8 +116,7 @@ class Duck(Engine):
         path.unlink()
 
     def write_parquet(self, name: str, query: str, path: Path) -> None:
-        options = "parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
-        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} (format parquet, {options})")
+        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({_PARQUET_OPTIONS})")
         self.create_view(name, f"from {parquet(path)}")
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
@@ -150,7 +161,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
             # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
             engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
-            engine.execute(_ROUNDED_PRODUCT)
+            engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHORT_HASH]))
             _fit_memory(engine, memory_limit)
             yield engine
 

@@ -3,19 +3,19 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import sqlglot
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
-from sqlglot import exp
 
 from tieout.engines import Engine, Row
+from tieout.engines.spark_dialect import spark_sql
 from tieout.engines.sql import Value, casts
 from tieout.errors import InputError, Problem, RunError
 
@@ -32,15 +32,35 @@ _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.variable.substitute": "false",  # Or ${...} in a user's text would be filled in.
 }
+_FEW_BYTES = 2**21
+# On a little data, all the time goes in compiling code and in starting jobs.
+_FOR_FEW_BYTES = {
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
 
 
 class Spark(Engine):
     def __init__(self, session: SparkSession) -> None:
         self.session = session
         self._computed: list[DataFrame] = []
+        self._input_bytes = 0
+        self._usual_settings = {key: session.conf.get(key) for key in _FOR_FEW_BYTES}
+        self._apply(_FOR_FEW_BYTES)
+
+    def expect_bytes(self, size: int) -> None:
+        """Call this before a file is read. The session's own settings apply once the inputs are not small."""
+        was_small = self._is_small
+        self._input_bytes += size
+        if was_small and not self._is_small:
+            self._apply(self._usual_settings)
 
     def rows(self, query: str) -> Iterator[Row]:
-        return map(tuple, self._frame(query).toLocalIterator(prefetchPartitions=True))
+        frame = self._frame(query)
+        return map(tuple, frame.collect() if self._is_small else frame.toLocalIterator(prefetchPartitions=True))
 
     def one_row(self, query: str) -> Row:
         (row,) = self._frame(query).collect()
@@ -53,9 +73,12 @@ class Spark(Engine):
         self.computed(self._frame(query)).createOrReplaceTempView(name)
 
     def computed(self, frame: DataFrame) -> DataFrame:
-        """Compute a frame once, onto the executors' memory and disks."""
-        self._computed.append(frame.localCheckpoint())
-        return self._computed[-1]
+        """Keep a frame's rows on the executors when they are first needed, and its plan out of later queries."""
+        kept = (frame.coalesce(1) if self._is_small else frame).localCheckpoint(eager=False)
+        # A checkpoint would also forget how the rows were made, and so could not outlive an executor.
+        getattr(_rdd_of(kept), "checkpointData_$eq")(self.session._jvm.scala.Option.empty())  # type: ignore[union-attr]
+        self._computed.append(kept)
+        return kept
 
     def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         # Sent as JSON text through the JVM, so that executors need no Python.
@@ -81,22 +104,22 @@ class Spark(Engine):
 
     def release(self) -> None:
         for frame in self._computed:
-            frame._jdf.queryExecution().analyzed().rdd().unpersist(False)
+            _rdd_of(frame).unpersist(False)
+
+    @property
+    def _is_small(self) -> bool:
+        return self._input_bytes <= _FEW_BYTES
+
+    def _apply(self, settings: Mapping[str, str | None]) -> None:
+        for key, value in settings.items():
+            self.session.conf.set(key, str(value))
 
     def _frame(self, query: str) -> DataFrame:
-        tree = sqlglot.parse_one(query, read="duckdb")
-        for call in tree.find_all(exp.RegexpReplace):  # Java writes a group as $1.
-            call.set("replacement", exp.Literal.string(call.args["replacement"].name.replace("\\", "$")))
-        for cast in tree.find_all(exp.Cast):  # A type of declared words is plain text here.
-            if cast.to.this == exp.DataType.Type.USERDEFINED:
-                cast.set("to", exp.DataType.build("text"))
-        for macro in list(tree.find_all(exp.Anonymous)):
-            if macro.name == "rounded_product":
-                amount, rate, places = macro.expressions
-                macro.replace(exp.Round(this=exp.Mul(this=amount, expression=rate), decimals=places))
-        for step in tree.find_all(exp.CTE):
-            step.set("materialized", None)
-        return self.session.sql(tree.sql("spark", comments=False))
+        return self.session.sql(spark_sql(query))
+
+
+def _rdd_of(checkpoint: DataFrame) -> Any:
+    return checkpoint._jdf.queryExecution().analyzed().rdd()
 
 
 def unglobbed(location: str) -> str:
@@ -111,11 +134,12 @@ def open_spark(master: str | None, given: SparkSession | None) -> Iterator[Spark
     was_running = given or SparkSession.getActiveSession()
     try:
         parent = given or _start(master)
-        engine = Spark(parent.newSession())
+        session = parent.newSession()
+        for key, value in (parent.conf.getAll | _SETTINGS).items():
+            if session.conf.isModifiable(key):
+                session.conf.set(key, value)
+        engine = Spark(session)
         try:
-            for key, value in (parent.conf.getAll | _SETTINGS).items():
-                if engine.session.conf.isModifiable(key):
-                    engine.session.conf.set(key, value)
             yield engine
         finally:
             with suppress(Py4JError, OSError):

@@ -61,7 +61,7 @@ def steps_in(package: str, layers: Sequence[str]) -> dict[str, Step]:
 def relations_read(query: str) -> list[str]:
     code = re.sub("--.*|'[^']*'", "", query)  # A text may be a user's.
     own = re.findall(r"(\w+) as (?:not )?(?:materialized )?\(", code)
-    return [name for name in re.findall(r"(?<!distinct )\b(?:from|join) ([a-z_]+)", code) if name not in own]
+    return [name for name in re.findall(r"(?<!distinct )\b(?:from|join) ([a-z_]+)\b(?!\()", code) if name not in own]
 
 
 def ledger_order() -> str:
@@ -149,11 +149,14 @@ def _values_of_kinds() -> dict[str, str]:
         f"coalesce(sum(case when kind = {literal(kind.name)} then shown_value end), 0) as {kind.total_column}"
         for kind in revenue
     ]
+    sums = [f"coalesce(sum({kind.total_column}), 0) as {kind.total_column}" for kind in revenue]
     return {
         "outgoing_kinds": literals(kind.name for kind in KINDS.values() if kind.sign < 0),
         "revenue_kinds": literals(kind.name for kind in revenue),
         "deducted_kinds": literals(kind.name for kind in revenue if kind.sign < 0),
         "totals_by_kind": ", ".join(totals),
+        "sums_of_totals": ", ".join(sums),
+        "net_of_totals": " ".join(f"{'+' if kind.sign > 0 else '-'} {kind.total_column}" for kind in revenue),
     }
 
 

@@ -67,8 +67,9 @@ class LakeFolder(InputFolder):
         uris = {}
         for file in files:
             path = self._new_path(self._prefix + file.name)
-            if not self._store.getFileStatus(path).getLen():
+            if not (size := self._store.getFileStatus(path).getLen()):
                 raise empty_file(file.name)
+            self._engine.expect_bytes(size)
             if file.name.rpartition("/")[2].startswith("_"):
                 raise InputError(Problem(file.name, "would be passed over by Spark", "Take the _ off its name."))
             if not file.name.lower().endswith((".csv", ".txt", ".parquet")):

@@ -6,17 +6,10 @@ with captured as not materialized (
         *,
         struct_pack(
             order_id, amount, currency, id := case when $ids_must_match or is_processor_record then id end
-        ) as likeness
+        ) as likeness,
+        short_hash(order_id, amount, currency) as fingerprint
     from payments
     where status = 'captured' and order_id is not null
-),
-
--- Like payments have equal hashes, so only these few need to be compared.
-shared as (
-    select hash(likeness) as fingerprint
-    from captured
-    group by fingerprint
-    having count(*) > 1
 )
 
 select
@@ -29,6 +22,7 @@ select
         else captured.written_day <> first_value(captured.written_day) over alike
     end as is_on_another_day
 from captured
-semi join shared on hash(captured.likeness) = shared.fingerprint
+-- Like payments have equal fingerprints, so only these few need to be compared.
+semi join repeated_fingerprints('captured') as shared on captured.fingerprint = shared.fingerprint
 window alike as (partition by captured.likeness order by captured.row_order)
 qualify row_number() over alike > 1

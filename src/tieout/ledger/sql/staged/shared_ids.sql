@@ -14,14 +14,6 @@ candidates as not materialized (
         hash(subject, id) as fingerprint
     from identified
     where subject in $subjects_to_search
-),
-
--- Equal ids have equal fingerprints, so only these few rows need their ids compared.
-shared as (
-    select fingerprint
-    from candidates
-    group by fingerprint
-    having count(*) > 1
 )
 
 select
@@ -32,6 +24,7 @@ select
         when row_number() over same_id > 1 then first_value(candidates.file || ':' || candidates.line) over same_id
     end as repeats
 from candidates
-semi join shared on candidates.fingerprint = shared.fingerprint
+-- Equal ids have equal fingerprints, so only these few rows need their ids compared.
+semi join repeated_fingerprints('candidates') as shared on candidates.fingerprint = shared.fingerprint
 window same_id as (partition by candidates.subject, candidates.id order by candidates.row_order)
 qualify count(*) over (partition by candidates.subject, candidates.id) > 1

@@ -15,35 +15,32 @@ orders_as_read as (
     anti join repeats on orders.row_order = repeats.row_order
 ),
 
+named as (
+    select
+        customer_rows.customer_id,
+        coalesce(aliases.canonical_customer_id, customer_rows.customer_id) as canonical_customer_id
+    from customer_rows
+    left join aliases on customer_rows.customer_id = aliases.alias_id
+    where customer_rows.repeats is null
+),
+
 by_named_customer as (
     select
         orders_as_read.customer_id,
-        ledger.kind,
-        count(*) as row_count,
-        sum(ledger.shown_value) as shown_value
+        count(case when ledger.kind not in $outgoing_kinds then 1 end) as payment_count,
+        $totals_by_kind  -- noqa: RF02
     from ledger
     left join orders_as_read  -- Numbers join faster than the id itself.
         on ledger.order_key = orders_as_read.row_order and hash(ledger.order_id) = orders_as_read.id_hash
     where ledger.disposition = 'counted' and ledger.is_in_period and ledger.kind in $revenue_kinds
-    group by all
-),
-
-merged as (
-    select
-        coalesce(aliases.canonical_customer_id, by_named_customer.customer_id) as canonical_customer_id,
-        by_named_customer.kind,
-        by_named_customer.row_count,
-        by_named_customer.shown_value
-    from by_named_customer
-    left join aliases on by_named_customer.customer_id = aliases.alias_id
-    union all
-    select canonical_customer_id, null, null, null from customer_rows
+    group by orders_as_read.customer_id
 )
 
 select
-    canonical_customer_id,
-    $totals_by_kind,
-    coalesce(sum(case when kind not in $outgoing_kinds then row_count end), 0) as payment_count,
-    coalesce(sum(case when kind in $outgoing_kinds then -shown_value else shown_value end), 0) as net_revenue
-from merged
-group by canonical_customer_id
+    coalesce(named.canonical_customer_id, by_named_customer.customer_id) as canonical_customer_id,
+    coalesce(sum(by_named_customer.payment_count), 0) as payment_count,
+    $sums_of_totals,  -- noqa: RF02
+    coalesce(sum($net_of_totals), 0) as net_revenue  -- noqa: RF02
+from by_named_customer
+full join named on by_named_customer.customer_id = named.customer_id
+group by all

@@ -1,15 +1,10 @@
 -- One row for each order that has several counted payments, in this period or others.
 with counted as not materialized (
-    select *
+    select
+        *,
+        short_hash(order_key) as fingerprint
     from ledger_payments
     where disposition = 'counted'
-),
-
-several as (
-    select order_key
-    from counted
-    group by order_key
-    having count(*) > 1
 )
 
 select
@@ -18,5 +13,6 @@ select
     count(case when counted.is_in_period then 1 end) as payments_in_period,
     sum(counted.shown_amount) <> max(counted.order_amount) as is_unlike_its_amount
 from counted
-semi join several on counted.order_key = several.order_key
+semi join repeated_fingerprints('counted') as shared on counted.fingerprint = shared.fingerprint
 group by counted.order_key
+having count(*) > 1
