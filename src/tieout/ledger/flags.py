@@ -5,7 +5,7 @@ from string import Template
 from typing import NamedTuple
 
 from tieout.engines import Engine
-from tieout.engines.sql import literal, literals, lookup
+from tieout.engines.sql import casts, literal, literals, lookup
 from tieout.ledger.kinds import KINDS
 from tieout.ledger.steps import Runner
 from tieout.money import Currency, figure
@@ -13,6 +13,7 @@ from tieout.reports.model import counted
 
 # What a flag's rows may be, and how each becomes an exception's columns.
 _OWN_COLUMNS = "subject, file, line, id, order_id, amount, currency, value, detail"
+_COLUMNS = f"{_OWN_COLUMNS}, exception, reason, is_flag"
 _OF_A_MOVEMENT = "kind, file, line, id, order_id, shown_amount, currency, shown_value, detail"
 _OF_A_CUSTOMER = "'customers', file, line, canonical_customer_id, null, net_revenue, $currency, net_revenue, null"
 
@@ -140,25 +141,25 @@ def find_exceptions(runner: Runner) -> None:
     for name, flag in FLAGS.items():
         columns, rows = Template(flag.columns).substitute(runner.values), runner.query(name)
         queries.append(f"select {columns}, {literal(name)}, {literal(flag.reason)}, true from ({rows}\n) as rows")
-    decimals = runner.values["decimals"]
-    for number, query in enumerate(queries):
-        runner.engine.create_table(
-            f"exceptions_{number}",
-            "select cast(subject as varchar) as subject, file, line, id, cast(order_id as varchar) as order_id, "
-            "cast(amount as decimal(38, 4)) as amount, cast(currency as varchar) as currency, "
-            f"cast(value as decimal(38, {decimals})) as value, cast(detail as varchar) as detail, "
-            "exception, reason || coalesce(' (' || cast(detail as varchar) || ')', '') || '.' as reason, "
-            f"is_flag from ({query}) as found ({_OWN_COLUMNS}, exception, reason, is_flag)",
-        )
-    union = " union all ".join(f"select * from exceptions_{number}" for number in range(len(queries)))
-    runner.engine.create_view("exceptions", union)
+    # Each is cast before the union, which would otherwise choose its own types.
+    types = dict.fromkeys(_OWN_COLUMNS.split(", "), "varchar")
+    types |= {"line": "bigint", "amount": "decimal(38, 4)", "value": f"decimal(38, {runner.values['decimals']})"}
+    found = " union all ".join(
+        f"select {casts(types)}, exception, reason, is_flag from ({query}) as found ({_COLUMNS})" for query in queries
+    )
+    reason = "reason || coalesce(' (' || detail || ')', '') || '.' as reason"
+    runner.engine.create_table(
+        "exceptions", f"select {_OWN_COLUMNS}, exception, {reason}, is_flag from ({found}) as found"
+    )
 
 
 def _may_lack_payments(runner: Runner) -> bool:
     """False if the counts prove that each eligible order has a payment, which spares a join of the largest tables."""
     runner.build("customer_totals")
-    (eligible,) = runner.engine.one_row("select count(*) from order_verdicts where verdict = 'eligible'")
-    (included,) = runner.engine.one_row("select coalesce(sum(order_count), 0) from customer_totals")
+    eligible, included = runner.engine.one_row(
+        "select (select count(*) from order_verdicts where verdict = 'eligible'), "
+        "(select coalesce(sum(order_count), 0) from customer_totals)"
+    )
     return bool(eligible > included)
 
 

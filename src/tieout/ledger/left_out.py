@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
-from tieout.engines.sql import literals
+from tieout.engines.sql import literal, literals
 from tieout.ledger.bridge import Bridge
 from tieout.ledger.kinds import KINDS, Kind
 from tieout.ledger.steps import Runner
-from tieout.money import ZERO, figure, total
+from tieout.money import figure, total
 from tieout.reports.model import counted
 
 _FLAGGED_PERCENT = 1
@@ -25,19 +26,40 @@ class LeftOut:
     amounts_without_rate: dict[str, Decimal]  # By currency.
 
 
+class _Group(NamedTuple):
+    kind: str
+    currency: str
+    has_rate: bool
+    rows: int
+    amount: Decimal
+    value: Decimal
+    size: Decimal
+
+
 def read_left_out(runner: Runner) -> dict[Kind, LeftOut]:
-    return {kind: _left_out_of(runner, kind) for kind in KINDS.values() if kind.total_column}
+    kinds = [kind for kind in KINDS.values() if kind.total_column]
+    runner.build("uncounted")
+    conditions = []
+    for kind in kinds:
+        names = [each.name for each in kind.dispositions if each.needs_a_person]
+        conditions.append(f"(kind = {literal(kind.name)} and disposition in {literals(names)})")
+    query = (
+        "select kind, currency, rate is not null, count(*), sum(shown_amount), sum(shown_value), sum(abs(shown_value)) "
+        f"from uncounted where {' or '.join(conditions)} group by 1, 2, 3"
+    )
+    groups = [_Group(*row) for row in runner.engine.rows(query)]
+    return {kind: _left_out_of([group for group in groups if group.kind == kind.name]) for kind in kinds}
 
 
-def _left_out_of(runner: Runner, kind: Kind) -> LeftOut:
-    names = [each.name for each in kind.dispositions if each.needs_a_person]
-    runner.build(f"uncounted_{kind.name}")
-    rows = f"uncounted_{kind.name} where disposition in {literals(names)}"
-    count, value, size = runner.engine.one_row(f"select count(*), sum(shown_value), sum(abs(shown_value)) from {rows}")
-    query = f"select currency, count(*), sum(shown_amount) from {rows} and rate is null group by currency"
-    unrated = sorted(runner.engine.rows(query))
-    amounts = {currency: amount for currency, _, amount in unrated}
-    return LeftOut(count, value or ZERO, size or ZERO, sum(number for _, number, _ in unrated), amounts)
+def _left_out_of(groups: list[_Group]) -> LeftOut:
+    rated, unrated = [each for each in groups if each.has_rate], [each for each in groups if not each.has_rate]
+    return LeftOut(
+        rows=sum(each.rows for each in groups),
+        value=total(each.value for each in rated),
+        size=total(each.size for each in rated),
+        rows_without_rate=sum(each.rows for each in unrated),
+        amounts_without_rate=dict(sorted((each.currency, each.amount) for each in unrated)),
+    )
 
 
 def left_out_warning(left_out: LeftOut, bridge: Bridge) -> Iterator[str]:
