@@ -1,6 +1,15 @@
 -- One row for each counted movement whose rate is more than five days old, in a table of daily rates.
+with stale as (
+    select
+        currency,
+        day
+    from ledger_totals
+    where $has_daily_rates and disposition = 'counted' and is_in_period and rate_day + 5 < day
+)
+
 select
-    *,
-    cast(rate_day as varchar) as detail
+    ledger.*,
+    cast(ledger.rate_day as varchar) as detail
 from ledger
-where $has_daily_rates and disposition = 'counted' and is_in_period and rate_day + 5 < day
+semi join stale on ledger.currency = stale.currency and ledger.day = stale.day
+where ledger.disposition = 'counted'

@@ -6,6 +6,7 @@ select
     currency,
     day,
     rate,
+    rate_day,
     count(*) as row_count,
     sum(line) as line_sum,
     sum(shown_amount) as shown_amount,
