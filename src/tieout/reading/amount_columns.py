@@ -8,7 +8,7 @@ from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problem, shown
 from tieout.money import figure, reporting_currency, to_cents, total
-from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, read_amount, to_four_places
+from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, currency_of, read_amount, to_four_places
 from tieout.reading.cells import AMOUNT_TYPE
 from tieout.reading.currencies import DECIMALS
 from tieout.reading.part import Part
@@ -99,7 +99,7 @@ class _AmountColumn:
         if not self._spellings:
             return given
         symbols = self._engine.rows(f"select distinct symbol from {self._spellings} where symbol is not null")
-        codes = {symbol: SYMBOLS[symbol][0] for (symbol,) in symbols if len(SYMBOLS[symbol]) == 1 or symbol == "£"}
+        codes = {symbol: currency_of(symbol) for (symbol,) in symbols if currency_of(symbol)}
         return f"coalesce(cast({given} as varchar), {lookup(f'{self._spellings}.symbol', codes)})" if codes else given
 
     def _read_spellings(self, cells: str, spellings: str) -> None:

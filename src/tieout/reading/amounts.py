@@ -78,6 +78,31 @@ def read_amount(text: str) -> Amount:
     return Amount(readings, "".join(symbols))
 
 
+class Frame(NamedTuple):
+    """What stands around an amount's number, as in $5, -5 € or ($5)."""
+
+    before: str
+    after: str
+    symbol: str
+    is_negative: bool
+
+
+def frame_of(text: str) -> Frame | None:
+    """None for a bare number, and for what is no amount."""
+    parts = re.fullmatch("([^0-9+]*)[0-9](?:.*[0-9])?([^0-9+]*)", text)
+    if not parts or parts.groups() in (("", ""), ("-", "")):
+        return None
+    before, after = parts.groups()
+    framed = read_amount(f"{before}1{after}")
+    value = framed.readings.get(".")
+    return Frame(before, after, framed.symbol, value == -1) if value in (1, -1) else None
+
+
+def currency_of(symbol: str) -> str | None:
+    """The currency that a symbol gives to a row with none."""
+    return SYMBOLS[symbol][0] if len(SYMBOLS[symbol]) == 1 or symbol == "£" else None
+
+
 def to_four_places(value: Decimal) -> Decimal | None:
     """The value as it is kept, without a float's noise. None when it is too large or has real digits past four."""
     if value.copy_abs() >= LIMIT:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from tieout.engines import Engine
 from tieout.engines.sql import literal, lookup
+from tieout.reading.amounts import SYMBOLS, currency_of
 from tieout.reading.currencies import CURRENCIES
 from tieout.reading.dates import CLOCK
 from tieout.reading.habits import AmountHabit, Habits
@@ -66,8 +67,8 @@ class CellTypes:
 
         A compact query is faster, and fails on an unfamiliar status or currency.
         """
-        # Three steps, so that each cell is trimmed once and matched once.
-        texts, tests, typed = [carried], ["*"], [carried]
+        # In steps, so that each cell is trimmed once and matched once.
+        texts, numbers, tests, typed = [carried], ["*"], ["*"], [carried]
         for column in self.present:
             name, position = column.name, self.header.positions.get(column.name)
             text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding)
@@ -79,12 +80,14 @@ class CellTypes:
                 text = f"coalesce({text}, {literal(self.settings.defaults[name])})"
             texts.append(f"{text} as {name}_cell")
             if column.type == "amount":
-                tests.append(f"{_is_usual(f'{name}_cell', self.habits.amounts[name])} as {name}_is_usual")
+                numbers.append(f"{self._without_frame(column)} as {name}_number")
+                tests.append(f"{_is_usual(f'{name}_number', self.habits.amounts[name])} as {name}_is_usual")
             elif column.type == "date":
                 tests.append(f"regexp_replace({name}_cell, {literal(CLOCK)}, '') as {name}_day")
             typed.append(self._typed(column, is_compact))
-        rows = f"(select {', '.join(tests)} from (select {', '.join(texts)} from {cells}) as cells) as tested"
-        return f"select {', '.join(typed)} from {rows}"
+        for step in texts, numbers, tests:
+            cells = f"(select {', '.join(step)} from {cells}) as cells"
+        return f"select {', '.join(typed)} from {cells}"
 
     def all_columns(self) -> str:
         """A select list over the typed cells that is the same for every part of a table: what one lacks is null."""
@@ -105,7 +108,7 @@ class CellTypes:
         name = column.name
         match column.type:
             case "amount":
-                number = _usual_number(f"{name}_cell", self.habits.amounts[name])
+                number = _usual_number(f"{name}_number", self.habits.amounts[name])
                 return (
                     f"case when {name}_is_usual then {number} end as {name}, "
                     f"case when not {name}_is_usual then {name}_cell end as {name}_text"
@@ -117,6 +120,29 @@ class CellTypes:
             case "status" | "currency" | "flag":
                 return f"{self._word(column, sql_type(column) if is_compact else 'varchar')} as {name}"
         return f"{name}_cell as {name}"
+
+    def _without_frame(self, column: Column) -> str:
+        """SQL for an amount without a frame that the first rows show, where its symbol raises no question."""
+        cell, cases = f"{column.name}_cell", []
+        for frame in self.habits.frames[column.name]:
+            conditions = [f"starts_with({cell}, {literal(frame.before)})", f"ends_with({cell}, {literal(frame.after)})"]
+            conditions.append(self._raises_no_question(frame.symbol, column.currency))
+            number = f"substr({cell}, {len(frame.before) + 1}, length({cell}) - {len(frame.before + frame.after)})"
+            sign = "'-' || " if frame.is_negative else ""
+            cases.append(f"when {' and '.join(conditions)} then {sign}{number}")
+        return f"case {' '.join(cases)} else {cell} end" if cases else cell
+
+    def _raises_no_question(self, symbol: str, currency_column: str) -> str:
+        """SQL for whether a symbol neither contradicts the row's currency, nor gives it one."""
+        if not symbol:
+            return "true"
+        if self.settings.has_minor_units:
+            return "false"
+        if currency_column not in [column.name for column in self.present]:
+            return literal(currency_of(symbol) is None)
+        words = [*self.habits.common_words[currency_column], self.settings.defaults.get(currency_column, "")]
+        agreeing = [f"{currency_column}_cell = {literal(word)}" for word in words if word.upper() in SYMBOLS[symbol]]
+        return f"({' or '.join(agreeing) or 'false'})"
 
     def _word(self, column: Column, word_type: str) -> str:
         """The words of the first rows are translated here, once, so that few rows need the slow expression."""
@@ -139,7 +165,10 @@ def _trimmed(cell: str, padding: str) -> str:
     """SQL for a cell without its padding, and null when it is blank."""
     if not padding:
         return cell
-    return f"nullif(trim({cell}{'' if padding == ' ' else ', ' + literal(padding)}), '')"
+    trimmed = f"nullif(trim({cell}{'' if padding == ' ' else ', ' + literal(padding)}), '')"
+    # Trimming is slow. No padding, and no blank, starts with a visible ASCII character.
+    ends_clean = " and ".join(f"not ends_with({cell}, {literal(character)})" for character in padding)
+    return f"case when {cell} >= '!' and {cell} < '~' and {ends_clean} then {cell} else {trimmed} end"
 
 
 def _is_usual(cell: str, habit: AmountHabit) -> str:

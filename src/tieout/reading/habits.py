@@ -6,12 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tieout.reading.amounts import read_amount
+from tieout.reading.amounts import Frame, frame_of, read_amount
 from tieout.reading.headers import Header, header_words
 from tieout.settings import TableSettings
 
 _MONEY_HEADER = re.compile(r"(?<![a-z])(amount|total|fee|gross|net|tax|price)s?$", re.IGNORECASE)
 _COMMON_WORDS = 12
+_COMMON_FRAMES = 8
 
 
 class AmountHabit(NamedTuple):
@@ -26,17 +27,19 @@ class Habits:
     amounts: dict[str, AmountHabit]  # By column.
     marks_elsewhere: set[str]  # The decimal marks of all columns that look like money, ours or not.
     common_words: dict[str, list[str]]  # By column.
+    frames: dict[str, list[Frame]]  # By column. The longest come first, since ($5) also ends as (5) does.
 
 
 def observe(
     header: Header, rows: list[list[str]], settings: TableSettings, number_positions: Collection[int] = ()
 ) -> Habits:
     """`number_positions` are the columns that the file itself types as numbers."""
-    amounts = {}
+    amounts, frames = {}, {}
     for column in header.schema.of_type("amount"):
         position = header.positions.get(column.name)
         given = "." if position in number_positions else settings.decimal
         amounts[column.name] = _amount_habit(_texts(rows, position), given)
+        frames[column.name] = _common_frames(_texts(rows, position))
     marks_elsewhere = set()
     if not all(habit.decimal_mark for habit in amounts.values()):
         money = [position for position, name in enumerate(header.names) if _MONEY_HEADER.search(name)]
@@ -45,7 +48,8 @@ def observe(
     for column in header.schema.of_type("status", "currency", "flag"):
         counts = Counter(text for text in _texts(rows, header.positions.get(column.name)) if text and text.isascii())
         common_words[column.name] = [word for word, _ in counts.most_common(_COMMON_WORDS)]
-    return Habits(_row_width(header, rows), amounts, {mark for mark in marks_elsewhere if mark}, common_words)
+    marks = {mark for mark in marks_elsewhere if mark}
+    return Habits(_row_width(header, rows), amounts, marks, common_words, frames)
 
 
 def spill_positions(header: Header) -> list[int]:
@@ -66,6 +70,12 @@ def _amount_habit(texts: list[str], given_mark: str | None) -> AmountHabit:
     other_mark = "," if mark == "." else "."
     is_grouped = mark and any(other_mark in text for text in texts)
     return AmountHabit(mark, other_mark if is_grouped else "", is_certain=bool(given_mark))
+
+
+def _common_frames(texts: list[str]) -> list[Frame]:
+    counts = Counter(filter(None, map(frame_of, texts)))
+    common = [frame for frame, _ in counts.most_common(_COMMON_FRAMES)]
+    return sorted(common, key=lambda frame: len(frame.before + frame.after), reverse=True)
 
 
 def _row_width(header: Header, rows: list[list[str]]) -> int:
