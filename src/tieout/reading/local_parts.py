@@ -68,7 +68,7 @@ class StreamedPart(Part):
 
 
 class TextPart(StreamedPart):
-    """A text file. DuckDB reads it directly, in parallel, when every line under the header is one row of data."""
+    """A text file. DuckDB reads it directly, in parallel, when each line under the header is a row of data or blank."""
 
     def __init__(
         self, engine: Duck, reading: Reading, header: Header, head: list[Line], settings: TableSettings,
@@ -93,6 +93,8 @@ class TextPart(StreamedPart):
             for part in stored:
                 part.reading.rows = tidy_files[part].rows
                 skip_titles(part, part.title_rows, problems)
+                for _ in tidy_files[part].blank_lines:
+                    part.reading.skip("blank")
                 del untidy[part]
         return queries + (super().store(list(untidy), name, types, problems) if untidy else [])
 
@@ -124,10 +126,14 @@ class TextPart(StreamedPart):
         odd = {index for (index,) in engine.rows(query)}
         odd |= {index for index, part in enumerate(parts) if counts[index] != files[part].rows}
         line = f"rowid + {_by_file([header.line + 1 - first for first in first_rowids])}"
-        query = f"select {_location(parts, line)}, * from {name}"
         if len(odd) == len(parts):
             engine.execute(f"drop table {name}")
-        elif odd:
+            return "", []
+        if any(file.blank_lines for file in files.values()):
+            _store_lines(engine, name, line, first_rowids, [file.blank_lines for file in files.values()])
+            line = "on_line"
+        query = f"select {_location(parts, line)}, * from {name}"
+        if odd:
             query += f" where file_index not in {literals(odd)}"
         return query, [part for index, part in enumerate(parts) if index not in odd]
 
@@ -207,6 +213,21 @@ def _store_in_order(
     for index, first, count in engine.rows(f"select file_index, min(rowid), count(*) from {name} group by file_index"):
         first_rowids[index], counts[index] = first, count
     return first_rowids, counts
+
+
+def _store_lines(engine: Duck, name: str, line: str, first_rowids: list[int], blank_lines: list[list[int]]) -> None:
+    """Give the table a column `on_line`: `line`, and one more for each blank line above the row in its file."""
+    shifts: dict[tuple[int, int], int] = {}
+    for index, blanks in enumerate(blank_lines):
+        shifts |= {(index, first_rowids[index] + rows_above): shift for shift, rows_above in enumerate(blanks, 1)}
+    columns = dict.fromkeys(["in_file", "from_rowid", "shift"], "bigint")
+    engine.load_rows(f"{name}_shifts", columns, ((*start, shift) for start, shift in shifts.items()))
+    rows = f"(select rowid as position, {line} as unshifted, * from {name})"
+    engine.create_table(
+        name,
+        "select unshifted + coalesce(shift, 0) as on_line, rows.* exclude (position, unshifted) "
+        f"from {rows} as rows asof left join {name}_shifts on file_index = in_file and position >= from_rowid",
+    )
 
 
 def _own_positions(part: Part) -> list[int]:

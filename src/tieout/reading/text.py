@@ -13,12 +13,14 @@ SEPARATORS = (",", ";", "\t", "|")
 PADDING = " \t\r\n\u00a0\u200b\ufeff"
 MAX_ROW = 2**20
 _BLOCK = 2**18
+_MOST_BLANK_LINES = 100_000
 
 
 class TidyFile(NamedTuple):
     rows: int
     padding: frozenset[str]  # What may stand around its cells.
     line_end: bytes
+    blank_lines: list[int]  # For each one between the header and the last row, how many rows are above it.
 
 
 def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
@@ -60,13 +62,13 @@ def long_row(where: str) -> InputError:
 
 
 def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> TidyFile | None:
-    """The file, if every line under its header is one row of `width` cells.
+    """The file, if every line under its header is blank or is one row of `width` cells.
 
     This looks only at separators, quotes and line ends, so it costs little. DuckDB alone would not do: it passes
     over blank lines and surplus empty cells, which is how an unquoted 1,234.50 can look.
     """
     cell_bytes = bytes(set(range(256)) - set(f'{separator}"\r\n\0'.encode()))
-    rows, padding = 0, set[str]()
+    rows, padding, blank_lines = 0, set[str](), list[int]()
     with path.open("rb") as source:
         above = [source.readline(MAX_ROW) for _ in range(header_line)]
         line_end = b"\r\n" if above[-1].endswith(b"\r\n") else b"\n"
@@ -84,8 +86,15 @@ def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> Ti
                 punctuation = re.sub(rb'"[^"\r\n\0]*"', b"", punctuation.replace(b'""', b""))
             count = len(punctuation) // len(empty_row)
             if punctuation != empty_row * count:
-                return None
+                lines = block.split(line_end)[:-1]
+                if punctuation != b"".join(empty_row if line else line_end for line in lines):
+                    return None
+                blanks = [number for number, line in enumerate(lines) if not line]
+                blank_lines += [rows + number - earlier for earlier, number in enumerate(blanks)]
+                if len(blank_lines) > _MOST_BLANK_LINES:
+                    return None
+                count = len(lines) - len(blanks)
             rows += count
             possible = " \t" if block.isascii() else " \t\u00a0\u200b\ufeff"
             padding |= {character for character in possible if character.encode() in block}
-    return TidyFile(rows, frozenset(padding - {separator}), line_end)
+    return TidyFile(rows, frozenset(padding - {separator}), line_end, [at for at in blank_lines if at < rows])
