@@ -8,33 +8,49 @@ from datetime import UTC, date, datetime
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
 from tieout.errors import shown
-from tieout.reading.dates import best_orders, day_of, read_clock, read_date
+from tieout.reading.dates import best_orders, read_clock, read_date
 from tieout.reading.headers import plain_name
 from tieout.reading.table import Fault, InputTable
+from tieout.reading.zones import ZoneOffsets, offsets_around, utc_seconds
 from tieout.settings import setting_advice
 
 _WITHOUT_SECONDS = f"{literal('(:[0-5][0-9]):[0-5][0-9](?:[.,][0-9]+)?')}, '\\1'"
 _WITHOUT_FRACTION = f"{literal('(:[0-5][0-9])[.,][0-9]+')}, '\\1'"
+# Seconds never change the day. The first case only spares most clocks the second.
+_MINUTE = (
+    "case when date_clock like '___:__:__%' and not contains(date_clock, '.') and not contains(date_clock, ',') "
+    f"then left(date_clock, 6) || substr(date_clock, 10) else regexp_replace(date_clock, {_WITHOUT_SECONDS}) end"
+)
 
 
 def with_days(table: InputTable, zone: str | None) -> str:
-    """The name of a copy of the table in which `day` is what its `date` means. With a zone it must have its clock."""
+    """The name of the table with one more column: `day`, what its `date` means. With a zone it must have its clock."""
     engine, days, dated = table.engine, f"{table.name}_days", f"{table.name}_dated"
     meanings = {spelling: day for _, spelling, day in _read_days(table, "0")}
-    columns, is_same = {"spelling": "varchar", "day": "date"}, "date = spelling"
     if zone:
-        minute = f"regexp_replace(date_clock, {_WITHOUT_SECONDS})"  # Seconds never change the day.
-        in_zone = (
-            (spelling, day_of(datetime.combine(meanings[spelling], read_clock(clock)), zone), clock)
-            for spelling, clock in engine.rows(f"select distinct date, {minute} from {table.name}")
-            if spelling in meanings
-        )
-        engine.load_rows(days, columns | {"clock": "varchar"}, in_zone)
-        is_same += f" and {minute} = clock"
-    else:
-        engine.load_rows(days, columns, meanings.items())
-    engine.create_table(dated, f"select {table.name}.*, day from {table.name} left join {days} on {is_same}")
+        engine.create_table(dated, _with_days_in_zone(table, meanings, zone))
+        return dated
+    engine.load_rows(days, {"spelling": "varchar", "day": "date"}, meanings.items())
+    # The grouping shows the engine that a query with no use for days may skip the join.
+    each_once = f"(select spelling, max(day) as day from {days} group by spelling) as days"
+    query = f"select {table.name}.*, day from {table.name} left join {each_once} on date = spelling"
+    engine.name_query(dated, query, table.row_count)
     return dated
+
+
+def _with_days_in_zone(table: InputTable, meanings: dict[str, date], zone: str) -> str:
+    """Python reads each day and each clock once, and SQL adds them up. A clock with no offset keeps its day."""
+    engine, days, clocks = table.engine, f"{table.name}_days", f"{table.name}_clocks"
+    columns = {"spelling": "varchar", "written": "date"} | dict.fromkeys(ZoneOffsets._fields, "integer")
+    engine.load_rows(days, columns, ((text, day, *offsets_around(day, zone)) for text, day in meanings.items()))
+    spellings = engine.rows(f"select distinct {_MINUTE} from {table.name} where date_clock <> ''")
+    seconds = ((clock, utc_seconds(read_clock(clock))) for (clock,) in spellings)
+    engine.load_rows(clocks, {"clock": "varchar", "utc_seconds": "integer"}, seconds)
+    local_seconds = "utc_seconds + case when utc_seconds < changes_at then offset_before else offset_after end"
+    return (
+        f"select {table.name}.*, written + coalesce(cast(floor(({local_seconds}) / 86400) as integer), 0) as day "
+        f"from {table.name} left join {days} on date = spelling left join {clocks} on {_MINUTE} = clock"
+    )
 
 
 def with_iso_dates(table: InputTable) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from zoneinfo import ZoneInfo
 
 ORDERS = ("dmy", "mdy", "ymd")
 
@@ -40,10 +39,6 @@ def read_date(text: str) -> dict[str, datetime]:
         with suppress(ValueError):
             readings[order] = datetime.combine(date(_year(year), _month(month), int(day)), _time(clock))
     return readings
-
-
-def day_of(moment: datetime, zone: str | None) -> date:
-    return (moment.astimezone(ZoneInfo(zone)) if zone and moment.tzinfo else moment).date()
 
 
 def best_orders(readings: Iterable[dict[str, datetime]]) -> list[str]:

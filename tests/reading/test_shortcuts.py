@@ -1,0 +1,73 @@
+"""What SQL reads by itself, for speed, is what Python would have read."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+from itertools import cycle, product
+from zoneinfo import ZoneInfo
+
+import pytest
+from support import HEADERS, ledger, refusal, run, workspace
+
+import tieout
+from tieout.reading import amount_columns, local_parts
+
+
+def payments(*rows, header=HEADERS["payments"]):
+    return "\n".join([header, *(f"P{number},O1,{row}" for number, row in enumerate(rows)), ""])
+
+
+def test_amounts_in_a_frame_are_read_without_python(monkeypatch):
+    written = {
+        '"$1,234.50",USD': "1234.50", "-$2.00,usd": "-2", "($3.25),USD": "-3.25", "$-4,USD": "-4", "(5.10),USD": "-5.1",
+        "6.00 €,EUR": "6", "-7.00 €,EUR": "-7", "8.5-,EUR": "-8.5", "9,JPY": "9",
+    }  # fmt: skip
+    monkeypatch.setattr(amount_columns._AmountColumn, "_read_spellings", lambda *_: pytest.fail("Python read them"))
+    result = run(payments=payments(*(f"{cells},captured" for cells in written)))
+    assert ledger(result, "amount") == [(Decimal(amount),) for amount in written.values()]
+
+
+@pytest.mark.parametrize(
+    ("cells", "complaint"),
+    [("$5.00,EUR", "contradicts the currency"), ("-$-5.00,USD", "is not an amount"), ("$,USD", "is not an amount")],
+)
+def test_a_usual_frame_excuses_nothing(cells, complaint):
+    message = refusal(payments=payments("$1.00,USD,captured", "-$2.00,USD,captured", f"{cells},captured"))
+    assert "payments.csv:4" in message
+    assert complaint in message
+
+
+@pytest.mark.parametrize(
+    ("zone", "start"),
+    [
+        ("America/Santiago", "2024-04-05"),  # Its clocks change at midnight.
+        ("America/St_Johns", "2010-11-05"),  # At 00:01, back into the day before.
+        ("Pacific/Apia", "2011-12-28"),  # It skipped a day.
+    ],
+)
+def test_a_timestamps_day_is_the_zones_around_a_change_of_its_clocks(zone, start):
+    first = datetime.fromisoformat(start).replace(tzinfo=UTC)
+    offsets = cycle(timezone(timedelta(minutes=minutes)) for minutes in (0, 840, -720, 345, -210))
+    moments = [
+        (first + timedelta(minutes=30 * half_hour, seconds=seconds)).astimezone(next(offsets))
+        for half_hour, seconds in product(range(4 * 48), (-0.5, 0, 59, 60))
+    ]
+    rows = [f"1,USD,failed,{moment.isoformat()}" for moment in moments] + [f"1,USD,failed,{start} 23:59"]
+    root = workspace(payments=payments(*rows, header=f"{HEADERS['payments']},date"), toml=f'timezone = "{zone}"')
+    days = [moment.astimezone(ZoneInfo(zone)).date() for moment in moments] + [first.date()]
+    assert ledger(tieout.reconcile(root, period=start[:4]), "day") == [(day,) for day in days]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_blank_lines_keep_each_rows_line_and_a_file_out_of_python(monkeypatch, line_end):
+    root = workspace(payments=None)
+    (root / "in" / "payments").mkdir()
+    expected = []
+    for name, blanks in {"a": {2, 3, 7, 9_000, 29_999}, "b": set(), "c": {5}}.items():
+        lines = {line: f"{name}{line},O1,1,USD,failed" for line in range(2, 30_001 if name == "a" else 9)}
+        text = line_end.join([HEADERS["payments"], *("" if line in blanks else row for line, row in lines.items())])
+        (root / "in" / "payments" / f"{name}.csv").write_bytes(text.encode())
+        expected += [(f"{name}{line}", line) for line in lines if line not in blanks]
+    monkeypatch.setattr(local_parts.StreamedPart, "store", lambda *_: pytest.fail("Python read them"))
+    assert ledger(tieout.reconcile(root), "id, line") == expected
+    skipped = [reading.skipped for reading in tieout.check(root).readings if reading.table == "payments"]
+    assert skipped == [{"blank": 5}, {}, {"blank": 1}]
