@@ -1,6 +1,10 @@
 """What only shows at a size: work in parallel, and work that spills to disk."""
 
+from random import Random
+
 import duckdb
+import pytest
+import reference
 from support import CONTRACT, FIGURES, contents, read_json, workspace
 
 import tieout
@@ -47,3 +51,12 @@ def test_a_memory_limit_that_spills_changes_no_byte(monkeypatch):
     monkeypatch.setattr(duck.Duck, "execute", watched)
     assert contents(tieout.reconcile(root, memory_limit="500MB", output_dir="small").output_dir, CONTRACT) == unlimited
     assert spilled
+
+
+@pytest.mark.parametrize("period", [None, "2024-Q3"])
+def test_a_large_runs_views_give_the_bytes_of_a_small_runs_tables(monkeypatch, period):
+    root = reference.save(reference.random_tables(Random(period or ""), size=60, dated_rates=True), "books")
+    names = [*CONTRACT, "exceptions.csv"]
+    small = contents(tieout.reconcile(root, period=period).output_dir, names)
+    monkeypatch.setattr(duck, "FEW_ROWS", -1)
+    assert contents(tieout.reconcile(root, period=period).output_dir, names) == small

@@ -14,6 +14,7 @@ from support import FIGURES, case, contents, csv_rows, ledger, notes, workspace
 import tieout
 from tieout.engines.duck import open_duck
 from tieout.ledger import steps
+from tieout.ledger.build import build_ledger
 from tieout.ledger.flags import FLAGS
 from tieout.ledger.kinds import COUNTED, KINDS, Disposition, Kind
 from tieout.money import Currency
@@ -74,14 +75,13 @@ def test_a_new_kind_takes_a_declaration_a_rule_and_a_source(monkeypatch):
     read_steps = steps.read_steps
     monkeypatch.setattr(steps, "read_steps", lambda: read_steps() | {rule.name: rule})
 
-    def hand_over_with_a_fee(engine, *arguments):
-        hand_over(engine, *arguments)
+    def build_with_a_fee(engine, *arguments):
         row = "'fees', 'fees.csv', 2, 2, 'F1', null, null, null, null, 2.05, 'EUR', false, false, null, null"
         engine.execute(f"insert into stated_movements select {row}")
         engine.execute("insert into rows_in_files values ('fees', 1)")
+        return build_ledger(engine, *arguments)
 
-    hand_over = tables._hand_over
-    monkeypatch.setattr(tables, "_hand_over", hand_over_with_a_fee)
+    monkeypatch.setattr("tieout.revenue.run.build_ledger", build_with_a_fee)
 
     result = tieout.reconcile(root)
     assert contents(result.output_dir, FIGURES) == expected
