@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -14,7 +15,8 @@ import reference
 from support import CASES, CONTRACT, HEADERS, case, contents, refusal, workspace
 
 import tieout
-from tieout.engines.duck import open_duck
+from tieout.engines.duck import Duck, open_duck
+from tieout.ledger import build
 from tieout.reading.folders import LocalFolder
 from tieout.reading.local import LocalFiles
 from tieout.settings import load_settings
@@ -61,16 +63,43 @@ def compare(spark, root, **options):
     return result
 
 
-@pytest.mark.parametrize("name", ["core", "edges"])
-def test_the_cases_give_the_same_bytes_on_two_executors(spark, name):
+def compare_case(spark, name, id_to_explain):
     root = case(name, f"Zoë's [{name}] 100%")
     result = compare(spark, root)
-    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # With the driver.
     assert (result.output_dir / "ledger.parquet").is_dir()
     assert tieout.verify(root).findings == []
-    id_ = {"core": "C006", "edges": "P20"}[name]
-    assert tieout.explain(id_, root) == tieout.explain(id_, output_dir="duck")
+    assert tieout.explain(id_to_explain, root) == tieout.explain(id_to_explain, output_dir="duck")
     assert (spark.conf.get("spark.sql.session.timeZone"), spark.catalog.listTables()) == ("Asia/Tokyo", [])
+
+
+def executors(spark):
+    found = spark.sparkContext._jsc.sc().getExecutorIds()
+    return {found.apply(number) for number in range(found.size())}
+
+
+def test_a_small_case_gives_the_same_bytes_in_few_jobs(spark):
+    scheduler = spark.sparkContext._jsc.sc().dagScheduler()
+    jobs_before = scheduler.numTotalJobs()
+    compare_case(spark, "core", "C006")
+    assert scheduler.numTotalJobs() - jobs_before <= 100
+
+
+def test_a_run_spread_over_two_executors_gives_the_same_bytes_though_it_loses_one(spark, monkeypatch):
+    monkeypatch.setattr("tieout.engines.spark._FEW_BYTES", 0)  # As large inputs are run.
+    find_exceptions, lost = build.find_exceptions, []
+
+    def lose_an_executor_first(runner):
+        if not isinstance(runner.engine, Duck):
+            first, _ = sorted(executors(spark))
+            assert spark.sparkContext._jsc.sc().killAndReplaceExecutor(first)
+            while first in executors(spark):
+                time.sleep(0.1)
+            lost.append(first)
+        find_exceptions(runner)
+
+    monkeypatch.setattr(build, "find_exceptions", lose_an_executor_first)
+    compare_case(spark, "edges", "P20")
+    assert lost
 
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
@@ -78,6 +107,8 @@ def test_random_tables_with_a_period_and_dated_rates(spark, form):
     tables = reference.random_tables(Random(form), size=40, dated_rates=True)
     for row in tables["customers"] if form == "csv" else ():
         row[2] = row[2].replace("\n", " ")
+    for row in tables["refunds"] if form == "csv" else ():
+        row[2] = f"{row[2]} {row[3]}"  # An amount in a frame.
     for row in tables["payments"]:
         row[4:] = row[4].replace("captured", "Settled ${OK}"), f"{row[5]} 23:30:15+00"
     root = reference.save(tables, "books")

@@ -80,6 +80,11 @@ class Spark(Engine):
         self._computed.append(kept)
         return kept
 
+    def lookup_table(self, name: str) -> DataFrame:
+        """A table of a few rows, to join to a larger one."""
+        table = self.session.table(name)
+        return table if self._is_small else table.hint("broadcast")
+
     def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         # Sent as JSON text through the JVM, so that executors need no Python.
         lines = msgspec.json.encode([[None if cell is None else str(cell) for cell in row] for row in rows]).decode()
@@ -95,7 +100,7 @@ class Spark(Engine):
             raise RunError(f"The executors' files are not in {path.parent}. --out must be a folder that they share.")
         for marker in [*path.glob(".*.crc"), *path.glob("_SUCCESS")]:
             marker.unlink()
-        self.session.read.parquet(unglobbed(location)).createOrReplaceTempView(name)
+        self.session.read.schema(frame.schema).parquet(unglobbed(location)).createOrReplaceTempView(name)
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:

@@ -157,8 +157,8 @@ def _may_lack_payments(runner: Runner) -> bool:
     """False if the counts prove that each eligible order has a payment, which spares a join of the largest tables."""
     runner.build("customer_totals")
     eligible, included = runner.engine.one_row(
-        "select (select count(*) from order_verdicts where verdict = 'eligible'), "
-        "(select coalesce(sum(order_count), 0) from customer_totals)"
+        "select * from (select count(*) from order_verdicts where verdict = 'eligible') as eligible "
+        "cross join (select coalesce(sum(order_count), 0) from customer_totals) as included"
     )
     return bool(eligible > included)
 

@@ -108,7 +108,7 @@ class _LakePart(Part):
             columns = dict.fromkeys(["file", *(f"c{position}" for position in positions)], "varchar")
             rows = ((file, *folders.values.values()) for file, folders in self.folders.items())
             self._engine.load_rows("folder_cells", columns, rows)
-            self._cells = self._cells.join(sql.broadcast(self._engine.session.table("folder_cells")), "file")
+            self._cells = self._cells.join(self._engine.lookup_table("folder_cells"), "file")
 
     def shape(self) -> Hashable:
         return self  # It is many files already.
@@ -218,7 +218,7 @@ def _located(engine: Spark, uris: dict[str, str], rows: DataFrame, shifts: list[
     columns = {"uri": "varchar", "start": "bigint", "shift": "bigint", "file": "varchar", "base": "bigint"}
     engine.load_rows("splits", columns, ((uri, start, shift, *files[_path_of(uri)]) for uri, start, shift in shifts))
     line = sql.col("offset") + sql.col("shift")
-    joined = rows.join(sql.broadcast(engine.session.table("splits")), ["uri", "start"])
+    joined = rows.join(engine.lookup_table("splits"), ["uri", "start"])
     return joined.withColumns({"line": line, "row_order": line + sql.col("base")})
 
 
