@@ -1,6 +1,5 @@
 -- One row for each rate, with the days on which it may be used: from its own, until it is too old.
 -- A rate with no day holds for every day.
--- Stored as a view.
 select
     currency,
     rate,
