@@ -38,6 +38,11 @@ def candidates(invoices, *receipts):
 TWO_EQUAL = [invoice(1031, 900), invoice(1032, 900)]
 
 
+def test_a_stranger_who_quotes_nothing_is_left_with_the_open_invoices_of_that_amount():
+    invoices = [invoice(1, 900), invoice(2, 900, BIRCH), invoice(3, 500), invoice(4, 900, on=40)]
+    assert candidates(invoices, receipt(900, "GROUP TREASURY")) == [["INV-1", "INV-2"]]
+
+
 @pytest.mark.parametrize(
     "quoted", ["INV-1032", "INV1032", "inv 1032", "1032", "INV.1032/FEES", "INVOICE NO 1032", "#01032", "REF1032BGC"]
 )

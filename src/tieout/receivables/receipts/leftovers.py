@@ -42,7 +42,8 @@ def _why(matching: Matching, waiting: Waiting, customers: frozenset[str]) -> tup
         candidates = [invoice for invoice, _ in matching.still_open(quoted, waiting)] + fitting
         return f"It quotes {quoted[0].number}, {_obstacle(matching, waiting, quoted[0], customers)}", candidates
     if not customers:
-        return "Its payer is not known, and it quotes no invoice", []
+        anyones = islice(items.anyones_for_exactly(waiting.left, receipt), MOST_CANDIDATES)
+        return "Its payer is not known, and it quotes no invoice", list(anyones)
     if len(equal) > 1:
         return "More than one open invoice is for this amount", fitting
     if len(sets) > 1:

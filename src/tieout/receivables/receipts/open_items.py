@@ -30,6 +30,7 @@ class OpenItems:
         self._recorded_through = date.min
         self._unpaid: dict[tuple[str, str], dict[Invoice, None]] = defaultdict(dict)
         self._by_amount: dict[tuple[str, str, Decimal], dict[Invoice, None]] = defaultdict(dict)
+        self._customers_by_amount: dict[tuple[str, Decimal], set[str]] = defaultdict(set)
         for invoice in invoices:
             self._unpaid[customers.of(invoice), invoice.currency][invoice] = None
             self._index(invoice)
@@ -84,6 +85,9 @@ class OpenItems:
                 if self.is_exactly(amount, invoice, receipt) and self.open_unquoted(invoice, receipt):
                     yield invoice
 
+    def anyones_for_exactly(self, amount: Decimal, receipt: Receipt) -> Iterator[Invoice]:
+        return self.for_exactly(amount, self._customers_by_amount.get((receipt.currency, amount), ()), receipt)
+
     def open_to(self, customers: Iterable[str], receipt: Receipt) -> Iterator[tuple[Invoice, Decimal]]:
         """Each customer's open invoices, oldest first, with what is open on them."""
         for customer in sorted(customers):
@@ -115,4 +119,6 @@ class OpenItems:
         for day in {invoice.issued, *(day for day, _ in changes)}:
             for amount in self._expected(invoice, day):
                 if amount > 0:
-                    self._by_amount[self._customers.of(invoice), invoice.currency, amount][invoice] = None
+                    customer = self._customers.of(invoice)
+                    self._by_amount[customer, invoice.currency, amount][invoice] = None
+                    self._customers_by_amount[invoice.currency, amount].add(customer)
