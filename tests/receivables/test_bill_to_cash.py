@@ -1,5 +1,6 @@
 """The book against an accounting package's invoices and a bank's statement."""
 
+import re
 import shutil
 from decimal import Decimal
 
@@ -64,9 +65,16 @@ def test_what_once_misled(firm, open_page):
     (left,) = csv_rows(firm.out / "bill_to_cash_unlinked.csv")
     assert (left["kind"], left["amount"], left["description"], left["at"]) == ("cash", "77.70", "J SMITH", "bank.csv:6")
     assert result.warnings[0].startswith("6 placements of 10 to look into")
-    text = " ".join(open_page(firm.out / "bill_to_cash.html").inner_text("body").lower().split())
+    page = open_page(firm.out / "bill_to_cash.html")
+    text = " ".join(page.inner_text("body").lower().split())
     for headline in "in order 4 ", "not collected 3,060.00", "tax missing 220.00", "cash on no placement 77.70":
         assert headline in text
+    assert not re.search("invoiced_|_paid|fell_through", text)
+    page.get_by_label("Search To look into").fill("never invoiced")
+    assert page.locator("#to-look-into tbody tr:visible td:first-child").all_inner_texts() == ["plc_9"]
+    page.get_by_label("Search To look into").fill("")
+    page.get_by_role("button", name="plc_10").click()
+    assert re.search(r"Credit the invoice(?s:.*)INV-110.*1,200.00\sGBP\s\S+\.csv:\d+", page.inner_text("tr.detail"))
     assert not any("usd" in path.read_text(encoding="utf-8").lower() for path in firm.out.glob("[bm]*"))
     assert sum(row["owed"] for row in result.tables["bill_to_cash"].rows()) == 3060
     assert tieout.verify(firm.out).findings == []

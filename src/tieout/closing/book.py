@@ -13,7 +13,7 @@ from tieout.errors import InputError, Problem
 from tieout.ledger.build import Ledger
 from tieout.ledger.period import Period
 from tieout.manifest import sha256
-from tieout.receivables.bill_to_cash.findings import FINDINGS
+from tieout.receivables.bill_to_cash.findings import FINDINGS, WRONGLY_INVOICED
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
 from tieout.receivables.bill_to_cash.links import note_links_that_apply
 from tieout.receivables.bill_to_cash.outputs import write_placements
@@ -23,17 +23,6 @@ from tieout.receivables.bill_to_cash.workspace import hold_book_against
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.reports.model import counted
 from tieout.settings import setting_advice, source_section
-
-# A debt is among the debtors, and a fee that is yet to be invoiced moves no money.
-_ACTIONS = {
-    "not_on_book": "Credit the invoice, or link it to the right placement.",
-    "invoiced_on_hold": "Check that the fee is due. If it is not, credit the invoice.",
-    "wrong_account": 'Credit it and invoice the right client or, if they are one, decide "same customer".',
-    "invoiced_no_fee": "Enter the fee in Placemint, or credit the invoice.",
-    "invoice_differs": "Credit or invoice the difference, or correct the fee in Placemint.",
-    "fell_through": "Credit the invoice, unless the fee is due all the same.",
-    "tax_missing": "Invoice the tax, unless this client pays none.",
-}
 
 
 @dataclass(frozen=True)
@@ -83,14 +72,14 @@ def _exceptions(match: Match, period: Period) -> Iterator[Finding]:
         return
     is_current = not days or any(map(period.holds, days)) or match.owed
     for finding, at_stake in match.findings.items():
-        if finding in _ACTIONS and (is_current or finding == "fell_through"):
+        if finding in WRONGLY_INVOICED and (is_current or finding == "fell_through"):
             first = match.documents[0] if match.documents else None
             numbers = f" ({', '.join(match.invoice_numbers)})" if match.invoice_numbers else ""
             yield Finding(
                 kind=finding,
                 identity=[match.placement_id],
                 what=f"{match.placement_id}{numbers}: {FINDINGS[finding]}.",
-                action=_ACTIONS[finding],
+                action=WRONGLY_INVOICED[finding],
                 amount=at_stake,
                 currency=match.currency,
                 at=first and first.location,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tieout.closing.build import Close
-from tieout.receivables.bill_to_cash.outputs import findings_table, write_reports
+from tieout.receivables.bill_to_cash.outputs import write_reports
+from tieout.receivables.bill_to_cash.page import findings_table
 from tieout.receivables.bill_to_cash.summary import PAGE, ROWS
 from tieout.reports.model import Table
 

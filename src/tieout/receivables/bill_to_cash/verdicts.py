@@ -36,6 +36,7 @@ class Match(NamedTuple):
     client_name: str | None
     credited: Decimal
     documents: list[Entry]  # Its invoices, and then its credit notes.
+    entries: list[Entry]  # Those, with its drafts and its cash.
 
     @property
     def at_stake(self) -> Decimal:
@@ -82,6 +83,7 @@ class Judge:
             client_name=row.client_name if row else first and (first.customer_name or first.customer),
             credited=ZERO - worth(money.credited),
             documents=money.documents,
+            entries=placement.entries,
         )
 
     def _of_no_invoice(self, placement_id: str, row: BookRow, money: Sums) -> Iterator[Finding]:

@@ -1,0 +1,121 @@
+"""The page of bill to cash, on which each placement opens to its invoices, its cash and what to do."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple, replace
+from operator import attrgetter
+
+from tieout.money import total
+from tieout.receivables.bill_to_cash.entries import Entry
+from tieout.receivables.bill_to_cash.findings import ACTIONS, DEBTS, FINDINGS, VERDICTS, name_of
+from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
+from tieout.receivables.bill_to_cash.summary import (
+    PAGE,
+    ROWS,
+    UNLINKED,
+    FindingTotal,
+    Largest,
+    MatchResult,
+    Stake,
+    Tally,
+)
+from tieout.receivables.bill_to_cash.verdicts import Match
+from tieout.reports.model import PAGE_ROWS, Cell, Detail, Headline, Notice, OpeningRow, Page, Table, counted
+
+_FIGURES = {"Currency": "currency", "Fee": "fee", "Invoiced": "invoiced", "Collected": "collected"}
+_AT_RISK = {"Owed": "owed", "At stake": "at_stake"}
+_INVOICED_WRONGLY = ("not_on_book", "invoiced_on_hold", "wrong_account", "invoiced_no_fee", "invoice_differs")
+
+
+def bill_to_cash_page(book: InvoicedBook, tally: Tally, result: MatchResult) -> Page:
+    subtitle = f"{counted(result.placement_count, 'placement')} against their invoices and cash, on all dates."
+    if book.order_count or not book.invoices:
+        subtitle += f" Linked to no placement: {counted(result.unlinked_order_count, 'order')}."
+    return Page(
+        "Bill to cash",
+        subtitle,
+        list(_headlines(result, tally.in_order.count)),
+        [
+            findings_table(result),
+            _placements("To look into", tally.to_look_into, _FIGURES | _AT_RISK, "At stake"),
+            _unlinked(book, result),
+            Notice("Flags", [warning for warning in result.warnings if PAGE not in warning], "alert"),
+            replace(_totals_table("Verdict", VERDICTS, result.verdicts), note="Each placement has one."),
+            _placements("In order", tally.in_order, _FIGURES, "Fee"),
+        ],
+        company=book.settings.company.name,
+        period="all dates",
+    )
+
+
+def findings_table(result: MatchResult) -> Table:
+    largest_first = sorted(result.findings, key=lambda each: (each.currency, -abs(each.at_stake)))
+    table = _totals_table("Finding", FINDINGS, largest_first)
+    return replace(table, note="A placement may have several.", totalled=[])
+
+
+def _totals_table(noun: str, meanings: Mapping[str, str], totals: Iterable[Stake | FindingTotal]) -> Table:
+    rows = [
+        (name_of(word), meanings[word], count, currency, stake) for word, currency, count, stake in map(astuple, totals)
+    ]
+    return Table(f"{noun}s", [noun, "Meaning", "Placements", "Currency", "At stake"], rows, bar=4)
+
+
+def _placements(title: str, largest: Largest, figures: Mapping[str, str], on_phone: str) -> Table:
+    figures_of, rows = attrgetter(*figures.values()), []
+    for each in largest.rows():
+        findings = ", ".join(map(name_of, dict.fromkeys([each.verdict, *each.findings])))
+        cells = each.placement_id, each.client_name or each.client_id, findings, ", ".join(each.invoice_numbers)
+        rows.append(OpeningRow([*cells, *figures_of(each)], _detail(each)))
+    columns = ["Placement", "Account", "Findings", "Invoices", *figures]
+    return Table(title, columns, rows, total_rows=largest.count, full_list=ROWS, on_phone=["Account", on_phone])
+
+
+def _detail(match: Match) -> Detail:
+    facts: list[tuple[str, Cell]] = [
+        (name_of(finding), f"{FINDINGS[finding]}. {ACTIONS.get(finding, '')}".strip()) for finding in match.findings
+    ]
+    facts += [("Account id", match.client_id), ("Stage", match.stage and match.stage.replace("_", " "))]
+    facts += [("Refunded", match.refunded or None), ("Cash not counted", match.set_aside or None)]
+    return Detail(facts, _entries_table(match.entries) if match.entries else None)
+
+
+def _entries_table(entries: Iterable[Entry]) -> Table:
+    rows: list[list[Cell]] = []
+    for each in entries:
+        row: list[Cell] = [name_of(each.heading), each.number, each.customer_name or each.customer, each.day]
+        rows.append([*row, each.amount, each.currency, each.location])
+    columns = ["Row", "Number", "Customer", "Date", "Amount", "Currency", "File and line"]
+    return Table("Its invoices and cash", columns, rows, on_phone=["Amount"])
+
+
+def _unlinked(book: InvoicedBook, result: MatchResult) -> Table:
+    query = (
+        "select kind, number, customer, day, amount, currency, description, why, location from unlinked "
+        f"order by abs(amount) desc nulls last, kind desc, number, location limit {PAGE_ROWS}"
+    )
+    columns = ["Kind", "Number", "Customer", "Date", "Amount", "Currency", "Text", "Why", "File and line"]
+    count = sum(each.row_count for each in result.unlinked)
+    return Table("On no placement", columns, list(book.engine.rows(query)), total_rows=count, full_list=UNLINKED)
+
+
+def _headlines(result: MatchResult, in_order: int) -> Iterator[Headline]:
+    """A wrong invoice counts once, by its verdict. A debt counts whatever else is wrong."""
+    yield Headline("In order", in_order, f"of {counted(result.placement_count, 'placement')}", "lead")
+    verdicts, findings = (list(map(astuple, totals)) for totals in (result.verdicts, result.findings))
+    for label, totals, words, is_always_shown in (
+        ("Invoiced wrongly", verdicts, _INVOICED_WRONGLY, True),
+        ("Never invoiced", verdicts, ("not_invoiced",), True),
+        ("Not collected", findings, DEBTS, True),
+        ("Overpaid", findings, ("over_paid",), True),
+        ("Invoiced, but fell through", findings, ("fell_through",), False),
+        ("Tax missing", findings, ("tax_missing",), False),
+    ):
+        for currency in sorted({each.currency for each in result.verdicts}):
+            found = [(count, stake) for word, code, count, stake in totals if word in words and code == currency]
+            if found or is_always_shown:
+                detail = f"{currency}, on {counted(sum(count for count, _ in found), 'placement')}"
+                yield Headline(label, total(stake for _, stake in found), detail, "alert" if found else "plain")
+    cash = [each for each in result.unlinked if each.kind == "cash"]
+    for currency in sorted({each.currency for each in cash}):
+        amount = total(each.amount for each in cash if each.currency == currency)
+        yield Headline("Cash on no placement", amount, currency, "alert")
