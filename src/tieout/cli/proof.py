@@ -71,7 +71,7 @@ def diff(
     new: Annotated[str, typer.Argument(help="The later one.")],
     as_json: AsJson = False,
 ) -> None:
-    """Show what moved between two reconciliations.
+    """Show what moved between two closes or reconciliations.
 
     Example: tieout diff books/closes/2026-11 books
     """

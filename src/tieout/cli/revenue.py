@@ -127,13 +127,13 @@ def _say_checked(result: "CheckResult") -> None:
 
 
 def import_(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Exports of Stripe or Shopify.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Exports of Stripe, Shopify or PayPal.")],
     to: Annotated[str, typer.Option(metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")],
     force: Annotated[bool, typer.Option("--force", help="Replace tables that are there.")] = False,
     config: Config = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn Stripe or Shopify exports into tables.
+    """Turn Stripe, Shopify or PayPal exports into tables.
 
     Example: tieout import unified_payments.csv --to books/in
     """

@@ -1,4 +1,4 @@
-"""What moved between two reconciliations: the totals, the customers, and the rows that moved them."""
+"""What moved between two runs: the totals, the customers, and the rows that moved them."""
 
 import logging
 from collections.abc import Iterator
