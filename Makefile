@@ -23,9 +23,7 @@ wheel-check: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/reconcile.py
-	$(BIN)/python benchmarks/importing.py
-	$(BIN)/python benchmarks/book.py
-	$(BIN)/python benchmarks/receipts.py
+	for name in forms importing proving closing receipts matching book; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 spark: .venv/.spark
 

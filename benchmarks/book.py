@@ -9,18 +9,12 @@ import argparse
 import json
 import math
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-# A child's peak memory starts at its parent's, so a small go-between starts the process that is measured.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
+from timing import timed
 
 
 def bare_fetch():
@@ -42,14 +36,11 @@ def bare_fetch():
 
 
 def measure(name, arguments, sandbox, environment):
-    began = time.perf_counter()
-    command = [sys.executable, "-c", MEASURE, sys.executable, *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    seconds = time.perf_counter() - began
+    seconds, _, peak_mib = timed([sys.executable, *arguments], environment)
     requests, findings = sandbox.end_run()
-    if done.returncode or findings:
-        sys.exit(f"{name} failed: {done.stderr} {findings}")
-    print(f"{name:<28}{seconds:8.1f} s{float(done.stdout):8.0f} MiB{len(requests):9,} requests", flush=True)
+    if findings:
+        sys.exit(f"{name} failed: {findings}")
+    print(f"{name:<28}{seconds:8.1f} s{peak_mib:8.0f} MiB{len(requests):9,} requests", flush=True)
     return seconds, len(requests)
 
 

@@ -4,11 +4,11 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import duckdb
-from reconcile import TIEOUT, tables, timed
+from reconcile import tables
+from timing import TIEOUT, in_turn
 
 # One row in twenty is a refund, and each day's rows are paid out on the next.
 ROWS = """
@@ -95,14 +95,10 @@ def main() -> None:
             "close": close,
             "close within 1GiB": [*close, "--memory-limit", "1GiB"],
         }
-        runs = [{case: timed(command) for case, command in commands.items()} for _ in range(options.rounds)]
+        in_turn(commands, options.rounds)
         proofs = json.loads((out / "close" / "close.json").read_bytes())["proofs"]
     if [proof["outcome"] for proof in proofs].count("ties") != 3:  # The bank's balance, the payouts, their arrival.
         sys.exit("The made-up files do not tie")
-    print("| Case | Median s | Range | Peak MiB |\n|---|--:|--:|--:|")
-    for case in commands:
-        times, peaks = zip(*(each[case] for each in runs), strict=True)
-        print(f"| {case} | {median(times):.2f} | {min(times):.2f} to {max(times):.2f} | {max(peaks):,} |")
 
 
 if __name__ == "__main__":

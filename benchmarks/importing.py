@@ -2,11 +2,10 @@
 
 import argparse
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import duckdb
-from reconcile import TIEOUT, timed
+from timing import TIEOUT, in_turn
 
 EXPORT = """
 select
@@ -43,8 +42,7 @@ def main() -> None:
         export = Path(scratch, "unified_payments.csv")
         duckdb.sql(EXPORT.format(rows=options.rows, others=others)).write_csv(str(export))
         command = [*TIEOUT, "import", export, "--to", Path(scratch, "in"), "--force"]
-        times, peaks = zip(*(timed(command) for _ in range(options.rounds)), strict=True)
-    print(f"{options.rows:,} rows: {median(times):.1f} s ({min(times):.1f} to {max(times):.1f}), {max(peaks):,} MiB")
+        in_turn({f"import of {options.rows:,} rows": command}, options.rounds)
 
 
 if __name__ == "__main__":

@@ -8,23 +8,15 @@ Needs Linux or macOS.
 
 import argparse
 import csv
-import subprocess
-import sys
 import tempfile
 from decimal import Decimal
 from pathlib import Path
 from random import Random
 
+from timing import TIEOUT, in_turn
+
 from tieout.json_writer import write_json
 
-# A child's peak memory starts at its parent's, so a small go-between starts the process that is measured.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-peak = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-print(f"{used.ru_utime + used.ru_stime:.1f} s of processor time, {peak:,.0f} MiB")
-"""
 XERO = "ContactName,InvoiceNumber,InvoiceDate,Total,TaxTotal,InvoiceAmountDue,Description,LineAmount,Type,Status"
 
 
@@ -86,11 +78,12 @@ def main():
     parser.add_argument("--placements", type=int, default=500_000)
     parser.add_argument("--invoices", type=int, default=0)
     parser.add_argument("--memory-limit", default="500MB")
+    parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         write_workspace(folder := Path(name), options.placements, options.invoices)
         match = ["match", folder, "--book", folder / "book_extract.json", "--memory-limit", options.memory_limit]
-        subprocess.run([sys.executable, "-c", MEASURE, sys.executable, "-m", "tieout", *match], check=True)
+        in_turn({"match": [*TIEOUT, *match]}, options.rounds)
 
 
 if __name__ == "__main__":
