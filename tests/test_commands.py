@@ -7,10 +7,11 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import CONTRACT, case, contents, csv_rows, read_json, workspace
+from support import CONTRACT, STRIPE, case, contents, csv_rows, read_json, workspace
 
 import tieout
 from tieout.cli import app
@@ -111,6 +112,25 @@ def test_ctrl_c_leaves_no_temporary_files():
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.communicate()[1]
     assert (process.returncode, list(scratch.iterdir()), os.listdir("books/out")) == (130, [], [".tieout.lock"])  # noqa: PTH208
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Needs a POSIX terminal.")
+def test_a_terminal_is_shown_progress_which_a_script_is_spared(cli):
+    def on_a_terminal(*arguments):
+        screen, terminal = os.openpty()
+        command, shown = [sys.executable, "-m", "tieout", *map(str, arguments)], b""
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
+            os.close(terminal)
+            with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:  # Linux ends it with an error.
+                while piece := file.read(4096):
+                    shown += piece
+        return shown.decode()
+
+    assert "Writing reports" in on_a_terminal("reconcile", root := case("core"))
+    assert "Checking inputs" in on_a_terminal("verify", root)
+    assert "Comparing their rows" in on_a_terminal("diff", root, root)
+    assert "Writing the tables" in on_a_terminal("import", STRIPE, "--to", "imported")
+    assert cli("verify", root).stderr == ""
 
 
 def test_help_imports_nothing_heavy():

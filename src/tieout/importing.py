@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from tieout import progress
 from tieout.engines.duck import Duck, open_duck
 from tieout.engines.sql import literal, literals
 from tieout.errors import InputError, Problem, disk_errors
@@ -106,6 +107,7 @@ def import_exports(
         facts = [__version__, settings, currency.code, by_file, readings, *digests.values()]
         mark = import_mark(hashlib.sha256(to_json(facts)).hexdigest())
         with publishing(folder, JOB) as run:
+            progress.report("Writing the tables", 0, 1)
             _write_tables(engine, run.stage, mark)
             intake.warn(*_save_edited_tables(folder, run.started_at))
             details: dict[str, object] = {"took": took, "left": left, "caveats": intake.caveats, "files": readings}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tieout import progress
 from tieout.cash.pairing import Pairing, pair_cash
 from tieout.cash.steps import cash_runner
 from tieout.engines.duck import Duck
@@ -68,7 +67,6 @@ def read_all_sources(engine: Duck, space: Workspace, period: Period) -> AllSourc
     define_company_day(engine, settings.timezone)
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
-    progress.report("Reading the downloads", 0, 1)
     for file in downloads.files:
         assert file.path
         space.inputs.note(file.path)

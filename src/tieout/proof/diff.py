@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from tieout import progress
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem
 from tieout.ledger.kinds import KINDS, OUTSIDE_PERIOD
@@ -114,11 +115,13 @@ def comparing(old: str | Path, new: str | Path, limit: int | None = None) -> Ite
         log.warning("The two runs are for different periods.")
     column = later.currency.column
     with open_duck() as engine:
+        progress.report("Reading the two runs", 0, 2)
         before, after = _open_side(engine, "old", earlier), _open_side(engine, "new", later)
         totals = {
             column(name): {"old": before[name], "new": after[name], "change": after[name] - before[name]}
             for name in after
         }
+        progress.report("Comparing their rows", 1, 2)
         _set_aside(engine, "moved", _MOVED)
         _set_aside(engine, "moved_customers", _CUSTOMERS)
         customer = named("canonical_customer_id name")

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from tieout import progress
 from tieout.book.contract import EXTRACT
 from tieout.book.explain import explain_book
 from tieout.engines.duck import open_duck
@@ -32,6 +33,7 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
         remedy = "Run tieout close, reconcile or extract first, or name the folder with --out."
         raise InputError(Problem(str(folders[0]), "holds no run", remedy))
     found: list[Explanation] = []
+    progress.report("Looking for the id", 0, 1)
     if revenue:
         with open_duck() as engine:
             found += RevenueExplainer(engine, SavedRun(revenue)).explain(id)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from tieout import progress
 from tieout.closing import files as close_files
 from tieout.closing.chain import SignedClose, broken_links, signed_closes
 from tieout.errors import InputError, Problem, disk_errors
@@ -103,7 +104,8 @@ def _verify_signed_closes(root: Path, result: VerifyResult) -> list[SignedClose]
 
 def _findings_in_outputs(path: Path, manifest: Manifest, max_age: timedelta | None) -> Iterator[str]:
     folder = path.parent
-    for name, digest in manifest.outputs.items():
+    for done, (name, digest) in enumerate(manifest.outputs.items()):
+        progress.report("Checking outputs", done, len(manifest.outputs))
         if (found := sha256_if_present(folder / name)) != digest:
             yield f"{folder / name}: {'was edited, or is from another run' if found else 'is missing'}."
     age = datetime.now(UTC) - manifest.started_at.astimezone(UTC)
@@ -114,7 +116,8 @@ def _findings_in_outputs(path: Path, manifest: Manifest, max_age: timedelta | No
 
 def _findings_in_inputs(path: Path, manifest: Manifest) -> Iterator[str]:
     folder = path.parent
-    for name, expected in manifest.inputs.items():
+    for done, (name, expected) in enumerate(manifest.inputs.items()):
+        progress.report("Checking inputs", done, len(manifest.inputs))
         if (found := sha256_if_present(folder / name)) != expected:
             change = "is gone" if not found else "has changed" if expected else "has appeared"
             yield f"{real_path(folder / name)}: this input {change} since the {manifest.job} run."

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tieout import progress
 from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
@@ -33,19 +34,21 @@ SOURCES: list[Source] = [
 def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
     """Read all the files into the intake, or stop with their problems together."""
     claims: dict[Source, list[Claim]] = defaultdict(list)
+    progress.report("Looking at the files", 0, len(files))
     for file in with_archives_opened(files, intake):
         with intake.problems.collecting():
             source, claim = _identify(file, intake)
             claims[source].append(claim)
     readings = []
-    for source in SOURCES:
-        if source in claims:
-            intake.source = intake.account = source.name
-            with intake.problems.collecting():
-                readings += source.read(claims[source], intake)
+    for done, source in enumerate(source for source in SOURCES if source in claims):
+        progress.report(f"Reading the files of {source.name}", done, len(claims))
+        intake.source = intake.account = source.name
+        with intake.problems.collecting():
+            readings += source.read(claims[source], intake)
     intake.problems.raise_if_any()
     for reading in readings:
         log.info("%s: %s, %s rows", reading.file, reading.table, f"{reading.rows:,}")
+    progress.report("Putting the files together", len(claims), len(claims) + 1)
     combine(intake, readings)
     return readings
 
