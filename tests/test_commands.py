@@ -3,6 +3,8 @@
 import errno
 import os
 import re
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import CONTRACT, STRIPE, case, contents, csv_rows, read_json, workspace
+from support import CASES, CONTRACT, STRIPE, case, contents, csv_rows, read_json, workspace
 
 import tieout
 from tieout.cli import app
@@ -157,3 +159,12 @@ def test_every_link_in_the_docs_leads_somewhere():
 
 def test_help_groups_the_commands_by_job(cli):
     assert re.search(r"The billing book:\n  extract .*\n(?s:.*)Prove a figure:\n  explain ", cli("--help").stdout)
+
+
+def test_the_page_on_closing_shows_what_its_commands_print(cli):
+    page = (ROOT / "docs" / "close-a-month.md").read_text(encoding="utf-8")
+    set_up = re.search("```sh\ntieout (.*?)\n```", page, re.DOTALL)[1]
+    command, printed = re.search("```console\n[$] tieout (.*?)\n(.*?)```", page, re.DOTALL).groups()
+    assert cli(*shlex.split(set_up)).returncode == 0
+    shutil.copytree(CASES / "shop" / "sources", "books/sources", dirs_exist_ok=True)
+    assert cli(*command.split()).stdout.replace(os.sep, "/") == printed

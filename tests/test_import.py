@@ -1,7 +1,6 @@
 """Processors' exports."""
 
 import re
-import shlex
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -218,18 +217,12 @@ def test_nothing_is_replaced_without_force(cli):
     assert totals() == "108.19 50.00 0.00 58.19 2"
 
 
-def test_the_three_commands_of_the_closing_page(cli):
-    page = (Path(__file__).parent.parent / "docs" / "close-a-month.md").read_text(encoding="utf-8")
-    commands = [shlex.split(line) for line in re.search("```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()]
-    assert len(commands) == 3
+def test_an_import_is_reconciled_with_the_ecbs_rates_and_kept(cli):
     saved("unified_payments.csv", STRIPE.read_text().replace("33.61,0.00,usd", "30.00,0.00,eur"))
-    with zipfile.ZipFile("eurofxref-hist.zip", "w") as archive:
+    assert cli("import", "unified_payments.csv", "--to", "books/in").returncode == 0
+    with zipfile.ZipFile("books/in/eurofxref-hist.zip", "w") as archive:
         archive.writestr("eurofxref-hist.csv", "Date,USD,JPY,\n2024-10-04,1.1,110,\n")
-    for program, *arguments in commands:
-        if program == "cp":
-            Path(arguments[1]).write_bytes(Path(arguments[0]).read_bytes())
-        else:
-            assert (program, cli(*arguments).returncode) == ("tieout", 0)
+    assert cli("reconcile", "books", "--period", "2024-10", "--keep", "2024-10").returncode == 0
     assert "1,630.00" in Path("books/closes/2024-10/out/report.html").read_text(encoding="utf-8")
 
 

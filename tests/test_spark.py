@@ -107,8 +107,8 @@ def test_random_tables_with_a_period_and_dated_rates(spark, form):
     tables = reference.random_tables(Random(form), size=40, dated_rates=True)
     for row in tables["customers"] if form == "csv" else ():
         row[2] = row[2].replace("\n", " ")
-    for row in tables["refunds"] if form == "csv" else ():
-        row[2] = f"{row[2]} {row[3]}"  # An amount in a frame.
+    if form == "csv":  # Amounts in a frame.
+        tables["refunds"] = [[*row[:2], f"{row[2]} {row[3]}", *row[3:]] for row in tables["refunds"]]
     for row in tables["payments"]:
         row[4:] = row[4].replace("captured", "Settled ${OK}"), f"{row[5]} 23:30:15+00"
     root = reference.save(tables, "books")

@@ -28,7 +28,7 @@ def test_each_processor_and_month_has_one_balanced_entry_and_the_bank_has_none()
         '2025-02-28,DRAFT-250228-stripe,Sales,"Gross sales, stripe",,20.00',
         '2025-02-28,DRAFT-250228-stripe,stripe clearing,"Net movement, stripe",20.00,',
     ]
-    assert any("may have tax in them" in note for note in result.notes)
+    assert any("may still have tax in them" in note for note in result.notes)
 
 
 def test_xero_needs_codes_and_says_which():
