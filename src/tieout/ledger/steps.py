@@ -118,7 +118,7 @@ class Runner:
 
 
 def _steps_of_kinds() -> Iterator[Step]:
-    """The steps that follow from the kinds, such as `refunds` and `ledger_refunds`. No file picks out a kind."""
+    """The steps that follow from the kinds, such as `refunds` and `ledger_refunds`. No rule picks out a kind."""
     for kind in KINDS.values():
         for layer, name, rows in (
             ("staged", kind.name, "movements"),

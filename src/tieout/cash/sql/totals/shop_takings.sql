@@ -10,11 +10,11 @@ select
     line
 from shop_rows
 where
-    kind = 'payments' and (why_left is null or processor is not null)
+    kind not in $outgoing_kinds and (why_left is null or processor is not null)
     and company_day(date) between $first_day and $last_day
 union all
 select $tables_account, 'any gateway', $any_processor, currency, amount, day, file, line from takings_in_tables
 where is_left and coalesce(day between $first_day and $last_day, true)
 union all
 select $tables_account, 'any gateway', null, currency, amount, day, file, line from ledger
-where kind = 'payments' and disposition = 'counted' and is_in_period and starts_with(file, $tables_prefix)
+where kind not in $outgoing_kinds and disposition = 'counted' and is_in_period and starts_with(file, $tables_prefix)

@@ -21,10 +21,10 @@ shop_days as (
 
 processors as not materialized (
     select source, currency, amount, date, file, line from source_movements
-    where kind = 'payments' and status = 'captured' and gateway is null
+    where kind not in $outgoing_kinds and status = 'captured' and gateway is null
     union all
     select source, currency, amount, date, file, line from shop_rows
-    where kind = 'payments' and why_left is null
+    where kind not in $outgoing_kinds and why_left is null
 )
 
 select processor, true as is_shops, currency, amount, day, file, line from shop_takings
