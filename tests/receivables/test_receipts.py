@@ -328,3 +328,12 @@ def test_digits_alone_from_a_stranger_do_not_win_a_usual_fee():
 def test_a_number_long_since_paid_is_taken_for_mistyped():
     receipts = [receipt(900, f"{ACME} INV-1031", on=on) for on in (20, 120)]
     assert paid(TWO_EQUAL, *receipts) == [{"INV-1031": 900}, {"INV-1032": 900}]
+
+
+def test_words_that_mark_other_money_are_whole_words_and_hide_no_quoted_invoice():
+    lines = receipt(70, "HMRC VAT123"), receipt(900, "ELEVATE LTD 1031"), receipt(900, "INV-1032 INC VAT")
+    assert paid(TWO_EQUAL, *lines, not_receipt_words=["vat"]) == [
+        {"not a receipt": 70},
+        {"INV-1031": 900},
+        {"INV-1032": 900},
+    ]

@@ -1,5 +1,6 @@
 """The first rule: what a person decided."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
@@ -7,6 +8,7 @@ from tieout.errors import shown
 from tieout.money import CENT, EXACT, ZERO, figure, total
 from tieout.receivables.decisions import Decisions, Share, digest_of_line
 from tieout.receivables.receipts.matching import Matching, Shares, Waiting
+from tieout.receivables.receipts.numbers import Clarity
 from tieout.receivables.receipts.words import plain
 from tieout.receivables.records import Allocation, Invoice, Receipt, Rule
 
@@ -21,7 +23,7 @@ class Deciding:
     def __init__(self, matching: Matching, decisions: Decisions, invoices: Iterable[Invoice]) -> None:
         self._matching, self._decisions = matching, decisions
         self._by_number = {plain(each.number): each for each in invoices}
-        self._marking = {words: plain(words) for words in decisions.not_receipt_words if plain(words)}
+        self._marking = {words: _as_whole_words(words) for words in decisions.not_receipt_words if plain(words)}
         self.used: set[str] = set()
         """The digests and the words that were acted on."""
         self.why_not: dict[str, str] = {}
@@ -46,14 +48,24 @@ class Deciding:
             if receipt.amount < 0:
                 self.taking_back[receipt] = digest
             return True
-        marks = [words for words, wanted in self._marking.items() if wanted in plain(receipt.words)]
-        marks = [digest] if digest in decisions.not_receipts else marks if receipt.is_at_bank else []
-        if marks:
+        if marks := [digest] if digest in decisions.not_receipts else self._words_that_mark(waiting):
             self.used.update(marks)
             if waiting.left > 0 and receipt.is_at_bank:
                 self._matching.allocations.append(Allocation(receipt, None, waiting.left, Rule.NOT_A_RECEIPT, ZERO))
             waiting.left = ZERO
         return False
+
+    def _words_that_mark(self, waiting: Waiting) -> list[str]:
+        """Words were decided with other lines in mind, so they do not hide one that plainly quotes an invoice."""
+        if not waiting.receipt.is_at_bank or waiting.quoted(Clarity.CLEAR):
+            return []
+        return [words for words, pattern in self._marking.items() if pattern.search(plain(waiting.receipt.words))]
+
+
+def _as_whole_words(words: str) -> re.Pattern[str]:
+    """VAT is not in ELEVATE. Banks do run words and digits together."""
+    letter = r"[^\W0-9_]"
+    return re.compile(f"(?<!{letter}){re.escape(plain(words))}(?!{letter})")
 
 
 def _allocate(matching: Matching, waiting: Waiting, wanted: Sequence[Share], by_number: Mapping[str, Invoice]) -> None:
