@@ -197,3 +197,20 @@ def test_our_own_tables_beside_invoices_need_a_setting(said, net):
         close()
     firm((6, 20, 900, ACME, "INV-1031"), toml=f'[close]\npayments_table = "{said}"\n')
     assert close().revenue.net == net
+
+
+ITEMIZED = "balance_transaction_id,created,currency,gross,fee,net,reporting_category,source_id\n"
+
+
+@pytest.mark.parametrize("words", [("", "INV-1033"), (BIRCH, "")])
+def test_a_customers_credit_is_no_payout_and_no_transfer_for_having_its_amount(words):
+    firm((6, 12, "500.00", *words), stripe=ITEMIZED + "txn_1,2024-06-10 10:00:00,gbp,-500.00,0,-500.00,payout,po_1\n")
+    rent = [(date(2024, 6, 11), Decimal("-500.00"), "Landlord", "Rent")]
+    write_camt(Path("books/sources/savings.xml"), "savings", "GBP", 900, rent, date(2024, 6, 1), date(2024, 7, 31))
+    result = close()
+    assert (rows(result, "allocations", "invoice"), rows(result, "payouts", "status")) == (["INV-1033"], ["missing"])
+
+
+def test_a_name_that_only_starts_like_a_processors_is_a_payer():
+    firm((6, 12, "70.00", "STRIPED HORSE LTD", ""), (6, 13, "80.00", "STRIPEPAYMENTSUK", ""))
+    assert rows(close(), "exceptions", "kind amount") == ["line_without_payout 80.00", "receipt_unallocated 70.00"]

@@ -1,10 +1,11 @@
 """All of a workspace's files in one engine: the downloads, our own tables if there are any, and the rates."""
 
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tieout.cash.pairing import Pairing, pair_cash
+from tieout.cash.pairing import CashRow, Pairing, pair_cash
 from tieout.cash.steps import cash_runner
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, Problems
@@ -59,7 +60,9 @@ class AllSources:
         return [dict(zip(names, row, strict=True)) for row in self.intake.engine.rows(query)]
 
 
-def read_all_sources(engine: Duck, space: Workspace, period: Period) -> AllSources:
+def read_all_sources(
+    engine: Duck, space: Workspace, period: Period, customers_lines: Callable[[Intake, Decisions], Container[CashRow]]
+) -> AllSources:
     """Read every file, and pair the cash. More revenue may be given to the intake until `build_revenue`."""
     settings = space.settings
     downloads = find_downloads(space.sources_dir, settings.sources)
@@ -81,7 +84,7 @@ def read_all_sources(engine: Duck, space: Workspace, period: Period) -> AllSourc
     intake.warn(*tables.warnings)
     runner = cash_runner(intake, period)
     runner.build("cash_by_day")
-    pairing = pair_cash(runner, settings.close.payout_days, decisions)
+    pairing = pair_cash(runner, settings.close.payout_days, decisions, customers_lines(intake, decisions))
     return AllSources(
         space, period, downloads, decisions, intake, runner, pairing, tables.rates, readings, tables.readings
     )

@@ -5,7 +5,7 @@ It needs no rate and no period. A bank line that is paired is no receipt.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from tieout.ledger.steps import Runner
 from tieout.sources.decisions import PAIR, Decisions
 
 _NAMES_AT_THE_BANK = {"stripe": "stripe", "paypal": "pay ?pal", "shopify_payments": "shopify"}
+_RUN_ON = "payment|payout|transfer|tech|europe|international|intl|inc|ltd|pte|uk|eu"  # As in STRIPEPAYMENTSUK.
 _PAIR_COLUMNS = dict.fromkeys(["kind", "account", "id", "other_kind", "other_account", "other_id"], "varchar")
 _PAIR_COLUMNS["is_decided"] = "boolean"
 
@@ -36,7 +37,11 @@ class CashRow(NamedTuple):
 
     @property
     def named_processors(self) -> set[str]:
-        return {source for source, name in _NAMES_AT_THE_BANK.items() if re.search(rf"(?<![a-z]){name}", self.words)}
+        return {
+            source
+            for source, name in _NAMES_AT_THE_BANK.items()
+            if re.search(rf"(?<![a-z]){name}({_RUN_ON}|(?![a-z]))", self.words)
+        }
 
 
 class Pairing(NamedTuple):
@@ -45,8 +50,15 @@ class Pairing(NamedTuple):
     decided_lines: Collection[CashRow]  # Those of `arrivals` that a person paired.
 
 
-def pair_cash(runner: Runner, payout_days: int, decisions: Decisions) -> Pairing:
-    """Also makes `pairs`, which has each pair both ways round."""
+def pair_cash(runner: Runner, payout_days: int, decisions: Decisions, of_customers: Container[CashRow]) -> Pairing:
+    """Also makes `pairs`, which has each pair both ways round. An amount alone pairs no line that is `of_customers`."""
+
+    def names_nobody_else(_: CashRow, line: CashRow) -> bool:
+        return not line.named_processors and line not in of_customers
+
+    def is_at_another_bank_account(debit: CashRow, credit: CashRow) -> bool:
+        return debit.account != credit.account and names_nobody_else(debit, credit)
+
     rows = _read_rows(runner)
     decided = _decided_pairs(rows, decisions)
     settled = {*decided, *decided.values()}
@@ -57,7 +69,7 @@ def pair_cash(runner: Runner, payout_days: int, decisions: Decisions) -> Pairing
     sent = [row for row in payouts if (row.account, row.id) not in failed]
 
     arrivals = dict(lines.pair(payouts, _names_the_payout))
-    for fits in _names_its_processor, _names_no_other_processor:
+    for fits in _names_its_processor, names_nobody_else:
         arrivals |= lines.pair([row for row in sent if row not in arrivals], fits)
     # The bank may have booked a payout that it then sent back.
     arrivals |= lines.pair([row for row in payouts if row not in arrivals], _names_its_processor)
@@ -65,8 +77,8 @@ def pair_cash(runner: Runner, payout_days: int, decisions: Decisions) -> Pairing
     top_ups = [row for row in rows if row.kind == TRANSFER.name]
     transfers = dict(lines.pair(top_ups, _names_its_processor, may_be_earlier=True))
     waiting = [row for row in top_ups if row not in transfers]
-    transfers |= lines.pair(waiting, _names_no_other_processor, may_be_earlier=True)
-    transfers |= lines.pair([line for line in lines.remaining() if line.amount < 0], _is_at_another_bank_account)
+    transfers |= lines.pair(waiting, names_nobody_else, may_be_earlier=True)
+    transfers |= lines.pair([line for line in lines.remaining() if line.amount < 0], is_at_another_bank_account)
 
     runner.engine.load_rows("pairs", _PAIR_COLUMNS, _both_ways(arrivals | transfers | decided, decided))
     unpaired = sorted([*lines.remaining(), *(row for row in top_ups if row not in transfers)], key=_by_day)
@@ -121,7 +133,7 @@ class _OpenLines:
 
 def _read_rows(runner: Runner) -> list[CashRow]:
     runner.build("cash", "payouts")
-    words = "lower(concat_ws(' ', party, text, reference))"
+    words = "lower(concat_ws('  ', party, text, reference))"
     columns = f"kind, source, account, id, account_day, amount, currency, {words}, file || ':' || line, payout_id"
     columns += ", " + digest_sql("account", "coalesce(payout_id, id)", amount="if(kind = 'payouts', -amount, amount)")
     kinds = literals(kind.name for kind in (PAYOUT, TRANSFER, BANK_LINE))
@@ -142,14 +154,6 @@ def _names_the_payout(payout: CashRow, line: CashRow) -> bool:
 
 def _names_its_processor(row: CashRow, line: CashRow) -> bool:
     return row.source in line.named_processors
-
-
-def _names_no_other_processor(_: CashRow, line: CashRow) -> bool:
-    return not line.named_processors
-
-
-def _is_at_another_bank_account(debit: CashRow, credit: CashRow) -> bool:
-    return debit.account != credit.account and not credit.named_processors
 
 
 def _both_ways(pairs: Mapping[CashRow, CashRow], decided: Collection[CashRow]) -> Iterator[tuple[str | bool, ...]]:

@@ -7,6 +7,7 @@ from tieout.engines.duck import open_duck
 from tieout.errors import InputError, disk_errors
 from tieout.ledger.period import read_period
 from tieout.money import reporting_in
+from tieout.receivables.customers_lines import CustomersLines
 from tieout.receivables.receipt_revenue import hand_over_receipts
 from tieout.receivables.sales_reading import read_sales_ledger
 from tieout.revenue.frames import Frames
@@ -50,7 +51,7 @@ def check(
 def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
     days = read_period(period, None, None, space.settings.timezone)
     with reporting_in(company_currency(space.settings)), open_duck() as engine:
-        sources = read_all_sources(engine, space, days)
+        sources = read_all_sources(engine, space, days, CustomersLines)
         (folder := engine.scratch_file()).mkdir()
         hand_over_receipts(read_sales_ledger(sources), sources)
         build_revenue(sources, folder)

@@ -34,6 +34,7 @@ from tieout.ledger.period import read_period
 from tieout.manifest import manifest_path, real_path, relative
 from tieout.money import reporting_in
 from tieout.publish import Publication, publishing, refuse_if_closed
+from tieout.receivables.customers_lines import CustomersLines
 from tieout.revenue import files as reconciliation
 from tieout.revenue.workspace import Workspace
 from tieout.settings import Config, OptionalPath, nearest
@@ -88,7 +89,7 @@ def close(
         if sign is not None:
             check_can_sign(space, days, sign)
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        sources = read_all_sources(engine, space, days)
+        sources = read_all_sources(engine, space, days, CustomersLines)
         with publishing(space.output_dir, JOB) as run:
             built = replace(build_close(sources, run.stage), run_at=run.started_at)
             reasons = reasons_not_to_sign(built) if sign else []

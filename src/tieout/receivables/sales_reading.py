@@ -1,17 +1,15 @@
 """A workspace's invoices, with its receipts allocated to them. `close`, `match` and `bill` all start here."""
 
-from collections.abc import Iterator, Sequence
-
 from tieout.cash.all_sources import AllSources
 from tieout.cash.balances import read_accounts
 from tieout.engines.sql import literal
 from tieout.ledger.cash_kinds import BANK_LINE
 from tieout.ledger.kinds import PAYMENT
 from tieout.ledger.period import Span
+from tieout.receivables.customers_lines import CustomersLines
 from tieout.receivables.decisions import decisions_on_receivables, note_what_applied
 from tieout.receivables.invoice_reading import read_invoices
-from tieout.receivables.receipts.numbers import Clarity, InvoiceNumbers
-from tieout.receivables.records import Invoice, Receipt
+from tieout.receivables.records import Receipt
 from tieout.receivables.sales_ledger import SalesLedger, build_sales_ledger
 
 _BANK_LINES = f"""
@@ -54,7 +52,7 @@ where amount > 0
 def read_sales_ledger(sources: AllSources) -> SalesLedger:
     """It covers all dates, whatever the period. The decisions that it acts on are noted in `sources.decisions`."""
     invoices = read_invoices(sources.intake)
-    receipts = list(_bank_lines(sources, invoices))
+    receipts = _bank_lines(sources)
     if invoices:
         receipts += [Receipt(*row) for row in sources.intake.engine.rows(_OF_PROCESSORS)]
     decisions = decisions_on_receivables(sources.decisions, [each.number for each in invoices])
@@ -63,15 +61,16 @@ def read_sales_ledger(sources: AllSources) -> SalesLedger:
     return ledger
 
 
-def _bank_lines(sources: AllSources, invoices: Sequence[Invoice]) -> Iterator[Receipt]:
-    """A line from a processor is a payout, even with none to pair it with. But a processor may be a customer too."""
-    from_processors = {(each.account, each.id) for each in sources.pairing.unpaired if each.named_processors}
-    numbers = InvoiceNumbers(invoices if from_processors else ())
-    for line in [Receipt(*row) for row in sources.intake.engine.rows(_BANK_LINES)]:
-        if line.identity not in from_processors or any(
-            each.clarity is Clarity.CLEAR for each in numbers.mentioned_in(line.words, line.day.year)
-        ):
-            yield line
+def _bank_lines(sources: AllSources) -> list[Receipt]:
+    """A line from a processor is a payout, even with none to pair it with. But a customer may have such a name too."""
+    of_customers = CustomersLines(sources.intake, sources.decisions)
+    payouts = {
+        (line.account, line.id)
+        for line in sources.pairing.unpaired
+        if line.named_processors and line not in of_customers
+    }
+    lines = (Receipt(*row) for row in sources.intake.engine.rows(_BANK_LINES))
+    return [line for line in lines if line.identity not in payouts]
 
 
 def _statement_days(sources: AllSources) -> Span | None:

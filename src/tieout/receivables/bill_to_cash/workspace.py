@@ -13,6 +13,7 @@ from tieout.ledger.period import Period
 from tieout.manifest import real_path
 from tieout.reading.part import Reading
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook, hold_book
+from tieout.receivables.customers_lines import CustomersLines
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.receivables.sales_reading import read_sales_ledger
 from tieout.revenue.run import build_unpublished
@@ -59,7 +60,7 @@ def has_tables(space: Workspace) -> bool:
 def read_workspace(engine: Duck, space: Workspace, book: Path) -> Read:
     """All dates are read. The rules run afresh, whatever an earlier run wrote."""
     if has_downloads(space):
-        sources = read_all_sources(engine, space, Period())
+        sources = read_all_sources(engine, space, Period(), CustomersLines)
         sales, ledger = read_sales_ledger(sources), None
         if sources.table_readings:
             (folder := engine.scratch_file()).mkdir()
