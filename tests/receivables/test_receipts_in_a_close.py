@@ -214,3 +214,11 @@ def test_a_customers_credit_is_no_payout_and_no_transfer_for_having_its_amount(w
 def test_a_name_that_only_starts_like_a_processors_is_a_payer():
     firm((6, 12, "70.00", "STRIPED HORSE LTD", ""), (6, 13, "80.00", "STRIPEPAYMENTSUK", ""))
     assert rows(close(), "exceptions", "kind amount") == ["line_without_payout 80.00", "receipt_unallocated 70.00"]
+
+
+def test_two_decisions_may_give_one_receipt_to_one_invoice():
+    firm((6, 12, "300.00", "Somebody", ""))
+    decide(first := f"{key_of(close(), '300.00')},allocate,INV-1031=100")
+    decide(first, f"{key_of(close(), '200.00')},allocate,INV-1031")
+    result = close()
+    assert (result.revenue.net, rows(result, "aged_debtors", "invoice owed")[0]) == (300, "INV-1031 600.00")

@@ -7,6 +7,7 @@ from tieout.engines import Row
 from tieout.errors import InputError, Problem, shown
 from tieout.ledger.kinds import PAYMENT, REFUND
 from tieout.reading.cells import AMOUNT_TYPE
+from tieout.receivables.checks import added_up
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.settings import setting_advice
 from tieout.sources.all_revenue import RECEIPTS, TABLES_PREFIX
@@ -45,7 +46,9 @@ def hand_over_receipts(ledger: SalesLedger, sources: AllSources) -> None:
 
 
 def _rows(ledger: SalesLedger) -> Iterator[Row]:
-    for row_order, (receipt, invoice, amount, *_) in enumerate(ledger.allocations):
+    """Two decisions may each give a part of one receipt to one invoice. That is one movement."""
+    amounts = added_up(((each.receipt, each.invoice), each.amount) for each in ledger.allocations)
+    for row_order, ((receipt, invoice), amount) in enumerate(amounts.items()):
         if invoice and receipt.is_at_bank:
             kind = PAYMENT if amount > 0 else REFUND
             file, _, line = receipt.at.rpartition(":")
