@@ -222,3 +222,10 @@ def test_two_decisions_may_give_one_receipt_to_one_invoice():
     decide(first, f"{key_of(close(), '200.00')},allocate,INV-1031")
     result = close()
     assert (result.revenue.net, rows(result, "aged_debtors", "invoice owed")[0]) == (300, "INV-1031 600.00")
+
+
+def test_a_chargeback_on_a_card_payment_for_an_invoice_looks_like_the_receipt_going_back():
+    header = "balance_transaction_id,created,currency,gross,fee,reporting_category,charge_id,description\n"
+    paid, disputed = "t1,2024-06-10,gbp,500,0,charge,ch_1,INV-1033\n", "t2,2024-06-20,gbp,-500,0,dispute,ch_1,\n"
+    firm(stripe=header + paid + disputed)
+    assert "receipt_going_back -500.00" in rows(close(), "exceptions", "kind amount")

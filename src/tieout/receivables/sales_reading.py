@@ -27,7 +27,7 @@ with worded as not materialized (
     select source_movements.*, cash.party, cash.text, cash.reference
     from source_movements
     inner join cash using (kind, file, line)
-    where source_movements.status in ('captured', 'completed') and not source_movements.is_reversal
+    where source_movements.status in ('captured', 'completed', 'won_by_customer') and not source_movements.is_reversal
 ),
 quoted as (
     select order_id, unnest(regexp_extract_all(concat_ws(' ', text, reference), '[0-9]+')) as digits
