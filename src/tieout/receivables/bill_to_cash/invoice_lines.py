@@ -13,7 +13,8 @@ from tieout.receivables.bill_to_cash.placement_ids import PlacementIds
 from tieout.receivables.bill_to_cash.shares import split, weights_of
 from tieout.receivables.records import Invoice, InvoiceLine
 
-_FOR_NONE = re.compile(r"\bno placement\b", re.IGNORECASE)
+# Only at the end of a text: terms such as "no placement, no fee" say nothing of the kind.
+_FOR_NONE = re.compile(r"\bno placement\W*$", re.IGNORECASE | re.MULTILINE)
 
 
 class Share(NamedTuple):
