@@ -1,6 +1,7 @@
 """One bridge from gross sales to the bank's lines, in the company's currency.
 
-Each subtotal is read from its own rows, and the steps before it must lead to it, or nothing is published.
+What was paid out, and what of it reached the bank, are each read from their own rows. The steps before them must lead
+to them, or nothing is published.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

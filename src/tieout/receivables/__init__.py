@@ -1,1 +1,1 @@
-"""Bill to cash: the billing book, matched to the orders and the cash of the reconciliation."""
+"""From the book to the bank: draft invoices, receipts, debtors, and bill to cash."""

@@ -6,7 +6,7 @@ from tieout.receivables.records import Invoice, InvoiceLine
 from tieout.sources.intake import Intake
 
 _LINES = """
-select number, is_credit_note, coalesce(description, ''), placement, amount, tax, includes_tax, file || ':' || line
+select number, is_credit_note, coalesce(description, ''), placement, amount, tax, file || ':' || line
 from source_invoice_lines
 order by row_order
 """

@@ -12,8 +12,6 @@ from tieout.receivables.sales_ledger import SalesLedger
 
 def receipt_findings(ledger: SalesLedger, last_day: date) -> Iterator[Finding]:
     """Those of earlier periods too, since each still bears on what is owed."""
-    if not ledger.has_invoices:
-        return
     for receipt, amount, customer, why, candidates in ledger.leftovers:
         if receipt.day <= last_day:
             received = amount_in(receipt.amount, receipt.currency)

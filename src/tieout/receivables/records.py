@@ -12,7 +12,6 @@ class InvoiceLine(NamedTuple):
     placement: str | None  # Only where the file has a column for it.
     amount: Decimal | None  # Unknown where a list repeats the invoice's total on each line.
     tax: Decimal | None
-    includes_tax: bool  # Whether `amount` has the tax in it.
     at: str
 
 

@@ -23,9 +23,8 @@ from tieout.receivables.records import Allocation, Invoice, Receipt
 
 
 class Position(NamedTuple):
-    """Where an invoice's total has gone, in its own currency."""
+    """Where an invoice's total has gone after its credit notes, in its own currency."""
 
-    credited: Decimal
     received: Decimal
     paid_in_package: Decimal  # What the package shows as paid beyond our allocations. It has no date.
     written_off: Decimal
@@ -89,7 +88,7 @@ class SalesLedger:
             ever_cleared = total(each.amount for each in credits) + total(each.settles for each in allocations)
             written_off = max(invoice.total - ever_cleared - paid_in_package, ZERO)
         owed = invoice.total - credited - received - paid_in_package - written_off
-        return Position(credited, received, paid_in_package, written_off, owed)
+        return Position(received, paid_in_package, written_off, owed)
 
     @cached_property
     def _names(self) -> dict[str, str]:

@@ -37,7 +37,7 @@ _TABLES = {
     f"issued date, due date, total {AMOUNT_TYPE}, tax {AMOUNT_TYPE}, paid {AMOUNT_TYPE}, open_amount {AMOUNT_TYPE}, "
     "currency varchar, status varchar",
     "source_invoice_lines": "number varchar, is_credit_note boolean, description varchar, placement varchar, "
-    f"amount {AMOUNT_TYPE}, tax {AMOUNT_TYPE}, includes_tax boolean",
+    f"amount {AMOUNT_TYPE}, tax {AMOUNT_TYPE}",
     "left_rows": f"reason varchar, {_MONEY}",
     "covered_spans": "starts timestamptz, ends timestamptz, goes_by_sale boolean, shop varchar",
 }

@@ -112,7 +112,6 @@ def hand_over_each_invoice_once(rows: str, intake: Intake) -> None:
         **{name: name for name in ("number", "is_credit_note", "description", "placement")},
         amount="if(lacks_amount, null, sign * line_amount)",
         tax="if(lacks_amount, null, sign * line_tax)",
-        includes_tax="not is_xero",
     )
     intake.leave(f"{_LINES} where recency > 1", reason="'rows given twice'", amount="line_amount", currency="currency")
 

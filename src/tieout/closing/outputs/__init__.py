@@ -1,1 +1,1 @@
-"""Each of a close's files. They format, and never compute."""
+"""Each of a close's files, written from what the close found."""

@@ -19,7 +19,6 @@ _XERO_COLUMNS = ("*Narration", "*Date", "Description", "*AccountCode", "*TaxRate
 _XERO_LINES = 299  # It takes 300 lines in a file, and the header may be one.
 _XERO_NO_TAX = {"GBP": "No VAT", "AUD": "BAS Excluded", "NZD": "No GST"}  # Each edition has its own name for it.
 _QUICKBOOKS_COLUMNS = ("*JournalNo", "*JournalDate", "*AccountName", "Debits", "Credits", "Description")
-# In English, whatever the locale.
 
 
 def write_journal(close: Close, folder: Path) -> None:

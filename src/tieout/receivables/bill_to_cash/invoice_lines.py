@@ -87,7 +87,7 @@ def _lines_with_tax(invoice: Invoice) -> list[InvoiceLine]:
         description = "\n".join(line.description for line in lines)
         placement = "\n".join(line.placement for line in lines if line.placement)
         tax = lines[0].tax if invoice.tax is None and len(lines) == 1 else invoice.tax
-        return [InvoiceLine(description, placement, invoice.total, tax, True, invoice.at)]
+        return [InvoiceLine(description, placement, invoice.total, tax, invoice.at)]
     if total(amounts) != invoice.total:  # Else there is no tax, or the package was given prices with tax in them.
         amounts = [amount + (line.tax or ZERO) for amount, line in zip(amounts, lines, strict=True)]
     amounts = split(invoice.total, amounts)
@@ -96,10 +96,7 @@ def _lines_with_tax(invoice: Invoice) -> list[InvoiceLine]:
         taxes = split(invoice.tax, amounts)
     elif invoice.tax is not None:
         taxes = [tax or ZERO for tax in taxes]
-    return [
-        line._replace(amount=amount, tax=tax, includes_tax=True)
-        for line, amount, tax in zip(lines, amounts, taxes, strict=True)
-    ]
+    return [line._replace(amount=amount, tax=tax) for line, amount, tax in zip(lines, amounts, taxes, strict=True)]
 
 
 def _divided(

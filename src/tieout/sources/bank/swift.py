@@ -142,7 +142,7 @@ def _entry(line: _Field, details: list[_Field], file: str) -> Entry:
     amount: Decimal = exact_amount(f"{read['amount'].amount:f}", file, line.line)
     entry = Entry(day, amount, line.line, is_reversal=read["status"].upper().startswith("R"))
     entry = read_details(entry, [each.rows for each in details if each.tag == "86"])
-    # In :NS: each row starts with its number, and those up to 15 are the purpose and the other party.
+    # In :NS: each row starts with its number, and those up to 17 are the purpose and the other party.
     notes = [row[2:] for each in details if each.tag == "NS" for row in each.rows if "01" <= row[:2] <= "17"]
     reference = read.get("customer_reference") or ""
     return replace(
