@@ -11,7 +11,6 @@ from tieout.cash.amounts import amount_in
 from tieout.cash.proofs import Finding, Outcome, Proof, disagreement
 from tieout.cash.stated_points import DAY, DayTotal, Point, RunningTotal, chain, own_points
 from tieout.engines import Engine
-from tieout.errors import MAX_SHOWN
 from tieout.ledger.period import Period, Span
 from tieout.money import ZERO, total
 from tieout.reports.model import counted
@@ -127,7 +126,7 @@ class Account:
 
     def findings(self) -> Iterator[Finding]:
         identity = self.name, self.currency, self._period
-        for each in self.breaks[:MAX_SHOWN]:
+        for each in self.breaks:
             stated, at = each.later.balance.amount, each.later.at
             what = f"The balance of {self.name} parts from its rows at {at}. "
             what += f"{disagreement(stated, each.ours, self.currency)}."
