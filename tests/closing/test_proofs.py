@@ -188,3 +188,10 @@ def test_outputs_go_neither_among_the_downloads_nor_among_the_signed_closes(fold
 def test_an_empty_workspace_says_what_to_put_where():
     with pytest.raises(tieout.InputError, match="has no export and no statement"):
         tieout.close(books())
+
+
+@pytest.mark.parametrize(("last_day", "outcome"), [("01-15", "unproved"), ("01-28", "ties")])
+def test_a_statement_that_stops_well_before_the_periods_end_does_not_prove_it(last_day, outcome):
+    books()
+    statement("01-01", last_day, ("01-11", "90.00"))
+    assert list(outcomes(tieout.close("books", period="2025-01")).values()) == [outcome]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from tieout.ledger.period import Period, Span
 from tieout.money import ZERO, total
 from tieout.reports.model import counted
 from tieout.sources.statement import Statement
+
+_LONG_WEEKEND = timedelta(days=4)
 
 
 class DayOfCash(NamedTuple):
@@ -164,6 +166,9 @@ class Account:
             return f"rows from {loose[0]} come before the first stated balance ({first.at})"
         if loose and loose[-1] >= last.next_day:
             return f"rows up to {loose[-1]} come after the last stated balance ({last.at})"
+        # A running balance ends with the last movement, however much later the file was made. A statement has its day.
+        if self._period.last and not last.is_running and self._period.last - last.day > _LONG_WEEKEND:
+            return f"the last stated balance is of {last.day} ({last.at}), well before the period ends"
         return ""
 
     def _starts_the_period(self, point: Point) -> bool:
