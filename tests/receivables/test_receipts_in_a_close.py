@@ -229,3 +229,8 @@ def test_a_chargeback_on_a_card_payment_for_an_invoice_looks_like_the_receipt_go
     paid, disputed = "t1,2024-06-10,gbp,500,0,charge,ch_1,INV-1033\n", "t2,2024-06-20,gbp,-500,0,dispute,ch_1,\n"
     firm(stripe=header + paid + disputed)
     assert "receipt_going_back -500.00" in rows(close(), "exceptions", "kind amount")
+
+
+def test_the_debtors_do_not_tie_on_no_invoice_at_all():
+    firm(invoices=[f"INV-1,{ACME},2024-01-03,2024-01-17,900.00,0.00,GBP"])
+    assert [proof.outcome for proof in close().proofs if proof.name == "Debtors"] == ["unproved"]

@@ -73,9 +73,16 @@ class DebtorsProof:
                 yield Finding(
                     "debtors_unproved", identity, what, action, amount, currency, invoices[0].at, is_proof=True
                 )
-        if not (self._differing or self._doubtful or self._shows_the_period()):
-            what = "The debtors are unproved: no bank statement covers the period."
+        if not (self._differing or self._doubtful) and (why := self._why_nothing_is_compared()):
+            what = f"The debtors are unproved: {why}."
             yield Finding("debtors_unproved", [self._period], what, "Add the bank statements.", is_proof=True)
+
+    def _why_nothing_is_compared(self) -> str:
+        if not self._shows_the_period():
+            return "no bank statement covers the period"
+        if 0 < self._paid_before == len(self._debtors.positions):
+            return "each invoice was paid before the statements start"
+        return ""
 
     def _judge(self, invoice: Invoice) -> None:
         stated = self._ledger.crediting.package_cash.get(invoice)
