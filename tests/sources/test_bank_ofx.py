@@ -59,8 +59,8 @@ def test_a_card_in_xml_on_one_line():
 
 
 def test_debits_without_a_sign_go_out_with_a_warning():
-    found = read(ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT")))
-    assert found.each("amount") == ["-5.00", "7.00"]
+    found = read(ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT"), line("9.00").replace("DEBIT", "CHECK")))
+    assert found.each("amount") == ["-5.00", "7.00", "-9.00"]
     assert "gives no amount a sign" in found.warnings[0]
 
 

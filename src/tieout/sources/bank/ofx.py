@@ -28,6 +28,8 @@ from tieout.sources.statement import Balance
 
 TITLE = "OFX"
 
+_GOING_OUT = {"DEBIT", "CHECK", "DIRECTDEBIT", "FEE", "SRVCHG", "PAYMENT", "REPEATPMT", "CASH", "ATM", "POS"}
+
 
 def is_ofx(start: str) -> bool:
     return bool(re.match(r"\s*(OFXHEADER\s*:|<OFX[>\s]|<.*<(\?OFX|OFX>))", start, re.IGNORECASE | re.DOTALL))
@@ -63,11 +65,11 @@ def _add_statement(statement: Element, found: BankFile, usual_currency: str) -> 
     file, lines = found.reading.file, statement.all("BANKTRANLIST/STMTTRN")
     currency = currency_code(statement.text_of("CURDEF") or usual_currency, file, statement.line)
     entries = [_entry(line, currency, file) for line in lines]
-    is_debit = [line.text_of("TRNTYPE").upper() == "DEBIT" for line in lines]
+    is_debit = [line.text_of("TRNTYPE").upper() in _GOING_OUT for line in lines]
     if all(entry.amount >= 0 for entry in entries) and any(
         debit and each.amount for debit, each in zip(is_debit, entries, strict=True)
     ):
-        found.warnings.append(f"{file} gives no amount a sign, so its lines of the type DEBIT are taken as money out.")
+        found.warnings.append(f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out.")
         entries = [
             replace(each, amount=-each.amount) if debit else each for debit, each in zip(is_debit, entries, strict=True)
         ]
