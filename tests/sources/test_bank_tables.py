@@ -230,3 +230,9 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
 )  # fmt: skip
 def test_what_could_mean_two_things_is_refused_with_its_line(text, message):
     assert refusal(text).startswith(message)
+
+
+def test_a_line_whose_text_reads_like_a_balance_is_told_by_the_running_balance():
+    rows = ["2024-10-02,FINAL BALANCE,500.00,600.00", "2024-10-05,NEW BALANCE,-89.99,510.01"]
+    assert read("\n".join(["Date,Description,Amount,Balance", *rows])).each("amount") == ["500.00", "-89.99"]
+    assert ":2: 'NEW BALANCE' may be a line or a balance" in refusal("Date,Text,Amount\n2024-10-05,NEW BALANCE,-89.99")

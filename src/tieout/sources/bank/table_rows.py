@@ -14,6 +14,7 @@ from tieout.sources.bank.table_words import BALANCE_LABEL, TOTAL_LABEL, UNBOOKED
 
 DATE_IN_TEXT = re.compile(r"\b[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b|\b[0-9]{1,2}[ -][A-Za-z]{3,9}[ -][0-9]{4}\b")
 _NO_FIGURE = ("", "-", "--", "\u2013", "\u2014")
+_MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance"}  # A shoe shop, and the last payment on an invoice.
 
 
 @dataclass(eq=False)
@@ -95,6 +96,11 @@ class _Sorter:
         kind = labels.pop() if len(labels) == 1 else ""
         if is_dated:
             self._dated.append((line, cells))
+        if is_dated and money and kind and plain(" ".join(words)) in _MAY_BE_A_LINES_TEXT:
+            if not balance:
+                remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
+                self._refuse(line, f"{shown(words[0])} may be a line or a balance", remedy)
+            kind = kind if money == [balance] else ""
         if any(UNBOOKED.fullmatch(plain(each)) for each in ("" if is_dated else date, columns.cell(cells, "status"))):
             self._rows.left.append(LeftRow(line, NOT_BOOKED))
         elif (is_dated or not date) and (balance or money) and (kind in ("opening", "closing") or (kind and not money)):
