@@ -176,7 +176,7 @@ def _named(lines: list[Line]) -> list[Line]:
         starts = {line: words[line][:_LETTERS_IN_AN_ID] for line in alike}
         differ, counts = len(set(starts.values())) > 1, Counter[str]()
         for line in sorted(alike, key=words.__getitem__):
-            name = f"{entry.day}_{statement.currency}_{trimmed(amount):f}" + (f"_{starts[line]}" if differ else "")
+            name = f"{entry.day}_{statement.currency}_{trimmed(amount, 2):f}" + (f"_{starts[line]}" if differ else "")
             counts[name] += 1
             line.id = name if counts[name] == 1 else f"{name}~{counts[name]}"
     return lines
