@@ -86,3 +86,9 @@ def test_a_banks_text_stays_text():
     assert "Assets:Stolen" not in [getattr(entry, "account", None) for entry in entries]
     assert any('" \\ ; #tag' in getattr(entry, "narration", "") for entry in entries)
     assert "<script>x" not in (folder / "close.html").read_text()
+
+
+def test_a_misspelt_clearing_account_is_refused_and_one_with_no_downloads_yet_is_not():
+    books(ROWS, '[accounts]\nleave_out = ["paypal"]\nclearing = { strype = "091" }')
+    with pytest.raises(tieout.InputError, match=r"clearing: no download has the account 'strype'"):
+        tieout.close("books")

@@ -1,6 +1,5 @@
 """One balanced entry for each processor and month, against its clearing account. It never posts to the bank."""
 
-import calendar
 import hashlib
 import re
 from collections import defaultdict
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from tieout.cash.amounts import amount_in
 from tieout.cash.balances import Account
 from tieout.cash.totals import MovementTotal
+from tieout.engines import Engine
 from tieout.errors import InputError, Problem, shown
 from tieout.ledger.cash_kinds import CASH_KINDS
 from tieout.ledger.kinds import PAYMENT
@@ -33,6 +33,7 @@ USUAL_NAMES = {
 
 _LEFT_OUT = "Money that the rules left out of revenue"
 _LONGEST_CODE = 8  # QuickBooks takes a journal number of 21 characters.
+_USUAL_ACCOUNTS = {"stripe", "paypal", "shopify", "shopify_payments"}  # The settings may come before the downloads.
 
 
 class Posting(NamedTuple):
@@ -87,7 +88,6 @@ def build_journal(
     takings_are_invoiced: bool = False,
 ) -> Journal:
     """The package has booked each invoice as a sale, with its tax, and records the receipts at the bank by itself."""
-    _refuse_unknown_accounts(chart, {each.account for each in totals} | {each.name for each in accounts})
     posted = [each for each in totals if _is_posted(each, chart)]
     caught_up = [each for each in of_prior_periods if _is_posted(each, chart)]
     postings: dict[tuple[date, str], list[Posting]] = defaultdict(list)
@@ -192,13 +192,11 @@ def _what_clearing_holds(account: Account, totals: Sequence[MovementTotal]) -> s
     return f"hold {amount_in(held, account.currency)}"
 
 
-def _refuse_unknown_accounts(chart: Chart, known: set[str]) -> None:
-    """A misspelt name would have a processor posted twice."""
-    for name in chart.leave_out:
-        if name not in known:
-            found = f"no download has the account {shown(name)}"
-            raise InputError(Problem("tieout.toml, [accounts] leave_out", found, nearest(name, sorted(known))))
-
-
-def _end_of_month(day: date) -> date:
-    return day.replace(day=calendar.monthrange(day.year, day.month)[1])
+def refuse_unknown_accounts(chart: Chart, engine: Engine) -> None:
+    """A misspelt name would have a processor posted twice, or to another account. Any date's accounts are known."""
+    known = sorted(name for (name,) in engine.rows("select distinct account from movement_totals"))
+    for key, names in ("leave_out", chart.leave_out), ("clearing", chart.clearing):
+        for name in () if isinstance(names, str) else names or ():
+            if name not in known and name not in _USUAL_ACCOUNTS:
+                found = f"no download has the account {shown(name)}"
+                raise InputError(Problem(f"tieout.toml, [accounts] {key}", found, nearest(name, known)))

@@ -10,7 +10,7 @@ from tieout import progress
 from tieout.cash.all_sources import AllSources, build_revenue
 from tieout.cash.balances import Account, read_accounts
 from tieout.cash.bridge import Step, build_bridge
-from tieout.cash.journal import Journal, build_journal
+from tieout.cash.journal import Journal, build_journal, refuse_unknown_accounts
 from tieout.cash.movements import write_movements
 from tieout.cash.odd_rows import odd_rows
 from tieout.cash.pairing import Pairing
@@ -132,6 +132,7 @@ def build_close(sources: AllSources, folder: Path) -> Close:
 
     bridge = build_bridge(ledger, totals, payouts)
     are_invoiced = sales.has_invoices and settings.close.takings == "invoiced"
+    refuse_unknown_accounts(settings.accounts, engine)
     journal = build_journal(
         totals,
         prior.totals,
