@@ -182,8 +182,8 @@ def _day_ended(point: Point) -> date:
 
 def _holder(account: str) -> str:
     """A name that loses anything on the way gets a digest, so that no two accounts become one."""
-    name = re.sub("[^A-Za-z0-9]+", "-", account).strip("-")
-    if not re.fullmatch("[a-z][a-z0-9]*([_-][a-z0-9]+)*|[A-Z0-9]{2,}", account):
+    name = re.sub("[^A-Za-z0-9]+", "-", re.sub("_([a-z])", lambda found: found[1].upper(), account)).strip("-")
+    if not re.fullmatch("[a-z][a-z0-9]*(-[a-z0-9]+|_[a-z][a-z0-9]*)*|[A-Z0-9]{2,}", account):
         name = f"{name}-{hashlib.sha256(account.encode()).hexdigest()[:6]}".lstrip("-")
     return f"Assets:Accounts:{name[0].upper()}{name[1:]}"
 
