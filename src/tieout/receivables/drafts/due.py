@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tieout.book.rules import PLACED, plain_stage
 from tieout.engines.sql import literal
-from tieout.money import ZERO, to_cents
+from tieout.money import ZERO, trimmed
 from tieout.receivables.bill_to_cash import entries
 from tieout.receivables.bill_to_cash.accounts import stem
 from tieout.receivables.bill_to_cash.entries import Unlinked
@@ -148,7 +148,7 @@ class _EarlierInvoices:
                         self._by_amount[owner, amount].append(line)
 
     def rounded(self, fee: Decimal) -> Decimal:
-        return to_cents(with_tax(fee, ZERO, self._settings.currency.upper()))
+        return trimmed(with_tax(fee, ZERO, self._settings.currency.upper()), 2)
 
     def is_in_doubt(self, due: Due) -> bool:
         return any(account in self._by_account for account in self._accounts_of(due))
