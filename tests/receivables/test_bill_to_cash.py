@@ -12,7 +12,7 @@ from support import csv_rows, workspace
 
 import tieout
 from tieout.receivables.bill_to_cash import invoice_entries
-from tieout.receivables.bill_to_cash.shares import split
+from tieout.receivables.shares import split
 
 
 @pytest.fixture

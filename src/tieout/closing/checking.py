@@ -33,15 +33,14 @@ def check(
     One with downloads in sources/ is read as `close` would read it, and any other as `reconcile` would.
     """
     space = Workspace(workspace, input_dir, None, config, needs_tables=False)
-    has_tables = not space.input_dir or space.input_dir.is_dir()
     with disk_errors():
         if input_dir or tables or not space.sources_dir.is_dir():
             return check_tables(space, period, tables)
         try:
-            if not has_tables or find_downloads(space.sources_dir, space.settings.sources).files:
+            if not space.has_tables or find_downloads(space.sources_dir, space.settings.sources).files:
                 return _check_downloads(space, period)
         except InputError as error:
-            if not has_tables or _is_set_up_to_close(space.settings):
+            if not space.has_tables or _is_set_up_to_close(space.settings):
                 raise
             # A firm that only reconciles may keep anything in a folder of that name.
             log.warning("Only the tables are checked, since `tieout close` would stop: %s", error.problems[0])

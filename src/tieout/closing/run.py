@@ -133,10 +133,7 @@ def _outputs(journal: str | None, sample: int | None, *, xlsx: bool) -> list[Out
 def _check_output_dir(space: Workspace) -> None:
     space.check_output_dir()
     refuse_if_closed(space.output_dir)
-    if real_path(space.output_dir).is_relative_to(real_path(space.sources_dir)):
-        raise InputError(
-            Problem("--out", "is among the downloads, and would be read next time", "Name another folder.")
-        )
+    space.refuse_output_among_downloads()
     if real_path(space.output_dir).is_relative_to(real_path(space.root / files.CLOSES)):
         raise InputError(Problem("--out", "is among the signed closes", "Name another folder, or add --sign."))
     if manifest_path(space.output_dir, reconciliation.JOB).exists():

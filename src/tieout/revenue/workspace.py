@@ -53,6 +53,15 @@ class Workspace:
                 remedy += f" For the downloads in {self.sources_dir}, run tieout close."
             raise InputError(Problem(self.location, "no such folder", remedy))
 
+    @property
+    def has_tables(self) -> bool:
+        return not self.input_dir or self.input_dir.is_dir()
+
+    def refuse_output_among_downloads(self) -> None:
+        if real_path(self.output_dir).is_relative_to(real_path(self.sources_dir)):
+            found = "is among the downloads, and would be read next time"
+            raise InputError(Problem("--out", found, "Name another folder."))
+
     def check_output_dir(self) -> None:
         log.info("Outputs: %s", self.output_dir)
         if re.match(r"\w{2,}:/", self.output_dir.as_posix()):

@@ -13,9 +13,9 @@ from tieout.receivables.bill_to_cash.entries import Entry, Unlinked
 from tieout.receivables.bill_to_cash.invoice_lines import Share, shares_of, texts_of
 from tieout.receivables.bill_to_cash.links import Links
 from tieout.receivables.bill_to_cash.placement_ids import PlacementIds
-from tieout.receivables.bill_to_cash.shares import split
 from tieout.receivables.records import Invoice, Rule
 from tieout.receivables.sales_ledger import SalesLedger
+from tieout.receivables.shares import split
 
 Shares = dict[Invoice, list[Share]]
 ByShare = dict[Invoice, list[Decimal]]

@@ -10,8 +10,8 @@ from tieout.money import ZERO, total
 from tieout.receivables.bill_to_cash import entries
 from tieout.receivables.bill_to_cash.links import Links
 from tieout.receivables.bill_to_cash.placement_ids import PlacementIds
-from tieout.receivables.bill_to_cash.shares import split, weights_of
 from tieout.receivables.records import Invoice, InvoiceLine
+from tieout.receivables.shares import split, weights_of
 
 # Only at the end of a text: terms such as "no placement, no fee" say nothing of the kind.
 _FOR_NONE = re.compile(r"\bno placement\W*$", re.IGNORECASE | re.MULTILINE)

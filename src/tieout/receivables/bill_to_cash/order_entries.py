@@ -12,7 +12,7 @@ from tieout.receivables.bill_to_cash import entries
 from tieout.receivables.bill_to_cash.entries import Entry
 from tieout.receivables.bill_to_cash.links import Links
 from tieout.receivables.bill_to_cash.placement_ids import PlacementIds
-from tieout.receivables.bill_to_cash.shares import split, weights_of
+from tieout.receivables.shares import split, weights_of
 
 _ORDERS = """
 select

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from tieout.money import total
 from tieout.receivables.bill_to_cash.entries import Entry
-from tieout.receivables.bill_to_cash.findings import ACTIONS, DEBTS, FINDINGS, VERDICTS, name_of
+from tieout.receivables.bill_to_cash.findings import ACTIONS, DEBTS, FINDINGS, VERDICTS, WRONGLY_INVOICED, name_of
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
 from tieout.receivables.bill_to_cash.summary import (
     PAGE,
@@ -23,7 +23,6 @@ from tieout.reports.model import PAGE_ROWS, Cell, Detail, Headline, Notice, Open
 
 _FIGURES = {"Currency": "currency", "Fee": "fee", "Invoiced": "invoiced", "Collected": "collected"}
 _AT_RISK = {"Owed": "owed", "At stake": "at_stake"}
-_INVOICED_WRONGLY = ("not_on_book", "invoiced_on_hold", "wrong_account", "invoiced_no_fee", "invoice_differs")
 
 
 def bill_to_cash_page(book: InvoicedBook, tally: Tally, result: MatchResult) -> Page:
@@ -103,7 +102,7 @@ def _headlines(result: MatchResult, in_order: int) -> Iterator[Headline]:
     yield Headline("In order", in_order, f"of {counted(result.placement_count, 'placement')}", "lead")
     verdicts, findings = (list(map(astuple, totals)) for totals in (result.verdicts, result.findings))
     for label, totals, words, is_always_shown in (
-        ("Invoiced wrongly", verdicts, _INVOICED_WRONGLY, True),
+        ("Invoiced wrongly", verdicts, WRONGLY_INVOICED, True),
         ("Never invoiced", verdicts, ("not_invoiced",), True),
         ("Not collected", findings, DEBTS, True),
         ("Overpaid", findings, ("over_paid",), True),

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from tieout.cash.all_sources import AllSources, build_revenue, read_all_sources
 from tieout.engines.duck import Duck
-from tieout.errors import InputError, Problem
 from tieout.ledger.build import Ledger
 from tieout.ledger.period import Period
-from tieout.manifest import real_path
 from tieout.reading.part import Reading
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook, hold_book
 from tieout.receivables.customers_lines import CustomersLines
@@ -42,19 +40,13 @@ def open_workspace(
     if input_dir:
         space.require_tables()
     space.check_output_dir()
-    if real_path(space.output_dir).is_relative_to(real_path(space.sources_dir)):
-        found = "is among the downloads, and would be read next time"
-        raise InputError(Problem("--out", found, "Name another folder."))
+    space.refuse_output_among_downloads()
     space.inputs.note(book)
     return space
 
 
 def has_downloads(space: Workspace) -> bool:
     return bool(find_downloads(space.sources_dir, space.settings.sources).files)
-
-
-def has_tables(space: Workspace) -> bool:
-    return not space.input_dir or space.input_dir.is_dir()
 
 
 def read_workspace(engine: Duck, space: Workspace, book: Path) -> Read:
@@ -69,7 +61,7 @@ def read_workspace(engine: Duck, space: Workspace, book: Path) -> Read:
         return Read(invoiced, sources.readings, [*sources.warnings, *_flags(ledger, "close")])
     space.inputs.note(space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, space.root / DECISIONS_FILE)
-    if not has_tables(space):
+    if not space.has_tables:
         return Read(hold_book(engine, [book], space.settings, decisions), [], [])
     ledger, readings = build_unpublished(space, engine, Period())
     ledger.runner.build("distinct_orders")

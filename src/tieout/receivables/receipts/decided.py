@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from tieout.errors import shown
-from tieout.money import CENT, EXACT, ZERO, figure, total
+from tieout.money import ZERO, figure, total
 from tieout.receivables.decisions import Decisions, Share, digest_of_line
 from tieout.receivables.receipts.matching import Matching, Shares, Waiting
 from tieout.receivables.receipts.numbers import Clarity
 from tieout.receivables.receipts.words import plain
 from tieout.receivables.records import Allocation, Invoice, Receipt, Rule
+from tieout.receivables.shares import split
 
 
 class _DoesNotApplyError(Exception):
@@ -77,7 +78,9 @@ def _allocate(matching: Matching, waiting: Waiting, wanted: Sequence[Share], by_
         raise _DoesNotApplyError("its invoices are in more than one currency")
     is_converted = currencies != {receipt.currency}
     shares = _shares(matching, receipt, given, None if is_converted else size)
-    amounts = _in_proportion(size, shares) if is_converted else [amount for _, amount in shares]
+    amounts = [amount for _, amount in shares]
+    if is_converted:  # The receipt is spent whole on what it settles.
+        amounts = split(size, amounts)
     sign = 1 if receipt.amount > 0 else -1
     for (invoice, settles), amount in zip(shares, amounts, strict=True):
         matching.allocate(waiting, invoice, Allocation(receipt, invoice, sign * amount, Rule.DECISION, sign * settles))
@@ -116,10 +119,3 @@ def _shares(
             raise _DoesNotApplyError(f"nothing is left for invoice {shown(invoice.number)}")
         shares.append((invoice, amount))
     return shares
-
-
-def _in_proportion(size: Decimal, shares: Shares) -> list[Decimal]:
-    """A receipt in another currency is spent whole on what it settles."""
-    whole = total(amount for _, amount in shares)
-    first = [EXACT.quantize(EXACT.divide(size * amount, whole), CENT) for _, amount in shares[:-1]]
-    return [*first, size - total(first)]

@@ -1,4 +1,4 @@
-"""One sum for several placements, divided among them to the cent."""
+"""One sum for several placements or invoices, divided among them to the cent."""
 
 from collections.abc import Sequence
 from decimal import Decimal
