@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import count
 
 from tieout.ledger.period import Span
-from tieout.receivables.decisions import Decisions, digest_of_line
+from tieout.receivables.decisions import ReceiptDecisions, digest_of_line
 from tieout.receivables.records import Invoice, Receipt
 from tieout.receivables.sales_ledger import build_sales_ledger
 
@@ -41,4 +41,6 @@ def key(line, amount=None):
 
 
 def ledger_of(invoices, receipts=(), statements=(0, 200), **decided):
-    return build_sales_ledger(invoices, receipts, statements and Span(*map(day, statements)), Decisions(**decided))
+    return build_sales_ledger(
+        invoices, receipts, statements and Span(*map(day, statements)), ReceiptDecisions(**decided)
+    )

@@ -12,7 +12,7 @@ from tieout.ledger.period import Period
 from tieout.receivables.checks import check_credit_notes
 from tieout.receivables.debtors import age_debtors, check_debtors
 from tieout.receivables.debtors_proof import DebtorsProof
-from tieout.receivables.decisions import Share
+from tieout.receivables.decisions import DecidedShare
 
 JUNE = Period(day(0), day(29))
 
@@ -125,7 +125,7 @@ def test_nothing_ties_without_a_statement():
 
 def test_a_receipt_that_went_back_is_owed_though_the_package_shows_it_paid():
     lines = [receipt(900, f"{ACME} INV-1031"), receipt(-900, "UNPAID", on=25)]
-    given, decided = ([invoice(1031, 900, paid=900)], lines), {"allocate": {key(lines[1]): [Share("INV-1031")]}}
+    given, decided = ([invoice(1031, 900, paid=900)], lines), {"allocate": {key(lines[1]): [DecidedShare("INV-1031")]}}
     assert owed(*given, **decided) == {"INV-1031": 900}
     assert proved(*given, **decided).proof().action == "Record in the package that the receipt went back."
 
@@ -142,7 +142,7 @@ def test_a_write_off_takes_what_was_never_paid():
 
 def test_a_deposit_is_unallocated_cash_until_its_invoice_is_raised():
     deposit = receipt(400, ACME)
-    ledger = ledger_of([invoice(1031, 900, on=40)], [deposit], allocate={key(deposit): [Share("INV-1031")]})
+    ledger = ledger_of([invoice(1031, 900, on=40)], [deposit], allocate={key(deposit): [DecidedShare("INV-1031")]})
     before, after = age_debtors(ledger, day(39)), age_debtors(ledger, day(40))
     assert (before.debts, before.unallocated) == ([], [(ACME, "GBP", 400)])
     assert (after.debts[0].owed, after.unallocated) == (500, [])
@@ -179,7 +179,7 @@ def test_any_muddle_ties_out_on_any_day_and_in_any_order():
             text = f"{chance.choice([ACME, BIRCH, 'PARENT'])} INV-{chance.randint(99, 107)} {chance.randint(99, 120)}"
             lines.append(receipt(chance.choice([-100, 50, 100, 200, 300, 400]), text, chance.randint(0, 60)))
             if chance.random() < 0.2:
-                decided[key(lines[-1])] = [Share(f"INV-{chance.randint(101, 105)}")]
+                decided[key(lines[-1])] = [DecidedShare(f"INV-{chance.randint(101, 105)}")]
         ledger = ledger_of(invoices, lines, allocate=decided)
         for as_at in 10, 30, 50, 70:
             debtors = age_debtors(ledger, day(as_at))

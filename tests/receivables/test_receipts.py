@@ -9,7 +9,7 @@ from receivables.made_up import ACME, BIRCH, credit_note, invoice, key, ledger_o
 
 from tieout.errors import RunError
 from tieout.receivables.checks import check_receipts
-from tieout.receivables.decisions import Share
+from tieout.receivables.decisions import DecidedShare
 from tieout.receivables.receipts.exact_sets import exact_sets
 
 
@@ -253,7 +253,7 @@ def test_our_own_payment_coming_back_is_not_allocated():
 
 def test_a_decided_debit_reopens_the_invoice_for_the_next_receipt():
     lines = [receipt(amount, f"{ACME} INV-1031", on=on) for amount, on in ((900, 20), (-900, 25), (900, 40))]
-    decided = {"allocate": {key(lines[1]): [Share("INV-1031")]}}
+    decided = {"allocate": {key(lines[1]): [DecidedShare("INV-1031")]}}
     assert paid(TWO_EQUAL, *lines, **decided) == [{"INV-1031": 900}, {"INV-1031": -900}, {"INV-1031": 900}]
     ledger = ledger_of(TWO_EQUAL, lines, **decided)
     assert [ledger.positions(each.day)[TWO_EQUAL[0]].owed for each in lines] == [0, 900, 0]
@@ -262,7 +262,7 @@ def test_a_decided_debit_reopens_the_invoice_for_the_next_receipt():
 
 def test_a_decision_comes_first_and_teaches_the_payer():
     first, second = receipt(1000, "J SMITH  INV-1032"), receipt(800, "J SMITH", on=30)
-    shares = [Share("inv-1032", Decimal(100)), Share("INV-1031")]
+    shares = [DecidedShare("inv-1032", Decimal(100)), DecidedShare("INV-1031")]
     found = paid(TWO_EQUAL, first, second, allocate={key(first): shares})
     assert found == [{"INV-1032": 100, "INV-1031": 900}, {"INV-1032": 800}]
 
@@ -270,13 +270,13 @@ def test_a_decision_comes_first_and_teaches_the_payer():
 def test_a_decision_on_what_was_left_keeps_what_the_rules_found():
     line = receipt(1000, f"{ACME} INV-1031")
     assert paid(TWO_EQUAL, line, not_receipts=[key(line, 100)]) == {"INV-1031": 900, "not a receipt": 100}
-    found = paid(TWO_EQUAL, line, allocate={key(line, 100): [Share("INV-1032")]})
+    found = paid(TWO_EQUAL, line, allocate={key(line, 100): [DecidedShare("INV-1032")]})
     assert found == {"INV-1031": 900, "INV-1032": 100}
 
 
 def test_a_decision_may_cross_currencies():
     invoices, line = [invoice(1, 1000, currency="EUR"), invoice(2, 2000, currency="EUR")], receipt(2500, ACME)
-    ledger = ledger_of(invoices, [line], allocate={key(line): [Share("INV-1"), Share("INV-2")]})
+    ledger = ledger_of(invoices, [line], allocate={key(line): [DecidedShare("INV-1"), DecidedShare("INV-2")]})
     found = [(each.amount, each.settles) for each in ledger.allocations]
     assert found == [(Decimal("833.33"), 1000), (Decimal("1666.67"), 2000)]
 
@@ -284,12 +284,12 @@ def test_a_decision_may_cross_currencies():
 @pytest.mark.parametrize(
     ("amount", "shares", "why"),
     [
-        (1000, [Share("INV-9")], "there is no invoice 'INV-9'"),
-        (1000, [Share("INV-5")], "invoice 'INV-5' is voided"),
-        (1000, [Share("INV-1031", Decimal(950))], "invoice 'INV-1031' has 900.00 open"),
-        (500, [Share("INV-1031", Decimal(600))], "its amounts come to 600.00, and the line has 500.00"),
-        (500, [Share("INV-1031"), Share("INV-1032")], "nothing is left for invoice 'INV-1032'"),
-        (-500, [Share("INV-1031")], "less than that had been paid on invoice 'INV-1031'"),
+        (1000, [DecidedShare("INV-9")], "there is no invoice 'INV-9'"),
+        (1000, [DecidedShare("INV-5")], "invoice 'INV-5' is voided"),
+        (1000, [DecidedShare("INV-1031", Decimal(950))], "invoice 'INV-1031' has 900.00 open"),
+        (500, [DecidedShare("INV-1031", Decimal(600))], "its amounts come to 600.00, and the line has 500.00"),
+        (500, [DecidedShare("INV-1031"), DecidedShare("INV-1032")], "nothing is left for invoice 'INV-1032'"),
+        (-500, [DecidedShare("INV-1031")], "less than that had been paid on invoice 'INV-1031'"),
     ],
 )
 def test_a_decision_that_does_not_apply_changes_nothing(amount, shares, why):

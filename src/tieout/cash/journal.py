@@ -43,7 +43,7 @@ class Posting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     source_account: str
     day: date
     postings: list[Posting]
@@ -59,20 +59,20 @@ class Entry:
 
 @dataclass(frozen=True)
 class Journal:
-    entries: list[Entry]
+    entries: list[JournalEntry]
     notes: list[str]
     chart: Chart
 
     def as_signed(self) -> "Journal":
         return replace(self, entries=[replace(entry, is_draft=False) for entry in self.entries])
 
-    def own_account(self, entry: Entry, posting: Posting) -> str | None:
+    def own_account(self, entry: JournalEntry, posting: Posting) -> str | None:
         """The account as the settings name it, if they do."""
         given = getattr(self.chart, posting.role)
         given = given.get(entry.source_account) if isinstance(given, dict) else given
         return None if given is None else str(given)
 
-    def account(self, entry: Entry, posting: Posting) -> str:
+    def account(self, entry: JournalEntry, posting: Posting) -> str:
         usual = USUAL_NAMES.get(posting.role, f"{entry.source_account} clearing")
         return self.own_account(entry, posting) or usual
 
@@ -94,7 +94,7 @@ def build_journal(
     for movements, remark in (posted, ""), (caught_up, " (prior periods)"):
         for (day, name), its in _by_month(movements, period).items():
             postings[day, name] += _postings(name + remark, its, currency, takings_are_invoiced)
-    entries = [Entry(name, day, its) for (day, name), its in sorted(postings.items())]
+    entries = [JournalEntry(name, day, its) for (day, name), its in sorted(postings.items())]
     processors = [each for each in accounts if not (each.is_bank or each.is_dormant or each.name in chart.leave_out)]
     notes = list(_on_sales([each for each in totals if each.is_in_period], chart, takings_are_invoiced))
     notes += [*_limits(posted, chart, currency), *_lacking_rates(totals)]

@@ -19,14 +19,14 @@ from tieout.receivables.bill_to_cash.links import note_links_that_apply
 from tieout.receivables.bill_to_cash.outputs import write_placements
 from tieout.receivables.bill_to_cash.summary import ROWS, MatchResult, Tally
 from tieout.receivables.bill_to_cash.verdicts import Match
-from tieout.receivables.bill_to_cash.workspace import hold_book_against
+from tieout.receivables.bill_to_cash.workspace import match_book_against
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.reports.model import counted
 from tieout.settings import setting_advice, source_section
 
 
 @dataclass(frozen=True)
-class HeldBook:
+class MatchedBook:
     """It covers all dates, as the book has none."""
 
     book: InvoicedBook
@@ -34,14 +34,14 @@ class HeldBook:
     result: MatchResult
 
 
-def hold_book_in_close(
+def match_book_in_close(
     sources: AllSources, sales: SalesLedger, ledger: Ledger, folder: Path
-) -> tuple[HeldBook | None, list[Finding]]:
+) -> tuple[MatchedBook | None, list[Finding]]:
     """Each placement's row is written to `folder`. Gives the exceptions too."""
     if not sources.intake.books:  # The links are then for `bill` and `match` alone.
         note_links_that_apply(sources.decisions, {each.number.lower() for each in sales.invoices})
         return None, []
-    book = hold_book_against(sources, _oldest_first(sources), sales, ledger)
+    book = match_book_against(sources, _oldest_first(sources), sales, ledger)
     sources.intake.caveat(*book.accounts.earlier.warnings)
     findings: list[Finding] = []
 
@@ -62,7 +62,7 @@ def hold_book_in_close(
         if each.verdict == "not_invoiced" and each.at_stake:
             placements, fees = counted(each.placement_count, "placement"), amount_in(each.at_stake, each.currency)
             sources.intake.caveat(f"The billing book has {placements} to invoice, with fees of {fees}. See {ROWS}.")
-    return HeldBook(book, tally, result), findings
+    return MatchedBook(book, tally, result), findings
 
 
 def _exceptions(match: Match, period: Period) -> Iterator[Finding]:

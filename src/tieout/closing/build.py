@@ -9,7 +9,7 @@ from pathlib import Path
 from tieout import progress
 from tieout.cash.all_sources import AllSources, build_revenue
 from tieout.cash.balances import Account, read_accounts
-from tieout.cash.bridge import Step, build_bridge
+from tieout.cash.bridge import BridgeStep, build_bridge
 from tieout.cash.journal import Journal, build_journal, refuse_unknown_accounts
 from tieout.cash.movements import write_movements
 from tieout.cash.odd_rows import odd_rows
@@ -18,7 +18,7 @@ from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
 from tieout.cash.proofs import Finding, Proof
 from tieout.cash.shop import shop_proofs
 from tieout.cash.totals import MovementTotal, read_totals
-from tieout.closing.book import HeldBook, hold_book_in_close
+from tieout.closing.book import MatchedBook, match_book_in_close
 from tieout.closing.chain import Signature
 from tieout.closing.debts import Debts, find_debts
 from tieout.closing.exceptions import doubts_as_findings, list_exceptions
@@ -45,12 +45,12 @@ class Close:
     accounts: Sequence[Account]
     payouts: Sequence[Payout]
     proofs: Sequence[Proof]
-    bridge: Sequence[Step]
+    bridge: Sequence[BridgeStep]
     journal: Journal
     prior: PriorPeriods
     sales: SalesLedger
     debts: Debts | None  # None where there are no invoices.
-    book: HeldBook | None  # None where no extract of it is among the downloads.
+    book: MatchedBook | None  # None where no extract of it is among the downloads.
     signature: Signature | None = None
     run_at: datetime | None = None
 
@@ -123,7 +123,7 @@ def build_close(sources: AllSources, folder: Path) -> Close:
     if debts := find_debts(sales, ledger):
         proofs.append(debts.proof)
         findings += debts.findings
-    book, invoiced_wrongly = hold_book_in_close(sources, sales, ledger, folder)
+    book, invoiced_wrongly = match_book_in_close(sources, sales, ledger, folder)
     findings += invoiced_wrongly
     findings += odd_rows(engine, period)
     findings += doubts_as_findings(sources.warnings, [reading.file for reading in sources.readings])

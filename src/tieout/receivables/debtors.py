@@ -35,68 +35,68 @@ class Debtors:
     unallocated: list[tuple[str | None, str, Decimal]]  # The customer if it is known, the currency and the amount.
 
 
-def age_debtors(ledger: SalesLedger, last_day: date | None) -> Debtors:
+def age_debtors(sales: SalesLedger, last_day: date | None) -> Debtors:
     """With no last day, they are as at the latest day that any file speaks of."""
-    as_at = last_day or _latest_day(ledger)
-    positions = ledger.positions(as_at)
+    as_at = last_day or _latest_day(sales)
+    positions = sales.positions(as_at)
     owed = {invoice: position.owed for invoice, position in positions.items()}
     owed |= added_up(
-        (each.note, -each.amount) for each in ledger.credits if each.note.issued <= as_at and each.invoice not in owed
+        (each.note, -each.amount) for each in sales.credits if each.note.issued <= as_at and each.invoice not in owed
     )
     debts = [
-        Debt(ledger.customer_name(invoice), invoice, amount, max((as_at - invoice.due_or_issued).days, 0))
+        Debt(sales.customer_name(invoice), invoice, amount, max((as_at - invoice.due_or_issued).days, 0))
         for invoice, amount in owed.items()
         if amount
     ]
     debts.sort(key=lambda each: (each.customer.casefold(), each.invoice.issued, each.invoice.number))
-    debtors = Debtors(as_at, debts, positions, list(_unallocated(ledger, as_at)))
-    check_debtors(ledger, debtors)
+    debtors = Debtors(as_at, debts, positions, list(_unallocated(sales, as_at)))
+    check_debtors(sales, debtors)
     return debtors
 
 
-def check_debtors(ledger: SalesLedger, debtors: Debtors) -> None:
+def check_debtors(sales: SalesLedger, debtors: Debtors) -> None:
     """Each customer's aged debts are the balance of its account, which takes each document whole."""
     aged = added_up(((each.customer, each.invoice.currency), each.owed) for each in debtors.debts)
-    entries = _account_entries(ledger, debtors.as_at, debtors.positions)
-    balances = added_up(((ledger.customer_name(invoice), invoice.currency), amount) for invoice, amount in entries)
+    entries = _account_entries(sales, debtors.as_at, debtors.positions)
+    balances = added_up(((sales.customer_name(invoice), invoice.currency), amount) for invoice, amount in entries)
     for (customer, currency), expected, found in differences(balances, aged):
         raise fault(f"what {customer} owes in {currency}", expected, found)
     # Only a receipt that has yet to go back can leave an invoice overpaid.
     for invoice, position in debtors.positions.items():
-        if position.owed < 0 and all(each.amount > 0 for each in ledger.allocations_of.get(invoice, ())):
+        if position.owed < 0 and all(each.amount > 0 for each in sales.allocations_of.get(invoice, ())):
             raise fault(f"what has cleared invoice {invoice.number}", invoice.total, invoice.total - position.owed)
 
 
 def _account_entries(
-    ledger: SalesLedger, as_at: date, positions: Mapping[Invoice, Position]
+    sales: SalesLedger, as_at: date, positions: Mapping[Invoice, Position]
 ) -> Iterator[tuple[Invoice, Decimal]]:
-    for invoice in ledger.invoices:
+    for invoice in sales.invoices:
         if invoice.counts and invoice.issued <= as_at:
             yield invoice, invoice.total
-    for receipt, paid, _, _, settles in ledger.allocations:
+    for receipt, paid, _, _, settles in sales.allocations:
         if paid and max(receipt.day, paid.issued) <= as_at:
             yield paid, -settles
-    for note, _, amount in ledger.crediting.spent:
+    for note, _, amount in sales.crediting.spent:
         if note.issued <= as_at:
             yield note, amount
     for invoice, position in positions.items():
         yield invoice, -position.paid_in_package - position.written_off
 
 
-def _unallocated(ledger: SalesLedger, as_at: date) -> Iterator[tuple[str | None, str, Decimal]]:
-    for each in ledger.leftovers:
+def _unallocated(sales: SalesLedger, as_at: date) -> Iterator[tuple[str | None, str, Decimal]]:
+    for each in sales.leftovers:
         if each.receipt.day <= as_at:
             yield each.customer, each.receipt.currency, each.amount
     # A person may put a deposit against an invoice that was raised later.
-    for receipt, invoice, amount, *_ in ledger.allocations:
+    for receipt, invoice, amount, *_ in sales.allocations:
         if invoice and receipt.day <= as_at < invoice.issued:
-            yield ledger.customer_name(invoice), receipt.currency, amount
+            yield sales.customer_name(invoice), receipt.currency, amount
 
 
-def _latest_day(ledger: SalesLedger) -> date:
+def _latest_day(sales: SalesLedger) -> date:
     days = [
-        *(each.issued for each in ledger.invoices if each.counts),
-        *(each.day for each in ledger.receipts),
-        *(ledger.statement_days or ()),
+        *(each.issued for each in sales.invoices if each.counts),
+        *(each.day for each in sales.receipts),
+        *(sales.statement_days or ()),
     ]
     return max(days, default=date.min)

@@ -32,10 +32,10 @@ class _Doubt(NamedTuple):
 
 
 class DebtorsProof:
-    def __init__(self, ledger: SalesLedger, debtors: Debtors, period: Period) -> None:
-        self._ledger, self._debtors, self._period = ledger, debtors, period
+    def __init__(self, sales: SalesLedger, debtors: Debtors, period: Period) -> None:
+        self._sales, self._debtors, self._period = sales, debtors, period
         # No export says when it was made, but it was not before its latest invoice.
-        self._exported = max((each.issued for each in ledger.invoices if each.counts), default=date.min)
+        self._exported = max((each.issued for each in sales.invoices if each.counts), default=date.min)
         self._differing: list[Finding] = []
         self._doubtful: dict[_Doubt, list[tuple[Invoice, Decimal]]] = {}
         self._paid_before = 0
@@ -85,20 +85,20 @@ class DebtorsProof:
         return ""
 
     def _judge(self, invoice: Invoice) -> None:
-        stated = self._ledger.crediting.package_cash.get(invoice)
-        allocations = self._ledger.allocations_of.get(invoice, [])
+        stated = self._sales.crediting.package_cash.get(invoice)
+        allocations = self._sales.allocations_of.get(invoice, [])
         received = total(each.settles for each in allocations)
         if stated is None:
             action = "Export the invoices with what is paid or open on each."
             self._doubt(_Doubt("the list of invoices does not say what is paid", action), invoice, invoice.total)
         elif stated < received:
             self.unrecorded += self._latest_receipts(invoice, received - stated)
-        elif stated == received or invoice in self._ledger.written_off:
+        elif stated == received or invoice in self._sales.written_off:
             pass
         elif undated := self._debtors.positions[invoice].paid_in_package:
             if doubt := self._why_undated(invoice):
                 self._doubt(doubt, invoice, undated)
-            elif self._ledger.statement_days and invoice.issued < self._ledger.statement_days.first:
+            elif self._sales.statement_days and invoice.issued < self._sales.statement_days.first:
                 self._paid_before += 1
             else:
                 action = "Allocate the receipt that paid it, write off a bank charge, or correct the package."
@@ -108,7 +108,7 @@ class DebtorsProof:
 
     def _why_undated(self, invoice: Invoice) -> _Doubt | None:
         """None if the statements should have shown its payment, or if that can only have come before them."""
-        days, as_at = self._ledger.statement_days, self._debtors.as_at
+        days, as_at = self._sales.statement_days, self._debtors.as_at
         why = "the package shows it as paid, on a day that no statement may cover"
         if not days:
             return _Doubt(why, "Add the bank statements.")
@@ -122,15 +122,15 @@ class DebtorsProof:
         return None
 
     def _latest_receipts(self, invoice: Invoice, amount: Decimal) -> Iterator[Unrecorded]:
-        for each in reversed(self._ledger.allocations_of[invoice]):
+        for each in reversed(self._sales.allocations_of[invoice]):
             if (part := min(each.settles, amount)) > ZERO:
                 amount -= part
                 if (days_old := (self._debtors.as_at - each.receipt.day).days) >= 0:
                     yield Unrecorded(each.receipt, invoice, part, days_old)
 
     def _shows_the_period(self) -> bool:
-        days = [each.receipt.day for each in self._ledger.allocations if each.invoice]
-        spans = [self._ledger.statement_days, Span(min(days), max(days)) if days else None]
+        days = [each.receipt.day for each in self._sales.allocations if each.invoice]
+        spans = [self._sales.statement_days, Span(min(days), max(days)) if days else None]
         return any(span and self._period.meets(span) for span in spans)
 
     def _doubt(self, doubt: _Doubt, invoice: Invoice, amount: Decimal) -> None:
@@ -148,7 +148,7 @@ class DebtorsProof:
                 amount=stated - received,
                 currency=invoice.currency,
                 at=invoice.at,
-                customer=self._ledger.customer_name(invoice),
+                customer=self._sales.customer_name(invoice),
                 order_id=invoice.number,
                 is_proof=True,
             )

@@ -17,23 +17,23 @@ _EQUALS_AMOUNT = r"(?:\s*=\s*((?:[^\s,;]|(?<=[0-9]),(?=[0-9]))*))?"  # A comma b
 _AMOUNT = re.compile(r"-?([0-9]{1,14}|[0-9]{1,3}(,[0-9]{3}){1,4}(?=\.))(\.[0-9]{1,4})?")
 
 
-class Share(NamedTuple):
+class DecidedShare(NamedTuple):
     number: str
     amount: Decimal | None = None  # In the invoice's currency. Without it, as much as the invoice has open.
 
 
 @dataclass(frozen=True)
-class Decisions:
+class ReceiptDecisions:
     """A line is named by `digest_of_line`."""
 
-    allocate: Mapping[str, Sequence[Share]] = field(default_factory=dict)
+    allocate: Mapping[str, Sequence[DecidedShare]] = field(default_factory=dict)
     not_receipts: Collection[str] = ()
     not_receipt_words: Sequence[str] = ()
     written_off: Sequence[str] = ()  # Invoice numbers.
     same_customer: Mapping[str, str] = field(default_factory=dict)  # A payer's or a customer's name, and the right one.
 
 
-NO_DECISIONS = Decisions()
+NO_DECISIONS = ReceiptDecisions()
 
 
 def digest_of_line(receipt: Receipt, amount: Decimal) -> str:
@@ -41,7 +41,7 @@ def digest_of_line(receipt: Receipt, amount: Decimal) -> str:
     return digest_of(receipt.identity, amount, receipt.currency)
 
 
-def decisions_on_receivables(decided: as_read.Decisions, numbers: Collection[str]) -> Decisions:
+def decisions_on_receivables(decided: as_read.Decisions, numbers: Collection[str]) -> ReceiptDecisions:
     """`numbers` are those of all the invoices."""
     for each in decided.of(ALLOCATE):
         if not digest_in(each.key):
@@ -52,7 +52,7 @@ def decisions_on_receivables(decided: as_read.Decisions, numbers: Collection[str
     for each in marked:
         if digest_in(each.key) in allocate:
             raise each.refusal("this line is allocated too", "Keep the decision that holds.")
-    return Decisions(
+    return ReceiptDecisions(
         allocate=allocate,
         not_receipts={digest_in(each.key) for each in marked} - {""},
         not_receipt_words=[each.key for each in marked if not digest_in(each.key)],
@@ -70,7 +70,7 @@ def note_what_applied(decided: as_read.Decisions, used: Collection[str], why_not
                 decided.why_not[each] = why
 
 
-def _shares(decision: Decision, spaced_numbers: Sequence[str]) -> list[Share]:
+def _shares(decision: Decision, spaced_numbers: Sequence[str]) -> list[DecidedShare]:
     """Numbers are set apart by spaces, commas or semicolons, but for those that have such a mark in them."""
     numbers = [f"{re.escape(each)}(?!{_IN_A_NUMBER})" for each in spaced_numbers if each in decision.to]
     shares = []
@@ -79,5 +79,5 @@ def _shares(decision: Decision, spaced_numbers: Sequence[str]) -> list[Share]:
         if amount is not None and not _AMOUNT.fullmatch(amount):
             remedy = "Write it like INV-1031=1200.50, with a space before the next number."
             raise decision.refusal(f"{shown(amount)} is not an amount", remedy)
-        shares.append(Share(number, None if amount is None else Decimal(amount.replace(",", ""))))
+        shares.append(DecidedShare(number, None if amount is None else Decimal(amount.replace(",", ""))))
     return shares

@@ -10,9 +10,9 @@ from tieout.receivables.records import Invoice
 from tieout.receivables.sales_ledger import SalesLedger
 
 
-def receipt_findings(ledger: SalesLedger, last_day: date) -> Iterator[Finding]:
+def receipt_findings(sales: SalesLedger, last_day: date) -> Iterator[Finding]:
     """Those of earlier periods too, since each still bears on what is owed."""
-    for receipt, amount, customer, why, candidates in ledger.leftovers:
+    for receipt, amount, customer, why, candidates in sales.leftovers:
         if receipt.day <= last_day:
             received = amount_in(receipt.amount, receipt.currency)
             part = "" if amount == receipt.amount else f"{amount_in(amount, receipt.currency)} of "
@@ -21,12 +21,12 @@ def receipt_findings(ledger: SalesLedger, last_day: date) -> Iterator[Finding]:
             action = 'Decide "allocate", with the numbers of the invoices that it pays, or "not a receipt".'
             where = receipt.currency, receipt.at, customer
             yield Finding("receipt_unallocated", receipt.identity, what, action, amount, *where)
-    for debit, amount, invoices in ledger.going_back:
+    for debit, amount, invoices in sales.going_back:
         if debit.day <= last_day:
             what = f"{amount_in(-amount, debit.currency)} paid out on {debit.day} ({shown(_one_line(debit.words))}) "
             what += f"looks like a receipt going back.{_listed('It may reopen', invoices)}"
             action = 'If it is one, decide "allocate", with the invoice that it reopens. If not, "not a receipt".'
-            customers = {ledger.customer_name(each) for each in invoices}
+            customers = {sales.customer_name(each) for each in invoices}
             where = debit.currency, debit.at, customers.pop() if len(customers) == 1 else None
             yield Finding("receipt_going_back", debit.identity, what, action, amount, *where)
 

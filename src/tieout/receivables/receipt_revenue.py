@@ -29,13 +29,13 @@ _ORDERS = """
 """
 
 
-def hand_over_receipts(ledger: SalesLedger, sources: AllSources) -> None:
+def hand_over_receipts(sales: SalesLedger, sources: AllSources) -> None:
     """A processor's payment is revenue already, and so counts once. A receipt that went back is a refund."""
     intake, engine = sources.intake, sources.intake.engine
     other_orders = "select id from source_orders where id is not null"
-    if sources.table_readings and ledger.has_invoices and not _are_orders_the_invoices(sources):
+    if sources.table_readings and sales.has_invoices and not _are_orders_the_invoices(sources):
         other_orders += " union all select id from own_orders where id is not null"
-    engine.load_rows("allocated_receipts", _COLUMNS, _rows(ledger))
+    engine.load_rows("allocated_receipts", _COLUMNS, _rows(sales))
     engine.create_table("receipt_movements", _WITH_ORDER_IDS.format(other_orders=other_orders))
     intake.source = intake.account = RECEIPTS
     intake.add_orders(
@@ -45,9 +45,9 @@ def hand_over_receipts(ledger: SalesLedger, sources: AllSources) -> None:
     intake.add_movements("receipt_movements", **{name: name for name in names})
 
 
-def _rows(ledger: SalesLedger) -> Iterator[Row]:
+def _rows(sales: SalesLedger) -> Iterator[Row]:
     """Two decisions may each give a part of one receipt to one invoice. That is one movement."""
-    amounts = added_up(((each.receipt, each.invoice), each.amount) for each in ledger.allocations)
+    amounts = added_up(((each.receipt, each.invoice), each.amount) for each in sales.allocations)
     for row_order, ((receipt, invoice), amount) in enumerate(amounts.items()):
         if invoice and receipt.is_at_bank:
             kind = PAYMENT if amount > 0 else REFUND
@@ -57,7 +57,7 @@ def _rows(ledger: SalesLedger) -> Iterator[Row]:
                 "kind": kind.name, "status": kind.statuses[0], "account": receipt.account, "cash_id": receipt.id,
                 "id": f"{receipt.account} {receipt.id} for {invoice.number}", "date": receipt.day,
                 "amount": abs(amount), "currency": receipt.currency, "file": file, "line": line, "row_order": row_order,
-                "number": invoice.number, "customer": ledger.customer_name(invoice), "email": invoice.email or None,
+                "number": invoice.number, "customer": sales.customer_name(invoice), "email": invoice.email or None,
                 "invoice_file": invoice_file, "invoice_line": invoice_line,
             }  # fmt: skip
             yield tuple(cells[name] for name in _COLUMNS)

@@ -13,7 +13,7 @@ from tieout.ledger.period import Span
 from tieout.money import ZERO, total
 from tieout.receivables.checks import check_credit_notes, check_receipts
 from tieout.receivables.credit_notes import Credit, Crediting, place_credit_notes
-from tieout.receivables.decisions import NO_DECISIONS, Decisions
+from tieout.receivables.decisions import NO_DECISIONS, ReceiptDecisions
 from tieout.receivables.receipts.allocate import allocate
 from tieout.receivables.receipts.going_back import GoingBack
 from tieout.receivables.receipts.leftovers import Leftover
@@ -99,7 +99,7 @@ def build_sales_ledger(
     invoices: Sequence[Invoice],
     receipts: Sequence[Receipt],
     statement_days: Span | None = None,
-    decisions: Decisions = NO_DECISIONS,
+    decisions: ReceiptDecisions = NO_DECISIONS,
 ) -> SalesLedger:
     """`receipts` has the bank's debits too. `statement_days` are the first and last that any statement covers."""
     invoices = sorted(invoices, key=lambda each: (each.issued, each.number))

@@ -56,9 +56,9 @@ def read_sales_ledger(sources: AllSources) -> SalesLedger:
     if invoices:
         receipts += [Receipt(*row) for row in sources.intake.engine.rows(_OF_PROCESSORS)]
     decisions = decisions_on_receivables(sources.decisions, [each.number for each in invoices])
-    ledger = build_sales_ledger(invoices, receipts, _statement_days(sources), decisions)
-    note_what_applied(sources.decisions, ledger.used_decisions, ledger.why_not_used)
-    return ledger
+    sales = build_sales_ledger(invoices, receipts, _statement_days(sources), decisions)
+    note_what_applied(sources.decisions, sales.used_decisions, sales.why_not_used)
+    return sales
 
 
 def _bank_lines(sources: AllSources) -> list[Receipt]:

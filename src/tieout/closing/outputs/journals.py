@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.cash.journal import CLEARING, Entry, Journal, Posting
+from tieout.cash.journal import CLEARING, Journal, JournalEntry, Posting
 from tieout.closing.build import Close
 from tieout.closing.files import JOURNAL
 from tieout.engines.sql import Value
@@ -71,7 +71,7 @@ def _require_account_codes(journal: Journal) -> None:
         raise InputError(Problem("--journal xero", "needs a code for each account that it posts to", remedy))
 
 
-def _postings(journal: Journal) -> Iterator[tuple[Entry, Posting]]:
+def _postings(journal: Journal) -> Iterator[tuple[JournalEntry, Posting]]:
     return ((entry, posting) for entry in journal.entries for posting in entry.postings)
 
 

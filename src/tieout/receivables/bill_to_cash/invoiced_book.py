@@ -74,7 +74,7 @@ class InvoicedBook:
         problems.raise_if_any()
 
 
-def hold_book(
+def match_book(
     engine: Duck,
     books: Sequence[Path],
     settings: Settings,

@@ -15,8 +15,8 @@ from tieout.receivables.bill_to_cash.findings import VERDICTS
 from tieout.receivables.bill_to_cash.sums import Sums, is_credited_in_full
 from tieout.settings import BookSettings
 
-Finding = tuple[str, Decimal]
-"""Its name, and what is at stake."""
+AtStake = tuple[str, Decimal]
+"""A finding's name, and what is at stake in it."""
 
 
 class Match(NamedTuple):
@@ -86,14 +86,14 @@ class Judge:
             entries=placement.entries,
         )
 
-    def _of_no_invoice(self, placement_id: str, row: BookRow, money: Sums) -> Iterator[Finding]:
+    def _of_no_invoice(self, placement_id: str, row: BookRow, money: Sums) -> Iterator[AtStake]:
         if not why_not_to_invoice(row):
             fee = money.comparison.worth(money.fees)
             yield "not_invoiced", fee
             if self._in_doubt and not self._accounts.ever_had(placement_id, row.client_id).isdisjoint(self._in_doubt):
                 yield "may_be_invoiced", fee
 
-    def _of_billing(self, row: BookRow | None, money: Sums) -> Iterator[Finding]:
+    def _of_billing(self, row: BookRow | None, money: Sums) -> Iterator[AtStake]:
         """An invoice that was credited in full has been put right, unless the fee is still due."""
         if not money.is_credited_in_full:
             if not row:
@@ -110,7 +110,7 @@ class Judge:
         if money.fees and (difference := self._over_the_fee(money)):
             yield "invoice_differs", abs(difference)
 
-    def _of_cash(self, money: Sums) -> Iterator[Finding]:
+    def _of_cash(self, money: Sums) -> Iterator[AtStake]:
         excess = money.comparison.excess
         if money.documents and not money.invoiced:  # Neither the order nor the book says for how much.
             return
@@ -126,7 +126,7 @@ class Judge:
         if money.written_off:
             yield "written_off", money.comparison.worth(money.written_off)
 
-    def _of_the_rest(self, row: BookRow | None, money: Sums) -> Iterator[Finding]:
+    def _of_the_rest(self, row: BookRow | None, money: Sums) -> Iterator[AtStake]:
         if money.is_credited_in_full:
             if row and row.fee and not why_not_to_invoice(row):
                 yield "credited", money.comparison.worth(money.fees)

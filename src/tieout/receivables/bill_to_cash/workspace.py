@@ -10,7 +10,7 @@ from tieout.engines.duck import Duck
 from tieout.ledger.build import Ledger
 from tieout.ledger.period import Period
 from tieout.reading.part import Reading
-from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook, hold_book
+from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook, match_book
 from tieout.receivables.customers_lines import CustomersLines
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.receivables.sales_reading import read_sales_ledger
@@ -57,27 +57,27 @@ def read_workspace(engine: Duck, space: Workspace, book: Path) -> Read:
         if sources.table_readings:
             (folder := engine.scratch_file()).mkdir()
             ledger = build_revenue(sources, folder)
-        invoiced = hold_book_against(sources, [book], sales, ledger)
+        invoiced = match_book_against(sources, [book], sales, ledger)
         return Read(invoiced, sources.readings, [*sources.warnings, *_flags(ledger, "close")])
     space.inputs.note(space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, space.root / DECISIONS_FILE)
     if not space.has_tables:
-        return Read(hold_book(engine, [book], space.settings, decisions), [], [])
+        return Read(match_book(engine, [book], space.settings, decisions), [], [])
     ledger, readings = build_unpublished(space, engine, Period())
     ledger.runner.build("distinct_orders")
     engine.create_view("table_orders", "from distinct_orders")
-    invoiced = hold_book(engine, [book], space.settings, decisions, ledger=ledger)
+    invoiced = match_book(engine, [book], space.settings, decisions, ledger=ledger)
     return Read(invoiced, readings, _flags(ledger, "reconcile"))
 
 
-def hold_book_against(
+def match_book_against(
     sources: AllSources, books: Sequence[Path], sales: SalesLedger, ledger: Ledger | None
 ) -> InvoicedBook:
     """Of the orders, only our own table's are invoices: a shop's or a processor's are sales."""
     engine, of_tables = sources.intake.engine, ledger if sources.table_readings else None
     if of_tables:
         engine.create_view("table_orders", _OWN_ORDERS)
-    return hold_book(engine, books, sources.space.settings, sources.decisions, sales, of_tables)
+    return match_book(engine, books, sources.space.settings, sources.decisions, sales, of_tables)
 
 
 def _flags(ledger: Ledger | None, command: str) -> list[str]:

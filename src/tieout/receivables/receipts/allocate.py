@@ -8,7 +8,7 @@ from datetime import date
 from tieout.errors import shown
 from tieout.money import ZERO
 from tieout.receivables.credit_notes import place_credit_notes
-from tieout.receivables.decisions import Decisions
+from tieout.receivables.decisions import ReceiptDecisions
 from tieout.receivables.receipts import by_amount, by_number
 from tieout.receivables.receipts.decided import Deciding
 from tieout.receivables.receipts.going_back import GoingBack, going_back
@@ -42,7 +42,7 @@ class Allocated:
 
 
 def allocate(
-    invoices: Sequence[Invoice], receipts: Sequence[Receipt], statements_start: date | None, decisions: Decisions
+    invoices: Sequence[Invoice], receipts: Sequence[Receipt], statements_start: date | None, decisions: ReceiptDecisions
 ) -> Allocated:
     """`receipts` has the debits too. The order in which either is given changes nothing."""
     invoices = sorted(invoices, key=lambda each: (each.issued, each.number))
@@ -104,7 +104,7 @@ def _more_back_than_came(matching: Matching) -> Iterator[tuple[Receipt, str]]:
             yield receipt, f"less than that had been paid on invoice {shown(invoice.number)}"
 
 
-def _names_in_use(decisions: Decisions, invoices: Sequence[Invoice], receipts: Sequence[Receipt]) -> set[str]:
+def _names_in_use(decisions: ReceiptDecisions, invoices: Sequence[Invoice], receipts: Sequence[Receipt]) -> set[str]:
     """Of the names that were decided to be another's, those that an invoice or a line has."""
     if not decisions.same_customer:
         return set()

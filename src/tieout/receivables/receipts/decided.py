@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tieout.errors import shown
 from tieout.money import ZERO, figure, total
-from tieout.receivables.decisions import Decisions, Share, digest_of_line
+from tieout.receivables.decisions import DecidedShare, ReceiptDecisions, digest_of_line
 from tieout.receivables.receipts.matching import Matching, Shares, Waiting
 from tieout.receivables.receipts.numbers import Clarity
 from tieout.receivables.receipts.words import plain
@@ -21,7 +21,7 @@ class _DoesNotApplyError(Exception):
 class Deciding:
     """A decision names a line and an amount: the whole line's, or what was left of it when the person looked."""
 
-    def __init__(self, matching: Matching, decisions: Decisions, invoices: Iterable[Invoice]) -> None:
+    def __init__(self, matching: Matching, decisions: ReceiptDecisions, invoices: Iterable[Invoice]) -> None:
         self._matching, self._decisions = matching, decisions
         self._by_number = {plain(each.number): each for each in invoices}
         self._marking = {words: _as_whole_words(words) for words in decisions.not_receipt_words if plain(words)}
@@ -69,7 +69,9 @@ def _as_whole_words(words: str) -> re.Pattern[str]:
     return re.compile(f"(?<!{letter}){re.escape(plain(words))}(?!{letter})")
 
 
-def _allocate(matching: Matching, waiting: Waiting, wanted: Sequence[Share], by_number: Mapping[str, Invoice]) -> None:
+def _allocate(
+    matching: Matching, waiting: Waiting, wanted: Sequence[DecidedShare], by_number: Mapping[str, Invoice]
+) -> None:
     receipt, size = waiting.receipt, abs(waiting.left)
     given = {_invoice(share.number, by_number): share.amount for share in wanted}
     if len(given) < len(wanted) or not given:
