@@ -64,13 +64,17 @@ class _OneCustomer:
         self._credited: dict[Invoice, Decimal] = defaultdict(Decimal)
 
     def place(self, statements_start: date) -> None:
+        """From the best evidence of where the package applied a note to the least. Then what it has not applied."""
         stating = [each for each in self._invoices if self._stated_credit(each) > 0]
+        # On an invoice that the note names, as far as the export shows credit there.
         for note, named in self._named.items():
             for invoice in named:
                 self._as_applied(note, invoice, self._stated_credit(invoice) if stating else self._room(invoice))
+        # On any invoice that shows credit, first one that shows just as much.
         for note in self._named:
             for invoice in sorted(stating, key=lambda each: self._stated_credit(each) != self._applied[note]):
                 self._as_applied(note, invoice, self._stated_credit(invoice))
+        # Among what the export calls paid, and the bank does not show.
         for note, named in self._named.items():
             for invoice in named:
                 self._as_applied(note, invoice, self._room(invoice))
