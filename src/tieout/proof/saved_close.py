@@ -1,5 +1,6 @@
 """A close, drafted or signed, opened from its published files."""
 
+import logging
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from tieout.ledger.period import Period
 from tieout.manifest import manifest_path, read_manifest, typed_part
 from tieout.proof.saved import SavedRun, named, records
 from tieout.reports.csv import defused, restored
+
+log = logging.getLogger(__name__)
 
 
 def has_close(folder: Path) -> bool:
@@ -71,6 +74,7 @@ class SavedClose(SavedRun):
     def exceptions_with_key(self, engine: Duck, key: str) -> list[dict[str, Any]]:
         """None from a file that was edited: people work through this one, and write in it."""
         if not self._is_unedited(files.EXCEPTIONS):
+            log.warning("%s is not as the run wrote it, so its keys are not looked up.", self.folder / files.EXCEPTIONS)
             return []
         rows = f"{read_csv([self.folder / files.EXCEPTIONS], EXCEPTION_COLUMNS, ',', 1)} where key = {literal(key)}"
         found = records(engine, {name: f'"{name}"' for name in EXCEPTION_COLUMNS[1:]}, rows)
