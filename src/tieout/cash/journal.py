@@ -1,5 +1,6 @@
 """One balanced entry for each processor and month, against its clearing account. It never posts to the bank."""
 
+import calendar
 import hashlib
 import re
 from collections import defaultdict
@@ -192,11 +193,16 @@ def _what_clearing_holds(account: Account, totals: Sequence[MovementTotal]) -> s
     return f"hold {amount_in(held, account.currency)}"
 
 
+def _end_of_month(day: date) -> date:
+    return day.replace(day=calendar.monthrange(day.year, day.month)[1])
+
+
 def refuse_unknown_accounts(chart: Chart, engine: Engine) -> None:
     """A misspelt name would have a processor posted twice, or to another account. Any date's accounts are known."""
     known = sorted(name for (name,) in engine.rows("select distinct account from movement_totals"))
-    for key, names in ("leave_out", chart.leave_out), ("clearing", chart.clearing):
-        for name in () if isinstance(names, str) else names or ():
+    cleared = chart.clearing if isinstance(chart.clearing, dict) else {}
+    for key, names in ("leave_out", chart.leave_out), ("clearing", tuple(cleared)):
+        for name in names:
             if name not in known and name not in _USUAL_ACCOUNTS:
                 found = f"no download has the account {shown(name)}"
                 raise InputError(Problem(f"tieout.toml, [accounts] {key}", found, nearest(name, known)))

@@ -11,7 +11,7 @@ from tieout.money import reporting_in
 from tieout.publish import publishing
 from tieout.receivables.bill_to_cash.outputs import tables_of, write_placements, write_reports
 from tieout.receivables.bill_to_cash.summary import MatchResult
-from tieout.receivables.bill_to_cash.workspace import has_downloads, has_tables, open_workspace, read_workspace
+from tieout.receivables.bill_to_cash.workspace import has_downloads, open_workspace, read_workspace
 from tieout.settings import Config, OptionalPath
 from tieout.sources.company import company_currency, settings_on_record
 
@@ -32,7 +32,7 @@ def match(
     The invoices are those among the downloads in `workspace`/sources, and the orders in `workspace`/in.
     """
     space = open_workspace(workspace, input_dir, output_dir, config, Path(book))
-    if not (has_tables(space) or has_downloads(space)):
+    if not (space.has_tables or has_downloads(space)):
         remedy = f"Put your invoices and bank statements in {space.sources_dir}, or name a folder of tables with --in."
         raise InputError(Problem(space.location, "no such folder, and there are no downloads", remedy))
     with (
@@ -44,7 +44,7 @@ def match(
         tally = write_placements(invoiced.matches(), run.stage)
         result = tally.result(invoiced, warnings, run.folder)
         write_reports(invoiced, tally, result, run.stage, run.started_at)
-        details = space.input_details() if has_tables(space) else {}
+        details = space.input_details() if space.has_tables else {}
         if has_downloads(space) and not input_dir:
             details = {"workspace": relative(space.root, run.folder)}
         details |= {"files": readings, "warnings": result.warnings}
