@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from business import STRIPE_HEADER, write_lines
-from closes import bean_check, books, charge, decide, exceptions, payout, posted, sign
+from closes import bean_check, books, charge, decide, exceptions, payout, payouts, posted, sign, statement
 from support import csv_rows, workspace
 
 import tieout
@@ -128,3 +128,33 @@ def test_closes_add_up_to_the_year_whatever_comes_late_twice_or_changed(seed):
 
     assert any(each.revenue.prior_periods for each in closes)
     assert posted(*closes) == posted(tieout.close(root, period="2025"))
+
+
+def sign_january_and_put_it_away():
+    """With 100.00 at the bank, and a payout of 40.00 on its way."""
+    root = books([charge(1, "01-28", "40.00", payout="po_1"), payout("po_1", "01-30", "40.00")])
+    statement("01-01", "01-31", ("01-05", "100.00"))
+    sign(root, "2025-01")
+    return books(FEBRUARY)
+
+
+@pytest.mark.parametrize(("lines", "status"), [([("02-02", "40.00", "STRIPE")], "arrived"), ([], "unproved")])
+def test_a_payout_that_was_signed_in_transit_must_still_arrive(lines, status):
+    root = sign_january_and_put_it_away()
+    statement("02-01", "02-28", *lines, opening="100.00")
+    result = tieout.close(root, period="2025-02", journal="beancount")
+    assert (payouts(result)["po_1"]["status"], figures(result)) == (status, (7, 0))
+    assert [row["kind"] for row in exceptions(result) if "balance" not in row["kind"]] == (
+        [] if lines else ["arrival_unproved"]
+    )
+    assert (posted(result).keys(), bean_check(result.output_dir / "journal.beancount")) == (
+        {"Sales", "stripe clearing"},
+        "",
+    )
+
+
+def test_the_next_statement_must_open_where_the_signed_close_ended():
+    root = sign_january_and_put_it_away()
+    statement("02-01", "02-28", ("02-02", "40.00", "STRIPE"), opening="30.00")
+    (differs,) = exceptions(tieout.close(root, period="2025-02"), "balance_differs")
+    assert (differs["amount"], "closes/2025-01/close.json" in differs["what"]) == ("-70.00", True)

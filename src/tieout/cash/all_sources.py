@@ -61,7 +61,11 @@ class AllSources:
 
 
 def read_all_sources(
-    engine: Duck, space: Workspace, period: Period, customers_lines: Callable[[Intake, Decisions], Container[CashRow]]
+    engine: Duck,
+    space: Workspace,
+    period: Period,
+    customers_lines: Callable[[Intake, Decisions], Container[CashRow]],
+    add_more_cash: Callable[[Intake], None] | None = None,
 ) -> AllSources:
     """Read every file, and pair the cash. More revenue may be given to the intake until `build_revenue`."""
     settings = space.settings
@@ -82,6 +86,8 @@ def read_all_sources(
         remedy = "Put your processors' exports and your bank statements there, as you downloaded them."
         raise InputError(Problem(str(space.sources_dir), "has no export and no statement", remedy))
     intake.warn(*tables.warnings)
+    if add_more_cash:
+        add_more_cash(intake)
     runner = cash_runner(intake, period)
     runner.build("cash_by_day")
     pairing = pair_cash(runner, settings.close.payout_days, decisions, customers_lines(intake, decisions))

@@ -16,7 +16,7 @@ from tieout.cash.balances import Account
 from tieout.cash.keys import digest_sql
 from tieout.cash.totals import MovementTotal
 from tieout.closing.chain import SignedClose, signed_closes
-from tieout.closing.files import MOVEMENTS, SIGNATURE, VANISHED
+from tieout.closing.files import CLOSES, MOVEMENTS, SIGNATURE, VANISHED
 from tieout.engines.duck import Duck, parquet
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem
@@ -168,8 +168,9 @@ def _covered_days(engine: Duck, accounts: Sequence[Account]) -> Iterator[tuple[s
     """A file covers the days from its first row to its last. One that was signed under its name covers whole months."""
     for account in accounts:
         yield from ((account.name, *span) for span in account.shown_days)
+    is_not_carried = f"not starts_with(file, '{CLOSES}/')"
     spans = "select account, min(day), max(day), file in (select file from signed_files) from saved_movements"
-    for name, first, last, was_signed in engine.rows(f"{spans} group by account, file"):
+    for name, first, last, was_signed in engine.rows(f"{spans} where {is_not_carried} group by account, file"):
         if was_signed:
             first, last = first.replace(day=1), last.replace(day=calendar.monthrange(last.year, last.month)[1])
         yield name, first, last

@@ -12,6 +12,7 @@ from tieout import progress
 from tieout.cash.all_sources import read_all_sources
 from tieout.closing import files
 from tieout.closing.build import Close, build_close
+from tieout.closing.carried_over import carry_over
 from tieout.closing.files import JOB
 from tieout.closing.outputs.beancount import write_beancount
 from tieout.closing.outputs.book import write_bill_to_cash
@@ -89,7 +90,7 @@ def close(
         if sign is not None:
             check_can_sign(space, days, sign)
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        sources = read_all_sources(engine, space, days, CustomersLines)
+        sources = read_all_sources(engine, space, days, CustomersLines, partial(carry_over, space.root, days))
         with publishing(space.output_dir, JOB) as run:
             built = replace(build_close(sources, run.stage), run_at=run.started_at)
             reasons = reasons_not_to_sign(built) if sign else []
