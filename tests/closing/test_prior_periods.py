@@ -158,3 +158,20 @@ def test_the_next_statement_must_open_where_the_signed_close_ended():
     statement("02-01", "02-28", ("02-02", "40.00", "STRIPE"), opening="30.00")
     (differs,) = exceptions(tieout.close(root, period="2025-02"), "balance_differs")
     assert (differs["amount"], "closes/2025-01/close.json" in differs["what"]) == ("-70.00", True)
+
+
+SHOPIFY_PAYMENTS = [
+    "Transaction Date,Type,Order,Payout Date,Amount,Fee,Net,Currency",
+    "2025-01-05 10:00:00 +0100,charge,#1,,120.00,0.00,120.00,EUR",
+]
+ORDERS = ["Name,Email,Financial Status,Paid at,Currency,Total,Taxes", "#1,a@example.com,paid,2025-01-05,EUR,120,20"]
+TRANSACTIONS = ["Name,Kind,Gateway,Created At,Status,Amount,Currency", "#1,sale,paypal,2025-01-05,success,120.00,EUR"]
+PAYPAL = ["Date,Type,Currency,Gross,Fee,Transaction ID", "2025-01-05,Website Payment,EUR,120.00,0.00,T1"]
+
+
+@pytest.mark.parametrize(("kept", "put_away"), [(SHOPIFY_PAYMENTS, ORDERS), (TRANSACTIONS, PAYPAL)])
+def test_putting_away_one_of_two_files_of_the_same_sales_posts_nothing(kept, put_away):
+    sign(root := books(kept_csv=kept, old_csv=put_away), "2025-01")
+    (root / "sources" / "old.csv").unlink()
+    result = tieout.close(root, period="2025-02")
+    assert (posted(result), csv_rows(result.output_dir / "prior_periods.csv")) == ({}, [])

@@ -1,37 +1,11 @@
 -- One row for each signed movement that no file has any more, with the key of the exception that it is part of.
--- Another layout may give the same money another id, so a new row of equal day and amount in one stands for it.
-with unknown as (
+with lost as (
     select
-        *,
-        row_number() over (partition by kind, day, amount, currency order by account, id) as nth
-    from signed_rows
-    where not is_known
-),
-
-newcomers as (
-    select
-        rows_today.*,
-        files_today.layout,
-        row_number() over (
-            partition by rows_today.kind, rows_today.day, rows_today.amount, rows_today.currency
-            order by rows_today.account, rows_today.id
-        ) as nth
-    from rows_today
-    anti join signed_rows on rows_today.kind = signed_rows.kind and rows_today.id = signed_rows.id
-    inner join files_today on rows_today.file = files_today.file
-),
-
-lost as (
-    select
-        unknown.* exclude (nth, is_known, layout),  -- noqa: RF02
-        coalesce(unknown.cash_id, unknown.id) as row_id,
-        sum(unknown.amount) over (partition by unknown.account, row_id, unknown.currency) as row_amount
-    from unknown
-    anti join newcomers
-        on
-            unknown.kind = newcomers.kind and unknown.day = newcomers.day and unknown.amount = newcomers.amount
-            and unknown.currency = newcomers.currency and unknown.nth = newcomers.nth
-            and unknown.layout <> newcomers.layout
+        * exclude (new_account, new_id),
+        coalesce(cash_id, id) as row_id,
+        sum(amount) over (partition by account, row_id, currency) as row_amount
+    from unknown_rows
+    where new_id is null
 )
 
 select

@@ -1,6 +1,20 @@
 -- One row for each movement of a signed period to which today's files give another figure.
-with sides as (
-    select *, true as is_today, 1 as sign from rows_today
+-- A new row that stands for a signed one goes by that one's names. Tax that no file states any more has not changed.
+with renamed as (
+    select
+        rows_today.* replace (
+            coalesce(unknown_rows.account, rows_today.account) as account,
+            coalesce(unknown_rows.id, rows_today.id) as id
+        )
+    from rows_today
+    left join unknown_rows
+        on
+            rows_today.kind = unknown_rows.kind and rows_today.account = unknown_rows.new_account
+            and rows_today.id = unknown_rows.new_id
+),
+
+sides as (
+    select *, true as is_today, 1 as sign from renamed
     union all by name
     select *, false as is_today, -1 as sign from as_signed
     union all by name
@@ -21,7 +35,10 @@ compared as (
         coalesce(sum(-sign * value) filter (not is_today), 0) as signed_value,
         coalesce(sum(value) filter (is_today), 0) as value_today,
         sum(sign * amount) as amount,
-        coalesce(sum(sign * tax_value), 0) as tax_value
+        case
+            when bool_or(is_today) and count(tax_value) filter (is_today) = 0 then 0
+            else coalesce(sum(sign * tax_value), 0)
+        end as tax_value
     from sides
     group by all
 )
