@@ -195,3 +195,10 @@ def test_a_statement_that_stops_well_before_the_periods_end_does_not_prove_it(la
     books()
     statement("01-01", last_day, ("01-11", "90.00"))
     assert list(outcomes(tieout.close("books", period="2025-01")).values()) == [outcome]
+
+
+def test_the_arrival_proof_says_when_only_an_amount_paired_a_payout():
+    books([payout("po_1", "01-04", "50.00"), payout("po_2", "01-05", "60.00")])
+    statement("01-01", "01-31", ("01-06", "50.00", "STRIPE"), ("01-07", "60.00", "TAX OFFICE"))
+    (arrival,) = (proof for proof in tieout.close("books").proofs if proof.name == "Arrival")
+    assert "2 arrived. 1 paired by amount alone" in arrival.detail

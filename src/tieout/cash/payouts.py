@@ -54,6 +54,12 @@ class Payout:
     is_paired_by_decision: bool
 
     @property
+    def is_paired_by_amount_alone(self) -> bool:
+        line, sent = self.line, self.sent
+        is_named = line and (sent.source in line.named_processors or sent.payout_id.lower() in line.words)
+        return bool(line and not is_named and not self.is_paired_by_decision)
+
+    @property
     def contents(self) -> Outcome:
         sent = self.sent
         if sent.is_implied:  # Its amount is the sum of its rows, so only the bank states another figure.
@@ -132,7 +138,7 @@ class PayoutProofs:
             )
         for line in self._strays:
             what = f"{line.account} received {amount_in(line.amount, line.currency)} on {line.day} from a processor, "
-            what += "and no payout has that amount in the days before."
+            what += "and no payout of that processor has its amount in the days before."
             action = "Add the processor's export for those days. If the payout changed amount or currency, pair them."
             identity = line.account, line.id
             yield Finding(
@@ -183,6 +189,8 @@ class PayoutProofs:
             return Proof("Arrival", account, "unproved", detail, "Add the next bank statement.")
         if decided := sum(each.is_paired_by_decision for each in payouts):
             detail += f" A person paired {decided:,}."
+        if unnamed := sum(each.is_paired_by_amount_alone for each in payouts):
+            detail += f" {unnamed:,} paired by amount alone, with a line that does not name the processor."
         return Proof("Arrival", account, "ties", detail)
 
     def _accounts_with_no_arrival(self) -> list[str]:
