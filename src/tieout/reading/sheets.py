@@ -32,7 +32,11 @@ def open_sheet(engine: Duck, file: TableFile, path: Path, schemas: Sequence[Sche
     fitting = [name for name, part in parts.items() if _nearly_fits(part.header)]
     if len(fitting) > 1:
         found = f"sheets {' and '.join(map(shown, fitting))} could each be {table}"
-        raise InputError(Problem(file.name, found, setting_advice(table, "sheet", fitting[0])))
+        remedy = setting_advice(table, "sheet", fitting[0])
+        if table == "import":  # A download, of which each sheet may be an account.
+            found = f"sheets {' and '.join(map(shown, fitting))} each hold such a table"
+            remedy = f"Save each as a file of its own, or name the only one that counts. {remedy}"
+        raise InputError(Problem(file.name, found, remedy))
     hidden = [
         name for name in names if not (settings.sheet or is_visible[name] or plain_name(name).startswith(foreign))
     ]

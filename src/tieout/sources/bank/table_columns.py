@@ -90,7 +90,10 @@ class Table:
 
     def check_header(self) -> None:
         columns, given = self.columns, self.settings.columns
-        names = ", ".join(shown(name) for name in columns.names[:12] if name) or "nothing"
+        if not any(columns.names):
+            remedy = "Add a first row that names its columns, such as Date,Amount,Description,Balance."
+            raise InputError(Problem(self.reading.file, "has no row that reads as a header", remedy))
+        names = ", ".join(shown(name) for name in columns.names[:12] if name)
         faults = [
             (f"a bank's table has no {shown(role)}", nearest(role, _SETTABLE))
             for role in given
