@@ -7,7 +7,10 @@ import duckdb
 import pytest
 import xlsxwriter
 from bank_support import IBAN, read, refusal
+from closes import books
 from support import CASES
+
+import tieout
 
 # Each has 1,200.50 in from Acme on 2 October, and then 45.00 out on 15 October.
 WITH_BALANCES = {
@@ -236,3 +239,11 @@ def test_a_line_whose_text_reads_like_a_balance_is_told_by_the_running_balance()
     rows = ["2024-10-02,FINAL BALANCE,500.00,600.00", "2024-10-05,NEW BALANCE,-89.99,510.01"]
     assert read("\n".join(["Date,Description,Amount,Balance", *rows])).each("amount") == ["500.00", "-89.99"]
     assert ":2: 'NEW BALANCE' may be a line or a balance" in refusal("Date,Text,Amount\n2024-10-05,NEW BALANCE,-89.99")
+
+
+def test_yen_have_no_decimals_to_be_in_doubt_about():
+    books(
+        settings='[sources."*"]\ndefaults = { currency = "JPY" }',
+        bank_csv=["Date,Text,Amount", '2025-01-05,A,"10,000"'],
+    )
+    assert tieout.close("books").accounts[0].money_in == 10_000

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tieout.errors import InputError, shown
 from tieout.reading.amounts import TYPED, Amount, read_amount, to_four_places
+from tieout.reading.currencies import DECIMALS
 from tieout.reading.dates import best_orders, read_date
 from tieout.reading.workbook import Number
 from tieout.settings import setting_advice
@@ -42,7 +43,7 @@ def _split(text: str) -> tuple[Amount, int]:
 
 
 class Figures:
-    def __init__(self, table: Table, texts: Iterable[str]) -> None:
+    def __init__(self, table: Table, texts: Iterable[str], usual_currency: str) -> None:
         self._table = table
         texts = [text for text in texts if not isinstance(text, Number)]
         evidence = next(filter(None, (_split(text)[0].evidence for text in texts)), None)
@@ -50,6 +51,9 @@ class Figures:
         is_bare = table.reading.separator == "," or table.reading.format == "parquet"
         if not self._mark and is_bare and not any("," in text for text in texts):
             self._mark = "."
+        names_currency = table.columns.symbol or "currency" in table.columns.positions
+        if not self._mark and not names_currency and DECIMALS.get(usual_currency) == 0:  # 10,000 yen are not 10.
+            self._mark = "." if any("," in text for text in texts) else ","
         table.reading.decimal_mark = self._mark
 
     def read(self, text: str, line: int, role: str) -> Figure:

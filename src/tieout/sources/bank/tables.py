@@ -42,7 +42,7 @@ class BankTable:
         in_titles = [found for cells in self._rows.titles for cell in cells for found in DATE_IN_TEXT.findall(cell)]
         self.narrow_date_orders(possible_orders(table, [*self._spellings, *in_titles]))
         money = [table.columns.cell(row.cells, role) for row in self._rows.lines for role in MONEY]
-        self._figures = Figures(table, [*money, *(row.figure for row in self._rows.balances)])
+        self._figures = Figures(table, [*money, *(row.figure for row in self._rows.balances)], usual_currency)
         self._days: dict[str, date] = {}
 
     def narrow_date_orders(self, orders: Sequence[str]) -> None:
