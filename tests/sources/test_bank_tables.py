@@ -247,3 +247,10 @@ def test_yen_have_no_decimals_to_be_in_doubt_about():
         bank_csv=["Date,Text,Amount", '2025-01-05,A,"10,000"'],
     )
     assert tieout.close("books").accounts[0].money_in == 10_000
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_days_closing_balance_may_stand_on_each_of_its_lines(order):
+    rows = ["2025-01-05,A,30.00,120.00", "2025-01-05,B,-10.00,120.00", "2025-01-06,C,5.00,127.00", "2025-01-06,D,2,127"]
+    (account,) = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", *rows[::order]])).accounts
+    assert (account.opening, account.closing, account.proof) == (100, 127, "ties")

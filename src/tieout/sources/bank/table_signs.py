@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import groupby
 
 from tieout.errors import InputError, shown
 from tieout.money import ZERO
@@ -62,6 +63,15 @@ def _sides(table: Table, rows: Sequence[Row], *, has_minus: bool) -> list[int]:
 def _side(cell: str) -> int:
     word = plain(cell) or cell
     return 1 if word in IN else -1 if word in OUT else 0
+
+
+def without_repeated_balances(lines: Sequence[StatementLine]) -> list[StatementLine]:
+    """Some banks put the balance at the end of the day on each of its lines. It is then only the last line's."""
+    days = [list(its) for _, its in groupby(lines, key=lambda line: line.day)]
+    if any(len({line.balance for line in its}) > 1 for its in days) or len(days) == len(lines):
+        return list(lines)
+    last = 0 if lines[0].day > lines[-1].day else -1
+    return [line if line is its[last] else line._replace(balance=None) for its in days for line in its]
 
 
 def settle_by_balances(

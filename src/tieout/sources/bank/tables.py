@@ -14,7 +14,12 @@ from tieout.sources.bank.table_cells import Figure, Figures, is_figure, possible
 from tieout.sources.bank.table_columns import MONEY, WORDS, Table
 from tieout.sources.bank.table_owners import Owners
 from tieout.sources.bank.table_rows import DATE_IN_TEXT, BalanceRow, Row, sort_rows
-from tieout.sources.bank.table_signs import settle_by_balances, stated_amounts, written_figures
+from tieout.sources.bank.table_signs import (
+    settle_by_balances,
+    stated_amounts,
+    without_repeated_balances,
+    written_figures,
+)
 from tieout.sources.bank.table_words import plain
 from tieout.sources.statement import Balance, StatementLine, with_running_balance
 
@@ -102,7 +107,7 @@ class BankTable:
             above = max((line for line in lines if line.line < each.line), key=lambda line: line.line)
             day = self._days.get(each.date, above.day)
             lines.append(StatementLine("", day, ZERO, each.line, self._amount_of(each)))
-        lines.sort(key=lambda line: line.line)
+        lines = without_repeated_balances(sorted(lines, key=lambda line: line.line))
         fees = {row.line: written[row]["fee"].amount for row in amounts if "fee" in written[row]}
         lines, is_debt = settle_by_balances(self._table, lines, fees, opening and opening.amount, has_signs=has_signs)
         if is_debt:
