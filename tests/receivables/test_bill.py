@@ -251,3 +251,12 @@ def test_orders_serve_as_invoices(firm):
     assert numbers(firm.bill()) == {"plc_2": "7005", "plc_3": "7006"}
     firm.decides("7002,link,plc_2 plc_3")
     assert firm.bill().drafts == []
+
+
+def test_quickbooks_list_has_voided_invoices_for_nothing_and_a_remark_under_its_total(firm):
+    firm.places({}, {})
+    rows = [["2026-01-05", "Invoice", 7, "Alder Ltd", "Voided - plc_1", "0.00", "0.00"]]
+    rows += [["2026-01-06", "Invoice", 8, "Alder Ltd", "plc_2", "1200.00", "1200.00"]]
+    rows += [["TOTAL", "", "", "", "", "1200.00", "1200.00"], ["Monday, Feb 02, 2026 - Accrual Basis", *[""] * 6]]
+    firm.download("SalesInvoices.csv", "Date,Transaction type,Num,Name,Memo,Amount,Open balance", rows)
+    assert numbers(firm.bill()) == {"plc_1": "9"}

@@ -47,6 +47,9 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
                 part.total_rows.append((line, cells + [""] * len(part.header.names)))
                 reading.skip("total")
                 continue
+        if part.total_rows and len(header.names) > 2 and sum(map(bool, cells)) == 1:  # Such as the day of a report.
+            reading.skip("remark under the total")
+            continue
         while part.total_rows:
             problem(part.total_rows.pop()[0], "a Total row with more rows below it", "Keep only the one at the foot.")
         if len(cells) != width or any(cells[len(header.names) :]):

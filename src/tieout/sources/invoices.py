@@ -121,6 +121,8 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
 def _keep_sales(intake: Intake) -> None:
     """Make `invoice_rows` of the rows that are of a sales invoice or a credit note, and leave the others."""
     standing = lookup("status", _STANDING, "if(status is null or starts_with(status, 'overdue'), 'owed', null)")
+    # QuickBooks keeps a voided invoice, for nothing and with that word at the start of its memo.
+    standing = f"if(total = 0 and description ilike 'void%', 'voided', {standing})"
     why_left = f"""
         case
             when regexp_full_match(type, {literal(_NOT_SALES)}) then 'bills, payments and other rows that are no sale'
