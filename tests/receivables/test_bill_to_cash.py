@@ -212,3 +212,23 @@ def test_shares_add_up_and_each_is_within_a_cent(amount, weights):
     for share, weight in zip(shares, weights, strict=True):
         exact = amount * weight / sum(weights) if any(weights) else amount / len(weights)
         assert abs(share - exact) <= Decimal("0.01")
+
+
+def test_an_export_with_later_invoices_and_less_paid_is_not_overruled_in_silence(firm):
+    firm.places({})
+    firm.exports(invoice("INV-1", ("plc_1", 1000), paid=1200), name="january.csv")
+    firm.exports(invoice("INV-1", ("plc_1", 1000)), invoice("INV-2", ("no placement", 5), day="2026-02-05"))
+    assert "If a payment was taken off it, remove january.csv." in firm.match()[0].warnings[0]
+
+
+def test_terms_that_speak_of_no_placement_do_not_unlink_an_invoice(firm):
+    firm.places({})
+    firm.exports(invoice("INV-1", ("Fee (no placement, no fee)", 1000), reference="plc_1"))
+    assert firm.match()[1]["plc_1"]["invoice_numbers"] == "INV-1"
+
+
+def test_a_rebate_is_held_against_the_fee_as_its_invoice_was(firm):
+    firm.places({})
+    rows = ["INV-1", "Alder Ltd", "2026-01-05", 1200, "plc_1"], ["CN-1", "Alder Ltd", "2026-01-06", -240, "plc_1"]
+    firm.download("invoices.csv", "Invoice,Customer,Date,Amount,Memo", rows)
+    assert cells(firm.match()[1], "verdict", "at_stake") == {"plc_1": "invoice_differs | 240.00"}

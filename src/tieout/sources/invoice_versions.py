@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tieout.errors import shown
 from tieout.money import figure
-from tieout.sources.intake import Intake
+from tieout.sources.intake import Intake, Remark
 
 # A list may not say what is a credit note, or may give its amounts without their sign.
 _SIGNED = """
@@ -86,6 +86,20 @@ _CLASHES = """
     )
 )
 """
+# Either a payment was taken off again, or the export of fewer days was made later. Nothing in them says which.
+_NO_LONGER_PAID = """
+(
+    select here.number, here.file, here.row_order, there.file as other_file
+    from invoice_versions_ranked as here
+    inner join (from invoice_versions_ranked where recency = 1) as there using (number, is_credit_note)
+    where here.stage = 2 and there.stage = 2 and here.open_amount is not null
+        and here.settled < there.settled and here.latest_in_file > there.latest_in_file
+)
+"""
+_ABOUT_ONE_NO_LONGER_PAID = """
+other_file || ' shows more paid on invoice ' || number || ' than ' || file || ', which has later invoices. '
+|| 'It is taken as paid. If a payment was taken off it, remove ' || other_file || '.'
+"""
 _LINES = """
 (
     select invoice_rows_signed.*, recency, is_repeated and row_count > 1 and not is_xero as lacks_amount
@@ -101,6 +115,7 @@ def hand_over_each_invoice_once(rows: str, intake: Intake) -> None:
     engine.create_table("invoice_versions", _VERSIONS)
     engine.create_table("invoice_versions_ranked", _RANKED)
     _refuse_doubtful_invoices(intake)
+    intake.warn(*intake.remarks(_NO_LONGER_PAID, [Remark("true", _ABOUT_ONE_NO_LONGER_PAID)]))
     as_read = ["number", "customer", "email", "reference", "issued", "due", "total", "tax", "paid", "open_amount"]
     intake.add_invoices(
         "invoice_versions_ranked where recency = 1",

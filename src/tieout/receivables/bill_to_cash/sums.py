@@ -35,7 +35,8 @@ class Sums:
             return found
 
         self.credited = sums(under["credit note"], day)
-        self.invoiced = sums(under["invoice"], day) + self.credited
+        self.raised = sums(under["invoice"], day)
+        self.invoiced = self.raised + self.credited
         self.collected, self.refunded = sums(under["collected"]), sums(under["refunded"])
         self._set_aside = sums(under["set_aside"])
         self.written_off = sums(under["written off"])

@@ -154,7 +154,11 @@ class Judge:
         if before_tax := money.before_tax():
             return excess(before_tax, money.fees)
         difference = excess(money.invoiced, money.fees)
-        return difference and min(difference, excess(money.invoiced, self._with_tax(money.fees)), key=abs)
+        taxed = self._with_tax(money.fees)
+        if not difference or not excess(money.raised, money.fees):
+            return difference
+        over_with_tax = excess(money.invoiced, taxed)
+        return min(difference, over_with_tax, key=abs) if excess(money.raised, taxed) else over_with_tax
 
     def _missing_tax(self, money: Sums) -> Decimal:
         excess, before_tax = money.comparison.excess, money.before_tax()
