@@ -260,3 +260,22 @@ def test_quickbooks_list_has_voided_invoices_for_nothing_and_a_remark_under_its_
     rows += [["TOTAL", "", "", "", "", "1200.00", "1200.00"], ["Monday, Feb 02, 2026 - Accrual Basis", *[""] * 6]]
     firm.download("SalesInvoices.csv", "Date,Transaction type,Num,Name,Memo,Amount,Open balance", rows)
     assert numbers(firm.bill()) == {"plc_1": "9"}
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        (invoice("INV-1", ("plc_1", 1000), ("Kofi Garcia, at a discount", 650), reference="plc_1"), "other_invoice"),
+        (invoice("INV-1", ("plc_1 and one more", 1650), reference="plc_1, plc_2"), "other_invoice"),
+        (invoice("INV-1", ("Fees", 1700), reference="plc_1 & 2"), "other_invoice"),
+        (invoice("INV-1", ("Fee", 700), reference="plc_3"), "other_invoice"),
+        (invoice("INV-1", ("Half the fee for Kofi García", 350), to="A. Holdings"), "same_amount"),
+        (invoice("INV-1", ("Fee", 650), to="Alder Ltd:Leeds store"), "earlier_invoices"),
+    ],
+)
+def test_a_placement_that_an_invoice_may_be_for_waits_for_a_link(firm, written, reason):
+    firm.places({}, {"fee_amount": 700, "candidate_name": "Kofi García"}, {"client_id": "B"})
+    firm.exports(written)
+    assert held(firm.bill())["plc_2"][0] == reason
+    firm.decides("INV-1,link,plc_1")
+    assert "plc_2" in numbers(firm.bill())

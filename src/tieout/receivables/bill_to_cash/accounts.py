@@ -75,7 +75,8 @@ class Accounts:
 
     def resembling(self, customer: str | None, name: str | None = None) -> frozenset[str]:
         """The accounts that a customer may be: Alder may be Alder Ltd. That proves nothing, but is cause to wait."""
-        alike = (self._by_stem.get(stem(text), _NONE) for text in filter(None, (customer, name)))
+        texts = {text for each in (customer, name) if each for text in (each, each.partition(":")[0])}  # Firm:Branch
+        alike = (self._by_stem.get(stem(text), _NONE) for text in texts)
         return self.called(customer, name) or frozenset(map(self.canonical, _NONE.union(*alike)))
 
     def ever_had(self, placement: str, account: str | None) -> set[str]:

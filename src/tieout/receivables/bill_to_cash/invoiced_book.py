@@ -1,6 +1,6 @@
 """The book beside all that a workspace says was invoiced and paid: what `match`, `bill` and `close` start from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +44,7 @@ class InvoicedBook:
     order_count: int
     unlinked_order_count: int
     warnings: list[str]
+    linked_numbers: Collection[str]  # In lower case, those of the invoices that a person has linked.
 
     def accounts_in_doubt(self) -> dict[tuple[str | None, str | None], set[str]]:
         """For each customer, by id and name, with invoices that name no placement: the accounts that it may be."""
@@ -104,7 +105,7 @@ def match_book(
         accounts.add_customers(engine.rows("select customer_id, name from customer_rows"))
     accounts.add_same_customers((each.key, each.to) for each in decisions.of(SAME_CUSTOMER))
     warnings = [*earlier.warnings, *note_links_that_apply(decisions, numbers)]
-    return InvoicedBook(engine, settings, accounts, invoices, order_count, unlinked_orders, warnings)
+    return InvoicedBook(engine, settings, accounts, invoices, order_count, unlinked_orders, warnings, links)
 
 
 def _add_orders(engine: Duck, settings: Settings, *, has_invoices: bool) -> None:

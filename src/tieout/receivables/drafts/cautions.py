@@ -33,8 +33,8 @@ def cautions(book: InvoicedBook, drafts: Sequence[Draft], unknown_customers: lis
     if unknown_customers:
         yield (
             f"Invoices that name no placement are to {counted(len(unknown_customers), 'customer')} that no account is "
-            f"called: {_first_few(unknown_customers)}. If one is an account under another name, check that these "
-            "drafts do not bill it again."
+            f"called: {_first_few(unknown_customers)}. If one is an account under another name, these drafts may "
+            'bill it again: decide "same customer", and bill afresh.'
         )
     yield from _about_retired_placements(book, drafts)
     yield from _about_contacts(book, drafts, to)
@@ -67,8 +67,8 @@ def _about_contacts(book: InvoicedBook, drafts: Sequence[Draft], to: Format) -> 
         others = invoiced_as[accounts.canonical(account)] or accounts.earlier.names.get(account, set()) - {name}
         if others and name not in contacts:
             yield (
-                f"{account} is now called {shown(name)}, and was {_first_few(sorted(others))}. Rename the contact in "
-                f"{to.title} before you import, or it makes a new one."
+                f"{account} is now called {shown(name)}, and was {_first_few(sorted(others))}, or took that over. "
+                f"If it was renamed, rename the contact in {to.title} before you import, or it makes a new one."
             )
         if len(namesakes := accounts.called(name)) > 1:
             yield (

@@ -15,6 +15,7 @@ from tieout.receivables.bill_to_cash.entries import Unlinked
 from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
 from tieout.receivables.bill_to_cash.verdicts import with_tax
 from tieout.receivables.drafts.given_numbers import Given
+from tieout.receivables.drafts.other_invoices import Name, OtherInvoices, candidate_name, names_in
 
 REASONS = {
     "on_hold": "Its account is on hold",
@@ -22,7 +23,8 @@ REASONS = {
     "drafted": "The package has a draft for it",
     "credited": "Its invoices were credited in full. If the fee is still due, raise it by hand",
     "earlier_invoices": "Its account has invoices that name no placement",
-    "same_amount": "An invoice for its fee names no placement, and may be to its account",
+    "same_amount": "An invoice for its fee or its candidate names no placement, and may be to its account",
+    "other_invoice": "An invoice for another placement may be for this one too. Link it to all that it is for",
     "no_name": "Its account has no name",
 }
 _MOST_LIKELY = 5
@@ -88,14 +90,14 @@ class Selection:
 
 def select_due(book: InvoicedBook, given: Mapping[str, Given]) -> Selection:
     """Every placed placement that has no invoice is either due or held."""
-    earlier, found = _EarlierInvoices(book, given), Selection()
+    earlier, others, found = _EarlierInvoices(book, given), OtherInvoices(book), Selection()
     by_account = defaultdict(list)
     for id, account, name, candidate, role, text, stage, billable, drafts, credited in book.engine.rows(_NOT_INVOICED):
         if plain_stage(stage) != PLACED:
             continue
         fee = None if text is None else earlier.rounded(Decimal(text))
         due = Due(id, account or "", name or "", candidate, role, fee or ZERO)
-        reason, invoices = _why_held(due, earlier, billable, drafts, credited)
+        reason, invoices = _why_held(due, earlier, others, billable, drafts, credited)
         if reason:
             found.held.append(Held(id, account, name, fee, reason, invoices))
         else:
@@ -109,7 +111,12 @@ def select_due(book: InvoicedBook, given: Mapping[str, Given]) -> Selection:
 
 
 def _why_held(
-    due: Due, earlier: "_EarlierInvoices", billable: bool, drafts: list[str] | None, credited: list[str] | None
+    due: Due,
+    earlier: "_EarlierInvoices",
+    others: OtherInvoices,
+    billable: bool,
+    drafts: list[str] | None,
+    credited: list[str] | None,
 ) -> tuple[str | None, list[str]]:
     if not billable:
         return "on_hold", []
@@ -122,6 +129,8 @@ def _why_held(
         return "earlier_invoices", likely
     if likely:
         return "same_amount", likely
+    if numbers := others.that_may_be_for(due.placement_id, due.client_id, due.candidate, due.fee):
+        return "other_invoice", numbers[:_MOST_LIKELY]
     return None if due.client_name.strip() else "no_name", []
 
 
@@ -133,6 +142,7 @@ class _EarlierInvoices:
         self.unknown_customers: set[str] = set()
         self._by_account: dict[str, dict[str, None]] = defaultdict(dict)  # Numbers, oldest first.
         self._by_amount: dict[tuple[str | None, Decimal], list[Unlinked]] = defaultdict(list)  # None: no account's.
+        self._by_name: dict[Name, list[Unlinked]] = defaultdict(list)  # Those to a customer that is no account.
         in_doubt = book.accounts_in_doubt()
         for line in map(Unlinked._make, book.engine.rows(_OPEN_TO_DOUBT)):
             customer = line.customer, line.customer_name
@@ -142,6 +152,8 @@ class _EarlierInvoices:
                     self._by_account[account][line.number or ""] = None
                 if not accounts and line.day:
                     self.unknown_customers.add(line.customer or "")
+                    for name in names_in(line.description or ""):
+                        self._by_name[name].append(line)
             if line.amount:
                 for amount in {line.amount, line.amount - (line.tax or ZERO)}:
                     for owner in accounts or [None]:
@@ -163,6 +175,7 @@ class _EarlierInvoices:
             return []
         lines = [line for account in self._accounts_of(due) for line in self._for_the_fee(account, due)]
         lines += [line for line in self._for_the_fee(None, due) if self._is_more_than_chance(line, due)]
+        lines += self._by_name.get(candidate_name(due.candidate), ())
         lines.sort(key=lambda line: not self._points_to(line, due))
         return list(dict.fromkeys(line.number or "" for line in lines))[:_MOST_LIKELY]
 
