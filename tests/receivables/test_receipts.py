@@ -337,3 +337,11 @@ def test_words_that_mark_other_money_are_whole_words_and_hide_no_quoted_invoice(
         {"INV-1031": 900},
         {"INV-1032": 900},
     ]
+
+
+def test_a_debit_to_a_customer_may_pay_back_a_part_or_a_second_payment():
+    first, second = receipt(900, f"{ACME} INV-1031"), receipt(900, f"{ACME} INV-1031", on=21)
+    debits = receipt(-900, f"{ACME} REFUND", on=25), receipt(-120, f"{ACME} REFUND INV-1031", on=26)
+    twice, part = ledger_of([invoice(1031, 900)], [first, second, *debits]).going_back
+    assert (twice.invoices, twice.returns) == ([], second)
+    assert (part.amount, [each.number for each in part.invoices]) == (-120, ["INV-1031"])

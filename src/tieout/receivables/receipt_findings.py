@@ -21,11 +21,14 @@ def receipt_findings(sales: SalesLedger, last_day: date) -> Iterator[Finding]:
             action = 'Decide "allocate", with the numbers of the invoices that it pays, or "not a receipt".'
             where = receipt.currency, receipt.at, customer
             yield Finding("receipt_unallocated", receipt.identity, what, action, amount, *where)
-    for debit, amount, invoices in sales.going_back:
+    for debit, amount, invoices, returned in sales.going_back:
         if debit.day <= last_day:
             what = f"{amount_in(-amount, debit.currency)} paid out on {debit.day} ({shown(_one_line(debit.words))}) "
             what += f"looks like a receipt going back.{_listed('It may reopen', invoices)}"
             action = 'If it is one, decide "allocate", with the invoice that it reopens. If not, "not a receipt".'
+            if returned:
+                what += f" It may pay back what is unallocated of the receipt at {returned.at}."
+                action = 'If it does, decide "not a receipt" on both.'
             customers = {sales.customer_name(each) for each in invoices}
             where = debit.currency, debit.at, customers.pop() if len(customers) == 1 else None
             yield Finding("receipt_going_back", debit.identity, what, action, amount, *where)

@@ -78,7 +78,7 @@ def allocate(
     return Allocated(
         sorted([*matching.allocations, *rests], key=lambda each: _in_order(each.receipt)),
         leftovers,
-        list(going_back(matching, [each for each in lines if each.receipt.amount < 0])),
+        list(going_back(matching, lines)),
         deciding.used | _names_in_use(decisions, invoices, receipts),
         deciding.why_not,
     )

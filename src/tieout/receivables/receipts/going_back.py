@@ -20,9 +20,14 @@ class GoingBack(NamedTuple):
     debit: Receipt
     amount: Decimal  # What no decision has placed. It is negative.
     invoices: list[Invoice]  # Those that it may reopen.
+    returns: Receipt | None = None  # Or the unallocated receipt that it seems to pay back.
 
 
-def going_back(matching: Matching, debits: Sequence[Waiting]) -> Iterator[GoingBack]:
+def going_back(matching: Matching, lines: Sequence[Waiting]) -> Iterator[GoingBack]:
+    unallocated: dict[tuple[str, Decimal], list[Waiting]] = defaultdict(list)
+    for each in lines:
+        if each.left > 0 and each.receipt.is_at_bank:
+            unallocated[each.receipt.currency, each.left].append(each)
     by_amount: dict[tuple[str, Decimal], list[Allocation]] = defaultdict(list)
     by_sale: dict[str, list[Allocation]] = defaultdict(list)
     for allocation in matching.allocations:
@@ -33,14 +38,20 @@ def going_back(matching: Matching, debits: Sequence[Waiting]) -> Iterator[GoingB
             else:
                 for amount in {receipt.amount, allocation.amount}:
                     by_amount[receipt.currency, amount].append(allocation)
-    for each in debits:
-        debit = each.receipt
+    for each in (each for each in lines if each.left < 0):
+        debit, customers = each.receipt, matching.customers_of(each)
+        spare = [one for one in unallocated.get((debit.currency, -each.left), ()) if one.receipt.day <= debit.day]
+        if returned := next((one for one in spare if customers & matching.customers_of(one)), None):
+            yield GoingBack(debit, each.left, [], returned.receipt)
+            continue
         if debit.sale_id is not None:
             earlier = by_sale.get(debit.sale_id, [])
         else:
             equal = [one for one in by_amount.get((debit.currency, -debit.amount), ()) if one.receipt.day <= debit.day]
             earlier = _to_their_payer(matching, each, equal) or (equal if _says_so(debit) else [])
-        if each.left and (earlier or (debit.is_reversal and debit.is_at_bank)):
+        if not earlier and (own := matching.belonging_to(customers, each.quoted(Clarity.CLEAR))):
+            yield GoingBack(debit, each.left, own)  # A part of what was paid, as after a credit note.
+        elif earlier or (debit.is_reversal and debit.is_at_bank):
             latest_first = sorted(earlier, key=lambda one: one.receipt.day, reverse=True)
             yield GoingBack(debit, each.left, list(dict.fromkeys(one.invoice for one in latest_first if one.invoice)))
 
