@@ -234,3 +234,10 @@ def test_a_chargeback_on_a_card_payment_for_an_invoice_looks_like_the_receipt_go
 def test_the_debtors_do_not_tie_on_no_invoice_at_all():
     firm(invoices=[f"INV-1,{ACME},2024-01-03,2024-01-17,900.00,0.00,GBP"])
     assert [proof.outcome for proof in close().proofs if proof.name == "Debtors"] == ["unproved"]
+
+
+def test_a_difference_gives_the_key_of_a_later_receipt_that_may_settle_it():
+    firm((7, 5, "900.00", "Parent Holdings", ""), invoices=[f"INV-1,{ACME},2024-06-03,2024-06-17,900.00,0.00,GBP"])
+    (action,) = rows(close(), "exceptions", "action")
+    decide(f"{action.split()[-1].rstrip('.')},allocate,INV-1")
+    assert rows(close(), "aged_debtors", "invoice owed") == ["INV-1 900.00"]

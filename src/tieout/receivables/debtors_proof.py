@@ -10,6 +10,7 @@ from tieout.cash.proofs import Finding, Proof
 from tieout.ledger.period import Period, Span
 from tieout.money import ZERO, total
 from tieout.receivables.debtors import Debtors
+from tieout.receivables.decisions import digest_of_line
 from tieout.receivables.records import Invoice, Receipt
 from tieout.receivables.sales_ledger import SalesLedger
 from tieout.reports.model import counted
@@ -102,9 +103,22 @@ class DebtorsProof:
                 self._paid_before += 1
             else:
                 action = "Allocate the receipt that paid it, write off a bank charge, or correct the package."
+                action += self._likely_receipt(invoice, stated - received)
                 self._differ(invoice, stated, received, action)
         elif any(each.amount < 0 and each.receipt.day <= self._debtors.as_at for each in allocations):
             self._differ(invoice, stated, received, "Record in the package that the receipt went back.")
+
+    def _likely_receipt(self, invoice: Invoice, amount: Decimal) -> str:
+        """One that came after the period is no exception yet, so its key is nowhere else."""
+        for each in self._sales.leftovers:
+            if (each.amount, each.receipt.currency) == (
+                amount,
+                invoice.currency,
+            ) and each.receipt.day >= invoice.issued:
+                return (
+                    f" It may be that at {each.receipt.at}, receipt_unallocated-{digest_of_line(each.receipt, amount)}."
+                )
+        return ""
 
     def _why_undated(self, invoice: Invoice) -> _Doubt | None:
         """None if the statements should have shown its payment, or if that can only have come before them."""
