@@ -182,3 +182,9 @@ def test_a_kept_reconciliation_is_no_part_of_the_chain_and_is_never_overwritten(
     kept = kept.rename(kept.with_name("2025-01-reconciled"))
     assert read_json(sign(root, "2025-01").close_dir / "signature.json")["previous"] is None
     assert tieout.verify(kept).findings == tieout.verify(root).findings == []
+
+
+def test_decisions_in_a_workbook_are_not_passed_over_in_silence(caplog):
+    (books([charge(1, "01-02", "5.00")]) / "decisions.xlsx").touch()
+    tieout.close("books")
+    assert "decisions.xlsx is not read" in caplog.text

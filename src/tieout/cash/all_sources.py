@@ -1,5 +1,6 @@
 """All of a workspace's files in one engine: the downloads, our own tables if there are any, and the rates."""
 
+import logging
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,8 @@ from tieout.sources.intake import Intake
 from tieout.sources.rate_files import LoadedRates, load_rates
 from tieout.sources.registry import read_downloads
 from tieout.sources.tables import TablesBesideDownloads, load_beside_downloads
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ def read_all_sources(
     define_company_day(engine, settings.timezone)
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
+    for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):
+        log.warning("%s is not read. Decisions count only in %s.", other, DECISIONS_FILE)
     for file in downloads.files:
         assert file.path
         space.inputs.note(file.path)
