@@ -167,4 +167,4 @@ def test_the_page_on_closing_shows_what_its_commands_print(cli):
     command, printed = re.search("```console\n[$] tieout (.*?)\n(.*?)```", page, re.DOTALL).groups()
     assert cli(*shlex.split(set_up)).returncode == 0
     shutil.copytree(CASES / "shop" / "sources", "books/sources", dirs_exist_ok=True)
-    assert cli(*command.split()).stdout.replace(os.sep, "/") == printed
+    assert cli(*command.split(), env={"COLUMNS": "100"}).stdout.replace(os.sep, "/") == printed

@@ -186,7 +186,7 @@ def test_it_warns_of_renamed_accounts_and_text_stays_text(firm):
     renamed, formula = rows = csv_rows(result.files[0])
     assert (renamed["*ContactName"], formula["*ContactName"]) == ("Aspen Ltd", '\'=HYPERLINK("x"), Ltd')
     assert formula["*Description"] == 'Placement plc_3, Zoë "Z" O\'Brien'
-    assert result.warnings[0].startswith("A is now called 'Aspen Ltd', and was 'Alder Ltd'. Rename the contact in Xero")
+    assert result.warnings[0].startswith("A is now called 'Aspen Ltd', and was 'Alder Ltd', or took that over. If it")
     assert "A spreadsheet would run the name" in result.warnings[1]
     back = (invoice(row["*InvoiceNumber"], (row["*Description"], 1000), to=row["*ContactName"]) for row in rows)
     firm.exports(invoice("INV-1", ("plc_1", 1000)), *back)

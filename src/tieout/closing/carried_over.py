@@ -77,6 +77,6 @@ def _carry_payouts(previous: SignedClose, intake: Intake) -> None:
     intake.engine.create_table("carried_payouts", query)
     source_of = {account: source for source, accounts in intake.accounts.items() for account in accounts}
     for (account,) in list(intake.engine.rows("select distinct account from carried_payouts")):
-        intake.source, intake.account = source_of.get(account, account), account
+        intake.source, intake.account = source_of.get(account) or account, account
         columns = {name: name for name in ("id", "payout_id", "date", "amount", "currency")}
         intake.add_cash(f"carried_payouts where account = {literal(account)}", kind=literal(PAYOUT.name), **columns)
