@@ -10,6 +10,7 @@ import typer
 from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_table
 from tieout.cli.revenue import Period
 from tieout.errors import MAX_SHOWN
+from tieout.money import reporting_in
 from tieout.reports.model import counted
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def close(
     Example: tieout close books --period 2026-10
     """
     from tieout.closing import run
+    from tieout.sources.company import currency_named
 
     result = run.close(
         workspace,
@@ -62,7 +64,8 @@ def close(
         folders = {"output_dir": str(result.output_dir), "close_dir": result.close_dir and str(result.close_dir)}
         say_json(result.as_json() | folders | {"reasons_not_signed": result.reasons_not_signed})
     else:
-        _say_figures(result)
+        with reporting_in(currency_named(result.currency, "close")):
+            _say_figures(result)
         _say_checklist(result)
         _say_what_is_next(result)
     finish(result.reasons_not_signed, strict=True)
