@@ -19,7 +19,7 @@ from tieout.cash.proofs import Finding, Proof
 from tieout.cash.shop import shop_proofs
 from tieout.cash.totals import MovementTotal, read_totals
 from tieout.closing.book import MatchedBook, match_book_in_close
-from tieout.closing.chain import Signature
+from tieout.closing.chain import Signature, signed_closes
 from tieout.closing.debts import Debts, find_debts
 from tieout.closing.exceptions import doubts_as_findings, list_exceptions
 from tieout.closing.files import MOVEMENTS
@@ -85,12 +85,10 @@ class Close:
 
     @property
     def idle_decisions(self) -> list[Decision]:
-        """Those that apply to nothing here, and that no signed close before this one acted on."""
+        """Those that apply to nothing here, and that no signed close acted on."""
         decisions = self.sources.decisions
-        earlier = set(self.prior.previous.signature.decisions if self.prior.previous else ())
-        return [
-            each for each in decisions.rows if each not in decisions.applied and (each.word, each.key) not in earlier
-        ]
+        used = {each for signed in signed_closes(self.sources.space.root) for each in signed.signature.decisions}
+        return [each for each in decisions.rows if each not in decisions.applied and (each.word, each.key) not in used]
 
     def value_of_payouts(self, status: Status) -> Decimal | None:
         """None if one of them has no rate."""

@@ -5,6 +5,7 @@ movements of the signed days, and the vanished rows that it carried.
 """
 
 import calendar
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -30,6 +31,8 @@ from tieout.reports.model import counted
 from tieout.sources import downloads
 from tieout.sources.all_revenue import TABLES_PREFIX
 from tieout.sources.decisions import TAKE_BACK
+
+log = logging.getLogger(__name__)
 
 _CARRIED = (
     "kind, account, id, cash_id, day, amount, currency, value, tax_value, disposition, canonical_customer_id, "
@@ -107,6 +110,7 @@ def _close_before(sources: AllSources) -> tuple[SignedClose | None, list[str]]:
         each.name for each in signed if period.meets(Span(each.signature.first_day, each.signature.last_day))
     ]:
         notes.append(f"This draft has days that are signed ({', '.join(overlapping)}). Do not post its journal again.")
+        log.warning("%s", notes[-1])
     previous = next((each for each in signed if each.next_day == period.first), None)
     if signed and not (previous or overlapping):
         notes.append(f"This period does not follow {signed[-1].name}, the last one signed, so it has no prior periods.")
