@@ -3,10 +3,11 @@
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from itertools import cycle, product
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
-from support import HEADERS, ledger, refusal, run, workspace
+from support import HEADERS, csv_rows, ledger, refusal, run, workspace
 
 import tieout
 from tieout.reading import amount_columns, local_parts
@@ -71,3 +72,12 @@ def test_blank_lines_keep_each_rows_line_and_a_file_out_of_python(monkeypatch, l
     assert ledger(tieout.reconcile(root), "id, line") == expected
     skipped = [reading.skipped for reading in tieout.check(root).readings if reading.table == "payments"]
     assert skipped == [{"blank": 5}, {}, {"blank": 1}]
+
+
+@pytest.mark.parametrize(("header", "zone"), [("created", ""), ("created_utc", "Z")])
+def test_usual_clocks_are_written_as_the_others_are(header, zone):
+    clocks = {" 09:05:07": zone, "T09:05:07Z": "Z", ", 9:05:07": zone, " 09:05:07.5": zone, " 09:05:07+01": "+01:00"}
+    rows = [f't{number},"2024-10-05{clock}",usd,1,charge' for number, clock in enumerate(clocks)]
+    Path("a.csv").write_text("\n".join([f"balance_transaction_id,{header},currency,gross,reporting_category", *rows]))
+    tieout.import_exports(["a.csv"], "in")
+    assert [row["date"] for row in csv_rows("in/payments.csv")] == [f"2024-10-05T09:05:07{z}" for z in clocks.values()]

@@ -16,6 +16,8 @@ from tieout.settings import setting_advice
 
 _WITHOUT_SECONDS = f"{literal('(:[0-5][0-9]):[0-5][0-9](?:[.,][0-9]+)?')}, '\\1'"
 _WITHOUT_FRACTION = f"{literal('(:[0-5][0-9])[.,][0-9]+')}, '\\1'"
+# Such as T14:30:00Z. A day has 86,400 of them, which are too many for Python.
+_IS_USUAL = "(({clock} like '___:__:__' or {clock} like '___:__:__Z') and substr({clock}, 2, 1) <> ' ')"
 # Seconds never change the day. The first case only spares most clocks the second.
 _MINUTE = (
     "case when date_clock like '___:__:__%' and not contains(date_clock, '.') and not contains(date_clock, ',') "
@@ -63,9 +65,13 @@ def with_iso_dates(table: InputTable) -> str:
     if not names:
         return f"from {table.name}"
     engine.load_rows(days, {"in_part": "integer", "spelling": "varchar", "day": "varchar"}, _read_days(table, "part"))
-    clock_of = {name: f"regexp_replace({name}_clock, {_WITHOUT_FRACTION})" for name in names}
+    is_usual = {name: _IS_USUAL.format(clock=f"{name}_clock") for name in names}
+    clock_of = {
+        name: f"if({is_usual[name]}, null, regexp_replace({name}_clock, {_WITHOUT_FRACTION}))" for name in names
+    }
     spellings = " union ".join(
-        f"select distinct {clock_of[name]} from {table.name} where {name}_clock <> ''" for name in names
+        f"select distinct {clock_of[name]} from {table.name} where {name}_clock <> '' and not {is_usual[name]}"
+        for name in names
     )
     columns = dict.fromkeys(["spelling", "as_written", "in_utc"], "varchar")
     engine.load_rows(clocks, columns, (_iso_clocks(spelling) for (spelling,) in engine.rows(spellings)))
@@ -74,6 +80,8 @@ def with_iso_dates(table: InputTable) -> str:
         day, clock = f"{name}_days", f"{name}_clocks"
         utc_parts = literals(part.number for part in table.parts if "utc" in plain_name(part.header.name_of(name)))
         time = f"case when part in {utc_parts} then {clock}.in_utc else {clock}.as_written end"
+        zone = f"if(part in {utc_parts} or ends_with({name}_clock, 'Z'), 'Z', '')"
+        time = f"if({is_usual[name]}, 'T' || substr({name}_clock, 2, 8) || {zone}, {time})"
         values.append(f"{day}.day || coalesce({time}, '') as {name}")
         joins.append(f"left join {days} as {day} on part = {day}.in_part and {name} = {day}.spelling")
         joins.append(f"left join {clocks} as {clock} on {clock_of[name]} = {clock}.spelling")
