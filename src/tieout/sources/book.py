@@ -7,29 +7,29 @@ from pathlib import Path
 from tieout.engines.sql import literal
 from tieout.reading.part import Reading, TableFile, unreadable
 from tieout.sources.intake import Intake
-from tieout.sources.source import Claim, Source
+from tieout.sources.source import CERTAIN, Claim, Source
 
 _BOOK, _BESIDE = "Billing book", "Written with the billing book"
 _FIRST_KEY = re.compile(rb'\W*\{\s*"(placement_count|billable_count|on_hold_count|fee_total_billable|placements)"')
 _LATER_KEY = re.compile(rb'"(billable_count|placement_id|candidate_name)"')
 _COUNT = re.compile(rb'"placement_count"\s*:\s*([0-9]{1,7})\b')
 _WRITTEN_BESIDE = ("book_manifest.json", "book_review.json", "book_review.html", "book_extract.xlsx", "last_run.json")
-_SURE = 1000
 
 
 class BookSource(Source):
     name = "book"
     layouts = (_BOOK,)
     holds_revenue = False
+    may_be_certain = True
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
         if not file.path:
             return None
         if _is_written_beside_a_book(file.path):
-            return Claim(file, _BESIDE, _SURE)
+            return Claim(file, _BESIDE, CERTAIN)
         head = _head(file)
         is_book = intake.settings_of(file).layout or (_FIRST_KEY.match(head) and _LATER_KEY.search(head))
-        return Claim(file, _BOOK, _SURE) if is_book else None
+        return Claim(file, _BOOK, CERTAIN) if is_book else None
 
     def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         readings = []

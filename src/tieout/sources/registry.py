@@ -14,7 +14,7 @@ from tieout.sources.archives import with_archives_opened
 from tieout.sources.bank import source as bank
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
-from tieout.sources.source import Claim, Source
+from tieout.sources.source import CERTAIN, Claim, Source
 
 log = logging.getLogger(__name__)
 
@@ -64,9 +64,11 @@ def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
                 Problem(file.name, f"its layout {shown(wanted)} is unknown", f"Known: {', '.join(known)}.")
             )
     claims, faults = [], []
-    for source in sources:
+    for source in sorted(sources, key=lambda source: not source.may_be_certain):
         try:
             if claim := source.claim(file, intake):
+                if claim.evidence == CERTAIN:
+                    return source, claim
                 claims.append((source, claim))
         except InputError as error:  # A file that is no table may still be another source's.
             faults.append(error)

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from tieout.reading.part import Reading, TableFile
 from tieout.sources.intake import Intake
 
+CERTAIN = 1000
+"""The evidence for a file that is no table, and has the marks of its format."""
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -23,6 +26,7 @@ class Source(ABC):
     name: str  # One word in lower case. A shop's gateway that has it in its name is this processor.
     layouts: Sequence[str]
     holds_revenue = True  # `import` reads only those that do.
+    may_be_certain = False  # Those that may are asked first, which spares the others a search for a header.
 
     @abstractmethod
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:

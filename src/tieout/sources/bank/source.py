@@ -15,10 +15,9 @@ from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.printed import BankFile
 from tieout.sources.bank.table_columns import open_table
 from tieout.sources.intake import Intake
-from tieout.sources.source import Claim, Source
+from tieout.sources.source import CERTAIN, Claim, Source
 
 _START = 2**16  # So many characters show a file's format.
-_CERTAIN = 100
 _OF_A_TABLE = 3  # A date, a text and an amount. A list of invoices has these and more, and so wins.
 
 
@@ -38,16 +37,17 @@ class Bank(Source):
     name = "bank"
     layouts = (*_FORMATS, tables.TITLE)
     holds_revenue = False
+    may_be_certain = True
 
     def claim(self, file: TableFile, intake: Intake) -> Claim | None:
         for title in self.layouts:
             if plain_name(title) == plain_name(intake.settings_of(file).layout or ""):
-                return Claim(file, title, _CERTAIN)
+                return Claim(file, title, CERTAIN)
         if _is_text(file):
             start, _ = _text_of(file, intake, _START)
             for title, each in _FORMATS.items():
                 if each.recognises(start):
-                    return Claim(file, title, _CERTAIN)
+                    return Claim(file, title, CERTAIN)
         columns = open_table(file, intake, is_text=_is_text(file)).columns
         if len(columns.lacks) > 1 or columns.is_of_another_table:
             return None
