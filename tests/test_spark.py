@@ -33,6 +33,8 @@ def spark():
     import pyspark
     from pyspark.sql import SparkSession
 
+    from tieout.engines.spark import BRIEF_JAVA
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_HOME", pyspark.__path__[0])
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
@@ -40,6 +42,8 @@ def spark():
         session = (
             SparkSession.builder.master("local-cluster[2,1,1024]")
             .config("spark.ui.enabled", "false")
+            .config("spark.driver.extraJavaOptions", BRIEF_JAVA)
+            .config("spark.executor.extraJavaOptions", BRIEF_JAVA)
             .config("spark.sql.shuffle.partitions", "2")
             .config("spark.sql.files.maxPartitionBytes", "1500")  # Splits inside a file, as large ones have.
             .config("spark.sql.session.timeZone", "Asia/Tokyo")

@@ -41,6 +41,15 @@ _FOR_FEW_BYTES = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.shuffle.partitions": "1",
 }
+_ON_ONE_MACHINE: dict[str, Any] = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.shuffle.checksum.enabled": "false",
+    "spark.shuffle.compress": "false",
+    "spark.sql.join.preferSortMergeJoin": "false",
+    "spark.ui.enabled": "false",
+}
+BRIEF_JAVA = "-XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+"""Each query is new code that runs for seconds, so Java's slower compiler only takes a core away."""
 
 
 class Spark(Engine):
@@ -165,10 +174,11 @@ def _start(master: str | None) -> SparkSession:
     os.environ.setdefault("SPARK_DRIVER_MEMORY", "4g")  # In local mode the driver is the executor too.
     quiet = Path(__file__).with_name("log4j2.properties").as_uri()
     builder = SparkSession.builder.appName("tieout").config("spark.ui.showConsoleProgress", "false")
-    builder = builder.config("spark.driver.defaultJavaOptions", f"-Dlog4j2.configurationFile={quiet}")
+    java_options = f"-Dlog4j2.configurationFile={quiet}"
     if master:
         builder = builder.master(master)
     if not master or master.startswith("local"):
-        builder = builder.config("spark.ui.enabled", "false").config("spark.driver.host", "127.0.0.1")
-        builder = builder.config("spark.sql.shuffle.partitions", 8 * (os.cpu_count() or 1))
+        builder = builder.config(map=_ON_ONE_MACHINE).config("spark.sql.shuffle.partitions", os.cpu_count() or 1)
+        java_options += f" {BRIEF_JAVA}"
+    builder = builder.config("spark.driver.defaultJavaOptions", java_options)
     return builder.getOrCreate()
