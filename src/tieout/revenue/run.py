@@ -99,7 +99,8 @@ def reconcile(
             progress.report("Writing reports", done, len(outputs))
             write(ledger, run.stage)
         counts = ledger.engine.one_row(
-            "select (select count(*) from customer_totals), (select count(*) from exceptions)"
+            "select * from (select count(*) from customer_totals) as customers "
+            "cross join (select count(*) from exceptions) as exceptions"
         )
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
+from tieout.engines import Row
 from tieout.ledger.build import Ledger
 from tieout.ledger.kinds import CHARGEBACK, COUNTED, PAYMENT, REFUND, Kind
 from tieout.money import ZERO, figure
@@ -37,8 +38,8 @@ def write_notes(ledger: Ledger, folder: Path) -> None:
     ]
     blocks += map(markdown, ledger.caveats)
     blocks += ["## Canonical customer merge", *_merges(ledger)]
-    for title, kind, dispositions, full_list in _SECTIONS:
-        blocks += [f"## {title}", *_rows(ledger, kind, dispositions, full_list)]
+    for (title, kind, dispositions, full_list), size in zip(_SECTIONS, _sizes(ledger), strict=True):
+        blocks += [f"## {title}", *_rows(ledger, kind, dispositions, full_list, size)]
     blocks += ["## Flags", "\n".join(f"- {markdown(warning)}" for warning in ledger.warnings) or "None."]
     blocks += ["## Tie-out", "Every row read has one disposition, and ledger, customer and region totals agree."]
     for view in [*map(bridge_in_value, ledger.bridges.values()), bridge_by_currency(ledger)]:
@@ -59,9 +60,18 @@ def _merges(ledger: Ledger) -> Iterator[str]:
     )
 
 
-def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str) -> Iterator[str]:
+def _sizes(ledger: Ledger) -> list[Row]:
+    """Each section's count of rows, count of ids, and value."""
+    queries = [
+        f"select {number}, count(*), count(distinct id), sum(shown_value) from {ledger.rows_with(kind, dispositions)}"
+        for number, (_, kind, dispositions, _) in enumerate(_SECTIONS)
+    ]
+    return [size[1:] for size in sorted(ledger.engine.rows(" union all ".join(queries)))]
+
+
+def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str, size: Row) -> Iterator[str]:
     rows, code = ledger.rows_with(kind, dispositions), ledger.currency.code
-    count, ids, value = ledger.engine.one_row(f"select count(*), count(distinct id), sum(shown_value) from {rows}")
+    count, ids, value = size
     # One id on very many rows must not make the notes long, nor push another id out of them.
     is_long = ids > _MOST_LISTED
     yield _summary(ledger, count, value, full_list if is_long else None)
