@@ -13,7 +13,9 @@ customers, orders, payments, refunds, chargebacks, fx = (
     pd.read_csv(source / f"{name}.csv", dtype_backend="pyarrow")  # Adding engine="pyarrow" is no faster.
     for name in ("customers", "orders", "payments", "refunds", "chargebacks", "fx_rates")
 )
-rate = fx.set_index("currency").usd_rate
+RATE = [name for name in ("currency", "date") if name in fx]
+for table in (payments, refunds, chargebacks) if "date" in RATE else ():
+    table["date"] = table.date.str[:10]
 
 orders = orders.merge(customers[["customer_id", KEY]])[["order_id", "order_status", KEY]]
 payments = payments[payments.status == "captured"]
@@ -29,7 +31,8 @@ lost = chargebacks[KEY].notna() & (chargebacks.status == "won_by_customer")
 
 
 def usd(table: pd.DataFrame, column: str) -> pd.Series:
-    return (table[column] * table.currency.map(rate)).groupby(table[KEY]).sum()
+    table = table[[KEY, column, *RATE]].merge(fx, on=RATE)
+    return (table[column] * table.usd_rate).groupby(table[KEY]).sum()
 
 
 metrics = customers[customers.customer_id == customers[KEY]].set_index(KEY)[["name", "region"]]
