@@ -254,3 +254,8 @@ def test_a_days_closing_balance_may_stand_on_each_of_its_lines(order):
     rows = ["2025-01-05,A,30.00,120.00", "2025-01-05,B,-10.00,120.00", "2025-01-06,C,5.00,127.00", "2025-01-06,D,2,127"]
     (account,) = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", *rows[::order]])).accounts
     assert (account.opening, account.closing, account.proof) == (100, 127, "ties")
+
+
+def test_a_first_line_that_has_lost_its_amount_is_named():
+    result = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", "2025-01-05,Acme,,120", "2025-01-06,B,-5,115"]))
+    assert "bank.csv:2 has a text but no amount, and is taken as a balance." in result.notes

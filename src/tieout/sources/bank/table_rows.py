@@ -41,6 +41,7 @@ class Rows:
     titles: list[list[str]] = field(default_factory=list)
     lines: list[Row] = field(default_factory=list)
     balances: list[BalanceRow] = field(default_factory=list)
+    without_amount: list[int] = field(default_factory=list)  # The lines of balances that may have lost an amount.
     totals: list[Line] = field(default_factory=list)
     left: list[LeftRow] = field(default_factory=list)
 
@@ -114,6 +115,8 @@ class _Sorter:
             self._add_remark(line, cells)
         elif balance:
             self._add_balance(BalanceRow(line, cells, date, balance, "other"))
+            if is_dated and words:
+                self._rows.without_amount.append(line)
             if above and not date:
                 above.more_text += words
         elif is_dated:

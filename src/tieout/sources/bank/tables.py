@@ -76,6 +76,8 @@ class BankTable:
         found = BankFile(self._describe_reading(), left=rows.left, warnings=table.warnings)
         for owner in dict.fromkeys([*lines, *balances]):
             found.statements.append(self._statement(owner, lines[owner], balances[owner], written, has_signs))
+        for line in rows.without_amount[:1]:
+            found.caveats.append(f"{table.reading.file}:{line} has a text but no amount, and is taken as a balance.")
         if amounts and not has_signs and not any(each.closing for each in found.statements):
             found.caveats.append(
                 f"{table.reading.file} has no signs and no balance, so all its lines are taken as money in."
