@@ -32,6 +32,10 @@ def with_days(table: InputTable, zone: str | None) -> str:
     if zone:
         engine.create_table(dated, _with_days_in_zone(table, meanings, zone))
         return dated
+    if all(spelling == day.isoformat() for spelling, day in meanings.items()) and not table.problems.count:
+        # A cast costs less than a join, at each of the table's many uses.
+        engine.create_view(dated, f"select *, cast(date as date) as day from {table.name}")
+        return dated
     engine.load_rows(days, {"spelling": "varchar", "day": "date"}, meanings.items())
     # The grouping shows the engine that a query with no use for days may skip the join.
     each_once = f"(select spelling, max(day) as day from {days} group by spelling) as days"
