@@ -46,7 +46,10 @@ class Publication:
         """Publish what is staged, the manifest last. Outputs named in `optional` go if this run did not make them."""
         names = sorted(path.name for path in self.stage.iterdir())
         with ThreadPoolExecutor() as pool:
-            digests = list(pool.map(sha256, (self.stage / name for name in names)))
+            paths = [self.stage / name for name in names]
+            flushed = pool.map(_flush_file, filter(Path.is_file, paths))  # The disk works while they are hashed.
+            digests = list(pool.map(sha256, paths))
+            list(flushed)
         manifest = Manifest(
             format_version=FORMAT_VERSION,
             product_version=__version__,
