@@ -241,3 +241,11 @@ def test_a_difference_gives_the_key_of_a_later_receipt_that_may_settle_it():
     (action,) = rows(close(), "exceptions", "action")
     decide(f"{action.split()[-1].rstrip('.')},allocate,INV-1")
     assert rows(close(), "aged_debtors", "invoice owed") == ["INV-1 900.00"]
+
+
+def test_an_invoice_is_to_the_one_customer_of_our_own_table_that_has_its_name():
+    firm((6, 12, "900.00", ACME, "INV-1031"), (6, 13, "500.00", BIRCH, "INV-1033"))
+    Path("books/in").mkdir()
+    Path("books/in/customers.csv").write_text(f"customer_id,name\nC1,{ACME.upper()}\nC2,{BIRCH}\nC3,{BIRCH}")
+    found = rows(close(), "customers", "canonical_customer_id net_revenue_gbp")
+    assert found == [f"{BIRCH} 500.00", "C1 900.00", "C2 0.00", "C3 0.00"]

@@ -22,8 +22,14 @@ from allocated_receipts
 """
 _ORDERS = """
 (
-    select order_id, customer, email, invoice_file as file, invoice_line as line, min(row_order) as row_order
+    select
+        order_id, customer, coalesce(own_id, customer) as customer_id, email, invoice_file as file,
+        invoice_line as line, min(row_order) as row_order
     from receipt_movements
+    left join (
+        select lower(name) as own_name, min(id) as own_id from ({own_customers})
+        group by all having count(distinct id) = 1
+    ) on lower(customer) = own_name
     group by all
 )
 """
@@ -38,9 +44,10 @@ def hand_over_receipts(sales: SalesLedger, sources: AllSources) -> None:
     engine.load_rows("allocated_receipts", _COLUMNS, _rows(sales))
     engine.create_table("receipt_movements", _WITH_ORDER_IDS.format(other_orders=other_orders))
     intake.source = intake.account = RECEIPTS
-    intake.add_orders(
-        _ORDERS, id="order_id", status="'paid'", buyer_id="customer", buyer_name="customer", buyer_email="email"
-    )
+    # An invoice has only a name. Where one customer of our own table has it, that is the customer.
+    own_customers = "from own_customers" if sources.table_readings else "select '' as id, '' as name where false"
+    buyer = {"buyer_id": "customer_id", "buyer_name": "customer", "buyer_email": "email"}
+    intake.add_orders(_ORDERS.format(own_customers=own_customers), id="order_id", status="'paid'", **buyer)
     names = "kind", "status", "account", "id", "cash_id", "order_id", "date", "amount", "currency"
     intake.add_movements("receipt_movements", **{name: name for name in names})
 
