@@ -1,14 +1,26 @@
 PYTHON ?= python3
+SIGNINGS ?= 2000
+SEED ?= 0
+MISHAPS ?= 2
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint wheel-check bench spark
+.PHONY: demo test test-slow simulate lint wheel-check bench spark
 
 demo: .venv/.base
 	$(BIN)/tieout demo
 
+# Tests that start a process would each compile the source again where Python is told to write no bytecode.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+	$(BIN)/python -m compileall -q src
+	$(PYTEST) --dist worksteal -m "not slow"
+
+test-slow: .venv/.dev
+	$(PYTEST) --dist loadgroup -m slow
+
+simulate: .venv/.base
+	PYTHONPATH=tests $(BIN)/python -m simulator --signings $(SIGNINGS) --seed $(SEED) --mishaps $(MISHAPS)
 
 lint: .venv/.dev .venv/.spark
 	$(BIN)/ruff check

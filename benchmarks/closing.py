@@ -3,6 +3,8 @@
 import argparse
 import json
 import sys
+from calendar import monthrange
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -58,17 +60,19 @@ def make_workspace(root: Path, rows: int) -> None:
     for month in range(1, 13):
         lines = [(day, amount) for day, amount in payouts if day.month == month]
         closing = balance + sum(amount for _, amount in lines)
-        (sources / f"bank-{month:02}.xml").write_text(statement(balance, closing, lines))
+        (sources / f"bank-{month:02}.xml").write_text(statement(month, balance, closing, lines))
         balance = closing
 
 
-def statement(opening, closing, lines) -> str:
+def statement(month, opening, closing, lines) -> str:
+    first, last = date(2025, month, 1), date(2025, month, monthrange(2025, month)[1])
+
     def money(amount) -> str:
         return f'<Amt Ccy="EUR">{abs(amount):.2f}</Amt><CdtDbtInd>{"DBIT" if amount < 0 else "CRDT"}</CdtDbtInd>'
 
     balances = [
         f"<Bal><Tp><CdOrPrtry><Cd>{kind}</Cd></CdOrPrtry></Tp>{money(amount)}<Dt><Dt>{day}</Dt></Dt></Bal>"
-        for kind, amount, day in (("OPBD", opening, lines[0][0]), ("CLBD", closing, lines[-1][0]))
+        for kind, amount, day in (("OPBD", opening, first), ("CLBD", closing, last))
     ]
     entries = [
         f"<Ntry>{money(amount)}<Sts>BOOK</Sts><BookgDt><Dt>{day}</Dt></BookgDt><AddtlNtryInf>STRIPE</AddtlNtryInf></Ntry>"

@@ -10,7 +10,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate, product
 
-from tieout.receivables.records import Invoice, Receipt
+from tieout.model.documents import Invoice
+from tieout.model.links import Receipt
 
 FIRST_DAY, DAYS = date(2024, 1, 1), 365
 CENT = Decimal("0.01")

@@ -11,9 +11,9 @@ from datetime import timedelta
 
 from make_receipts import DAYS, FIRST_DAY, Firm
 
-from tieout.ledger.period import Span
-from tieout.receivables.debtors import age_debtors
-from tieout.receivables.sales_ledger import build_sales_ledger
+from tieout.books.debtors import age_debtors
+from tieout.matching.sales_ledger import build_sales_ledger
+from tieout.model.period import Span
 
 LEAST_PRECISION, LEAST_ALLOCATED = 0.998, 0.95
 

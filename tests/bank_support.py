@@ -1,5 +1,6 @@
 """What the bank's readers hand over for some files."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,11 +8,14 @@ import pytest
 
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError
+from tieout.model.decisions import Decision
+from tieout.model.keys import digest_of
 from tieout.money import Currency, trimmed
 from tieout.reading.part import TableFile
 from tieout.settings import SourceSettings
 from tieout.sources.intake import Intake
-from tieout.sources.registry import read_downloads
+from tieout.sources.lines_in_use import LinesInUse
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
 
 IBAN = "DE02120300000000202051"
 
@@ -32,8 +36,8 @@ class Row(NamedTuple):
 
 class Read:
     def __init__(self, intake, readings):
-        columns = "account, id, date, amount, currency, party, party_account, text, reference, is_reversal"
-        rows = intake.engine.rows(f"select {columns}, file || ':' || line from source_cash order by row_order, line")
+        columns = "account, id, date, amount, currency, party_name, party_account, text, reference, is_reversal"
+        rows = intake.engine.rows(f"select {columns}, file || ':' || line from source_entries order by row_order, line")
         self.rows = [row._replace(amount=str(trimmed(row.amount))) for row in map(Row._make, rows)]
         self.left = dict(intake.engine.rows("select reason, count(*) from left_rows group by 1"))
         self.statements, self.readings = intake.statements, readings
@@ -53,16 +57,24 @@ class Read:
         return [tuple(end and str(trimmed(end.amount)) for end in pair) for pair in ends]
 
 
-def read(*files, settings=None, **for_all):
-    """A file is a path, or its text or bytes, which are then saved as 1.txt, 2.txt and so on."""
+def read(*files, settings=None, decided=(), **for_all):
+    """A file is a path, or its text or bytes, which are then saved as 1.txt, 2.txt and so on.
+
+    `decided` are rows of an earlier reading, on which there are decisions.
+    """
     paths = [file if isinstance(file, Path) else Path(f"{number}.txt") for number, file in enumerate(files, 1)]
     for path, file in zip(paths, files, strict=True):
         if path is not file:
             path.write_bytes(file if isinstance(file, bytes) else file.encode())
     by_name = {path.name: SourceSettings(**for_all, **(settings or {}).get(path.name, {})) for path in paths}
     with open_duck() as engine:
-        intake = Intake(engine, by_name, Currency("EUR", 2), keeps_cash=True)
-        return Read(intake, read_downloads([TableFile(path.name, path) for path in paths], intake))
+        intake = Intake(engine, by_name, Currency("EUR", 2))
+        keys = [f"line-{digest_of((row.account, row.id), Decimal(row.amount), row.currency)}" for row in decided]
+        intake.lines_in_use = LinesInUse(engine, [Decision("accept", key, "", "A", "Seen", 2) for key in keys])
+        return Read(
+            intake,
+            read_downloads([TableFile(path.name, path) for path in paths], intake, [*SALES_SOURCES, *OTHER_SOURCES]),
+        )
 
 
 def refusal(*files, **settings):

@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -91,3 +92,21 @@ def bean_check(path):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert bool(done.returncode) == bool(done.stdout + done.stderr)
     return done.stdout + done.stderr
+
+
+def without_zeros(totals):
+    return {name: amount for name, amount in totals.items() if amount}
+
+
+def debit_less_credit(row, debit="debit", credit="credit"):
+    return Decimal(row[debit] or 0) - Decimal(row[credit] or 0)
+
+
+def balances(result, column="closing"):
+    """A column of balances.csv by role, or with `moved` the debits less the credits."""
+    totals = Counter()
+    for row in csv_rows(result.output_dir / "balances.csv"):
+        totals[row["role"]] += (
+            debit_less_credit(row, "debits", "credits") if column == "moved" else Decimal(row[column])
+        )
+    return without_zeros(totals)

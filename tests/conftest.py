@@ -1,10 +1,14 @@
 import os
 import shutil
-import subprocess
-import sys
+from pathlib import Path
 
+import commands
+import duckdb
 import pytest
 from hypothesis import HealthCheck, settings
+from support import case
+
+import tieout
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -22,24 +26,57 @@ def away_from_home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    """No test can see what a flush is for. Those of a flush that fails put their own in its place."""
+    monkeypatch.setattr(os, "fsync", os.fstat)
+
+
+@pytest.fixture(autouse=True)
+def one_thread_for_each_worker(request, monkeypatch):
+    """Workers fill the cores already, so DuckDB's threads would only wait for each other.
+
+    Threads change the order of rows, so properties, slow tests and those marked `threads` keep them.
+    """
+    marks = {mark.name for mark in request.node.iter_markers()}
+    if "PYTEST_XDIST_WORKER" in os.environ and "seed" not in request.fixturenames and not marks & {"slow", "threads"}:
+        connect = duckdb.connect
+
+        def connect_with_one_thread(*arguments, config=(), **options):
+            return connect(*arguments, config=dict(config, threads=1), **options)
+
+        monkeypatch.setattr(duckdb, "connect", connect_with_one_thread)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m chooses among them.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "spark"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def core_reconciled_once(tmp_path_factory):
+    tieout.reconcile(root := case("core", tmp_path_factory.mktemp("reconciled") / "core"))
+    return root
+
+
+@pytest.fixture
+def core(core_reconciled_once):
+    """A test's own copy of the case `core`, with the outputs of its reconciliation."""
+    return Path(shutil.copytree(core_reconciled_once, "core"))
+
+
 @pytest.fixture
 def cli():
-    """Run the real command in a process of its own."""
+    """Run the command in this process."""
+    return commands.run_here
 
-    def run(*arguments, env=None, module="tieout"):
-        done = subprocess.run(
-            [sys.executable, "-m", module, *map(str, arguments)],
-            env=os.environ | {"PYTHONUTF8": "1"} | (env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=600,
-            check=False,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        return done
 
-    return run
+@pytest.fixture
+def cli_process():
+    """Run the command in a process of its own, for what is settled when Python starts."""
+    return commands.run_in_a_process
 
 
 @pytest.fixture(scope="session")

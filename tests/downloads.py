@@ -5,13 +5,21 @@ from pathlib import Path
 
 import pytest
 
+from tieout.books.all_sources import build_sales_alone
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError
 from tieout.money import Currency
 from tieout.reading.part import TableFile
 from tieout.settings import SourceSettings
 from tieout.sources.intake import Intake
-from tieout.sources.registry import read_downloads
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
+
+QUERIES = {
+    "cash": "from taken_entries where moves_balance order by file, line, batch",
+    "revenue": "select *, sale_id as order_id from collected order by file, line, batch",
+    "sales": "from sales order by file, line, row_order",
+    "left_rows": "from left_rows order by file, line, batch",
+}
 
 
 @dataclass
@@ -27,10 +35,10 @@ class Handed:
         return [" ".join(_shown(row[name]) for name in columns.split()) for row in rows]
 
     def cash(self, columns, **having):
-        return self.rows("source_cash", columns, **having)
+        return self.rows("cash", columns, **having)
 
     def revenue(self, columns, **having):
-        return self.rows("taken_movements", columns, **having)
+        return self.rows("revenue", columns, **having)
 
 
 def handed(*contents, settings=(), names=()):
@@ -40,14 +48,16 @@ def handed(*contents, settings=(), names=()):
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     by_name = {name: SourceSettings(**dict(settings).get(number, {})) for number, name in enumerate(names, 1)}
     with open_duck() as engine:
-        intake = Intake(engine, by_name, Currency("EUR", 2), keeps_cash=True)
-        read_downloads([TableFile(name, Path(name)) for name in names], intake)
+        intake = Intake(engine, by_name, Currency("EUR", 2))
+        read_downloads([TableFile(name, Path(name)) for name in names], intake, [*SALES_SOURCES, *OTHER_SOURCES])
         tables = {}
-        for table in "source_cash", "taken_movements", "taken_orders", "left_rows":
-            columns = [row[0] for row in engine.rows(f"describe {table}")]
-            rows = engine.rows(f"from {table} order by file, line, batch")
+        build_sales_alone(intake)
+        for table, query in QUERIES.items():
+            columns = [row[0] for row in engine.rows(f"describe {query}")]
+            rows = engine.rows(query)
             tables[table] = [dict(zip(columns, row, strict=True)) for row in rows]
-        return Handed(tables, intake.statements, intake.caveats, intake.warnings)
+        warnings = [doubt.text for doubt in intake.doubts + intake.cash_doubts]
+        return Handed(tables, intake.statements, intake.caveats + intake.cash_caveats, warnings)
 
 
 def refused(*contents, **options):

@@ -46,6 +46,11 @@ def case(name, root=None):
     return Path(shutil.copytree(CASES / name, root or name))
 
 
+def seeds(count, quick):
+    """The seeds of a property. `make test` runs the first few, and `make test-slow` the rest."""
+    return [pytest.param(seed, marks=[pytest.mark.slow] if seed >= quick else []) for seed in range(count)]
+
+
 def run(period=None, **tables):
     return tieout.reconcile(workspace(**tables), period=period)
 

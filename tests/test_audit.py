@@ -15,12 +15,6 @@ import tieout
 from tieout.publish import Publication
 
 
-@pytest.fixture
-def core():
-    tieout.reconcile(root := case("core"))
-    return root
-
-
 def test_an_alias_is_explained_by_the_merge_and_rows_that_add_up(core):
     (found,) = tieout.explain("C006", core)
     assert "An alias of C001" in found.summary

@@ -16,21 +16,27 @@ import pytest
 from support import CASES, CONTRACT, STRIPE, case, contents, csv_rows, read_json, workspace
 
 import tieout
+from tieout.billing.bill_to_cash.findings import VERDICTS
 from tieout.cli import app
 from tieout.publish import publishing
-from tieout.receivables.bill_to_cash.findings import VERDICTS
-from tieout.revenue import run
+from tieout.reconciliation import run
 
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_demo_shows_everything_and_its_suggestions_work(cli, open_page):
+def test_each_page_that_the_demo_names_leads_with_its_figures(cli, open_page):
+    paths = re.findall(r"\S+\.html", cli("demo").stdout)
+    assert paths
+    for path in paths:
+        assert open_page(Path(path)).locator(".headlines div").count() >= 4
+
+
+@pytest.mark.slow
+def test_the_demo_shows_everything_and_its_suggestions_work(cli):
     done = cli("demo")
     assert (done.returncode, done.stderr) == (0, "")
     for command in re.findall("^  tieout (.*)", done.stdout, re.MULTILINE):
         assert cli(*command.split()).returncode == 0
-    for path in re.findall(r"\S+\.html", done.stdout):
-        assert open_page(Path(path)).locator(".headlines div").count() >= 4
     assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
     kinds = {row["kind"] for row in csv_rows("tieout-demo/out/exceptions.csv")}
     assert kinds >= {"duplicate", "orphan", "order_not_paid", "no_captured_payment", "cash_differs", "over_refunded"}
@@ -117,6 +123,7 @@ def test_ctrl_c_leaves_no_temporary_files():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Needs a POSIX terminal.")
+@pytest.mark.slow
 def test_a_terminal_is_shown_progress_which_a_script_is_spared(cli):
     def on_a_terminal(*arguments):
         screen, terminal = os.openpty()

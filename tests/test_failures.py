@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -17,6 +18,8 @@ import tieout
 from tieout.manifest import read_manifest, relative, sha256, sha256_if_present, typed_part
 from tieout.publish import publishing
 from tieout.scratch import scratch_folder
+
+pytestmark = pytest.mark.slow
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Needs POSIX links, signals or devices.")
 
@@ -64,9 +67,15 @@ def test_a_loop_of_links_is_refused_by_name(use, name):
         use(Path(name))
 
 
+@pytest.fixture(scope="module")
+def kept_once(tmp_path_factory):
+    tieout.reconcile(root := workspace(tmp_path_factory.mktemp("kept")), keep="november")
+    return root
+
+
 @pytest.fixture
-def close():
-    return tieout.reconcile(workspace(), keep="november").close_dir
+def close(kept_once):
+    return Path(shutil.copytree(kept_once, "books"), "closes", "november")
 
 
 @pytest.mark.parametrize("inside", ["", "out", "in", "new", "in/a/b/c", "out/a/b", "new/../../../elsewhere"])
@@ -169,19 +178,17 @@ def test_a_run_that_published_exits_0_whatever_became_of_its_streams(stream, how
 
 
 @posix_only
-def test_a_broken_stream_hides_no_finding_and_no_error():
-    tieout.reconcile(workspace())
-    Path("books/out/customer_metrics.csv").write_text("edited")
-    assert run_with_broken("stdout", "no reader", "verify", "books").returncode == 3
+def test_a_broken_stream_hides_no_finding_and_no_error(core):
+    Path("core/out/customer_metrics.csv").write_text("edited")
+    assert run_with_broken("stdout", "no reader", "verify", core).returncode == 3
     assert run_with_broken("stderr", "full", "reconcile", "nowhere").returncode == 2
 
 
 @posix_only
-def test_an_answer_that_could_not_be_written_is_a_failure_unless_its_reader_left():
-    tieout.reconcile(workspace())
-    lost = run_with_broken("stdout", "full", "explain", "C1", "books", "--json")
+def test_an_answer_that_could_not_be_written_is_a_failure_unless_its_reader_left(core):
+    lost = run_with_broken("stdout", "full", "explain", "C001", core, "--json")
     assert (lost.returncode, lost.stderr.splitlines()[-1][:36]) == (1, "error: Standard output is incomplete")
-    assert run_with_broken("stdout", "no reader", "explain", "C1", "books").returncode == 0
+    assert run_with_broken("stdout", "no reader", "explain", "C001", core).returncode == 0
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from support import CASES, HEADERS, csv_rows
 
+pytestmark = pytest.mark.slow
+
 FAULTS = tomllib.loads((CASES / "faults.toml").read_text(encoding="utf-8"))
 
 

@@ -10,12 +10,16 @@ import pytest
 import xlsxwriter
 from downloads import without
 from support import CASES, STRIPE, contents, csv_rows, metrics, notes
+from tables import figures_of
 
 import tieout
+from tieout import importing
 from tieout.engines.duck import Duck
 from tieout.reading.part import Reading
 from tieout.sources import registry
 from tieout.sources.source import Claim, Source
+
+pytestmark = pytest.mark.slow
 
 SHOPIFY = [CASES / "exports" / f"shopify_{name}.csv" for name in ("orders", "transactions")]
 BALANCE = """\
@@ -36,8 +40,11 @@ t12,2024-11-12 10:00:00,usd,-500.00,0,-500.00,charge_failure,ch_3,cus_B,US
 
 
 def totals(period=None):
-    result = tieout.reconcile("books", period=period)
-    money = result.gross_revenue_usd, result.refund_amount_usd, result.chargeback_amount_usd, result.net_revenue_usd
+    return totals_of(figures_of("books", period))
+
+
+def totals_of(result):
+    money = result.gross_revenue, result.refund_amount, result.chargeback_amount, result.net_revenue
     return " ".join(map(str, [*money, result.customer_count]))
 
 
@@ -49,8 +56,8 @@ def saved(name, text):
 def test_stripe_payments_with_a_won_dispute_and_money_with_no_customer():
     tieout.import_exports([STRIPE], "books/in")
     assert totals("2024-11") == "0.00 195.00 0.00 -195.00 4"
-    assert totals() == "1713.61 235.00 60.00 1418.61 4"
     result = tieout.reconcile("books")
+    assert totals_of(result) == "1713.61 235.00 60.00 1418.61 4"
     assert (metrics(result)["(no customer)"]["gross_revenue_usd"], metrics(result)["cus_B"]["region"]) == (
         "40.00",
         "JP",
@@ -81,7 +88,7 @@ def test_the_itemized_report_puts_each_movement_in_its_own_month():
     assert totals("2024-11") == "0.00 -26.00 -60.00 86.00 3"
     assert {each.kind: each.amount for each in result.left} == {
         "payout": -50,
-        "Stripe's fees on these rows": Decimal("20.20"),
+        "the fees of stripe on these rows": Decimal("20.20"),
     }
     assert "9.00 USD belong to charges that the export does not name" in result.caveats[0]
 
@@ -104,8 +111,9 @@ def test_unconverted_yen_stay_whole_and_an_unknown_dispute_status_is_flagged():
     text = without(STRIPE.read_text(), "Converted Currency").replace(",lost", ",verloren")
     tieout.import_exports([saved("a.csv", text)], "books/in")
     saved("books/in/fx_rates.csv", "currency,usd_rate\nJPY,0.01")
-    assert totals() == "1730.00 235.00 0.00 1495.00 4"
-    assert "verloren" in tieout.reconcile("books").warnings[0]
+    result = tieout.reconcile("books")
+    assert totals_of(result) == "1730.00 235.00 0.00 1495.00 4"
+    assert "verloren" in result.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -129,8 +137,9 @@ def test_unconverted_yen_stay_whole_and_an_unknown_dispute_status_is_flagged():
 )
 def test_missing_or_doubtful_money_is_flagged_in_each_reconciliation(texts, expected, warning):
     tieout.import_exports([saved(f"{n}.csv", text) for n, text in enumerate(texts)], "books/in")
-    assert f" {expected} " in totals()
-    assert warning in tieout.reconcile("books").warnings[0]
+    result = tieout.reconcile("books")
+    assert f" {expected} " in totals_of(result)
+    assert warning in result.warnings[0]
 
 
 def test_the_import_section_settles_ambiguous_dates():
@@ -172,30 +181,27 @@ class Envelopes(Source):
 
     name, layouts = "envelopes", ("Envelopes",)
 
-    def claim(self, file, intake):
+    def identify(self, file, intake):
         return Claim(file, "Envelopes", 1) if file.path.read_bytes().startswith(b"<cash") else None
 
-    def read(self, claims, intake):
+    def extract(self, claims, intake):
         file = claims[0].file
         lines = enumerate(file.path.read_text().splitlines(), 1)
         rows = [(file.name, n, n, *ElementTree.fromstring(line).attrib.values()) for n, line in lines]
         columns = {"file": "varchar", "line": "int", "row_order": "int", "id": "varchar", "cash": "decimal(18, 4)"}
         intake.engine.load_rows("envelopes", columns, rows)
-        intake.add_orders("envelopes", id="id", status="'paid'")
-        intake.add_movements(
-            "envelopes", kind="'payments'", id="id", order_id="id", amount="cash", currency="'USD'", status="'captured'"
-        )
+        intake.add_entries("envelopes", "id", kind="'payments'", amount="cash", currency="'USD'")
         return [Reading(file.name, "xml", "Envelopes", rows=len(rows))]
 
 
 def test_a_new_source_takes_its_module_and_a_line_in_the_list(monkeypatch):
-    monkeypatch.setattr(registry, "SOURCES", [*registry.SOURCES, Envelopes()])
+    monkeypatch.setattr(importing, "SALES_SOURCES", [*registry.SALES_SOURCES, Envelopes()])
     tieout.import_exports([saved("till.xml", '<cash id="E1" amount="1.39"/>'), STRIPE], "books/in")
     assert totals() == "1715.00 235.00 60.00 1420.00 4"
 
 
 def test_two_equal_claims_on_a_file_are_an_error(monkeypatch):
-    monkeypatch.setattr(registry, "SOURCES", [Envelopes(), Envelopes()])
+    monkeypatch.setattr(importing, "SALES_SOURCES", [Envelopes(), Envelopes()])
     with pytest.raises(tieout.InputError, match="could be Envelopes or Envelopes"):
         tieout.import_exports([saved("till.xml", "<cash/>")], "books/in")
 

@@ -74,7 +74,7 @@ def test_a_payout_opens_to_payments_that_add_up_to_it(shop, open_page):
     assert "In all 212.09 EUR" in text
 
 
-def test_each_matter_has_one_entry_with_advice_that_fits_largest_first(report, open_page):
+def test_each_exception_has_one_row_with_advice_that_fits_largest_first(report, open_page):
     exceptions = section(open_page(report / "report.html"), "Exceptions")
     orders, advice = column(exceptions, "Order"), column(exceptions, "What to do")
     assert sorted(filter(None, orders)) == ["ON", "OX", "OY"]

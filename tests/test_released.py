@@ -19,6 +19,11 @@ CLOSE = f"closes/{PERIOD}"
 PLACES = ("order_place", "customer_place")
 
 
+@pytest.fixture(scope="module")
+def run_again(tmp_path_factory):
+    return tieout.reconcile(probes.reopened(tmp_path_factory.mktemp("again") / "books"), period=PERIOD)
+
+
 def kept(name):
     return Path(shutil.copytree(RELEASED / name, Path("kept", name)))
 
@@ -98,7 +103,7 @@ def test_nothing_moved_between_the_close_and_a_new_run():
     for moved in tieout.diff(close, books), tieout.diff(books, close):
         assert (moved.rows, moved.customers) == ([], [])
         assert {total["change"] for total in moved.totals.values()} == {0}
-        assert moved.totals["net_revenue_usd"]["old"] == result.net_revenue_usd
+        assert moved.totals["net_revenue_usd"]["old"] == result.net_revenue
 
 
 def test_a_late_row_shows_against_the_close():
@@ -112,15 +117,14 @@ def test_a_late_row_shows_against_the_close():
     assert moved.totals["net_revenue_usd"]["change"] == change
 
 
-def test_the_closes_inputs_give_the_same_contract_files():
-    result = tieout.reconcile(probes.reopened("books"), period=PERIOD)
-    assert contents(result.output_dir, CONTRACT) == contents(RELEASED / CLOSE / "out", CONTRACT)
+def test_the_closes_inputs_give_the_same_contract_files(run_again):
+    assert contents(run_again.output_dir, CONTRACT) == contents(RELEASED / CLOSE / "out", CONTRACT)
 
 
 @pytest.mark.parametrize("name", LEDGERS)
-def test_a_new_ledger_starts_with_the_released_columns_and_values(name):
+def test_a_new_ledger_starts_with_the_released_columns_and_values(run_again, name):
     old = RELEASED / CLOSE / "out" / name
-    new = tieout.reconcile(probes.reopened("books"), period=PERIOD).output_dir / name
+    new = run_again.output_dir / name
     released = probes.columns(old)
     assert probes.columns(new)[: len(released)] == released
     names = [column.split()[0] for column in released]
@@ -146,7 +150,7 @@ def test_a_new_import_has_the_released_values(name):
 def test_a_released_import_reconciles_with_its_caveats(name, net):
     tables = kept("imports") / name
     result = tieout.reconcile(input_dir=tables)
-    assert result.net_revenue_usd == Decimal(net)
+    assert result.net_revenue == Decimal(net)
     first, *_ = read_json(tables / "import_manifest.json")["details"]["caveats"]
     assert first in (result.output_dir / "reconciliation_notes.md").read_text(encoding="utf-8")
 
@@ -191,7 +195,7 @@ def test_the_released_book_can_be_matched():
 
 
 def test_the_workspace_from_init_runs():
-    assert tieout.reconcile(kept("settings/init")).net_revenue_usd == 0
+    assert tieout.reconcile(kept("settings/init")).net_revenue == 0
 
 
 def test_every_released_setting_means_the_same():
@@ -225,20 +229,22 @@ def test_a_function_takes_its_released_arguments(name):
 
 
 @pytest.mark.parametrize("name", pinned("commands"))
-def test_a_command_takes_its_released_arguments_and_flags(name):
+def test_a_command_takes_its_released_arguments_and_flags(cli, name):
     module, *words = name.split()
-    released, found = pinned("commands")[name], probes.usage(*words, module=module)
+    released, found = pinned("commands")[name], probes.usage(*words, module=module, run=cli)
     assert cut_to(released["flags"], found["flags"]) == released["flags"]
     assert found["arguments"][: len(released["arguments"])] == released["arguments"]
     assert found["required"] <= released["required"]
 
 
-def test_exit_codes_are_the_released_ones():
-    assert probes.exit_codes() == pinned("exit_codes")
+def test_exit_codes_are_the_released_ones(cli):
+    assert probes.exit_codes(cli) == pinned("exit_codes")
 
 
 def test_results_errors_settings_and_columns_are_the_released_ones_or_more():
     released, found = pinned("results"), probes.results()
+    fields = released["classes"]["ReconcileResult"]["fields"]  # These lost their `_usd`, as CHANGELOG.md says.
+    released["classes"]["ReconcileResult"]["fields"] = {name.removesuffix("_usd"): fields[name] for name in fields}
     for file, columns in released["columns"].items():
         found["columns"][file] = found["columns"][file][: len(columns)]
     assert cut_to(released, found) == released

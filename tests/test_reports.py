@@ -8,9 +8,9 @@ from python_calamine import CalamineWorkbook
 from support import case, run, workspace
 
 import tieout
-from tieout.reports import workbook
-from tieout.reports.model import Table
-from tieout.reports.text import printable
+from tieout.outputs import workbook
+from tieout.outputs.model import Table
+from tieout.outputs.text import printable
 
 HOSTILE = ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "{{7*7}}", "</table>&amp;", "=1+1", "<r>x</r>"]
 
@@ -43,10 +43,22 @@ def test_a_page_stays_small_by_showing_the_largest_rows(open_page):
         orders=["O1,C2999,paid"],
         payments=["P,O1,5,USD,captured", *(f"{'>' * 500}{n},,{n},USD,captured" for n in range(3000))],
     )
-    assert (result.output_dir / "report.html").stat().st_size < 5_000_000
-    customers = section(open_page(result.output_dir / "report.html"), "Customers")
-    assert "of 3,000 rows. All are in customer_metrics.csv" in customers.inner_text()
+    page = open_page(result.output_dir / "report.html")
+    assert max(map(len, page.locator("td").all_text_contents())) == 901
+    assert page.evaluate("Math.max(...[...document.querySelectorAll('tbody')].map((body) => body.rows.length))") == 1000
+    customers = section(page, "Customers")
+    assert "1,000 of 3,000 rows. All are in customer_metrics.csv" in customers.inner_text()
     assert customers.locator("tbody td").first.inner_text() == "C2999"
+
+
+def test_a_page_of_large_data_is_small():
+    numbers = range(30_000)
+    result = run(
+        customers=[f"C{n},,Customer {n},Region {n}" for n in range(3000)],
+        orders=[f"O{n},C{n % 3000},{'paid' if n % 3 else 'cancelled'}" for n in numbers],
+        payments=[f"P{n},O{n},{n + 1},USD,captured" for n in numbers],
+    )
+    assert (result.output_dir / "report.html").stat().st_size < 5_000_000
 
 
 def test_the_workbook_has_real_numbers_and_text_that_stays_text():

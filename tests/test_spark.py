@@ -15,12 +15,12 @@ import reference
 from support import CASES, CONTRACT, HEADERS, case, contents, refusal, workspace
 
 import tieout
+from tieout.books.revenue import build
 from tieout.engines.duck import Duck, open_duck
-from tieout.ledger import build
 from tieout.reading.folders import LocalFolder
 from tieout.reading.local import LocalFiles
 from tieout.settings import load_settings
-from tieout.sources.tables import load_tables
+from tieout.sources.tables.source import load_tables
 
 pytestmark = pytest.mark.xdist_group("spark")
 SAME = (*CONTRACT, "exceptions.csv", "report.html")
@@ -90,7 +90,7 @@ def test_a_small_case_gives_the_same_bytes_in_few_jobs(spark):
 
 def test_a_run_spread_over_two_executors_gives_the_same_bytes_though_it_loses_one(spark, monkeypatch):
     monkeypatch.setattr("tieout.engines.spark._FEW_BYTES", 0)  # As large inputs are run.
-    find_exceptions, lost = build.find_exceptions, []
+    find_flagged_rows, lost = build.find_flagged_rows, []
 
     def lose_an_executor_first(runner):
         if not isinstance(runner.engine, Duck):
@@ -99,9 +99,9 @@ def test_a_run_spread_over_two_executors_gives_the_same_bytes_though_it_loses_on
             while first in executors(spark):
                 time.sleep(0.1)
             lost.append(first)
-        find_exceptions(runner)
+        find_flagged_rows(runner)
 
-    monkeypatch.setattr(build, "find_exceptions", lose_an_executor_first)
+    monkeypatch.setattr(build, "find_flagged_rows", lose_an_executor_first)
     compare_case(spark, "edges", "P20")
     assert lost
 
@@ -123,7 +123,7 @@ def test_random_tables_with_a_period_and_dated_rates(spark, form):
         table.limit(7).write_parquet(str(folder / "a.parquet"))
         table.limit(10**6, offset=7).write_parquet(str(folder / "b.parquet"))
         path.unlink()
-    assert compare(spark, root, period="2024-Q3").gross_revenue_usd > 0
+    assert compare(spark, root, period="2024-Q3").gross_revenue > 0
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_partition_folders_and_int96_timestamps_are_read_alike(spark):
     def movements(engine, folder, open_parts):
         load_tables(engine, folder, open_parts, load_settings(root)[0], has_period=True)
         columns = "amount, status, cast(day as varchar), file, line"
-        return list(engine.rows(f"select {columns} from stated_movements order by kind, row_order"))
+        return list(engine.rows(f"select {columns} from movements_as_read order by kind, row_order"))
 
     with open_duck() as duck, open_spark(None, spark) as engine:
         lake = LakeFolder(engine, str(root / "in"))
@@ -185,12 +185,12 @@ def test_other_forms_are_told_what_to_convert(spark):
 
 
 @pytest.mark.usefixtures("spark")
-def test_the_command_shows_no_java_stack_trace_and_says_when_java_is_missing(cli):
+def test_the_command_shows_no_java_stack_trace_and_says_when_java_is_missing(cli_process):
     root = workspace(payments=None)
     (root / "in" / "payments.parquet").write_text("damaged")
-    done = cli("reconcile", root, "--engine", "spark")
+    done = cli_process("reconcile", root, "--engine", "spark")
     assert (done.returncode, "not a readable Parquet file" in done.stderr, "\tat " in done.stderr) == (2, True, False)
-    done = cli("reconcile", root, "--engine", "spark", env={"PATH": "", "JAVA_HOME": ""})
+    done = cli_process("reconcile", root, "--engine", "spark", env={"PATH": "", "JAVA_HOME": ""})
     assert (done.returncode, "Install Java 17" in done.stderr) == (2, True)
 
 

@@ -1,8 +1,9 @@
 """Expected failures. Each carries the exit code of its command, and none is shown with a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 MAX_SHOWN = 20
 
@@ -17,6 +18,14 @@ class RunError(TieoutError):
     """The run failed: the vendor, the disk, or a total that does not tie."""
 
 
+class Location(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
 @dataclass(frozen=True)
 class Problem:
     """One thing wrong with the input: where it is, what was found, and what to do."""
@@ -25,6 +34,14 @@ class Problem:
     found: str
     remedy: str
     column: str = ""
+    location: Location | None = field(default=None, repr=False, compare=False)  # If `where` is a line of a file.
+    phrases: Sequence[str | Location] = field(default=(), repr=False, compare=False)  # What `found` is made of.
+
+    @classmethod
+    def at(cls, location: Location, found: str | Sequence[str | Location], remedy: str, column: str = "") -> Self:
+        """A problem at a line of a file. If what was found names other lines, it is given as phrases and locations."""
+        phrases = (found,) if isinstance(found, str) else tuple(found)
+        return cls(str(location), "".join(map(str, phrases)), remedy, column, location, phrases)
 
     def __str__(self) -> str:
         column = f"column {self.column}: " if self.column else ""

@@ -13,23 +13,27 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from tieout import progress
+from tieout.books.all_sources import build_sales_alone
+from tieout.doubts import Doubt, doubt
 from tieout.engines.duck import Duck, open_duck
-from tieout.engines.sql import literal, literals
+from tieout.engines.sql import literal, lookup
 from tieout.errors import InputError, Problem, disk_errors
 from tieout.input_log import InputLog
 from tieout.json_writer import to_json
-from tieout.ledger.kinds import CHARGEBACK, KINDS, PAYMENT, REFUND
 from tieout.manifest import sha256
+from tieout.model.cash_kinds import CASH_KINDS, UNKNOWN
+from tieout.model.kinds import CHARGEBACK, IS_REVENUE, KINDS, OUTGOING_KINDS, PAYMENT, REFUND
 from tieout.money import Currency, reporting_in, trimmed
+from tieout.outputs.csv import amount_cell, number_cell, restorable_text_cell, write_csv
 from tieout.publish import publishing, refuse_if_closed
 from tieout.reading.part import TableFile
-from tieout.reports.csv import amount_cell, number_cell, restorable_text_cell, write_csv
 from tieout.settings import FILE_NAME, Config, Settings, SourceSettings, load_settings
+from tieout.sources.combine import hold_shop_against_processors
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import settings_for
-from tieout.sources.imported import JOB, import_mark, read_import_record
 from tieout.sources.intake import Intake
-from tieout.sources.registry import read_downloads
+from tieout.sources.registry import SALES_SOURCES, read_downloads
+from tieout.sources.tables.imported import JOB, import_mark, read_import_record
 from tieout.version import __version__
 
 log = logging.getLogger(__name__)
@@ -56,6 +60,15 @@ _HEADERS = {  # SQL for the cells under each name.
     REFUND.name: {"refund_id": "id", "order_id": "order_id", "refund_amount": "amount", **_AFTER_A_DEDUCTION},
     CHARGEBACK.name: {"chargeback_id": "id", "order_id": "order_id", "amount": "amount", **_AFTER_A_DEDUCTION},
 }  # fmt: skip
+_RELATIONS = {"customers": "parties", "orders": "sales"}
+# In the tables, money that goes out is positive, and a reversal is marked.
+_AS_WRITTEN = f"""(
+    select * replace (
+        if(kind in {OUTGOING_KINDS}, abs(amount), amount) as amount,
+        if(kind in {OUTGOING_KINDS}, abs(settled_amount), settled_amount) as settled_amount
+    ), sale_id as order_id
+    from collected
+)"""
 
 
 @dataclass(frozen=True)
@@ -97,11 +110,12 @@ def import_exports(
             file.name: settings_for(path.as_posix(), workspace.sources, usual)
             for file, path in zip(named, paths, strict=True)
         }
-        intake = Intake(engine, by_file, currency, keeps_cash=False)
-        readings = read_downloads(named, intake)
-        has_table = f"kind in {literals(_HEADERS)}"
-        intake.leave(f"taken_movements where not {has_table}", reason="kind", amount="amount", currency="currency")
-        took = _tallies(engine, _KIND_AND_STATUS, f"taken_movements where {has_table}")
+        intake = Intake(engine, by_file, currency)
+        readings = read_downloads(named, intake, SALES_SOURCES)
+        hold_shop_against_processors(intake, PAYMENT)
+        _leave_what_is_no_revenue(intake)
+        build_sales_alone(intake)
+        took = _tallies(engine, _KIND_AND_STATUS, "downloaded_entries")
         left = _tallies(engine, "reason", "left_rows")
         digests = exports.digests()
         facts = [__version__, settings, currency.code, by_file, readings, *digests.values()]
@@ -111,11 +125,23 @@ def import_exports(
             _write_tables(engine, run.stage, mark)
             intake.warn(*_save_edited_tables(folder, run.started_at))
             details: dict[str, object] = {"took": took, "left": left, "caveats": intake.caveats, "files": readings}
-            details |= {"warnings": intake.warnings, "mark": mark, "settled_in": _settled_in(engine, currency)}
+            details |= {"warnings": intake.warnings, "doubts": intake.doubts}
+            details |= {"mark": mark, "settled_in": _settled_in(engine, currency)}
             run.commit(settings=settings, details=details, inputs=digests)
     for warning in intake.warnings:
         log.warning("%s", warning)
     return ImportResult(took, left, intake.caveats, intake.warnings, folder)
+
+
+def _leave_what_is_no_revenue(intake: Intake) -> None:
+    """The tables have no place for fees, payouts and the like."""
+    fees, money = "'the fees of ' || source || ' on these rows'", {"currency": "currency"}
+    intake.leave("taken_entries where fee <> 0", reason=fees, amount="fee", **money)
+    titles = lookup("kind", {name: kind.title.lower() for name, kind in CASH_KINDS.items()})
+    others, is_unknown = f"taken_entries where not {IS_REVENUE}", f"kind = {literal(UNKNOWN.name)}"
+    intake.leave(f"{others} and not {is_unknown}", reason=f"coalesce(type, {titles})", amount="amount", **money)
+    unknown = f"{others} and {is_unknown}"
+    intake.leave_unfamiliar(unknown, "date", reason="coalesce(type, kind)", amount="amount", **money)
 
 
 def _workspace_settings(folder: Path, config: Config) -> Settings:
@@ -126,17 +152,17 @@ def _workspace_settings(folder: Path, config: Config) -> Settings:
 
 def _settled_in(engine: Duck, currency: Currency) -> str | None:
     code = literal(currency.code)
-    (count,) = engine.count_rows("source_movements", [f"settled_currency = {code} and currency <> {code}"])
+    (count,) = engine.count_rows("source_entries", [f"currency = {code} and charged_currency <> {code}"])
     return currency.code if count else None
 
 
-def _save_edited_tables(folder: Path, now: datetime) -> list[str]:
+def _save_edited_tables(folder: Path, now: datetime) -> list[Doubt]:
     """Copy aside each table that is about to be replaced and that no import could make again."""
     try:
         record = read_import_record(folder)
     except InputError:
         record = None
-    warnings = []
+    doubts = []
     for path in filter(Path.is_file, (folder / f"{table}.csv" for table in _HEADERS)):
         digest = sha256(path)
         is_the_users = digest != record.digests.get(path.name) if record else _has_rows(path)
@@ -144,8 +170,9 @@ def _save_edited_tables(folder: Path, now: datetime) -> list[str]:
             copy = Path("edited", f"{now:%Y-%m-%d}-{digest[:8]}", path.name)
             (folder / copy).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, folder / copy)
-            warnings.append(f"{path.name} had edits, which no longer count. It is kept as {copy.as_posix()}.")
-    return warnings
+            text = f"{path.name} had edits, which no longer count. It is kept as {copy.as_posix()}."
+            doubts.append(doubt("import_replaced_edits", text, file=path.name, copy=copy.as_posix()))
+    return doubts
 
 
 def _has_rows(path: Path) -> bool:
@@ -164,7 +191,8 @@ def _refuse_to_replace(folder: Path, exports: list[Path], *, force: bool) -> Non
 def _named(paths: list[Path]) -> list[TableFile]:
     """Each goes by its own name, unless another has that too."""
     uses = Counter(path.name for path in paths)
-    return [TableFile(path.name if uses[path.name] == 1 else path.as_posix(), path) for path in paths]
+    names = {path: path.name if uses[path.name] == 1 else path.as_posix() for path in paths}
+    return [TableFile(name, path, settings_under="import") for path, name in names.items()]
 
 
 def _tallies(engine: Duck, kind: str, rows: str) -> list[Tally]:
@@ -178,5 +206,5 @@ def _write_tables(engine: Duck, folder: Path, mark: str) -> None:
     formats |= dict.fromkeys(["is_reversal", "true", "line"], number_cell)
     for table, columns in _HEADERS.items():
         cells = {name: formats.get(column, restorable_text_cell)(column) for name, column in columns.items()}
-        rows = f"taken_movements where kind = {literal(table)}" if table in KINDS else f"taken_{table}"
-        write_csv(engine, folder / f"{table}.csv", cells | {mark: "''"}, f"{rows} order by batch, row_order")
+        rows = f"{_AS_WRITTEN} where kind = {literal(table)}" if table in KINDS else _RELATIONS[table]
+        write_csv(engine, folder / f"{table}.csv", cells | {mark: "''"}, f"{rows} order by row_order")

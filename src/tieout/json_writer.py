@@ -22,7 +22,7 @@ class EncodedItems(ABC):
 
 
 def write_json(path: Path, document: object) -> None:
-    """A list may be given as an iterator, so that millions of items are written as they come."""
+    """Write a document. A list may be given as an iterator, so that millions of items are written as they come."""
     with path.open("wb") as file:
         file.writelines(json_pieces(document))
 
@@ -32,7 +32,7 @@ def to_json(document: object) -> bytes:
 
 
 def json_pieces(document: object) -> Iterator[bytes]:
-    """No piece ends within a character."""
+    """Encode a document in pieces, none of which ends within a character."""
     yield from _pieces(document, b"\n")
     yield b"\n"
 

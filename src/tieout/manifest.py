@@ -20,7 +20,7 @@ _WINDOWS_LINK_LOOP = 1921
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """Paths are relative to the manifest's folder where they can be, so that a workspace may be moved."""
+    """One run's record. Paths are relative to its folder where they can be, so that a workspace may be moved."""
 
     format_version: int
     product_version: str

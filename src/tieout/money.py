@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import reduce
 
+from tieout.currencies import DECIMALS
+
 EXACT = Context(prec=100, rounding=ROUND_HALF_UP)
 CENT = Decimal("0.01")
 ZERO = Decimal("0.00")
@@ -73,3 +75,14 @@ def trimmed(amount: Decimal, decimals: int | None = None) -> Decimal:
 def figure(amount: Decimal | None, decimals: int | None = None) -> str:
     """An amount for people to read: 1,234.50. Nothing is rounded away."""
     return "" if amount is None else f"{trimmed(amount, decimals):,f}"
+
+
+def as_written(amount: Decimal, code: str) -> Decimal:
+    """With its currency's decimals, or with more where they are not zeros."""
+    rounded = Currency(code, DECIMALS.get(code, 2)).rounded(amount)
+    return rounded if rounded == amount else EXACT.normalize(amount)
+
+
+def amount_in(amount: Decimal, code: str) -> str:
+    """Such as "1,234.50 EUR"."""
+    return f"{as_written(amount, code):,f} {code}"

@@ -144,7 +144,7 @@ def staged(folder: Path, job: str) -> Iterator[Publication]:
 
 
 def refuse_if_closed(folder: Path) -> None:
-    """Nothing is written in a close, at any depth, by whatever links the path gets there."""
+    """Refuse a folder that is in a close, at any depth, by whatever links the path gets there."""
     to_be_made = [parent for parent in folder.parents if not os.path.lexists(parent)]  # As in close/new/../../other.
     for written in map(real_path, [folder, *to_be_made]):
         if (written / CLOSE_MARK).exists() or any(map(_is_close, [written, *written.parents])):
@@ -153,7 +153,7 @@ def refuse_if_closed(folder: Path) -> None:
 
 
 def _is_close(folder: Path) -> bool:
-    """A close has the mark among its own outputs. Those may have been moved out of it, with their manifest."""
+    """Tell a close by the mark among its outputs. Those may have been moved out of it, with their manifest."""
     if os.path.lexists(folder / "out" / CLOSE_MARK) and not (folder / "out").is_symlink():
         return True
     return os.path.lexists(folder / CLOSE_MARK) and any(folder.glob(f"*{SUFFIX}"))
@@ -178,7 +178,7 @@ def _flush_file(path: Path) -> None:
 
 
 def _flush_folder(folder: Path) -> None:
-    """Never fails the run: the files in it are flushed, and may be published already."""
+    """Flush a folder's names. This never fails the run: its files are flushed, and may be published already."""
     if os.name == "nt":  # Windows cannot open a folder.
         return
     try:

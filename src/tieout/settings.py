@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from datetime import date
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from pathlib import Path
@@ -108,14 +109,17 @@ class Company(Struct, frozen=True):
 
 
 class CloseSettings(Struct, frozen=True):
+    start: date | None = None  # The day on which the books open.
+    opened: dict[str, date] = {}  # The first day of a bank's or a processor's account, by its name.
+    closed: dict[str, date] = {}  # And its last.
     payout_days: Annotated[int, Meta(ge=0, le=366)] = 10
     payments_table: Literal["same money", "other money"] | None = None  # Beside downloads of the same dates.
     orders_table: Literal["same money", "other money"] | None = None  # Beside invoices.
-    takings: Literal["invoiced", "not invoiced"] = "invoiced"  # Those of the processors, where there are invoices.
+    takings: Literal["invoiced", "not invoiced"] | None = None  # Those of the processors, where there are invoices.
 
 
 class Chart(Struct, frozen=True):
-    """The firm's own name or code for each account of the journal."""
+    """The firm's own name or code for the account of each role."""
 
     sales: AccountName | None = None
     tax: AccountName | None = None
@@ -127,6 +131,13 @@ class Chart(Struct, frozen=True):
     exchange_differences: AccountName | None = None
     suspense: AccountName | None = None
     holding: AccountName | None = None
+    purchases: AccountName | None = None
+    receivables: AccountName | None = None
+    unapplied: AccountName | None = None
+    bad_debts: AccountName | None = None
+    other: AccountName | None = None
+    opening: AccountName | None = None
+    bank: AccountName | dict[str, AccountName] | None = None  # One for all, or by the bank account.
     clearing: AccountName | dict[str, AccountName] | None = None  # One for all, or by the source's account.
     leave_out: tuple[str, ...] = ()
     no_tax_rate: str | None = None
@@ -239,7 +250,7 @@ def _checked(document: dict[str, Any], where: str) -> Settings:
 
 
 def _as_document(given: Mapping[str, Any]) -> dict[str, Any]:
-    """As TOML would give it, which has no None."""
+    """A mapping as TOML would give it, which has no None."""
     stated = {str(key): value for key, value in given.items() if value is not None}
     return {key: _as_document(value) if isinstance(value, Mapping) else value for key, value in stated.items()}
 
@@ -270,7 +281,7 @@ def source_section(pattern: str) -> str:
 
 def as_toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_as_key(key)} = {as_toml(each)}" for key, each in value.items()) + " }"
+        return "{ " + ", ".join(f"{_as_key(key)} = {as_toml(member)}" for key, member in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(as_toml, value))}]"
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from tieout.book import job
-from tieout.book.options import Options
+from tieout.billing.book import job
+from tieout.billing.book.options import Options
+from tieout.billing.placemint.clock import Clock
 from tieout.errors import RunError
 from tieout.json_writer import to_json
-from tieout.placemint.clock import Clock
 from tieout.sandbox.faults import Fault
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant

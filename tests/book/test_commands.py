@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import tieout
-from tieout.placemint.clock import Clock
+from tieout.billing.placemint.clock import Clock
 from tieout.sandbox.months import move_on
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import make_tenant
@@ -23,10 +23,10 @@ def start(*arguments, env=None):
     return subprocess.Popen(command, env=os.environ | (env or {}), stdout=subprocess.PIPE, text=True)
 
 
-def test_the_nightly_command_prints_its_summary_and_loads_no_duckdb(office, cli):
+def test_the_nightly_command_prints_its_summary_and_loads_no_duckdb(office, cli_process):
     office.sandbox.clock = Clock()
     office.fault("429-fraction", after=1, times=1, seconds=-0.5)
-    done = cli("extract", env=office.env | {"PYTHONPROFILEIMPORTTIME": "1"}, module="placemint_book_extract")
+    done = cli_process("extract", env=office.env | {"PYTHONPROFILEIMPORTTIME": "1"}, module="placemint_book_extract")
     totals = {key: value for key, value in office.expected().items() if key != "placements"}
     effort = {"accounts_resolved": 64, "placement_pages": 6, "client_pages": 1, "token_mints": 1}
     assert (done.returncode, json.loads(done.stdout, parse_float=Decimal)) == (0, totals | effort)

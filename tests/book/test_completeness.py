@@ -8,23 +8,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tieout.book.store import State, Store
-from tieout.placemint.paging import Bookmark, ListReader
-from tieout.placemint.records import ListPage, Placement
-from tieout.placemint.session import Credentials, Session
+from tieout.billing.book.store import State, Store
+from tieout.billing.placemint.paging import Bookmark, ListReader
+from tieout.billing.placemint.records import ListPage, Placement
+from tieout.billing.placemint.session import Credentials, Session
 
 ORDERS = ["id", "-id", "updated_at", "-updated_at"]
 CHANGES = st.tuples(st.integers(2, 14), st.sampled_from(["add", "backdate", "remove", "edit"]), st.integers(0, 999))
 
 
-def test_no_schedule_of_changes_loses_a_record(office, tmp_path):
+@pytest.mark.parametrize("examples", [30, pytest.param(300, marks=pytest.mark.slow)])
+def test_no_schedule_of_changes_loses_a_record(office, tmp_path, examples):
     sandbox, tenant, originals = office.sandbox, office.tenant, office.tenant.placements[:40]
     credentials = Credentials(sandbox.url, sandbox.client_id, sandbox.client_secret)
     session = Session(credentials, office.clock, deadline=1e9, max_rate=None)
     store = Store.create(tmp_path / "store", State("", "full", office.clock.now(), office.clock.now()))
     store.database.execute("pragma synchronous = off")
 
-    @settings(max_examples=300)
+    @settings(max_examples=examples)
     @given(st.sampled_from(ORDERS), st.integers(8, 40), st.integers(3, 9), st.lists(CHANGES, min_size=2, max_size=9))
     def check(order, size, limit, changes):
         sandbox.order, sandbox.max_limit, pages, new_ids = order, limit, count(1), count()

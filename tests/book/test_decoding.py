@@ -2,9 +2,9 @@
 
 import pytest
 
+from tieout.billing.placemint.decoding import GarbledError, decode
+from tieout.billing.placemint.records import ListPage, Placement
 from tieout.errors import RunError
-from tieout.placemint.decoding import GarbledError, decode
-from tieout.placemint.records import ListPage, Placement
 
 
 def placement(fields, encoding="utf-8"):

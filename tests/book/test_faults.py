@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import pytest
 
+from tieout.billing.placemint.pacing import retry_after
 from tieout.errors import InputError
-from tieout.placemint.pacing import retry_after
 from tieout.sandbox import server
-from tieout.sandbox.faults import ENDPOINTS, PASSING
+from tieout.sandbox.faults import ENDPOINTS, TRANSIENT
 
-ANYWHERE = [name for name in PASSING if name not in ("short-page", "empty-page", "churn", "revoke")]
+ANYWHERE = [name for name in TRANSIENT if name not in ("short-page", "empty-page", "churn", "revoke")]
 
 
 @pytest.mark.parametrize("name", ANYWHERE)

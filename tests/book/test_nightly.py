@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from tieout.book import job
-from tieout.book.stamps import catch_up_from
-from tieout.book.store import Store
+from tieout.billing.book import job
+from tieout.billing.book.stamps import catch_up_from
+from tieout.billing.book.store import Store
+from tieout.billing.placemint.records import Placement
 from tieout.errors import InputError
-from tieout.placemint.records import Placement
 from tieout.publish import publishing
 
 HOUR, DAY = 3600, 86400

@@ -7,8 +7,8 @@ from decimal import Decimal
 import pytest
 from python_calamine import CalamineWorkbook
 
-from tieout.book.contract import checked_rows
-from tieout.book.explain import explain_book
+from tieout.billing.book.contract import checked_rows
+from tieout.billing.book.explain import explain_book
 from tieout.errors import InputError
 from tieout.json_writer import to_json
 

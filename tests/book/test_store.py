@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from tieout.book import job
+from tieout.billing.book import job
 
 AS_FORMAT_1 = """
 alter table placements drop column checksum;

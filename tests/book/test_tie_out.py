@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from tieout.book import assessment, job
-from tieout.book.contract import EXTRACT, Row
+from tieout.billing.book import assessment, job
+from tieout.billing.book.contract import EXTRACT, Row
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Signed closes add up: what changes in a signed month is in the next close, once."""
 
 import random
+import shutil
+from contextlib import chdir
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -8,9 +10,11 @@ from pathlib import Path
 import pytest
 from business import STRIPE_HEADER, write_lines
 from closes import bean_check, books, charge, decide, exceptions, payout, payouts, posted, sign, statement
-from support import csv_rows, workspace
+from support import csv_rows, seeds, workspace
 
 import tieout
+
+pytestmark = pytest.mark.slow
 
 PAYMENTS_HEADER = (
     "id,Created date (UTC),Amount,Amount Refunded,Currency,Captured,Fee,Refunded date (UTC),Status,Customer ID,"
@@ -26,6 +30,19 @@ def figures(result):
 
 def payments_export(refunded="0.00", on="", dispute=",,"):
     return [PAYMENTS_HEADER, f"ch_1,2025-01-05 10:00:00,500.00,{refunded},eur,true,0.00,{on},Paid,cus_A,{dispute}"]
+
+
+@pytest.fixture(scope="module")
+def january_signed_once(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("signed")):
+        sign(root := books(JANUARY), "2025-01")
+        return root.absolute()
+
+
+@pytest.fixture
+def root(january_signed_once):
+    """`books`, with the rows of JANUARY signed."""
+    return Path(shutil.copytree(january_signed_once, "books"))
 
 
 def test_refunds_of_100_and_then_50_are_deducted_as_150_in_all():
@@ -45,8 +62,7 @@ def test_a_dispute_that_is_lost_later_is_a_prior_period_once():
     assert figures(tieout.close(root, period="2025-03")) == (0, 0)
 
 
-def test_the_journal_catches_up_with_late_fees_and_payouts():
-    sign(root := books(JANUARY), "2025-01")
+def test_the_journal_catches_up_with_late_fees_and_payouts(root):
     books([*JANUARY, charge(9, "01-20", "30.00", "2.00"), payout("po_1", "01-25", "50.00")])
     result = tieout.close(root, period="2025-02", journal="beancount")
     assert posted(result) == {"Sales": -30, "Payment fees": 2, "Payouts in transit": 50, "stripe clearing": -22}
@@ -63,8 +79,7 @@ def test_a_corrected_rate_is_a_prior_period_and_a_lost_one_is_refused():
         tieout.close(root, period="2025-02")
 
 
-def test_a_vanished_row_stays_as_signed_until_it_returns_or_is_taken_back():
-    sign(root := books(JANUARY), "2025-01")
+def test_a_vanished_row_stays_as_signed_until_it_returns_or_is_taken_back(root):
     without = [JANUARY[0], JANUARY[2], *FEBRUARY]
     books(without)
     february = sign(root, "2025-02")
@@ -82,8 +97,7 @@ def test_a_vanished_row_stays_as_signed_until_it_returns_or_is_taken_back():
     assert (figures(march), posted(march)) == ((0, -40), {"Sales": 40, "Payment fees": -1, "stripe clearing": -39})
 
 
-def test_an_old_download_may_be_put_away():
-    sign(root := books(JANUARY), "2025-01")
+def test_an_old_download_may_be_put_away(root):
     books(FEBRUARY)
     result = tieout.close(root, period="2025-02")
     assert (figures(result), exceptions(result, "signed_row_vanished")) == ((7, 0), [])
@@ -100,7 +114,7 @@ def test_the_same_money_in_another_export_is_not_counted_again(is_kept):
     assert (figures(result), exceptions(result, "signed_row_vanished")) == ((0, 0), [])
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", seeds(2, quick=1))
 def test_closes_add_up_to_the_year_whatever_comes_late_twice_or_changed(seed):
     chance, closes = random.Random(seed), []
 
@@ -175,3 +189,35 @@ def test_putting_away_one_of_two_files_of_the_same_sales_posts_nothing(kept, put
     (root / "sources" / "old.csv").unlink()
     result = tieout.close(root, period="2025-02")
     assert (posted(result), csv_rows(result.output_dir / "prior_periods.csv")) == ({}, [])
+
+
+def test_a_payout_that_only_its_rows_named_goes_with_them_though_the_shop_still_has_their_sales():
+    header = "Transaction Date,Type,Order,Payout Date,Amount,Fee,Net,Currency"
+    shop = [TRANSACTIONS[0], "#1,sale,shopify_payments,2025-01-05 10:00:00 +0100,success,120.00,EUR"]
+    later = ["2025-01-07 10:00:00 +0100,charge,#2,,5.00,0.00,5.00,EUR", "2025-02-07,charge,#3,,5.00,0.00,5.00,EUR"]
+    first = "2025-01-05 10:00:00 +0100,charge,#1,2025-01-09,120.00,0.00,120.00,EUR"
+    root = books(shop_csv=shop, payments_csv=[header, first, later[0]])
+    statement("01-01", "02-28", ("01-10", "120.00", "SHOPIFY"))
+    sign(root, "2025-01")
+    books(payments_csv=[header, *later])
+    february = tieout.close(root, period="2025-02")
+    assert (exceptions(february, "signed_row_vanished"), figures(february)) == ([], (5, 0))
+
+
+def test_a_dispute_that_is_won_after_its_withdrawal_is_put_away_is_no_exception():
+    header = "Transaction Date,Type,Order,Payout Date,Amount,Fee,Net,Currency"
+    shop = [TRANSACTIONS[0], "#1,sale,shopify_payments,2025-01-05 10:00:00 +0100,success,120.00,EUR"]
+    january = [SHOPIFY_PAYMENTS[1], "2025-01-20 10:00:00 +0100,chargeback,#1,,-120.00,0.00,-120.00,EUR"]
+    sign(root := books(shop_csv=shop, payments_csv=[header, *january]), "2025-01")
+    books(payments_csv=[header, "2025-02-10 10:00:00 +0100,chargeback won,#1,,120.00,0.00,120.00,EUR"])
+    february = tieout.close(root, period="2025-02")
+    assert (exceptions(february, "over_reversed"), figures(february)) == ([], (120, 0))
+
+
+def test_a_later_statement_that_alters_a_signed_line_is_an_exception():
+    header, rent = "Date,Description,Amount,Balance", "2025-01-01,RENT,-10.00,90.00"
+    january = ["2025-01-29,CAFE,-3.20,86.80", "2025-01-30,CAFE,-3.20,83.60", "2025-02-02,RENT,-10.00,73.60"]
+    sign(root := books(first_csv=[header, rent, *january]), "2025-01")
+    books(second_csv=[header, rent, "2025-01-29,CAFE,-3.21,86.80", *january[1:], "2025-03-02,RENT,-10.00,63.60"])
+    february = tieout.close(root, period="2025-02")
+    assert [row["amount"] for row in exceptions(february, "signed_balance_differs")] == ["3.21"]

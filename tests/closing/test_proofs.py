@@ -11,6 +11,8 @@ from support import workspace
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 PAID_OUT = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "97.00")]
 SHOP_HEADER = "Order,Name,Kind,Gateway,Created At,Status,Amount,Currency"
 OWN_PAYMENTS = "payment_id,order_id,amount,currency,status,date\nP1,O1,100,EUR,captured,2025-01-02\n"
@@ -23,10 +25,11 @@ def january(**options):
 @pytest.mark.parametrize(
     ("last_day", "lines", "status", "arrival"),
     [
-        ("01-31", [("01-20", "97.00")], "arrived", "ties"),
-        ("01-31", [("01-21", "97.00")], "missing", "differs"),
-        ("01-31", [("01-09", "97.00")], "missing", "differs"),
-        ("01-31", [("01-12", "97.01")], "missing", "differs"),
+        ("01-31", [("01-20", "97.00", "STRIPE")], "arrived", "ties"),
+        ("01-31", [("01-21", "97.00", "STRIPE")], "missing", "differs"),
+        ("01-31", [("01-09", "97.00", "STRIPE")], "missing", "differs"),
+        ("01-31", [("01-12", "97.01", "STRIPE")], "missing", "differs"),
+        ("01-31", [("01-12", "97.00", "J SMITH", "Loan")], "missing", "differs"),
         ("01-31", [("01-12", "97.00", "PayPal Europe")], "missing", "differs"),
         ("01-15", [], "unproved", "unproved"),
     ],
@@ -66,7 +69,13 @@ def test_the_first_payout_of_an_export_is_unproved_and_a_later_one_differs():
 
 def test_a_move_to_savings_is_no_money_in_and_a_stray_line_of_a_processor_is_an_exception():
     books(PAID_OUT)
-    statement("01-01", "01-31", ("01-11", "97.00"), ("01-12", "-60.00"), ("01-25", "5.00", "STRIPE"))
+    statement(
+        "01-01",
+        "01-31",
+        ("01-11", "97.00", "STRIPE"),
+        ("01-12", "-60.00", "", "To savings"),
+        ("01-25", "5.00", "STRIPE"),
+    )
     statement("01-01", "01-31", ("01-13", "60.00"), name="savings.xml", account="savings")
     result = january()
     assert [row["amount"] for row in exceptions(result, "line_without_payout")] == ["5.00"]
@@ -133,7 +142,7 @@ def test_a_person_pairs_a_payout_with_a_line_of_another_amount_and_the_differenc
     result = january(journal="beancount")
     assert (payouts(result)["po_1"]["status"], result.warnings) == ("arrived", [])
     assert [row["kind"] for row in exceptions(result)] == ["balance_unproved"]
-    assert (posted(result)["Exchange differences"], posted(result)["Payouts in transit"]) == (2, 95)
+    assert (posted(result)["Payment fees"], posted(result)["Payouts in transit"]) == (3 + 2, 95)
     assert bean_check(result.output_dir / "journal.beancount") == ""
 
 
@@ -190,15 +199,31 @@ def test_an_empty_workspace_says_what_to_put_where():
         tieout.close(books())
 
 
-@pytest.mark.parametrize(("last_day", "outcome"), [("01-15", "unproved"), ("01-28", "ties")])
-def test_a_statement_that_stops_well_before_the_periods_end_does_not_prove_it(last_day, outcome):
-    books()
-    statement("01-01", last_day, ("01-11", "90.00"))
-    assert list(outcomes(tieout.close("books", period="2025-01")).values()) == [outcome]
+def test_days_that_no_file_covers_are_named_and_the_advice_proves_a_new_account():
+    books(bank_csv=["Date,Description,Amount,Balance", "2025-01-28,Capital,200.00,200.00", "2025-01-31,Fee,-5,195.00"])
+    (found,) = exceptions(january())
+    assert (found["at"], found["amount"]) == ("bank.csv:2", "195.00")
+    assert "covers 2025-01-01 to 2025-01-27" in found["what"]
+    books(settings=f"[close]\n{found['action'].split('put: ')[1]}")
+    result = january(journal="beancount")
+    assert (outcomes(result), exceptions(result)) == ({"Balance bank EUR": "ties"}, [])
+    assert bean_check(result.output_dir / "journal.beancount") == ""
 
 
-def test_the_arrival_proof_says_when_only_an_amount_paired_a_payout():
-    books([payout("po_1", "01-04", "50.00"), payout("po_2", "01-05", "60.00")])
-    statement("01-01", "01-31", ("01-06", "50.00", "STRIPE"), ("01-07", "60.00", "TAX OFFICE"))
-    (arrival,) = (proof for proof in tieout.close("books").proofs if proof.name == "Arrival")
-    assert "2 arrived. 1 paired by amount alone" in arrival.detail
+def test_a_line_dated_across_the_periods_edge_is_an_exception():
+    lines = ["01-01,A,1,101", "02-02,B,40,141", "01-20,C,1,142", "01-25,D,1,143", "02-10,E,1,144"]
+    books(bank_csv=["Date,Description,Amount,Balance", *(f"2025-{line}" for line in lines)])
+    assert [(row["kind"], row["amount"], row["at"]) for row in exceptions(january())] == [
+        ("line_out_of_period", "40.00", "bank.csv:3")
+    ]
+
+
+def test_a_shops_order_with_no_payment_is_an_exception_only_in_its_own_period():
+    placed = {"#1": "2024-12-20", "#2": "2025-01-05", "#3": "2025-01-06", "#4": "2025-02-02"}
+    orders = [f"{name},a@example.com,paid,{on} 10:00:00 +0100,EUR,{name[1]}0.00" for name, on in placed.items()]
+    books(
+        orders_csv=["Name,Email,Financial Status,Created at,Currency,Total", *orders],
+        sales_csv=["Name,Kind,Gateway,Created At,Status,Amount,Currency", "#2,sale,cash,2025-01-05,success,20.00,EUR"],
+    )
+    listed = {row["kind"]: row["amount"] for row in exceptions(january())}
+    assert listed == {"paid_without_payment": "30.00", "doubtful_source": "30.00", "takings_unproved": "20.00"}

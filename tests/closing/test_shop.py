@@ -11,6 +11,8 @@ from support import CASES, case, contents, csv_rows, read_json
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 EXPECTED = read_json(CASES / "shop" / "expected.json")
 LOST_PAYOUT = "po_wRP0UHNZAqH4NoPXPWdV61Rd"
 
@@ -29,7 +31,8 @@ def october(months):
 @pytest.mark.parametrize("month", EXPECTED)
 def test_each_month_has_its_right_figures(months, month):
     expected, summary = EXPECTED[month], read_json(months[month].output_dir / "close.json")
-    assert summary["revenue"] == {"prior_periods": 0} | {name: Decimal(it) for name, it in expected["revenue"].items()}
+    revenue = {name: Decimal(figure) for name, figure in expected["revenue"].items()}
+    assert summary["revenue"] == revenue | {"prior_periods": 0, "earned": revenue["net"]}
     assert summary["in_transit"] == Decimal(expected["in_transit"])
     (bank,) = (each for each in summary["accounts"] if each["account"] == IBAN)
     assert (str(bank["opening"]), str(bank["closing"]), bank["proof"]) == (*expected["bank"].values(), "ties")
@@ -51,11 +54,11 @@ def test_only_what_someone_else_stated_ties(october):
     assert [row["kind"] for row in exceptions(october)] == ["balance_unproved", "payout_missing"]
 
 
-def test_the_bridge_runs_from_gross_sales_to_the_change_in_the_bank(october):
+def test_the_bridge_runs_from_the_payments_to_the_change_in_the_bank(october):
     sheet = CalamineWorkbook.from_path(october.output_dir / "close.xlsx").get_sheet_by_name("Bridge")
     steps = {label: Decimal(f"{amount:.2f}") for label, amount, *_ in sheet.to_python()[1:]}
     bank = EXPECTED["2024-10"]["bank"]
-    assert next(iter(steps.items())) == ("Gross sales", Decimal("6871.31"))
+    assert next(iter(steps.items())) == ("Payments", Decimal("6871.31"))
     assert steps["Net of the bank's lines"] == Decimal(bank["closing"]) - Decimal(bank["opening"])
     assert (steps["Missing"], steps["In transit at the end"]) == (Decimal("-212.09"), Decimal("-928.06"))
 

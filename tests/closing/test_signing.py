@@ -16,7 +16,7 @@ STATED += ["stripe,2025-02-28,EUR,20", "stripe,2025-03-31,EUR,20"]
 
 
 def honest_books(settings="", rows=ROWS):
-    statement("01-01", "03-31", ("01-11", "97.00"))
+    statement("01-01", "03-31", ("01-11", "97.00", "STRIPE"))
     return books(rows, settings, balances_csv=STATED)
 
 
@@ -122,7 +122,7 @@ def test_a_decision_must_be_whole(rows, complaint):
 
 def test_a_signed_close_has_its_sources_and_verifies_wherever_it_is_moved(signed):
     assert tieout.verify(signed).findings == []
-    moved = Path(shutil.move(signed / "closes" / "2025-03", "archive"))
+    moved = Path(shutil.move(signed / "closes" / "2025-01", "archive"))
     shutil.rmtree(signed / "closes")
     assert contents(moved / "sources") == contents(signed / "sources")
     shutil.rmtree(signed)

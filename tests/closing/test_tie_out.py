@@ -6,9 +6,9 @@ import pytest
 from closes import books, charge, payout, sign, statement
 
 import tieout
-from tieout.cash import steps as cash
-from tieout.closing import prior_periods
-from tieout.ledger.steps import steps_in
+from tieout.books import steps
+from tieout.books.runner import steps_in
+from tieout.closing.prior import changes
 
 ROWS = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "97.00"), charge(2, "02-02", "20.00")]
 
@@ -19,8 +19,12 @@ def change(column, to, where):
 
 FAULTS = [
     ("cash_amounts", "from ({}) where kind <> 'fees'", "cash_in_movements: stripe EUR 2025-01-02"),
-    ("revenue_movements", change("value", "value + 0.01", "line = 2"), "revenue_in_movements: payments"),
-    ("movements_file", change("value", "value + 1", "paired_kind = 'payouts'"), "The bridge leads to 97"),
+    ("revenue_movements", change("value", "value + 0.01", "line = 2"), "revenue_in_books: payments"),
+    ("movements_file", change("value", "value + 1", "paired_kind = 'payouts'"), "bridge_adds_up: Payouts that reached"),
+    ("processor_cash", "from ({}) where kind <> 'fees'", "cash_in_books: stripe EUR 2025-01-02"),
+    ("takings", change("value", "value + 0.01", "line = 2"), "revenue_in_books: payments"),
+    ("invoices", change("amount", "amount + 0.01", "id = 'INV-1'"), "debtors_in_books: receivables in EUR"),
+    ("bank_lines", "from ({}) where kind <> 'arrivals'", "cash_in_books: DE"),
 ]
 
 
@@ -38,9 +42,10 @@ def break_step(monkeypatch):
 
 @pytest.mark.parametrize(("step", "wrapper", "complaint"), FAULTS)
 def test_a_broken_step_publishes_nothing(break_step, step, wrapper, complaint):
-    root = books(ROWS)
-    statement("01-01", "01-31", ("01-11", "97.00"))
-    break_step(cash, step, wrapper)
+    invoices = ["Invoice No,Client,Date,Due date,Amount,Currency", "INV-1,Alder Ltd,2025-01-03,2025-02-03,9.00,EUR"]
+    root = books(ROWS, invoices_csv=invoices)
+    statement("01-01", "01-31", ("01-11", "97.00", "STRIPE"))
+    break_step(steps, step, wrapper)
     with pytest.raises(tieout.RunError, match=complaint):
         tieout.close(root, period="2025-01")
     assert not (root / "out" / "2025-01" / "close.json").exists()
@@ -49,6 +54,6 @@ def test_a_broken_step_publishes_nothing(break_step, step, wrapper, complaint):
 def test_a_late_row_that_prior_periods_lack_publishes_nothing(break_step):
     sign(root := books(ROWS), "2025-01")
     books([*ROWS, charge(3, "01-20", "5.00")])
-    break_step(prior_periods, "prior_changes", "from ({}) where id <> 'txn_3'")
+    break_step(changes, "prior_changes", "from ({}) where id <> 'txn_3'")
     with pytest.raises(tieout.RunError, match=r"closes_add_up: .* should be 105\.00, and is 100\.00"):
         tieout.close(root, period="2025-02")

@@ -10,6 +10,8 @@ from support import CONTRACT, FIGURES, contents, read_json, workspace
 import tieout
 from tieout.engines import duck
 
+pytestmark = [pytest.mark.threads, pytest.mark.slow]
+
 
 def large_workspace(payments):
     """Ids in no order. Each payment of the last third repeats one of the first, far away in the file."""
@@ -36,7 +38,7 @@ def test_the_first_of_two_like_payments_counts_when_many_threads_look(monkeypatc
         from read_parquet(?) where disposition = 'duplicate'"""
     assert duckdb.execute(query, [str(root / "out" / "ledger.parquet")]).fetchall() == [(third, 2 * third + 2, third)]
     assert len(read_json(root / "out" / FIGURES[2])["duplicate_payment_ids"]) == third
-    assert result.gross_revenue_usd == sum(1 + n % 7 for n in range(2 * third))
+    assert result.gross_revenue == sum(1 + n % 7 for n in range(2 * third))
 
 
 def test_a_memory_limit_that_spills_changes_no_byte(monkeypatch):

@@ -12,19 +12,19 @@ import pytest
 from support import FIGURES, case, contents, csv_rows, ledger, notes, workspace
 
 import tieout
+from tieout.books import runner as steps
+from tieout.books.revenue.build import build_ledger
+from tieout.books.revenue.exceptions.kinds import FLAGS
 from tieout.engines.duck import open_duck
-from tieout.ledger import steps
-from tieout.ledger.build import build_ledger
-from tieout.ledger.flags import FLAGS
-from tieout.ledger.kinds import COUNTED, KINDS, Disposition, Kind
+from tieout.model.kinds import COUNTED, KINDS, Disposition, Kind
 from tieout.money import Currency
-from tieout.sources import tables
+from tieout.sources.tables import source as tables
 
 STEPS = steps.read_steps()
-FROM_SOURCES = {"customers", "orders", "stated_movements", "rates", "rows_in_files"}
+FROM_SOURCES = {"customers", "orders", "movements_as_read", "rates", "rows_in_files"}
 SOURCE_CODE = Path(tieout.__file__).parent
 LISTS = dict.fromkeys(["outgoing_kinds", "revenue_kinds", "deducted_kinds", "subjects_to_search"], "('x')")
-VALUES = defaultdict(lambda: "1", LISTS, code="usd", amounts="verdicts", currency_days="currency_days")
+VALUES = defaultdict(lambda: "1", LISTS, code="usd", sales="orders", amounts="verdicts", currency_days="currency_days")
 
 
 def reads(step):
@@ -70,18 +70,18 @@ def test_a_new_kind_takes_a_declaration_a_rule_and_a_source(monkeypatch):
     fee = Kind("fee", -1, (Disposition(COUNTED, "the processor charged it"),), (None,), "Fees")
     monkeypatch.setitem(KINDS, "fees", fee)
 
-    nulls = "null as order_key, null as owner_key, null as order_amount, null as repeats"
+    nulls = "null as order_key, null as owner_key, null as repeats, null as order_amount"
     rule = steps.Step("rules", "fee_verdicts", f"select *, {nulls}, 'counted'::term as disposition from fees")
     read_steps = steps.read_steps
     monkeypatch.setattr(steps, "read_steps", lambda: read_steps() | {rule.name: rule})
 
     def build_with_a_fee(engine, *arguments):
-        row = "'fees', 'fees.csv', 2, 2, 'F1', null, null, null, null, 2.05, 'EUR', false, false, null, null"
-        engine.execute(f"insert into stated_movements select {row}")
+        row = "'fees', 'fees.csv', 2, 2, 'F1', null, null, null, null, 2.05, 'EUR', false, false, false, null, null"
+        engine.execute(f"insert into movements_as_read select {row}")
         engine.execute("insert into rows_in_files values ('fees', 1)")
         return build_ledger(engine, *arguments)
 
-    monkeypatch.setattr("tieout.revenue.run.build_ledger", build_with_a_fee)
+    monkeypatch.setattr("tieout.reconciliation.run.build_ledger", build_with_a_fee)
 
     result = tieout.reconcile(root)
     assert contents(result.output_dir, FIGURES) == expected

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from support import case, contents, workspace
+from support import contents, workspace
 
 import tieout
-from tieout.ledger import steps
+from tieout.books import runner as steps
 
 
 def change(column, to, where):
@@ -58,15 +58,14 @@ def break_step(monkeypatch):
 
 
 @pytest.mark.parametrize(("step", "wrapper", "complaint"), FAULTS)
-def test_a_broken_step_publishes_nothing(break_step, step, wrapper, complaint):
-    tieout.reconcile(root := case("core"))
-    before = contents(root / "out")
+def test_a_broken_step_publishes_nothing(core, break_step, step, wrapper, complaint):
+    before = contents(core / "out")
     break_step(step, wrapper)
     with pytest.raises(tieout.RunError, match="do not tie out") as caught:
-        tieout.reconcile(root)
+        tieout.reconcile(core)
     assert complaint in str(caught.value)
     assert caught.value.exit_code == 1
-    assert contents(root / "out") == before
+    assert contents(core / "out") == before
 
 
 def test_each_check_has_a_fault_that_it_catches():
@@ -91,7 +90,7 @@ def test_half_a_cent_must_round_away_from_zero(break_step):
 def test_a_wrong_choice_of_the_settled_amount_publishes_nothing(break_step, column, to):
     header = "id,order_id,amount,currency,status,processor_settled_amount,processor_settled_currency"
     root = workspace(payments=f"{header}\nP1,O1,400,AED,captured,100,EUR\nP2,O1,5,JPY,failed,,")
-    assert tieout.reconcile(root).gross_revenue_usd == 110
+    assert tieout.reconcile(root).gross_revenue == 110
     break_step("settled_movements", change(column, to, "true"))
     with pytest.raises(tieout.RunError, match="rows_in_ledger: payments in EUR"):
         tieout.reconcile(root)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 from support import HEADERS, workspace
+from tables import read_workspace
 
 import tieout
 
@@ -45,7 +46,7 @@ def test_a_file_that_looks_like_the_missing_one_is_named_with_a_line_that_works(
     message = refused()
     assert f", but '{name.removesuffix('/a.csv')}' looks like it." in message
     paste(message)
-    assert tieout.check("books").readings[2].rows == 1
+    assert read_workspace().readings[2].rows == 1
 
 
 def test_so_is_one_that_the_file_setting_misses():
@@ -71,7 +72,7 @@ def test_a_sheet_that_looks_like_the_missing_table_is_named(sheet, is_hidden):
     message = refused()
     assert f"'Finance.xlsx[{sheet}]'{' (hidden)' * is_hidden} looks like it" in message
     paste(message)
-    assert tieout.reconcile("books").gross_revenue_usd == 5
+    assert read_workspace().captured == 5
 
 
 def test_of_several_lookalikes_none_is_left_out_and_another_tables_file_is_not_offered():
@@ -112,4 +113,4 @@ def test_a_link_to_a_real_folder_is_read_and_an_unrelated_loop_is_no_matter():
     folder = books({"../lake/a.csv": PAYMENTS})
     (folder / "payments").symlink_to("../lake")
     (folder / "other.xlsx").symlink_to("other.xlsx")
-    assert tieout.reconcile("books").gross_revenue_usd == 5
+    assert read_workspace().captured == 5

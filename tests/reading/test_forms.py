@@ -12,7 +12,8 @@ import duckdb
 import pytest
 import reference
 import xlsxwriter
-from support import FIGURES, HEADERS, case, contents, ledger, metrics, read_json, run, workspace
+from support import FIGURES, HEADERS, contents, ledger, metrics, read_json, run, seeds, workspace
+from tables import figures, read
 
 import tieout
 from tieout.engines.duck import Duck
@@ -66,7 +67,7 @@ def in_a_random_form(name, rows, random):
     return file, gzip.compress(data) if file.endswith(".gz") else data
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(20, quick=3))
 def test_random_tables_in_random_forms_give_the_clean_result_or_a_named_ambiguity(seed):
     random = Random(seed)
     tables = reference.random_tables(random, size=6)
@@ -93,11 +94,11 @@ def write_sheets(path, sheets):
 
 
 @pytest.mark.parametrize("form", ["workbook", "workbooks", "parquet", "parts"])
-def test_workbooks_parquet_and_folders_of_parts(form):
-    root, folder = case("core"), Path("other/in")
+def test_workbooks_parquet_and_folders_of_parts(core, form):
+    folder = Path("other/in")
     folder.mkdir(parents=True)
     sheets = {}
-    for path in (root / "in").iterdir():
+    for path in (core / "in").iterdir():
         header, *rows = path.read_text().splitlines()
         cells = [[float(cell) if cell[0].isdigit() else cell for cell in row.split(",")] for row in [header, *rows]]
         sheets[path.stem.replace("_", " ").title()] = cells
@@ -112,9 +113,7 @@ def test_workbooks_parquet_and_folders_of_parts(form):
             (folder / path.stem / "B.csv").write_text("\n".join([header, *rows[2:]]).replace(",", ";"))
     if form == "workbook":
         write_sheets(folder / "Finance 2024.xlsx", sheets)
-    assert contents(tieout.reconcile("other").output_dir, FIGURES) == contents(
-        tieout.reconcile(root).output_dir, FIGURES
-    )
+    assert contents(tieout.reconcile("other").output_dir, FIGURES) == contents(core / "out", FIGURES)
 
 
 def test_a_workbooks_numbers_and_dates_beside_its_text():
@@ -131,7 +130,7 @@ def test_a_workbooks_numbers_and_dates_beside_its_text():
 
 
 def amounts(text, **more):
-    return [amount for (amount,) in ledger(run(payments=text, **more), "amount")]
+    return [amount for (amount,) in read(payments=text, **more).rows("amount")]
 
 
 def column(separator, *cells, currency="EUR"):
@@ -199,26 +198,26 @@ def test_lines_are_a_text_editors_and_what_was_inferred_is_on_record():
 def test_tidy_files_never_pass_through_python(monkeypatch):
     monkeypatch.delattr(local_parts, "data_rows")
     text = 'Title\r\n\r\nid;order;amount;currency;status\r\n"P;ä";O1;"1,50";USD;captured\r\n\r\n'
-    assert ledger(run(payments=text.encode("cp1252")), "id, amount, line") == [("P;ä", Decimal("1.5"), 4)]
+    assert read(payments=text.encode("cp1252")).rows("id, amount, line") == [("P;ä", Decimal("1.5"), 4)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf16_with_no_mark_and_mostly_digits(encoding):
     rates = '"currency";"USD_RATE";""\r\n"EUR";"1,170031059843";""\r\n"JPY";"0,006712";""\r\n'.encode(encoding)
-    assert run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates).gross_revenue_usd == 117
+    assert read(fx_rates=rates).rows("rate", "rates", currency="EUR") == [(Decimal("1.170031059843"),)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_first_accent_may_come_late_in_a_large_file(encoding):
     rows = [f"C{n},,{'x' * 200},West" for n in range(2, 8000)]
     customers = "\n".join([HEADERS["customers"], *rows, "C1,,Müller,West"]).encode(encoding)
-    assert metrics(run(customers=customers))["C1"]["name"] == "Müller"
+    assert read(customers=customers).rows("name", "customers", id="C1") == [("Müller",)]
 
 
 @pytest.mark.parametrize(("encoding", "name"), [("windows-1250", "Łódź"), ("Shift_JIS", "東京商事"), ("cp1252", "Ã©")])
 def test_any_other_encoding_is_read_by_the_setting(encoding, name):
     customers = f"{HEADERS['customers']}\nC1,,{name},West".encode(encoding)
-    assert metrics(run(customers=customers, toml=f'customers.encoding = "{encoding}"'))["C1"]["name"] == name
+    assert read(customers=customers, toml=f'customers.encoding = "{encoding}"').rows("name", "customers") == [(name,)]
 
 
 def test_many_parts_load_as_one_table_and_each_keeps_its_own_form_and_lines(monkeypatch):
@@ -268,8 +267,8 @@ def test_a_byte_order_mark_hides_no_column_even_in_joined_files():
     ],
 )
 def test_rates_either_way_round(rates, toml, usd, warnings):
-    result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates, toml=toml)
-    assert (result.gross_revenue_usd, len(result.warnings)) == (Decimal(usd), warnings)
+    result = figures(payments=["P1,O1,100,EUR,captured"], fx_rates=rates, toml=toml)
+    assert (result.gross_revenue, len(result.warnings)) == (Decimal(usd), warnings)
 
 
 def test_odd_names_in_paths_and_settings_are_only_names():
@@ -285,6 +284,6 @@ absent = true
     for n in 1, 2:
         text = f"Réf'); --,order_id,x,amount,currency\nP{n},O1,{n},999,USD\n"
         (root / "in" / f"pay'; drop 1 ({n}) [x].csv").write_text(text, encoding="utf-8")
-    assert tieout.reconcile(root).gross_revenue_usd == 3
+    assert tieout.reconcile(root).gross_revenue == 3
     assert tieout.explain("P2", root)[0].facts["file"] == "pay'; drop 1 (2) [x].csv"
     assert tieout.verify(root).findings == []

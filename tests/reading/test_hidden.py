@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 from support import HEADERS, notes, workspace
+from tables import read_workspace
 
 import tieout
 
@@ -38,9 +39,9 @@ def save(file, visible, hidden=None, edit=None, toml="", how="hide", **tables):
 )
 def test_the_visible_sheet_is_read_and_the_hidden_one_named(file, visible, hidden, toml, how):
     save(file, {visible: payments(100)}, {hidden: payments(999), "Lists": [["EUR"]]}, toml=toml, how=how)
-    result = tieout.reconcile("books")
+    result = read_workspace()
     found = f"{file}: sheet '{visible}' was read, and not the hidden sheet '{hidden}'."
-    assert (result.gross_revenue_usd, result.warnings) == (100, [f"{found} If that is right, delete the hidden one."])
+    assert (result.captured, result.warnings) == (100, [f"{found} If that is right, delete the hidden one."])
 
 
 @pytest.mark.parametrize("file", ["payments.xlsx", "Finance.xlsx"])
@@ -49,8 +50,8 @@ def test_the_setting_may_name_a_hidden_sheet(file, sheet, gross):
     save(
         file, {"Nov": payments(100)}, {"Nov_": payments(999), "Draft": payments(7)}, toml=f'payments.sheet = "{sheet}"'
     )
-    result = tieout.reconcile("books")
-    assert (result.gross_revenue_usd, result.warnings) == (gross, [])
+    result = read_workspace()
+    assert (result.captured, result.warnings) == (gross, [])
 
 
 @pytest.mark.parametrize("visible", [{"Final": [["Ref", "Betrag"], ["P1", 100]]}, {"Chargebacks": payments(100)}])
@@ -63,7 +64,7 @@ def test_a_hidden_sheet_is_not_read_for_want_of_a_better(visible):
 def test_a_hidden_sheet_is_no_rival_to_a_file():
     save("Finance.xlsx", {"Notes": []}, {"Payments": payments(999)}, payments=["P1,O1,5,USD,captured"])
     result = tieout.reconcile("books")
-    assert result.gross_revenue_usd == 5
+    assert result.gross_revenue == 5
     assert result.warnings == ["Finance.xlsx[Payments] is hidden, and was not read. If it holds payments, unhide it."]
 
 
@@ -82,14 +83,14 @@ def test_hidden_rows_count_and_the_notes_say_so():
 
     save("payments.xlsx", {"Sheet1": payments(1, 20, 300, 4000)}, edit=hide)
     result = tieout.reconcile("books")
-    assert result.gross_revenue_usd == 4321
+    assert result.gross_revenue == 4321
     assert "payments.xlsx has 2 hidden or filtered rows (3, 5), read like any other." in notes(result)
 
 
 @pytest.mark.parametrize(("columns", "warnings"), [("D:D", 1), ("A:E", 1), ("A:C", 0), ("E:Z", 0)])
 def test_a_hidden_column_of_amounts_is_flagged(columns, warnings):
     save("payments.xlsx", {"Sheet1": payments(5)}, edit=lambda sheet: sheet.set_column(columns, options={"hidden": 1}))
-    found = tieout.check("books").warnings
+    found = read_workspace().warnings
     assert [each.startswith("payments.xlsx: the hidden column 'amount' was read") for each in found] == [
         True
     ] * warnings

@@ -23,7 +23,7 @@ def proposed(root):
 
 def test_init_writes_empty_tables_that_reconcile_and_never_overwrites():
     assert len(tieout.init("new")) == 7
-    assert tieout.reconcile("new").net_revenue_usd == 0
+    assert tieout.reconcile("new").net_revenue == 0
     assert Path("new/in/fx_rates.csv").read_text() == "currency,usd_rate\n"
     with pytest.raises(tieout.InputError, match="exists already"):
         tieout.init("new")
@@ -36,7 +36,7 @@ def test_init_names_the_files_it_finds_and_only_suggests_what_would_change_a_fig
     text = path.read_text(encoding="utf-8")
     assert tomllib.loads(text)["payments"] == {"file": "raw_payments.csv"}
     path.write_text(re.sub("# (columns|defaults|statuses) =", r"\1 =", text), encoding="utf-8")
-    assert tieout.reconcile(root).gross_revenue_usd == 5
+    assert tieout.reconcile(root).gross_revenue == 5
 
 
 def test_a_marketplaces_files():

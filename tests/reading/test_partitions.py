@@ -9,6 +9,7 @@ import duckdb
 import pytest
 import xlsxwriter
 from support import HEADERS, ledger, metrics, workspace
+from tables import figures_of, read_workspace
 
 import tieout
 from tieout.engines.duck import Duck
@@ -63,7 +64,7 @@ def test_a_failed_refund_is_not_deducted(ending, form):
         )
         for status, amount in [("completed", 10), ("failed", 80), ("__HIVE_DEFAULT_PARTITION__", 1)]
     }
-    assert tieout.reconcile(books(files, payments=PAID)).net_revenue_usd == 89
+    assert figures_of(books(files, payments=PAID)).net_revenue == 89
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
@@ -77,7 +78,7 @@ def test_several_levels_give_required_columns_and_dates(ending, day):
         ]
     }  # fmt: skip
     toml = '[payments]\ncolumns = { status = "state" }\nstatuses = { captured = ["paid out"] }'
-    assert tieout.reconcile(books(files, toml=toml), period="2024-11").gross_revenue_usd == 130
+    assert figures_of(books(files, toml=toml), "2024-11").gross_revenue == 130
 
 
 def test_a_key_and_text_with_escapes_and_only_within_the_input_folder():
@@ -87,27 +88,27 @@ def test_a_key_and_text_with_escapes_and_only_within_the_input_folder():
     }
     root = books(files, payments=["P1,O1,100,EUR,captured"], refunds=["R1,O1,5,USD"]).rename("status=failed")
     result = tieout.reconcile(root)
-    assert (result.net_revenue_usd, metrics(result)["C1"]["region"]) == (120, "Asia/Pacific + Québec's")
+    assert (result.net_revenue, metrics(result)["C1"]["region"]) == (120, "Asia/Pacific + Québec's")
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_a_column_in_both_places_must_agree(ending):
     text = f"{HEADERS['payments']},date\nP1,O1,5,usd,Captured,5 Nov 2024 10:00\n"
     name = f"payments/status=captured/currency=USD/date=2024-11-05/0.{ending}"
-    assert tieout.reconcile(books({name: text})).gross_revenue_usd == 5
+    assert read_workspace(books({name: text})).captured == 5
     message = refused(books({name: f"{text}P2,O1,7,USD,failed,5 Nov 2024 10:00\n"}))
     assert "column status: 'failed' contradicts the folder's status=captured" in message
     paste(message)
-    assert tieout.reconcile("books").gross_revenue_usd == 5
+    assert read_workspace().captured == 5
 
 
 def test_a_folders_date_does_not_outrank_the_files_own():
     root = books({"payments/date=2024-12-01/0.csv": f"{HEADERS['payments']},created_at\n{PAID[0]},2024-11-30"})
-    assert tieout.reconcile(root).gross_revenue_usd == 100
+    assert read_workspace(root).captured == 100
     message = refused(root, period="2024-11")
     assert "'created_at' or 'date' could be date" in message
     paste(message)
-    assert tieout.reconcile(root, period="2024-11").gross_revenue_usd == 100
+    assert figures_of(root, "2024-11").gross_revenue == 100
 
 
 def test_a_year_of_daily_folders_loads_in_a_few_statements(monkeypatch):

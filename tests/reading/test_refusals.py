@@ -6,6 +6,7 @@ import zipfile
 import pytest
 import xlsxwriter
 from support import HEADERS, contents, refusal, run, workspace
+from tables import figures
 
 import tieout
 
@@ -92,7 +93,7 @@ def test_problems_come_together_up_to_twenty_and_earlier_outputs_stay():
 )
 def test_the_line_to_paste_works(tables):
     table, line = re.search(r"under \[(\w+)\], put: (\w+ = (?:\{.*?\}|\S+))", refusal(**tables)).groups()
-    assert run(**tables, toml=f"[{table}]\n{line}").gross_revenue_usd == 1
+    assert figures(**tables, toml=f"[{table}]\n{line}").gross_revenue == 1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
-from support import HEADERS, csv_rows, ledger, refusal, run, workspace
+from support import HEADERS, csv_rows, refusal, workspace
+from tables import read, read_workspace
 
 import tieout
 from tieout.reading import amount_columns, local_parts
@@ -23,8 +24,8 @@ def test_amounts_in_a_frame_are_read_without_python(monkeypatch):
         "6.00 €,EUR": "6", "-7.00 €,EUR": "-7", "8.5-,EUR": "-8.5", "9,JPY": "9",
     }  # fmt: skip
     monkeypatch.setattr(amount_columns._AmountColumn, "_read_spellings", lambda *_: pytest.fail("Python read them"))
-    result = run(payments=payments(*(f"{cells},captured" for cells in written)))
-    assert ledger(result, "amount") == [(Decimal(amount),) for amount in written.values()]
+    result = read(payments=payments(*(f"{cells},captured" for cells in written)))
+    assert result.rows("amount") == [(Decimal(amount),) for amount in written.values()]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_a_timestamps_day_is_the_zones_around_a_change_of_its_clocks(zone, start
     rows = [f"1,USD,failed,{moment.isoformat()}" for moment in moments] + [f"1,USD,failed,{start} 23:59"]
     root = workspace(payments=payments(*rows, header=f"{HEADERS['payments']},date"), toml=f'timezone = "{zone}"')
     days = [moment.astimezone(ZoneInfo(zone)).date() for moment in moments] + [first.date()]
-    assert ledger(tieout.reconcile(root, period=start[:4]), "day") == [(day,) for day in days]
+    assert read_workspace(root, has_period=True).rows("day") == [(day,) for day in days]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -69,8 +70,9 @@ def test_blank_lines_keep_each_rows_line_and_a_file_out_of_python(monkeypatch, l
         (root / "in" / "payments" / f"{name}.csv").write_bytes(text.encode())
         expected += [(f"{name}{line}", line) for line in lines if line not in blanks]
     monkeypatch.setattr(local_parts.StreamedPart, "store", lambda *_: pytest.fail("Python read them"))
-    assert ledger(tieout.reconcile(root), "id, line") == expected
-    skipped = [reading.skipped for reading in tieout.check(root).readings if reading.table == "payments"]
+    result = read_workspace(root)
+    assert result.rows("id, line") == expected
+    skipped = [reading.skipped for reading in result.readings if reading.table == "payments"]
     assert skipped == [{"blank": 5}, {}, {"blank": 1}]
 
 

@@ -4,10 +4,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import count
 
-from tieout.ledger.period import Span
-from tieout.receivables.decisions import ReceiptDecisions, digest_of_line
-from tieout.receivables.records import Invoice, Receipt
-from tieout.receivables.sales_ledger import build_sales_ledger
+from tieout.matching.decisions import ReceiptDecisions, digest_of_line
+from tieout.matching.sales_ledger import build_sales_ledger
+from tieout.model.documents import Advance, Invoice
+from tieout.model.links import Receipt
+from tieout.model.period import Span
 
 ACME, BIRCH = "Acme Engineering Ltd", "Birchwood Clinics Ltd"
 _ids = count(1000)
@@ -30,6 +31,10 @@ def credit_note(size, names="", on=5, applied=0, number="CN-1", **more):
     return invoice(number, -size, on=on, paid=applied and -applied, is_credit_note=True, reference=names, **more)
 
 
+def advance(total, still_open, customer=ACME, on=20):
+    return Advance(customer, day(on), Decimal(total), Decimal(still_open), "GBP", "invoices.csv:9")
+
+
 def receipt(amount, text, on=20, currency="GBP", **more):
     id_ = str(next(_ids))
     return Receipt("bank", id_, day(on), Decimal(str(amount)), currency, text=text, at=f"bank.csv:{id_}", **more)
@@ -40,7 +45,8 @@ def key(line, amount=None):
     return digest_of_line(line, Decimal(amount or line.amount))
 
 
-def ledger_of(invoices, receipts=(), statements=(0, 200), **decided):
+def ledger_of(invoices, receipts=(), statements=(0, 200), advances=(), start=None, **decided):
+    days, opens = statements and Span(*map(day, statements)), None if start is None else day(start)
     return build_sales_ledger(
-        invoices, receipts, statements and Span(*map(day, statements)), ReceiptDecisions(**decided)
+        invoices, receipts, days, ReceiptDecisions(**decided), (), advances, opens, days.first if days else date.max
     )

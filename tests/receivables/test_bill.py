@@ -10,7 +10,9 @@ from firm import NAMES, SETTINGS, invoice, opened
 from support import csv_rows, read_json, workspace
 
 import tieout
-from tieout.receivables.drafts.series import usual_series
+from tieout.billing.drafts.series import usual_series
+
+pytestmark = pytest.mark.slow
 
 EARLIER = invoice("INV-0099", ("Workshop (no placement)", 40), to="Cedar Ltd")
 
@@ -95,15 +97,40 @@ def test_a_placement_keeps_its_number_until_another_invoice_takes_it(firm):
     assert result.warnings[0].startswith("plc_2 was drafted as 'INV-0100', which has since been voided or used")
 
 
+def test_an_export_that_leaves_an_invoice_out_cannot_have_it_billed_twice(firm, cli):
+    firm.places({}, {}, {}, {}, {"stage": "offered"})
+    given = {"placement_id": "plc_1", "number": "INV-0100", "date": "2026-01-02"}
+    (store := firm.root / "invoice_numbers.json").write_text(json.dumps({"format_version": 1, "numbers": [given]}))
+    raised = [invoice(f"INV-010{number}", (f"plc_{number + 1}", 1000)) for number in range(4)]
+    firm.exports(EARLIER, *raised)
+    assert (firm.bill().drafts, read_json(store)["numbers"], read_json(store)["format_version"]) == ([], [given], 2)
+    store.unlink()  # Its copy remembers too.
+    firm.exports(EARLIER, invoice("INV-0101", ("plc_2", 1000), status="Voided"), raised[2])
+    firm.decides("INV-0102,link,none", "INV-0103,link,plc_4")
+    result = firm.bill()
+    assert numbers(result) == {"plc_2": "INV-0104", "plc_3": "INV-0105"}
+    assert held(result) == {"plc_1": ["invoiced_before", "INV-0100"], "plc_4": ["invoiced_before", "INV-0103"]}
+    firm.exports(EARLIER)
+    firm.decides("inv-0100,bill again,", "INV-7,bill again,")
+    done = cli("bill", firm.root, "--book", firm.book, "--format", "xero")
+    drafted = {row["Reference"]: row["*InvoiceNumber"] for row in csv_rows(firm.out / "invoices_xero.csv")}
+    assert drafted == {"plc_1": "INV-0106", "plc_2": "INV-0104", "plc_3": "INV-0105"}
+    assert ("The export lacks INV-0103." in done.stdout, "bills 'INV-7' again" in done.stderr) == (True, True)
+    firm.exports(EARLIER, invoice("INV-0106", ("plc_1", 1000)))
+    firm.bill()
+    firm.exports(EARLIER)
+    assert held(firm.bill())["plc_1"] == ["invoiced_before", "INV-0106"]
+
+
 def test_the_numbers_outlive_a_lost_or_damaged_store(firm):
     firm.places({"stage": "offered"}, {})
     firm.bill()
     store, copy = firm.root / "invoice_numbers.json", firm.out / "bill_numbers.json"
     given = {"placement_id": "plc_2", "number": "INV-0100", "date": "2026-02-02"}
-    assert read_json(store) == {"format_version": 1, "numbers": [given]}
+    assert read_json(store) == {"format_version": 2, "numbers": [given], "invoiced": []}
     firm.change("plc_1", stage="placed")
     firm.extract()
-    for text, message in ("{", "is not a list of invoice numbers.*remove it"), ('{"format_version": 2}', "Upgrade"):
+    for text, message in ("{", "is not a list of invoice numbers.*remove it"), ('{"format_version": 3}', "Upgrade"):
         store.write_text(text)
         with pytest.raises(tieout.InputError, match=message):
             firm.bill()

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support import csv_rows, workspace
 
 import tieout
-from tieout.receivables.bill_to_cash import invoice_entries
-from tieout.receivables.shares import split
+from tieout.billing.bill_to_cash import invoice_shares
+from tieout.matching.split import split
 
 
 @pytest.fixture
@@ -200,7 +200,7 @@ def test_orders_beside_invoices_wait_for_a_setting(firm):
 def test_a_cent_that_is_lost_between_placements_stops_the_run(firm, monkeypatch):
     firm.places({}, {})
     firm.exports(invoice("INV-1", ("plc_1, plc_2", 2000), paid="0.03"))
-    monkeypatch.setattr(invoice_entries, "split", lambda amount, weights: [Decimal("0.01")] * len(weights))
+    monkeypatch.setattr(invoice_shares, "split", lambda amount, weights: [Decimal("0.01")] * len(weights))
     with pytest.raises(tieout.RunError, match=r"The cash in GBP come to 0\.03, but to 0\.02"):
         firm.match()
 
@@ -232,3 +232,10 @@ def test_a_rebate_is_held_against_the_fee_as_its_invoice_was(firm):
     rows = ["INV-1", "Alder Ltd", "2026-01-05", 1200, "plc_1"], ["CN-1", "Alder Ltd", "2026-01-06", -240, "plc_1"]
     firm.download("invoices.csv", "Invoice,Customer,Date,Amount,Memo", rows)
     assert cells(firm.match()[1], "verdict", "at_stake") == {"plc_1": "invoice_differs | 240.00"}
+
+
+def test_a_credit_note_that_was_paid_back_comes_off_what_was_collected(firm):
+    firm.places({})
+    firm.exports(invoice("INV-1", ("plc_1", 1100), paid=1320), invoice("CN-2", ("plc_1", -100), paid=-120))
+    firm.banks(("2026-01-10", "ALDER LTD INV-1", 1320), ("2026-01-20", "ALDER LTD CN-2", -120))
+    assert cells(firm.match()[1], "verdict", "invoiced", "collected") == {"plc_1": "settled | 1200.00 | 1200.00"}

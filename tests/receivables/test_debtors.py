@@ -7,12 +7,13 @@ from decimal import Decimal
 import pytest
 from receivables.made_up import ACME, BIRCH, credit_note, day, invoice, key, ledger_of, receipt
 
+from tieout.books.debtors import age_debtors
 from tieout.errors import RunError
-from tieout.ledger.period import Period
-from tieout.receivables.checks import check_credit_notes
-from tieout.receivables.debtors import age_debtors, check_debtors
-from tieout.receivables.debtors_proof import DebtorsProof
-from tieout.receivables.decisions import DecidedShare
+from tieout.matching.checks import check_credit_notes
+from tieout.matching.decisions import DecidedShare
+from tieout.model.documents import DatedAmount, History
+from tieout.model.period import Period
+from tieout.proofs.debtors import DebtorsProof
 
 JUNE = Period(day(0), day(29))
 
@@ -86,16 +87,16 @@ def test_a_credit_note_on_an_invoice_that_was_paid():
 def test_receipts_that_the_package_has_yet_to_record_are_no_difference():
     receipts = [receipt(300, f"{ACME} INV-1031", on=on) for on in (5, 10, 40)]
     proof = proved([invoice(1031, 900, paid=300)], receipts)
-    assert (proof.proof().outcome, list(proof.findings())) == ("ties", [])
+    assert (proof.proof().outcome, list(proof.exceptions())) == ("ties", [])
     assert [(each.receipt, each.amount, each.days_old) for each in proof.unrecorded] == [(receipts[1], 300, 19)]
 
 
 def test_it_goes_invoice_by_invoice_though_the_totals_agree():
     invoices, receipts = [invoice(1031, 900, paid=900), invoice(1032, 900)], [receipt(900, f"{ACME} INV-1032")]
-    (finding,) = proved(invoices, receipts).findings()
-    assert (finding.kind, finding.order_id, finding.amount) == ("debtors_differ", "INV-1031", 900)
-    assert "shows 900.00 GBP paid on INV-1031 (invoices.csv:INV-1031), and the bank shows 0.00 GBP" in finding.what
-    assert owed(invoices, receipts) == {}
+    (exception,) = proved(invoices, receipts).exceptions()
+    assert (exception.kind.name, exception.order_id, exception.amount) == ("debtors_differ", "INV-1031", 900)
+    assert "shows 900.00 GBP paid on INV-1031 (invoices.csv:INV-1031), and the bank shows 0.00 GBP" in exception.what
+    assert owed(invoices, receipts) == {"INV-1031": 900}
 
 
 @pytest.mark.parametrize(
@@ -107,16 +108,34 @@ def test_it_goes_invoice_by_invoice_though_the_totals_agree():
         (5, 20, (10, 29), "unproved"),
         (25, 25, (0, 20), "unproved"),
         (5, 20, None, "unproved"),
+        (-100, 20, (-100, 29), "differs"),
         (-100, 20, (0, 29), "ties"),
-        (-100, 40, (0, 29), "unproved"),
-        (-100, 20, (40, 60), "unproved"),
+        (-100, 40, (0, 29), "ties"),
     ],
 )
 def test_a_paid_amount_that_the_bank_does_not_show(issued, latest_invoice, statements, outcome):
     invoices = [invoice(1031, 900, on=issued, paid=900), invoice(1032, 5, on=latest_invoice)]
-    proof = proved(invoices, statements=statements)
-    assert (proof.proof().outcome, len(list(proof.findings()))) == (outcome, outcome != "ties")
-    assert "INV-1031" not in owed(invoices, statements=statements)
+    proof = proved(invoices, statements=statements, start=0)
+    assert (proof.proof().outcome, len(list(proof.exceptions()))) == (outcome, outcome != "ties")
+    assert ("INV-1031" in owed(invoices, statements=statements, start=0)) == (outcome != "ties")
+
+
+@pytest.mark.parametrize(
+    ("paid", "history", "received", "still_owed"),
+    [
+        (900, History(shown_settled=(DatedAmount(day(3), 0),)), 0, 900),
+        (900, History(shown_settled=(DatedAmount(day(3), 400),)), 0, 500),
+        (900, History(shown_settled=(DatedAmount(day(-3), 0),)), 0, 0),
+        (900, History(cleared_at_opening=(DatedAmount(day(-1), 0),)), 0, 900),
+        (0, History(cleared_at_opening=(DatedAmount(day(-1), 400),)), 0, 500),
+        (400, History(), 500, 0),
+        (900, History(), 500, 0),
+    ],
+)
+def test_an_older_invoice_is_paid_before_the_start_unless_shown_open_since(paid, history, received, still_owed):
+    receipts = [receipt(received, f"{ACME} INV-1031")] if received else []
+    found = owed([invoice(1031, 900, on=-50, paid=paid, history=history)], receipts, start=0)
+    assert found.get("INV-1031", 0) == still_owed
 
 
 def test_nothing_ties_without_a_statement():
@@ -144,7 +163,7 @@ def test_a_deposit_is_unallocated_cash_until_its_invoice_is_raised():
     deposit = receipt(400, ACME)
     ledger = ledger_of([invoice(1031, 900, on=40)], [deposit], allocate={key(deposit): [DecidedShare("INV-1031")]})
     before, after = age_debtors(ledger, day(39)), age_debtors(ledger, day(40))
-    assert (before.debts, before.unallocated) == ([], [(ACME, "GBP", 400)])
+    assert (before.debts, before.unallocated) == ([], [(ACME, deposit, 400)])
     assert (after.debts[0].owed, after.unallocated) == (500, [])
 
 
@@ -155,9 +174,6 @@ def test_two_names_of_one_customer_are_aged_together():
 
 def test_the_checks_see_one_broken_row():
     ledger = ledger_of([invoice(1031, 900), invoice(1032, 500), credit_note(90, "INV-1031")])
-    debtors = age_debtors(ledger, None)
-    with pytest.raises(RunError, match=r"should come to 1,310\.00, and comes to 500\.00"):
-        check_debtors(ledger, replace(debtors, debts=debtors.debts[1:]))
     with pytest.raises(RunError, match=r"CN-1 should come to 90\.00, and comes to 180\.00"):
         check_credit_notes(ledger.invoices, ledger.crediting._replace(credits=[*ledger.credits] * 2))
     once = ledger_of([invoice(1031, 900)], [receipt(900, ACME)])
@@ -186,3 +202,37 @@ def test_any_muddle_ties_out_on_any_day_and_in_any_order():
             DebtorsProof(ledger, debtors, Period(None, day(as_at))).proof()
         assert all(position.owed >= 0 for position in debtors.positions.values()), seed
         assert ledger_of(invoices[::-1], lines[::-1], allocate=decided).allocations == ledger.allocations
+
+
+def test_a_write_off_of_the_rest_does_not_hide_a_paid_amount_that_has_no_money():
+    invoices, decided = [invoice(1031, 900, paid=885)], {"written_off": ["INV-1031"]}
+    assert (owed(invoices, **decided), proved(invoices, **decided).proof().outcome) == ({"INV-1031": 885}, "differs")
+
+
+def test_an_older_invoice_is_not_taken_as_paid_while_its_customers_later_receipt_may_be_its_money():
+    invoices, receipts = [invoice(1031, 900, on=-3, paid=900)], [receipt(900, ACME, on=33)]
+    assert owed(invoices, receipts, as_at=29, start=0) == {"INV-1031": 900}
+    (exception,) = proved(invoices, receipts, start=0).exceptions()
+    assert (exception.candidates[0].decision, exception.candidates[0].to) == ("allocate", "INV-1031")
+    invoices.append(invoice(1032, 5, BIRCH, on=34))  # So the export is later than the receipt.
+    assert [part.invoice for part in ledger_of(invoices, receipts, start=0).allocations] == invoices[:1]
+
+
+def test_a_later_receipt_that_quotes_an_open_invoice_is_not_the_money_of_an_older_one():
+    invoices = [invoice(1005, 900, on=-50, paid=900), invoice(1018, 900, on=2), invoice(1023, 3000, on=14)]
+    receipts = [receipt(900, f"{ACME} INV-1023", on=33)]
+    assert owed(invoices, receipts, as_at=29, start=0) == {"INV-1018": 900, "INV-1023": 3000}
+
+
+def test_a_part_of_an_old_credit_note_does_not_explain_a_difference():
+    invoices = [credit_note(180, "INV-0007", on=-90, applied=180), invoice(1031, 900, paid=900)]
+    assert proved(invoices, [receipt(885, f"{ACME} INV-1031")], start=0).proof().outcome == "differs"
+
+
+def test_a_credit_note_that_an_earlier_export_shows_is_not_also_taken_as_paid():
+    history = History(shown_settled=(DatedAmount(day(3), 180),))
+    invoices = [
+        invoice(1031, 900, on=-130, paid=900, history=history),
+        credit_note(180, "INV-1031", on=-129, applied=180),
+    ]
+    assert owed(invoices, [receipt(720, f"{ACME} INV-1031")], start=0) == {}

@@ -8,13 +8,13 @@ import pytest
 
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError
+from tieout.matching.invoice_reading import read_invoices
 from tieout.money import Currency
 from tieout.reading.part import TableFile
-from tieout.receivables.invoice_reading import read_invoices
 from tieout.settings import SourceSettings
-from tieout.sources import invoices
 from tieout.sources.intake import Intake
-from tieout.sources.registry import read_downloads
+from tieout.sources.invoices import source as invoices
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
 
 AGENCY = Path(__file__).parents[1] / "cases/agency/sources"
 XERO = (
@@ -39,7 +39,7 @@ def given(tmp_path):
             for file, text in zip(files, texts, strict=True):
                 file.path.write_text(text, encoding="utf-8")
             by_name = {file.name: SourceSettings(**settings) for file in files}
-            return files, Intake(engine, by_name, Currency("GBP", 2), keeps_cash=True)
+            return files, Intake(engine, by_name, Currency("GBP", 2))
 
         yield give
 
@@ -48,7 +48,7 @@ def given(tmp_path):
 def read(given):
     def read(wanted, *texts, **settings):
         files, read.intake = given(*texts, **settings)
-        read_downloads(files, read.intake)
+        read_downloads(files, read.intake, [*SALES_SOURCES, *OTHER_SOURCES])
         return list(read.intake.engine.rows(f"select {wanted} from source_invoices order by number, issued"))
 
     return read
@@ -145,7 +145,7 @@ def test_other_tables_are_not_claimed(given):
         "Acme,7,2024-06-01,2024-07-01,GBP,5,5,0,not due\n",
         *tables,
     )
-    assert [invoices.SOURCE.claim(file, intake) for file in files] == [None] * (4 + 6)
+    assert [invoices.SOURCE.identify(file, intake) for file in files] == [None] * (4 + 6)
 
 
 def test_records_hold_their_lines_and_what_the_package_says(read):

@@ -11,6 +11,8 @@ from support import csv_rows, read_json
 import tieout
 from tieout.sandbox.tenant import make_tenant
 
+pytestmark = pytest.mark.slow
+
 
 def total(rows, column):
     return sum(Decimal(row[column]) for row in rows)

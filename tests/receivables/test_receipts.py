@@ -8,9 +8,9 @@ import pytest
 from receivables.made_up import ACME, BIRCH, credit_note, invoice, key, ledger_of, receipt
 
 from tieout.errors import RunError
-from tieout.receivables.checks import check_receipts
-from tieout.receivables.decisions import DecidedShare
-from tieout.receivables.receipts.exact_sets import exact_sets
+from tieout.matching.checks import check_receipts
+from tieout.matching.decisions import DecidedShare
+from tieout.matching.receipts.exact_sets import exact_sets
 
 
 def paid(invoices, *receipts, **more):
@@ -213,6 +213,16 @@ def test_one_that_the_package_may_have_settled_with_this_receipt_is_a_candidate(
     assert candidates(invoices, receipt(900, ACME), recorded_later) == [["INV-990", "INV-1031"]]
 
 
+def test_the_package_tells_a_part_payment_from_a_mistyped_number():
+    part = receipt(1200, f"{ACME} INV-1020")
+    assert paid([invoice(1020, 3000, paid=1200), invoice(1029, 1200)], part) == {"INV-1020": 1200}
+    assert paid([invoice(1020, 3000), invoice(1029, 1200)], part) == left(1200)
+    assert paid([invoice(1020, 3000, paid=1200), invoice(1029, 1200, paid=1200)], part) == left(1200)
+    invoices = [invoice(1020, 3000, paid=1200), invoice(1005, 3000, on=-40, paid=3000), invoice(1030, 7, paid=7)]
+    others = receipt(1800, f"{ACME} INV-1005", on=2), receipt(7, f"{ACME} INV-1030", on=25)
+    assert paid(invoices, part, *others)[0] == {"INV-1020": 1200}
+
+
 def test_a_credit_note_counts_from_its_date():
     billed = invoice(1031, 900)
     assert paid([billed, credit_note(90, "INV-1031")], receipt(810, ACME)) == {"INV-1031": 810}
@@ -236,9 +246,9 @@ def test_a_processors_payment_is_allocated_only_if_it_names_an_invoice():
         (receipt(-900, "ACME ENGINEERING", on=25), [["INV-1031"]]),
         (receipt(-900, "UNPAID ITEM", on=25), [["INV-1031"]]),
         (receipt(-333, "", on=25, is_reversal=True), [[]]),
-        (receipt(-900, "ACME ENGINEERING", on=15), []),
+        (receipt(-900, "ACME ENGINEERING", on=15), [[]]),
         (receipt(-900, "RENT", on=25), []),
-        (receipt(-333, "ACME ENGINEERING", on=25), []),
+        (receipt(-333, "ACME ENGINEERING", on=25), [["INV-1031"]]),
     ],
 )
 def test_debits_that_look_like_a_receipt_going_back(debit, invoices):
@@ -342,6 +352,7 @@ def test_words_that_mark_other_money_are_whole_words_and_hide_no_quoted_invoice(
 def test_a_debit_to_a_customer_may_pay_back_a_part_or_a_second_payment():
     first, second = receipt(900, f"{ACME} INV-1031"), receipt(900, f"{ACME} INV-1031", on=21)
     debits = receipt(-900, f"{ACME} REFUND", on=25), receipt(-120, f"{ACME} REFUND INV-1031", on=26)
-    twice, part = ledger_of([invoice(1031, 900)], [first, second, *debits]).going_back
-    assert (twice.invoices, twice.returns) == ([], second)
+    ledger = ledger_of([invoice(1031, 900)], [first, second, *debits])
+    (part,) = ledger.going_back
+    assert [(rest.receipt, rest.amount) for rest in ledger.leftovers] == [(second, 900), (debits[0], -900)]
     assert (part.amount, [each.number for each in part.invoices]) == (-120, ["INV-1031"])

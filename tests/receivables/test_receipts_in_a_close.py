@@ -1,5 +1,6 @@
 """A close allocates the receipts, counts them once as revenue, ages the debts and acts on what was decided."""
 
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +11,8 @@ from statements import write_camt
 from support import case, csv_rows, read_json, workspace
 
 import tieout
+
+pytestmark = pytest.mark.slow
 
 SETTINGS = '[company]\ncurrency = "GBP"\n'
 HEADER = "Invoice No,Client,Date,Due date,Amount,Open balance,Currency\n"
@@ -105,15 +108,18 @@ def test_each_sale_counts_once_from_the_bank_or_from_a_processor():
     assert "bank.xml:6" in rows(result, "sample", "bank_at")
     entries, errors, _ = loader.load_file(result.output_dir / "journal.beancount")
     postings = [posting for entry in entries for posting in getattr(entry, "postings", ())]
-    held = [sum(each.units.number for each in postings if name in each.account) for name in ("Sales", "Suspense")]
-    assert (errors, held) == ([], [-1440, -35])
+    held = Counter()
+    for posting in postings:
+        held[posting.account.rpartition(":")[2]] += posting.units.number
+    assert (errors, held["Sales"], held["Receivables"], held["Suspense"]) == ([], -2300, 900, 0)
+    assert (held["UnappliedCash"], held["UnappliedTakings"], held["OtherBankLines"]) == (-105, -40, 70)
     page = (result.output_dir / "close.html").read_text(encoding="utf-8")
     assert all(words in page for words in ("Owed by customers", "Receipts for invoices", "Receipts to record"))
 
 
-def test_takings_that_are_not_invoiced_go_to_sales():
+def test_takings_that_are_not_invoiced_go_to_sales_unless_they_name_an_invoice():
     firm(stripe=STRIPE, toml='[close]\ntakings = "not invoiced"\n')
-    assert "Sales 540.00" in rows(close(), "journal", "account credit")
+    assert rows(close(), "journal", "account credit")[:2] == ["Sales 40.00", "Takings to apply to invoices 500.00"]
 
 
 def test_decisions_are_read_by_their_exceptions_keys():

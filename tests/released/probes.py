@@ -17,9 +17,9 @@ from unittest.mock import patch
 import duckdb
 
 import tieout
-from tieout.book import job
-from tieout.book.options import Options
-from tieout.placemint.clock import Clock
+from tieout.billing.book import job
+from tieout.billing.book.options import Options
+from tieout.billing.placemint.clock import Clock
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import Tenant
 
@@ -71,9 +71,9 @@ def extract(tenant, folder, day, **options):
     return result, requests
 
 
-def kept_tenant():
+def kept_tenant(folder="book"):
     """The tenant as the kept book last saw it, whatever the sandbox's generator makes by now."""
-    kept = json.loads((RELEASED / "book/tenant.json").read_bytes(), parse_float=Decimal)
+    kept = json.loads((RELEASED / folder / "tenant.json").read_bytes(), parse_float=Decimal)
     return Tenant(kept["placements"], kept["accounts"], set(kept["unlisted"]), now=datetime.fromisoformat(kept["now"]))
 
 
@@ -105,9 +105,9 @@ def functions():
     }
 
 
-def usage(*words, module="tieout"):
+def usage(*words, module="tieout", run=command):
     """A command's positional arguments and flags, from its help."""
-    text = command(*words, "--help", module=module).stdout
+    text = run(*words, "--help", module=module).stdout
     positional = text.split("\n\n")[0].partition("[OPTIONS]")[2].split()
     flags = re.findall(r"^  (?:-\w, )?(--[\w-]+)( \S)?", text, re.MULTILINE)
     return {
@@ -117,7 +117,7 @@ def usage(*words, module="tieout"):
     }
 
 
-def exit_codes():
+def exit_codes(run=command):
     """Of real commands, in the current folder."""
     books = reopened("exits")
     Path("a-file").touch()
@@ -129,7 +129,7 @@ def exit_codes():
         "strict": ["reconcile", books, "--strict"],
         "verify found something": ["verify", RELEASED / "closes" / PERIOD, "--max-age", "0s"],
     }
-    return {name: command(*arguments).returncode for name, arguments in runs.items()}
+    return {name: run(*arguments).returncode for name, arguments in runs.items()}
 
 
 def results():

@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from support import csv_rows, ledger, metrics, notes, read_json, refusal, run, workspace
+from tables import figures_of
 
 import tieout
 
@@ -64,13 +65,12 @@ def test_its_errors_advise_in_pounds(payments):
     assert not DOLLAR.search(message)
 
 
-def test_the_dollar_fields_of_a_result_never_hold_another_currency():
+def test_a_results_money_is_in_its_currency():
     payments = ["P1,O1,100,USD,captured", "P2,O9,10,USD,captured"]
     euros = run(toml=company("EUR"), payments=payments, fx_rates=["EUR,1.25"])
     assert (euros.currency, euros.net_revenue, euros.left_out["payments"]) == ("EUR", 80, 8)
-    assert {value for name, value in vars(euros).items() if name.endswith("_usd")} == {None}
     dollars = run(toml="", payments=payments)
-    assert (dollars.net_revenue, dollars.net_revenue_usd, dollars.left_out_usd["payments"]) == (100, 100, 10)
+    assert (dollars.currency, dollars.net_revenue, dollars.left_out["payments"]) == ("USD", 100, 10)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_what_was_settled_in_the_companys_currency_counts_though_the_charge_has_
     tieout.import_exports("charges.csv", "books/in")
     Path("books/tieout.toml").write_text(company("EUR"))
     Path("books/in/fx_rates.csv").write_text("currency,eur_rate\nUSD,0.8")
-    result = tieout.reconcile("books")
+    result = figures_of("books")
     assert (result.net_revenue, result.warnings) == (Decimal("111.50"), [])
 
 

@@ -11,11 +11,11 @@ from tieout.engines.duck import open_duck
 from tieout.errors import Problems
 from tieout.reading.part import TableFile
 from tieout.settings import Company, RateSettings, Settings, SourceSettings
-from tieout.sources import rate_source
 from tieout.sources.company import company_currency
 from tieout.sources.intake import Intake
-from tieout.sources.rate_files import load_rates
-from tieout.sources.registry import read_downloads
+from tieout.sources.rates import source as rate_source
+from tieout.sources.rates.files import load_rates
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
 
 ECB = "Date,USD,JPY,GBP,CYP,\n2024-03-04,1.25,160,0.80,N/A,\n"
 IN_POUNDS = {"GBP": 1, "EUR": Decimal("0.8"), "USD": Decimal("0.64")}
@@ -26,19 +26,17 @@ def downloads(engine, currency, texts, own=None):
     for file, text in zip(files, texts, strict=True):
         file.path.write_text(text, encoding="utf-8")
     settings = {file.name: own or SourceSettings() for file in files}
-    return files, Intake(
-        engine, settings, company_currency(Settings(company=Company(currency=currency))), keeps_cash=True
-    )
+    return files, Intake(engine, settings, company_currency(Settings(company=Company(currency=currency))))
 
 
 def loaded(currency, *texts, own=None, columns="currency, rate", **fx_rates):
     settings, problems = Settings(company=Company(currency=currency), fx_rates=RateSettings(**fx_rates)), Problems()
     with open_duck() as engine:
         files, intake = downloads(engine, currency, texts, own)
-        read_downloads(files, intake)
+        read_downloads(files, intake, [*SALES_SOURCES, *OTHER_SOURCES])
         rates = load_rates(engine, intake.rate_parts, settings, problems)
         problems.raise_if_any()
-        return dict(engine.rows(f"select {columns} from rates")), rates.warnings
+        return dict(engine.rows(f"select {columns} from rates")), [doubt.text for doubt in rates.doubts]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +117,7 @@ def test_a_download_of_rates_takes_its_own_settings():
 def test_a_table_of_money_is_not_taken_for_rates(text):
     with open_duck() as engine:
         (file,), intake = downloads(engine, "EUR", [text])
-        assert rate_source.SOURCE.claim(file, intake) is None
+        assert rate_source.SOURCE.identify(file, intake) is None
 
 
 @pytest.mark.parametrize("code", ["EUX", "XAU"])

@@ -48,7 +48,7 @@ def test_the_share_is_of_the_periods_money():
     payments += "P2,O1,9,USD,captured,2024-11-01\nP3,gone,1,USD,captured,2024-11-30\n"
     assert run(payments=payments).warnings == []
     assert "1.00 USD, which is 10.0%" in run("2024-11", payments=payments).warnings[0]
-    assert run("2024-10", payments=payments).left_out_usd["payments"] == 0
+    assert run("2024-10", payments=payments).left_out["payments"] == 0
 
 
 def test_every_summary_says_how_much_was_left_out(cli):
@@ -57,7 +57,7 @@ def test_every_summary_says_how_much_was_left_out(cli):
     words = "Left out as duplicates, orphans or anomalies: 5.00 of payments, 11.00 of refunds, 1 row with no rate."
     assert words in cli("reconcile", root).stdout
     result = tieout.reconcile(root, xlsx=True)
-    assert result.left_out_usd == {"payments": 5, "refunds": 11, "chargebacks": 0}
+    assert result.left_out == {"payments": 5, "refunds": 11, "chargebacks": 0}
     assert words in (result.output_dir / "report.html").read_text(encoding="utf-8")
     summary = CalamineWorkbook.from_path(result.output_dir / "reconciliation.xlsx").get_sheet_by_name("Summary")
     assert [figure for title, figure in summary.to_python() if "left out" in title] == [5, 11, 0, 1]

@@ -7,20 +7,36 @@ from random import Random
 
 import pytest
 import reference
-from support import CONTRACT, FIGURES, contents, flags, ledger, metrics, notes, read_json, refusal, run, workspace
+from support import (
+    CONTRACT,
+    FIGURES,
+    contents,
+    flags,
+    ledger,
+    metrics,
+    notes,
+    read_json,
+    refusal,
+    run,
+    workspace,
+)
+from tables import read
 
 import tieout
 
 PAYMENTS = "payment_id,order_id,amount,currency,status,date\n"
 ECB = "Date,USD,JPY,RUB,ALL,\n2024-11-04,1.2,150,N/A,99,\n2024-11-01,1.1,160,N/A,99,\n2024-10-31,1.05,170,N/A,99,\n"
+MONTHS, QUARTERS = [f"2024-{month:02}" for month in range(1, 13)], [f"2024-Q{quarter}" for quarter in range(1, 5)]
 
 
 def dated(*days, currency="USD"):
     return PAYMENTS + "".join(f'P{n},O1,{100 * n},{currency},captured,"{day}"\n' for n, day in enumerate(days, 1))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_months_add_up_to_the_year_to_the_cent(seed):
+@pytest.mark.parametrize(
+    ("seed", "parts"), [(0, QUARTERS), *(pytest.param(seed, MONTHS, marks=pytest.mark.slow) for seed in range(2))]
+)
+def test_its_parts_add_up_to_the_year_to_the_cent(seed, parts):
     root = reference.save(reference.random_tables(Random(seed), size=40, dated_rates=True), "books")
 
     def money(period):
@@ -29,7 +45,7 @@ def test_months_add_up_to_the_year_to_the_cent(seed):
 
     year = money("2024")
     assert any(year)
-    assert [sum(each) for each in zip(*(money(f"2024-{month:02}") for month in range(1, 13)), strict=True)] == year
+    assert [sum(each) for each in zip(*map(money, parts), strict=True)] == year
 
 
 def test_novembers_refund_of_an_october_order_reduces_november():
@@ -44,7 +60,7 @@ def test_novembers_refund_of_an_october_order_reduces_november():
         ("P9", "outside_period"),
         ("R1", "counted"),
     ]
-    assert (result.net_revenue_usd, metrics(result)["C1"]["order_count"]) == (-30, "0")
+    assert (result.net_revenue, metrics(result)["C1"]["order_count"]) == (-30, "0")
     assert read_json(result.output_dir / FIGURES[2])["orphan_payment_ids"] == []
     assert "P9" not in notes(result)
     assert "Payments are dated 2024-10-31 to 2024-12-01" in notes(result)
@@ -66,7 +82,7 @@ def test_a_period_that_the_payments_do_not_span_is_flagged():
     ],
 )
 def test_dates_as_people_write_them(days):
-    found = [day for (day,) in ledger(run("2024", payments=dated(*days)), "day")]
+    found = [day for (day,) in read(has_period=True, payments=dated(*days)).rows("day")]
     assert found == [date(2015, 5, 18) if "2015" in day else date(2024, 12, 5) for day in days]
 
 
@@ -84,7 +100,7 @@ def test_dates_as_people_write_them(days):
 )
 def test_dates_are_never_guessed_and_are_read_only_when_needed(payments, words):
     assert words in refusal("2024", payments=payments)
-    assert run(payments=payments).gross_revenue_usd > 0
+    assert read(payments=payments).captured > 0
 
 
 @pytest.mark.parametrize("period", [None, "2024"])
@@ -97,16 +113,16 @@ def test_rows_that_share_an_id_must_agree_in_their_dates(table, period):
 
 
 def test_date_order_decides():
-    result = run("2024", payments=dated("12/05/2024"), toml='[payments]\ndate_order = "mdy"')
-    assert ledger(result, "day") == [(date(2024, 12, 5),)]
+    result = read(has_period=True, payments=dated("12/05/2024"), toml='[payments]\ndate_order = "mdy"')
+    assert result.rows("day") == [(date(2024, 12, 5),)]
 
 
-def test_a_time_zone_moves_only_timestamps_with_an_offset(cli):
+def test_a_time_zone_moves_only_timestamps_with_an_offset(cli_process):
     payments = dated("2024-06-30T23:30:15Z", "2024-06-30 23:30:15", "2024-07-01 02:00:00 +0400")
     root = workspace(payments=payments, toml='timezone = "Europe/London"')
-    assert tieout.reconcile(root, period="2024-07").gross_revenue_usd == 100
+    assert tieout.reconcile(root, period="2024-07").gross_revenue == 100
     elsewhere = {"TZ": "Pacific/Kiritimati", "LC_ALL": "C", "PYTHONUTF8": "0"}
-    cli("reconcile", root, "--period", "2024-07", "--out", "there", env=elsewhere)
+    cli_process("reconcile", root, "--period", "2024-07", "--out", "there", env=elsewhere)
     assert contents("there", CONTRACT) == contents(root / "out", CONTRACT)
 
 
@@ -152,4 +168,4 @@ def test_a_wrong_period_is_refused(arguments):
 
 def test_a_repeated_row_may_spell_its_day_another_way_where_days_are_read():
     refunds = "id,order_id,amount,currency,date\nR1,O1,1,USD,2024-11-05\nR1,O1,1,USD,5 Nov 2024"
-    assert run("2024", payments=dated("2024-11-01"), refunds=refunds).net_revenue_usd == 99
+    assert run("2024", payments=dated("2024-11-01"), refunds=refunds).net_revenue == 99

@@ -18,7 +18,7 @@ import pytest
 from support import CASES, FIGURES, HEADERS, STRIPE, case, contents, csv_rows, ledger, read_json, run, workspace
 
 import tieout
-from tieout.ledger import period
+from tieout.model import period
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -33,27 +33,27 @@ def with_payments(frame, **options):
     return tieout.reconcile(workspace(payments=None), tables={"payments": frame}, **options)
 
 
-def test_frames_of_each_library_give_the_figures_of_the_files():
+def test_frames_of_each_library_give_the_figures_of_the_files(core):
     files = {name: CASES / "core/in" / f"{name}.csv" for name in HEADERS}
     tables = {name: pd.read_csv(path) for name, path in files.items()}
     tables["orders"] = pl.read_csv(files["orders"])
     tables["refunds"] = pa.table(tables["refunds"]).to_reader()
     tables["customers"] = duckdb.connect().read_csv(str(files["customers"]), all_varchar=True)
     result = tieout.reconcile("books", tables=tables)
-    assert contents(result.output_dir, FIGURES) == contents(tieout.reconcile(case("core")).output_dir, FIGURES)
+    assert contents(result.output_dir, FIGURES) == contents(core / "out", FIGURES)
     manifest = read_json("books/out/reconciliation_manifest.json")
     assert (manifest["details"]["not_hashed"], list(manifest["inputs"])) == (list(HEADERS), ["../tieout.toml"])
     assert manifest["details"]["read_from_floats"]["fx_rates"] == ["usd_rate"]
 
 
-def test_the_recipe_for_a_database_works_on_sqlite():
+def test_the_recipe_for_a_database_works_on_sqlite(core):
     with sqlite3.connect("billing.db") as database:
         for name in HEADERS:
             rows = pd.read_csv(CASES / "core/in" / f"{name}.csv")
             rows.to_sql(name, database, index=False)
     (recipe,) = re.findall("(?s)```python\n(import sqlite3.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"))
     exec(recipe, {})
-    assert contents("books/out", FIGURES) == contents(tieout.reconcile(case("core")).output_dir, FIGURES)
+    assert contents("books/out", FIGURES) == contents(core / "out", FIGURES)
 
 
 def test_decimals_are_exact_and_rows_keep_their_order_however_many():

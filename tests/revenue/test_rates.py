@@ -1,13 +1,15 @@
 """Rates in any unit, base or direction give the right value, a flag or an error."""
 
+from datetime import date
 from decimal import Decimal
 
 import pytest
 import xlsxwriter
-from support import csv_rows, flags, ledger, refusal, run, workspace
+from support import csv_rows, flags, refusal, run, workspace
+from tables import figures, read
 
 import tieout
-from tieout.sources.rough_worth import usual_rates
+from tieout.sources.rates.rough_worth import usual_rates
 
 MULTIPLY, DIVIDE = "fx_rates.per_usd = false", "fx_rates.per_usd = true"
 SERIES = 'fx_rates = { columns = { usd_rate = "FXCADUSD" }, defaults = { currency = "CAD" } }'
@@ -49,8 +51,10 @@ def paid(currency, day="2025-03-03"):
     ],
 )
 def test_a_rate_is_read_in_its_unit_and_base(rates, toml, currency, usd_rate):
-    result = run(payments=paid(currency), fx_rates=rates, toml=toml)
-    assert (ledger(result, "usd_rate"), result.warnings) == ([(Decimal(usd_rate),)], [])
+    result = read(payments=paid(currency), fx_rates=rates, toml=toml)
+    its_rates = result.rows("day, rate, doubt", "rates", currency=currency)
+    in_force = [(rate, doubt) for day, rate, doubt in its_rates if not day or day <= date(2025, 3, 3)]
+    assert (in_force, result.warnings) == ([(Decimal(usd_rate), None)], [])
 
 
 @pytest.mark.parametrize(
@@ -83,7 +87,7 @@ def test_a_workbooks_number_is_never_grouped():
         sheet = book.add_worksheet()
         for number, row in enumerate([("currency", "usd_rate"), ("EUR", "1,08"), ("GBP", 1.275)]):
             sheet.write_row(number, 0, row)
-    assert tieout.reconcile(root).gross_revenue_usd == 1275
+    assert tieout.reconcile(root).gross_revenue == 1275
 
 
 @pytest.mark.parametrize(
@@ -103,7 +107,7 @@ def test_a_rate_in_use_that_is_far_from_its_worth_is_flagged_whatever_the_settin
     result = run(payments=paid(currency), fx_rates=rates, toml=toml)
     (row,) = csv_rows(result.output_dir / "exceptions.csv")
     assert (row["kind"], row["id"], row["line"]) == ("doubtful_rate", currency, "2")
-    assert Decimal(row["usd"]) == result.gross_revenue_usd
+    assert Decimal(row["usd"]) == result.gross_revenue
     assert f"({currency}: " in result.warnings[-1]
 
 
@@ -120,11 +124,11 @@ def test_old_rates_and_currencies_in_free_fall_raise_no_flag():
         "GBP": ["0.5", "0.93"], "JPY": [76, 162], "BTC": ["0.00001"],
     }  # fmt: skip
     rates, payments = "date,currency,per_usd\n", "id,order_id,amount,currency,status,date\n"
-    for code, figures in units.items():
-        for year, figure in enumerate(figures, 2020):
+    for code, history in units.items():
+        for year, figure in enumerate(history, 2020):
             rates += f"{year}-01-01,{code},{figure}\n"
             payments += f"{code}{year},O1,{year},{code},captured,{year}-01-01\n"
-    assert run(payments=payments, fx_rates=rates).warnings == []
+    assert figures(payments=payments, fx_rates=rates).warnings == []
 
 
 def test_a_rough_worth_can_be_had_in_any_base():
@@ -136,8 +140,8 @@ def test_a_rough_worth_can_be_had_in_any_base():
     "rates", ["base_currency,currency,usd_rate\nEUR,EUR,1.1", "currency,unit,usd_rate\nEUR,USD per EUR,1.1"]
 )
 def test_a_base_or_a_unit_that_only_restates_the_rate_changes_nothing(rates):
-    result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=rates)
-    assert (result.gross_revenue_usd, result.warnings) == (110, [])
+    result = figures(payments=["P1,O1,100,EUR,captured"], fx_rates=rates)
+    assert (result.gross_revenue, result.warnings) == (110, [])
 
 
 @pytest.mark.parametrize(("currency", "rates"), [("ZWL", [322, 322, 322]), ("EUR", [1.09, 0.917, 1.08])])
@@ -150,5 +154,5 @@ def test_a_replaced_currency_or_a_single_day_that_is_upside_down_is_flagged(curr
 
 @pytest.mark.parametrize("pair", ["EUR,USD,1.25", "USD,EUR,0.8"])
 def test_a_currency_pair_is_so_many_of_its_quote_for_one_of_its_base(pair):
-    result = run(payments=["P1,O1,100,EUR,captured"], fx_rates=f"base_currency,quote_currency,rate\n{pair}")
-    assert (result.gross_revenue_usd, result.warnings) == (125, [])
+    result = figures(payments=["P1,O1,100,EUR,captured"], fx_rates=f"base_currency,quote_currency,rate\n{pair}")
+    assert (result.gross_revenue, result.warnings) == (125, [])

@@ -3,9 +3,12 @@
 import re
 
 import pytest
-from support import refusal, run, workspace
+from support import refusal, workspace
+from tables import figures
 
 import tieout
+
+pytestmark = pytest.mark.slow
 
 DATED = "id,order_id,amount,currency,status,date\nP1,O1,100,EUR,captured,2024-12-20\n"
 UNDATED = ["P1,O1,100,EUR,captured"]
@@ -13,7 +16,7 @@ UNDATED = ["P1,O1,100,EUR,captured"]
 
 def complaint(**tables):
     try:
-        return "\n".join(run(**tables).warnings)
+        return "\n".join(figures(**tables).warnings)
     except tieout.InputError as error:
         return str(error)
 
@@ -39,14 +42,14 @@ def complaint(**tables):
 def test_the_advised_setting_gives_the_right_total(toml, tables):
     advice = re.findall(r"under \[(\w+)\](?:, put)?: (\w+ = (?:\{.*?\}|\S+))", complaint(**tables, toml=toml))
     section, line = advice[-1]
-    result = run(**tables, toml=f"[{section}]\n{line}")
-    assert (result.gross_revenue_usd, result.warnings) == (110, [])
+    result = figures(**tables, toml=f"[{section}]\n{line}")
+    assert (result.gross_revenue, result.warnings) == (110, [])
 
 
 def test_a_series_of_rates_is_told_how_to_name_its_currency():
     tables = {"payments": DATED, "fx_rates": "date,usd_rate\n2024-12-20,1.1"}
     assert 'defaults = { currency = "its code" }' in refusal(**tables)
-    assert run(**tables, toml='fx_rates.defaults = { currency = "EUR" }').gross_revenue_usd == 110
+    assert figures(**tables, toml='fx_rates.defaults = { currency = "EUR" }').gross_revenue == 110
 
 
 @pytest.mark.parametrize(

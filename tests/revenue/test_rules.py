@@ -5,7 +5,21 @@ from random import Random
 
 import pytest
 import reference
-from support import CONTRACT, FIGURES, case, contents, csv_rows, flags, ledger, metrics, notes, read_json, refusal, run
+from support import (
+    CONTRACT,
+    FIGURES,
+    case,
+    contents,
+    csv_rows,
+    flags,
+    ledger,
+    metrics,
+    notes,
+    read_json,
+    refusal,
+    run,
+    seeds,
+)
 
 import tieout
 from tieout.engines import duck
@@ -15,6 +29,7 @@ UNMATCHED = {("orphan", "R1"), ("likely_match", "R1")}
 WITH_AMOUNT = "order_id,customer_id,order_status,order_amount,currency\n"
 
 
+@pytest.mark.threads
 @pytest.mark.parametrize("name", ["core", "edges"])
 def test_the_cases_come_out_exactly_and_the_same_twice(name):
     root = case(name)
@@ -30,7 +45,7 @@ def test_the_cases_come_out_exactly_and_the_same_twice(name):
     assert contents(root / "in") == inputs
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24, quick=6))
 def test_the_sql_agrees_with_plain_python(monkeypatch, seed):
     if seed % 5 < 2:  # As for large tables, whose steps are views.
         monkeypatch.setattr(duck, "FEW_ROWS", -1)
@@ -61,7 +76,7 @@ def test_each_row_is_rounded_half_away_from_zero():
 
 def test_the_largest_amount_at_a_long_rate_is_exact():
     result = run(payments=["P1,O1,99999999999999.9999,EUR,captured"], fx_rates=["EUR,1.234567890123"])
-    assert result.gross_revenue_usd == Decimal("123456789012300.00")
+    assert result.gross_revenue == Decimal("123456789012300.00")
 
 
 def test_a_refund_is_not_doubled_by_two_payments_nor_a_charge_by_two_disputes():
@@ -102,7 +117,7 @@ def test_what_cannot_be_reconciled_is_refused(tables, words):
 
 def test_only_familiar_words_that_count_nothing_are_no_error():
     result = run(payments=["P1,O1,5,USD,failed"], orders=["O1,C1,Canceled"])
-    assert (result.gross_revenue_usd, result.warnings) == (0, [])
+    assert (result.gross_revenue, result.warnings) == (0, [])
 
 
 def test_empty_tables_give_just_the_header():
@@ -115,7 +130,7 @@ def test_empty_tables_give_just_the_header():
 def test_refunds_all_negative_are_deducted_and_a_reversal_gives_back():
     refunds = "refund_id,order_id,amount,currency,is_reversal\nR1,O1,-30,USD,\nR2,O1,-5,USD,no\nR3,O1,5,USD,TRUE\n"
     result = run(payments=PAID, refunds=refunds)
-    assert (result.refund_amount_usd, result.warnings) == (30, [])
+    assert (result.refund_amount, result.warnings) == (30, [])
     assert "All refunds are written as negatives" in notes(result)
 
 
@@ -225,7 +240,7 @@ def test_a_processors_record_is_no_duplicate_and_is_deducted_without_its_charge(
         refunds=header + "R1,O2,15,USD,completed,true\nR2,O2,1,USD,completed,",
         chargebacks=header + "K1,O2,6,USD,won_by_customer,true",
     )
-    assert result.net_revenue_usd == 70
+    assert result.net_revenue == 70
     assert flags(result) == {("duplicate", "P1"), ("no_captured_payment", "R2")}
     assert (
         tieout.explain("R1", "books")[0].summary == "Deducted: the processor's own record shows that the money moved."

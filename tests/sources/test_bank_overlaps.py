@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from bank_support import IBAN, read, refusal
 from statements import WRITERS, Line
+from support import seeds
 
 from tieout.sources.bank.account_names import is_same_number
 
@@ -39,7 +40,7 @@ def test_every_format_gives_the_same_ids_and_together_they_count_once():
     assert (together.each("id"), together.left, together.warnings) == (ids, {"rows given twice": 18}, [])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=4))
 def test_statements_cut_anywhere_even_within_a_day_give_each_line_once(seed):
     chance = random.Random(seed)
     lines = [

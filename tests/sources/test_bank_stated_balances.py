@@ -20,7 +20,7 @@ def test_each_balance_is_stated_once_for_the_account_that_it_names():
 
 def test_an_account_with_no_download_is_pointed_out():
     assert read(HEADER + "strpie,2024-10-31,EUR,5\n").warnings == [
-        "1.txt states a balance for 'strpie', of which there is no download."
+        "1.txt states a balance for 'strpie', of which there is no download. Add one, or correct the name."
     ]
 
 

@@ -64,12 +64,12 @@ def test_each_row_has_its_kind_and_revenue_leads_to_its_sale():
         "W2 failed_payouts 60 0", "T1 transfers 20 0", "U1 unknown 5 0", "R2 refunds -7 0",
     ]  # fmt: skip
     assert read.revenue("id order_id amount is_reversal tax line") == [
-        "S1 S1 119 False 19 3", "R1 S1 19 False - 4", "C1 S1 100 False - 7", "C2 S1 100 True - 9",
-        "S2 S2 50 False - 13", "R2 OLD 7 False - 20",
+        "S1 S1 119 False 19 3", "R1 S1 -19 False - 4", "C1 S1 -100 False - 7", "C2 S1 100 True - 9",
+        "S2 S2 50 False - 13", "R2 OLD -7 False - 20",
     ]  # fmt: skip
     assert read.cash("payout_id", kind="payouts") == read.cash("payout_id", kind="failed_payouts") == ["W1"]
     assert read.cash("date", id="S1") == ["2024-10-14T23:30:00-07:00"]
-    assert set(read.rows("taken_orders", "customer_id")) == {"ann@example.com"}
+    assert set(read.rows("sales", "customer_id")) == {"ann@example.com"}
     assert read.rows("left_rows", "line reason") == ["2 memos, which move no money"]
 
 
@@ -78,7 +78,7 @@ def test_import_gives_the_same_revenue_and_flags_the_unknown_row():
     result = tieout.import_exports(["Download.CSV"], "books/in")
     assert ["General Bonus" in warning for warning in result.warnings] == [True]
     totals = tieout.reconcile("books")
-    assert (totals.gross_revenue_usd, totals.refund_amount_usd, totals.chargeback_amount_usd) == (169, 26, 0)
+    assert (totals.gross_revenue, totals.refund_amount, totals.chargeback_amount) == (169, 26, 0)
 
 
 @pytest.mark.parametrize("step", [1, -1])

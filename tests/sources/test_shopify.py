@@ -68,9 +68,9 @@ def test_beside_the_shop_a_sale_counts_once_and_has_its_customer_and_its_tax():
         "shopify #3 23.8 3.8",
         "shopify_payments #1 119 19",
         "shopify_payments #2 50 -",
-        "shopify_payments #1 59.5 9.5",
+        "shopify_payments #1 -59.5 9.5",
     ]
-    assert read.rows("taken_orders", "id status amount customer_id") == [
+    assert read.rows("sales", "id status amount customer_id") == [
         "#1 paid 119 ann@example.com",
         "#2 paid 50 bob@example.com",
         "#3 paid 23.8 cat@example.com",
@@ -80,7 +80,11 @@ def test_beside_the_shop_a_sale_counts_once_and_has_its_customer_and_its_tax():
 
 
 def test_the_orders_export_alone_gives_tax():
-    assert handed(ORDERS).revenue("id amount tax") == ["#1-payment 119 19", "#1-refund 59.5 9.5", "#3-payment 23.8 3.8"]
+    assert handed(ORDERS).revenue("id amount tax") == [
+        "#1-payment 119 19",
+        "#1-refund -59.5 9.5",
+        "#3-payment 23.8 3.8",
+    ]
 
 
 def test_a_file_with_no_currency_is_told_how_to_give_one():

@@ -61,7 +61,7 @@ def test_any_layout_and_any_overlap_gives_the_same_cash(files):
     read = handed(*files)
     assert (sorted(read.cash(FACTS)), read.warnings) == (CASH, [])
     assert sorted(read.revenue("id kind amount file line")) == sorted(
-        row.replace("-", "") for row in read.cash("id kind amount file line") if row.startswith(("t1", "t2"))
+        row for row in read.cash("id kind amount file line") if row.startswith(("t1", "t2"))
     )
 
 
@@ -91,7 +91,7 @@ def test_the_payments_export_alone_has_fees_and_says_that_it_has_no_payouts():
 
 def test_beside_the_balance_the_payments_export_adds_customers():
     read = handed(without(ITEMIZED, "customer_id"), PAYMENTS)
-    assert read.rows("taken_orders", "customer_id", id="ch_1") == ["ann@example.com"]
+    assert read.rows("sales", "customer_id", id="ch_1") == ["ann@example.com"]
 
 
 @pytest.mark.parametrize("text", [without(ITEMIZED, "fee", "net"), without(PAYMENTS, "Fee")])

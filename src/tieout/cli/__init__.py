@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from tieout.cli import billing, book, closing, demo, proof, revenue, start
+from tieout.cli import audit, billing, book, closing, demo, revenue, start
 from tieout.cli.console import new_app, run
 from tieout.version import __version__
 
@@ -16,7 +16,7 @@ _BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
     "The billing book": (book.extract, billing.bill, billing.match, book.sandbox),
     "Close a month, from downloads": (closing.close, closing.withdraw),
     "Reconcile your own tables": (revenue.reconcile, revenue.import_),
-    "Prove a figure": (proof.explain, proof.verify, proof.diff),
+    "Prove a figure": (audit.explain, audit.verify, audit.diff),
 }
 
 

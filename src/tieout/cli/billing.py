@@ -9,11 +9,11 @@ import typer
 from tieout.cli.console import AsJson, Config, Strict, Workspace, finish, say, say_result, say_table, seconds
 from tieout.cli.revenue import In, Out
 from tieout.money import figure, total
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
-    from tieout.receivables.bill_to_cash.summary import MatchResult
-    from tieout.receivables.drafts.run import BillResult
+    from tieout.billing.bill_to_cash.summary import MatchResult
+    from tieout.billing.drafts.run import BillResult
 
 Book = Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")]
 
@@ -36,7 +36,7 @@ def match(
 
     Example: tieout match books --book output/book_extract.json
     """
-    from tieout.receivables.bill_to_cash import run
+    from tieout.billing.bill_to_cash import run
 
     result = run.match(
         workspace, book=book, input_dir=input_dir, output_dir=out, config=config, memory_limit=memory_limit
@@ -65,7 +65,7 @@ def bill(
 
     Example: tieout bill books --book output/book_extract.json --format xero
     """
-    from tieout.receivables.drafts import run
+    from tieout.billing.drafts import run
 
     result = run.bill(
         workspace,
@@ -82,22 +82,25 @@ def bill(
 
 
 def _say_matched(result: "MatchResult") -> None:
-    verdicts = [(each.verdict, each.placement_count, each.at_stake, each.currency) for each in result.verdicts]
-    findings = [(each.finding, each.placement_count, each.at_stake, each.currency) for each in result.findings]
+    verdicts = [(stake.verdict, stake.placement_count, stake.at_stake, stake.currency) for stake in result.verdicts]
+    findings = [(found.finding, found.placement_count, found.at_stake, found.currency) for found in result.findings]
     say_table([("verdict", "placements", "at stake", ""), *verdicts])
-    if others := [each for each in findings if each not in verdicts]:
+    if others := [row for row in findings if row not in verdicts]:
         say("Whatever the verdict:")
         say_table([("finding", "placements", "at stake", ""), *others])
     if result.unlinked:
         say("On no placement:")
-        say_table((each.kind, each.row_count, each.amount, each.currency, each.why) for each in result.unlinked)
+        say_table(
+            (unlinked.kind, unlinked.row_count, unlinked.amount, unlinked.currency, unlinked.why)
+            for unlinked in result.unlinked
+        )
     if result.unlinked_order_count:
         say(f"Linked to no placement: {counted(result.unlinked_order_count, 'order')}.")
     say(f"Open {result.output_dir / 'bill_to_cash.html'}")
 
 
 def _say_billed(result: "BillResult") -> None:
-    from tieout.receivables.drafts.run import HELD_BACK
+    from tieout.billing.drafts.run import HELD_BACK
 
     if result.drafts:
         say(
@@ -116,24 +119,27 @@ def _say_billed(result: "BillResult") -> None:
 
 
 def _say_held_back(result: "BillResult") -> None:
-    from tieout.receivables.drafts.due import REASONS
+    from tieout.billing.drafts.due import REASONS
 
-    counts, pairs = Counter(each.reason for each in result.held_back), defaultdict(list)
+    counts, pairs = Counter(held.reason for held in result.held_back), defaultdict(list)
     say("", "Placed, but held back:")
     say_table(
-        (counts[reason], total(each.fee for each in result.held_back if each.reason == reason and each.fee), words)
+        (counts[reason], total(held.fee for held in result.held_back if held.reason == reason and held.fee), words)
         for reason, words in REASONS.items()
         if counts[reason]
     )
-    for each in result.held_back:
-        if each.reason in ("earlier_invoices", "same_amount") and each.invoices:
-            pairs[each.client_id].append(f"{each.placement_id} may be {' or '.join(each.invoices)}")
+    for held in result.held_back:
+        if held.reason in ("earlier_invoices", "same_amount") and held.invoices:
+            pairs[held.client_id].append(f"{held.placement_id} may be {' or '.join(held.invoices)}")
     for account in result.held_accounts[:_SHOWN]:
         say(f"{account.client_name} waits for {_first_few(account.invoices, ', ')}.")
         if likely := pairs.pop(account.client_id, []):
             say(f"  By amount, {_first_few(likely, '; ')}.")
     if len(result.held_accounts) > _SHOWN:
         say(f"So do {counted(len(result.held_accounts) - _SHOWN, 'other account')}.")
+    if gone := [number for held in result.held_back if held.reason == "invoiced_before" for number in held.invoices]:
+        numbers = _first_few(list(dict.fromkeys(gone)), ", ")
+        say(f'The export lacks {numbers}. If one was deleted and its fee is due, decide "bill again" on its number.')
     if counts["earlier_invoices"] or counts["same_amount"]:
         say("Link each such invoice to its placements, or to none, in decisions.csv: key,decision,to,by,reason")
 

@@ -10,7 +10,7 @@ import typer
 
 from tieout.cli.console import AsJson, Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
 from tieout.json_writer import write_json
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 
 
 def extract(
@@ -45,7 +45,7 @@ def extract(
 
     Example: tieout extract --out billing --xlsx
     """
-    from tieout.book import job, run
+    from tieout.billing.book import job, run
 
     result = run.extract(
         out,
@@ -100,13 +100,13 @@ def sandbox(
 
     Example: tieout sandbox --placements 5000 --fault 429 --fault drop=2
     """
-    from tieout.sandbox.faults import LASTING, PASSING, parse_fault
+    from tieout.sandbox.faults import PERSISTENT, TRANSIENT, parse_fault
     from tieout.sandbox.server import ask_to_move_on, serve
     from tieout.sandbox.tenant import make_tenant
     from tieout.scratch import scratch_folder
 
     if fault == ["list"]:
-        return say_table((PASSING | LASTING).items())
+        return say_table((TRANSIENT | PERSISTENT).items())
     if move_on and not port:
         raise typer.BadParameter("give the --port of the running sandbox too.", param_hint="--move-on")
     if move_on:

@@ -11,7 +11,7 @@ from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say
 from tieout.cli.revenue import Period
 from tieout.errors import MAX_SHOWN
 from tieout.money import reporting_in
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
     from tieout.closing.result import CloseResult
@@ -77,13 +77,13 @@ def withdraw(
     workspace: Workspace = None,
     as_json: AsJson = False,
 ) -> None:
-    """Withdraw the latest signature. Its close is moved aside, and nothing is deleted.
+    """Withdraw the latest signature. Its close is moved aside whole, and its copy under out/ is removed.
 
     Example: tieout withdraw 2026-10 books
     """
-    from tieout.closing import signing
+    from tieout.closing.signatures import withdrawing
 
-    folder = signing.withdraw(period, workspace)
+    folder = withdrawing.withdraw(period, workspace)
     if as_json:
         say_json({"moved_to": str(folder)})
     else:
@@ -91,18 +91,19 @@ def withdraw(
 
 
 def _say_figures(result: "CloseResult") -> None:
-    from tieout.ledger.period import Period
+    from tieout.model.period import Period
 
     revenue = result.revenue
     heading = ", ".join(filter(None, [result.company, str(Period(result.from_date, result.to_date))]))
-    say(f"{heading[0].upper()}{heading[1:]}. Cash collected, in {result.currency}:")
+    say(f"{heading[0].upper()}{heading[1:]}. In {result.currency}:")
     say_table(
         [
-            ("Gross sales", revenue.gross),
+            ("Payments", revenue.gross),
             ("Refunds", revenue.refunds),
             ("Chargebacks", revenue.chargebacks),
-            ("Net revenue", revenue.net),
+            ("Cash collected", revenue.net),
             *([("Prior periods", revenue.prior_periods)] if revenue.prior_periods else []),
+            ("Earned, in the books", "no rate" if revenue.earned is None else revenue.earned),
             ("Fees", revenue.fees),
             ("In transit at the end", "no rate" if result.in_transit is None else result.in_transit),
             *(

@@ -18,8 +18,8 @@ import typer
 
 from tieout.errors import RunError, TieoutError, disk_errors
 from tieout.json_writer import json_pieces
-from tieout.reports.model import Cell, cell_text, is_number
-from tieout.reports.text import printable
+from tieout.outputs.model import Cell, cell_text, is_number
+from tieout.outputs.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -157,7 +157,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
 
 
 def _stop_cleanly_on_signals() -> None:
-    """A scheduler's stop, or a terminal that is closed, cleans up as Ctrl-C does."""
+    """Make a scheduler's stop, or a terminal that is closed, clean up as Ctrl-C does."""
     hang_up = getattr(signal, "SIGHUP", None)
 
     def stop(*_: object) -> None:
@@ -200,7 +200,7 @@ class Figure(str):
 
 
 def say_table(rows: Iterable[Sequence[Cell]]) -> None:
-    """Rows in indented columns, with numbers to the right."""
+    """Print rows in indented columns, with numbers to the right."""
     columns = []
     for cells in zip(*rows, strict=True):
         texts = [printable(cell_text(cell)) for cell in cells]
@@ -220,7 +220,7 @@ def say_json(value: object) -> None:
 
 
 def say_result(result: Result, show: Callable[[Result], None], *, as_json: bool) -> None:
-    """A command's result, for people by `show`, or for programs."""
+    """Print a command's result, for people by `show`, or for programs."""
     if as_json:
         say_json(_for_json(result))
     else:
@@ -228,9 +228,9 @@ def say_result(result: Result, show: Callable[[Result], None], *, as_json: bool)
 
 
 def _for_json(result: object) -> object:
-    """A result has the fields that its `repr` shows. Paths are text."""
+    """Reduce a result to the fields that its `repr` shows, with paths as text."""
     if is_dataclass(result):
-        return {each.name: _for_json(getattr(result, each.name)) for each in fields(result) if each.repr}
+        return {field.name: _for_json(getattr(result, field.name)) for field in fields(result) if field.repr}
     if isinstance(result, list) and result and not isinstance(result[0], dict):
         return list(map(_for_json, result))
     return str(result) if isinstance(result, Path) else result

@@ -8,7 +8,7 @@ import typer
 
 from tieout.cli.console import say, say_table
 from tieout.money import figure, total
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
     from tieout.closing.result import CloseResult
@@ -41,17 +41,17 @@ def demo(
 
 
 def _chapters(story: "Story") -> list[tuple[str, str]]:
-    from tieout.receivables.bill_to_cash.findings import IN_ORDER
+    from tieout.billing.bill_to_cash.findings import IN_ORDER
 
     book, revenue = story.book, story.last_year
-    drafts = sum(len(each.drafts) for each in story.billed)
-    wrong = [each for each in story.matched.verdicts if each.verdict not in IN_ORDER]
-    at_stake, count = total(each.at_stake for each in wrong), sum(each.placement_count for each in wrong)
+    drafts = sum(len(bill.drafts) for bill in story.billed)
+    wrong = [stake for stake in story.matched.verdicts if stake.verdict not in IN_ORDER]
+    at_stake, count = total(stake.at_stake for stake in wrong), sum(stake.placement_count for stake in wrong)
     billable = f"{book.billable_count} placements billable for {figure(book.fee_total_billable)}"
     return [
         ("Last year", f"{figure(revenue.net_revenue)} net revenue, {counted(revenue.exception_count, 'exception')}"),
         ("Billing book", f"{billable}, {book.on_hold_count} on hold"),
-        ("Invoices", f"{drafts} drafted in two months, for {figure(total(each.total for each in story.billed))}"),
+        ("Invoices", f"{drafts} drafted in two months, for {figure(total(bill.total for bill in story.billed))}"),
         ("February", f"{_collected(story.signed)}. Signed"),
         ("March", f"{_collected(story.draft)}. {counted(story.draft.open_exceptions, 'exception')} open"),
         ("Bill to cash", f"{figure(at_stake)} at stake on {count} placements"),

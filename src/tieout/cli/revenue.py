@@ -7,16 +7,21 @@ import typer
 
 from tieout.cli.console import AsJson, Config, Strict, Workspace, Xlsx, finish, say, say_result, say_table
 from tieout.money import reporting_in
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
     from tieout.importing import ImportResult
-    from tieout.revenue.result import ReconcileResult
-    from tieout.revenue.run import CheckResult
+    from tieout.reconciliation.result import ReconcileResult
+    from tieout.reconciliation.run import CheckResult
 
 In = Annotated[str | None, typer.Option("--in", metavar="FOLDER", help="The tables. Default: WORKSPACE/in.")]
 Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="The outputs. Default: WORKSPACE/out.")]
 Period = Annotated[str | None, typer.Option(metavar="NAME", help="Such as 2026-11, 2026-Q4, 2026 or last-month.")]
+FromDate = Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")]
+ToDate = Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")]
+MemoryLimit = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
+]
 
 
 def reconcile(
@@ -25,16 +30,14 @@ def reconcile(
     out: Out = None,
     config: Config = None,
     period: Period = None,
-    from_date: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")] = None,
-    to_date: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")] = None,
+    from_date: FromDate = None,
+    to_date: ToDate = None,
     keep: Annotated[
         str | None, typer.Option(metavar="NAME", help="Also save the run as WORKSPACE/closes/NAME.")
     ] = None,
     xlsx: Xlsx = False,
     strict: Strict = False,
-    memory_limit: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
-    ] = None,
+    memory_limit: MemoryLimit = None,
     engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where the rules run.")] = "duckdb",
     master: Annotated[str | None, typer.Option(metavar="URL", help="Spark's master. Default: local mode.")] = None,
     as_json: AsJson = False,
@@ -43,7 +46,7 @@ def reconcile(
 
     Example: tieout reconcile books --period 2026-11 --xlsx
     """
-    from tieout.revenue import run
+    from tieout.reconciliation import run
 
     result = run.reconcile(
         workspace,
@@ -64,7 +67,7 @@ def reconcile(
 
 
 def _say_reconciled(result: "ReconcileResult") -> None:
-    from tieout.revenue.outputs.views import left_out_words
+    from tieout.reconciliation.outputs.views import left_out_words
     from tieout.sources.company import currency_named
 
     counts = f"{counted(result.customer_count, 'customer')}, {counted(result.exception_count, 'exception')}"
@@ -117,8 +120,8 @@ def _say_checked(result: "CheckResult") -> None:
             "defaults": ", ".join(f"{name} in {counted(count, 'row')}" for name, count in reading.defaulted.items()),
         }
         left: Counter[str] = Counter()
-        for each in result.rows_left:
-            left[each["reason"]] += each["rows"] if each["file"] == reading.file else 0
+        for tally in result.rows_left:
+            left[tally["reason"]] += tally["rows"] if tally["file"] == reading.file else 0
         facts["left"] = "; ".join(f"{counted(rows, 'row')}: {reason}" for reason, rows in left.items() if rows)
         say_table((name, fact) for name, fact in facts.items() if fact)
     for name, why in result.passed_over.items():
@@ -145,5 +148,5 @@ def import_(
 def _say_imported(result: "ImportResult") -> None:
     for title, tallies in ("Took", result.took), ("Left", result.left):
         say(f"{title}:" if tallies else f"{title} nothing.")
-        say_table((each.kind, counted(each.rows, "row"), each.amount, each.currency) for each in tallies)
+        say_table((tally.kind, counted(tally.rows, "row"), tally.amount, tally.currency) for tally in tallies)
     say(*(f"Note: {caveat}" for caveat in result.caveats), f"Wrote the tables to {result.output_dir}")

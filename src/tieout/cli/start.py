@@ -24,10 +24,10 @@ def init(
     On a terminal, with no flags, it asks. With no files in WORKSPACE/sources or WORKSPACE/in, it writes empty tables
     too. Example: tieout init books --currency GBP --timezone Europe/London --downloads
     """
-    from tieout.revenue import start
+    from tieout import starting as start
     from tieout.settings import workspace_root
-    from tieout.sources import starter
     from tieout.sources.company import currency_named
+    from tieout.sources.tables import starter
 
     root = workspace_root(workspace)
     if _is_at_a_terminal() and not (company or currency or timezone or downloads or as_json):
@@ -56,7 +56,7 @@ def _is_at_a_terminal() -> bool:
 
 
 def _ask(question: str, understand: Callable[[str], str]) -> str | None:
-    """Until the answer is understood, or is blank."""
+    """Ask until the answer is understood, or is blank."""
     while answer := typer.prompt(question, default="", show_default=False).strip():
         try:
             return understand(answer)

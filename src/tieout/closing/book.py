@@ -4,30 +4,35 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tieout.book.contract import checked_rows
-from tieout.book.published import time_of_reading
-from tieout.cash.all_sources import AllSources
-from tieout.cash.amounts import amount_in
-from tieout.cash.proofs import Finding
+from tieout.billing.bill_to_cash.findings import FINDINGS, WRONGLY_INVOICED, name_of
+from tieout.billing.bill_to_cash.invoiced_book import InvoicedBook
+from tieout.billing.bill_to_cash.links import note_links_that_apply
+from tieout.billing.bill_to_cash.outputs import write_placements
+from tieout.billing.bill_to_cash.summary import ROWS, MatchResult, Tally
+from tieout.billing.bill_to_cash.verdicts import Match
+from tieout.billing.bill_to_cash.workspace import match_book_against
+from tieout.billing.book.contract import checked_rows
+from tieout.billing.book.published import time_of_reading
+from tieout.books.all_sources import AllSources
+from tieout.books.revenue.build import Ledger
 from tieout.errors import InputError, Problem
-from tieout.ledger.build import Ledger
-from tieout.ledger.period import Period
 from tieout.manifest import sha256
-from tieout.receivables.bill_to_cash.findings import FINDINGS, WRONGLY_INVOICED
-from tieout.receivables.bill_to_cash.invoiced_book import InvoicedBook
-from tieout.receivables.bill_to_cash.links import note_links_that_apply
-from tieout.receivables.bill_to_cash.outputs import write_placements
-from tieout.receivables.bill_to_cash.summary import ROWS, MatchResult, Tally
-from tieout.receivables.bill_to_cash.verdicts import Match
-from tieout.receivables.bill_to_cash.workspace import match_book_against
-from tieout.receivables.sales_ledger import SalesLedger
-from tieout.reports.model import counted
+from tieout.matching.sales_ledger import SalesLedger
+from tieout.model.decisions import ACCEPT, LINK, SAME_CUSTOMER
+from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.period import Period
+from tieout.money import amount_in
+from tieout.outputs.model import counted
 from tieout.settings import setting_advice, source_section
+
+NOT_HELD = ExceptionKind("book_not_held", "Book not held")
+
+_DECISIONS = {"not_on_book": (LINK,), "invoice_differs": (LINK,), "wrong_account": (SAME_CUSTOMER, LINK)}
 
 
 @dataclass(frozen=True)
 class MatchedBook:
-    """It covers all dates, as the book has none."""
+    """A close's bill to cash. It covers all dates, as the book has none."""
 
     book: InvoicedBook
     tally: Tally
@@ -36,19 +41,19 @@ class MatchedBook:
 
 def match_book_in_close(
     sources: AllSources, sales: SalesLedger, ledger: Ledger, folder: Path
-) -> tuple[MatchedBook | None, list[Finding]]:
-    """Each placement's row is written to `folder`. Gives the exceptions too."""
-    if not sources.intake.books:  # The links are then for `bill` and `match` alone.
-        note_links_that_apply(sources.decisions, {each.number.lower() for each in sales.invoices})
+) -> tuple[MatchedBook | None, list[ExceptionRecord]]:
+    """Hold the book against the invoices, write each placement's row to `folder`, and give the exceptions."""
+    if not sources.intake.extracts:  # The links are then for `bill` and `match` alone.
+        note_links_that_apply(sources.decisions, {invoice.number.lower() for invoice in sales.invoices})
         return None, []
-    book = match_book_against(sources, _oldest_first(sources), sales, ledger)
+    book = match_book_against(sources, _latest_book(sources), sales, ledger)
     sources.intake.caveat(*book.accounts.earlier.warnings)
-    findings: list[Finding] = []
+    exceptions: list[ExceptionRecord] = []
 
     def noting_exceptions(matches: Iterable[Match]) -> Iterator[Match]:
-        for each in matches:
-            findings.extend(_exceptions(each, sources.period))
-            yield each
+        for match in matches:
+            exceptions.extend(_exceptions(match, sources.period))
+            yield match
 
     try:
         tally = write_placements(noting_exceptions(book.matches()), folder)
@@ -56,18 +61,21 @@ def match_book_in_close(
         (folder / ROWS).unlink()
         first = error.problems[0]
         what = f"The billing book could not be held against the invoices: {first.found}."
-        return None, [Finding("book_not_held", [first.found], what, first.remedy, at=first.where)]
-    result = tally.result(book, [], sources.space.output_dir)
-    for each in result.verdicts:
-        if each.verdict == "not_invoiced" and each.at_stake:
-            placements, fees = counted(each.placement_count, "placement"), amount_in(each.at_stake, each.currency)
+        return None, [
+            ExceptionRecord(kind=NOT_HELD, facts=[first.found], what=what, action=first.remedy, at=first.where)
+        ]
+    result = tally.result(book, sources.space.output_dir)
+    sources.intake.caveat(*tally.doubts_of_accounts(book))
+    for stake in result.verdicts:
+        if stake.verdict == "not_invoiced" and stake.at_stake:
+            placements, fees = counted(stake.placement_count, "placement"), amount_in(stake.at_stake, stake.currency)
             sources.intake.caveat(f"The billing book has {placements} to invoice, with fees of {fees}. See {ROWS}.")
-    return MatchedBook(book, tally, result), findings
+    return MatchedBook(book, tally, result), exceptions
 
 
-def _exceptions(match: Match, period: Period) -> Iterator[Finding]:
-    """For what was invoiced in the period, and for what was invoiced before and is still owed or fell through."""
-    days = [each.day for each in match.documents if each.day]
+def _exceptions(match: Match, period: Period) -> Iterator[ExceptionRecord]:
+    """What was invoiced wrongly in the period, or before it if that is still owed or fell through."""
+    days = [document.day for document in match.documents if document.day]
     if days and min(days) > period.last_or_max:
         return
     is_current = not days or any(map(period.holds, days)) or match.owed
@@ -75,9 +83,9 @@ def _exceptions(match: Match, period: Period) -> Iterator[Finding]:
         if finding in WRONGLY_INVOICED and (is_current or finding == "fell_through"):
             first = match.documents[0] if match.documents else None
             numbers = f" ({', '.join(match.invoice_numbers)})" if match.invoice_numbers else ""
-            yield Finding(
-                kind=finding,
-                identity=[match.placement_id],
+            yield ExceptionRecord(
+                kind=ExceptionKind(finding, name_of(finding), (*_DECISIONS.get(finding, ()), ACCEPT)),
+                facts=[match.placement_id],
                 what=f"{match.placement_id}{numbers}: {FINDINGS[finding]}.",
                 action=WRONGLY_INVOICED[finding],
                 amount=at_stake,
@@ -88,12 +96,12 @@ def _exceptions(match: Match, period: Period) -> Iterator[Finding]:
             )
 
 
-def _oldest_first(sources: AllSources) -> list[Path]:
-    """Extracts may pile up. Their manifests date them, or else the later has placements beyond the earlier's last."""
-    distinct = {sha256(file.path): (file.path, file.name) for file in sources.intake.books if file.path}
+def _latest_book(sources: AllSources) -> Path:
+    """The latest of the extracts: by their manifests, or else the one whose placements go furthest."""
+    distinct = {sha256(file.path): (file.path, file.name) for file in sources.intake.extracts if file.path}
     names = dict(distinct.values())
     if len(names) == 1:
-        return list(names)
+        return min(names)
     times = {path: time for path in names if (time := time_of_reading(path))}
     if len(times) == len(names):
         ages: dict[Path, tuple[int, str]] = {path: (0, time.isoformat()) for path, time in times.items()}
@@ -105,7 +113,7 @@ def _oldest_first(sources: AllSources) -> list[Path]:
         advice = setting_advice(source_section(names[latest]), "ignore", True)
         raise InputError(Problem(names[latest], found, f"Remove the earlier, or ignore it. {advice} (or the other)"))
     sources.intake.caveat(f"Of {len(names)} billing books, {names[latest]} was taken for the latest.")
-    return [*earlier, latest]
+    return latest
 
 
 def _last_id(path: Path) -> tuple[int, str]:

@@ -1,70 +1,39 @@
-"""From a workspace's files to a close: its revenue, its cash, and what proves them."""
+"""From a workspace's files to a close: its books, what proves them, and what a person must look at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
 from tieout import progress
-from tieout.cash.all_sources import AllSources, build_revenue
-from tieout.cash.balances import Account, read_accounts
-from tieout.cash.bridge import BridgeStep, build_bridge
-from tieout.cash.journal import Journal, build_journal, refuse_unknown_accounts
-from tieout.cash.movements import write_movements
-from tieout.cash.odd_rows import odd_rows
-from tieout.cash.pairing import Pairing
-from tieout.cash.payouts import Payout, PayoutProofs, Status, judge_payouts
-from tieout.cash.proofs import Finding, Proof
-from tieout.cash.shop import shop_proofs
-from tieout.cash.totals import MovementTotal, read_totals
+from tieout.books.all_sources import AllSources
+from tieout.books.build import Books, build_books, build_entries
+from tieout.books.payouts import Status
 from tieout.closing.book import MatchedBook, match_book_in_close
-from tieout.closing.chain import Signature, signed_closes
-from tieout.closing.debts import Debts, find_debts
-from tieout.closing.exceptions import doubts_as_findings, list_exceptions
-from tieout.closing.files import MOVEMENTS
-from tieout.closing.prior_periods import VANISHED_EXCEPTIONS, PriorPeriods, catch_up
-from tieout.engines import Engine
-from tieout.ledger.build import Ledger
-from tieout.ledger.cash_kinds import FEE
-from tieout.ledger.period import Period
-from tieout.money import Currency, total
-from tieout.receivables.receipt_revenue import hand_over_receipts
-from tieout.receivables.sales_ledger import SalesLedger
-from tieout.receivables.sales_reading import read_sales_ledger
-from tieout.sources.decisions import Decision
+from tieout.closing.debts import Debts, value_debts
+from tieout.closing.doubts import doubts_of_sources
+from tieout.closing.exceptions import ListedException, at_closing_rate, exceptions_of_revenue, list_exceptions
+from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
+from tieout.closing.prior.predecessors import Predecessors
+from tieout.closing.signatures.chain import Signature, signed_closes
+from tieout.closing.signatures.register import Registered
+from tieout.model.cash_kinds import FEE
+from tieout.model.decisions import Decision
+from tieout.model.proofs import Proof
+from tieout.money import total
+from tieout.proofs.registry import prove_all
 
 
 @dataclass(frozen=True)
-class Close:
-    """What a close found. Its rows are the relations `saved_movements`, `customer_totals` and `close_exceptions`."""
-
-    sources: AllSources
-    ledger: Ledger
-    totals: Sequence[MovementTotal]
-    accounts: Sequence[Account]
-    payouts: Sequence[Payout]
+class Close(Books):
     proofs: Sequence[Proof]
-    bridge: Sequence[BridgeStep]
-    journal: Journal
+    exceptions: Sequence[ListedException]
     prior: PriorPeriods
-    sales: SalesLedger
     debts: Debts | None  # None where there are no invoices.
-    book: MatchedBook | None  # None where no extract of it is among the downloads.
+    billing_book: MatchedBook | None  # None where no extract of it is among the downloads.
     signature: Signature | None = None
     run_at: datetime | None = None
-
-    @property
-    def engine(self) -> Engine:
-        return self.ledger.engine
-
-    @property
-    def currency(self) -> Currency:
-        return self.ledger.currency
-
-    @property
-    def period(self) -> Period:
-        return self.ledger.period
 
     @property
     def company(self) -> str:
@@ -72,12 +41,18 @@ class Close:
 
     @property
     def fees(self) -> Decimal:
-        values = (each.value for each in self.totals if each.is_in_period and each.kind == FEE.name)
-        return self.currency.rounded(-total(values))
+        query = f"select coalesce(-sum(value), 0) from pair_totals where kind = '{FEE.name}' and not is_prior"
+        return self.currency.rounded(self.engine.one_row(query)[0])
 
     @property
-    def open_exceptions(self) -> int:
-        return self.engine.count_rows("close_exceptions", ["status = 'open'"])[0]
+    def earned(self) -> Decimal | None:
+        """Sales less refunds and chargebacks, in the books."""
+        debits = self.figure(lambda balance: balance.movement, "sales", "refunds", "chargebacks")
+        return None if debits is None else self.currency.rounded(-debits)
+
+    @property
+    def open_exceptions(self) -> list[ListedException]:
+        return [exception for exception in self.exceptions if not exception.acceptance]
 
     @property
     def notes(self) -> list[str]:
@@ -87,63 +62,41 @@ class Close:
     def idle_decisions(self) -> list[Decision]:
         """Those that apply to nothing here, and that no signed close acted on."""
         decisions = self.sources.decisions
-        used = {each for signed in signed_closes(self.sources.space.root) for each in signed.signature.decisions}
-        return [each for each in decisions.rows if each not in decisions.applied and (each.word, each.key) not in used]
+        used = {acted for signed in signed_closes(self.sources.space.root) for acted in signed.signature.decisions}
+        return [row for row in decisions.rows if row not in decisions.applied and (row.word, row.key) not in used]
 
     def value_of_payouts(self, status: Status) -> Decimal | None:
-        """None if one of them has no rate."""
-        values = [each.sent.value for each in self.payouts if each.status == status]
+        """Of those that no decision has posted elsewhere. None if one of them has no rate."""
+        still_open = [payout for payout in self.payouts if payout.sent.digest not in self.redirected]
+        values = [payout.sent.value for payout in still_open if payout.status == status]
         return None if None in values else self.currency.rounded(total(filter(None, values)))
 
+    def signed_with(self, signature: Signature, withdrawn: Sequence[Registered]) -> "Close":
+        """`withdrawn` are the earlier signatures of its days, whose journals may have been posted."""
+        notes = [
+            f"{entry.period.name} was signed on {entry.signed_at.date()}, and withdrawn. If its journal was posted, "
+            "reverse that before you post this one, which has new numbers."
+            for entry in {entry.period: entry for entry in withdrawn}.values()
+        ]
+        journal = replace(self.journal, edition=signature.edition, notes=[*notes, *self.journal.notes])
+        return replace(self, signature=signature, journal=journal)
 
-def build_close(sources: AllSources, folder: Path) -> Close:
-    """The ledger and the movements are written to `folder`, and all that follows is read back from there."""
-    settings, period, runner = sources.space.settings, sources.period, sources.runner
-    engine = runner.engine
-    sales = read_sales_ledger(sources)
-    hand_over_receipts(sales, sources)
-    ledger = build_revenue(sources, folder)
 
-    progress.report("Writing the movements", 0, 2)
-    write_movements(runner, ledger, folder / MOVEMENTS, sources.rates.how_to_add_a_rate)
-    totals = read_totals(engine)
+def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Close:
+    """The entries and the postings are written to `folder`, and all that follows is read back from there."""
+    entries = build_entries(sources, folder)
+    comparison = compare_with_signed(entries, before) if before else None
+    books = build_books(entries, before.books, folder)
 
-    progress.report("Proving the cash", 1, 2)
-    all_accounts = read_accounts(engine, sources.intake.statements, period)
-    accounts = [account for account in all_accounts if not account.is_dormant]
-    payouts = judge_payouts(engine, sources.pairing, all_accounts, period, settings.close.payout_days)
-    of_payouts = PayoutProofs(payouts, _without_customers_lines(sources.pairing, sales), accounts, period)
-    of_shops = list(shop_proofs(runner, period))
-    proofs = [*(account.proof() for account in accounts), *of_payouts.proofs(), *(proof for proof, _ in of_shops)]
-    findings: list[Finding] = [finding for account in accounts for finding in account.findings()]
-    findings += of_payouts.findings()
-    findings += [finding for _, finding in of_shops if finding]
-    if debts := find_debts(sales, ledger):
-        proofs.append(debts.proof)
-        findings += debts.findings
-    book, invoiced_wrongly = match_book_in_close(sources, sales, ledger, folder)
-    findings += invoiced_wrongly
-    findings += odd_rows(engine, period)
-    findings += doubts_as_findings(sources.warnings, [reading.file for reading in sources.readings])
-    prior = catch_up(sources, all_accounts, folder)
-    list_exceptions(ledger, findings, [VANISHED_EXCEPTIONS] if prior.previous else [], sources.decisions)
-
-    bridge = build_bridge(ledger, totals, payouts)
-    are_invoiced = sales.has_invoices and settings.close.takings == "invoiced"
-    refuse_unknown_accounts(settings.accounts, engine)
-    journal = build_journal(
-        totals,
-        prior.totals,
-        all_accounts,
-        settings.accounts,
-        ledger.currency,
-        period,
-        takings_are_invoiced=are_invoiced,
+    progress.report("Proving the books", 0, 1)
+    proofs, exceptions = prove_all(books)
+    book, invoiced_wrongly = match_book_in_close(sources, books.sales, books.ledger, folder)
+    prior = catch_up(comparison, books, before, folder) if comparison else PriorPeriods(notes=before.notes)
+    raised = {exception.key for exception in exceptions}  # A late row may have been found twice.
+    exceptions += [exception for exception in prior.exceptions if exception.key not in raised]
+    exceptions = list(at_closing_rate(books, [*exceptions, *invoiced_wrongly, *doubts_of_sources(sources)]))
+    exceptions += exceptions_of_revenue(books, follows_a_close=bool(before))
+    listed = list_exceptions(books, exceptions, [close.signature.period for close in before.closes])
+    return Close(
+        **vars(books), proofs=proofs, exceptions=listed, prior=prior, debts=value_debts(books), billing_book=book
     )
-    return Close(sources, ledger, totals, accounts, payouts, proofs, bridge, journal, prior, sales, debts, book)
-
-
-def _without_customers_lines(pairing: Pairing, sales: SalesLedger) -> Pairing:
-    """A line that pays an invoice is no payout, whatever name it has."""
-    allocated = {each.receipt.identity for each in sales.allocations if each.invoice}
-    return pairing._replace(unpaired=[each for each in pairing.unpaired if (each.account, each.id) not in allocated])

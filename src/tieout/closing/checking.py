@@ -2,20 +2,21 @@
 
 import logging
 
-from tieout.cash.all_sources import build_revenue, read_all_sources
+from tieout.books.all_sources import build_revenue, read_all_sources
+from tieout.books.own_tables import refuse_unexplained_orders
+from tieout.books.sales_reading import read_sales_ledger
+from tieout.closing.start import days_to_close, start_of_the_books
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, disk_errors
-from tieout.ledger.period import read_period
+from tieout.matching.customers_lines import CustomersLines
+from tieout.model.period import read_period
 from tieout.money import reporting_in
-from tieout.receivables.customers_lines import CustomersLines
-from tieout.receivables.receipt_revenue import hand_over_receipts
-from tieout.receivables.sales_reading import read_sales_ledger
-from tieout.revenue.frames import Frames
-from tieout.revenue.run import CheckResult, check_tables
-from tieout.revenue.workspace import Workspace
+from tieout.reconciliation.frames import Frames
+from tieout.reconciliation.run import CheckResult, check_tables
 from tieout.settings import Config, OptionalPath, Settings
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import find_downloads
+from tieout.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -48,12 +49,12 @@ def check(
 
 
 def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
-    days = read_period(period, None, None, space.settings.timezone)
+    days = days_to_close(space, read_period(period, None, None, space.settings.timezone))
     with reporting_in(company_currency(space.settings)), open_duck() as engine:
-        sources = read_all_sources(engine, space, days, CustomersLines)
+        sources = read_all_sources(engine, space, days, start_of_the_books(space, days), CustomersLines)
         (folder := engine.scratch_file()).mkdir()
-        hand_over_receipts(read_sales_ledger(sources), sources)
-        build_revenue(sources, folder)
+        refuse_unexplained_orders(engine, space.settings.close)
+        build_revenue(sources, read_sales_ledger(sources), folder)
         left = sources.rows_left()
     for warning in sources.warnings:
         log.warning("%s", warning)

@@ -2,35 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
-from tieout.cash.movements import converted
-from tieout.cash.proofs import Finding, Proof
-from tieout.ledger.build import Ledger
-from tieout.money import EXACT, Currency, total
-from tieout.receivables.debtors import Debtors, age_debtors
-from tieout.receivables.debtors_proof import DebtorsProof, Unrecorded
-from tieout.receivables.receipt_findings import receipt_findings
-from tieout.receivables.sales_ledger import SalesLedger
+from tieout.books.build import Books
+from tieout.books.debtors import Debtors
+from tieout.books.movements import rates_on
+from tieout.money import EXACT, total
 
 
 @dataclass(frozen=True)
 class Debts:
+    books: Books
     debtors: Debtors
-    proof: Proof
-    findings: list[Finding]
-    unrecorded: list[Unrecorded]
-    currency: Currency
     rates: dict[str, Decimal | None]  # For each currency that is owed or unallocated.
 
     @property
     def figures(self) -> dict[str, Decimal | None]:
-        debts = self.debtors.debts
+        """The totals are the books' own. Only where an earlier day lacks a rate are the open items added up instead."""
+        debts, figure = self.debtors.debts, self.books.figure
+        owed, unapplied = (figure(lambda balance: balance.closing, role) for role in ("receivables", "unapplied"))
+        if owed is None or unapplied is None:
+            owed = self.value((debt.owed, debt.invoice.currency) for debt in debts)
+            unapplied = self.value((-cash.amount, cash.receipt.currency) for cash in self.debtors.unallocated)
         return {
-            "owed": self.value((each.owed, each.invoice.currency) for each in debts),
-            "overdue": self.value((each.owed, each.invoice.currency) for each in debts if each.days_overdue),
-            "unallocated": self.value((amount, code) for _, code, amount in self.debtors.unallocated),
+            "owed": owed,
+            "overdue": self.value((debt.owed, debt.invoice.currency) for debt in debts if debt.days_overdue),
+            "unallocated": None if unapplied is None else self.books.currency.rounded(-unapplied),
         }
 
     @property
@@ -40,30 +37,17 @@ class Debts:
         return [note] if lacking else []
 
     def value(self, amounts: Iterable[tuple[Decimal, str]]) -> Decimal | None:
-        """Each is rounded on its own, as a movement is. None if one of them has no rate."""
-        values = []
+        """Each is rounded on its own, as an entry is. None if one of them has no rate."""
+        values, rounded = [], self.books.currency.rounded
         for amount, code in amounts:
             if (rate := self.rates[code]) is None:
                 return None
-            values.append(self.currency.rounded(EXACT.multiply(amount, rate)))
-        return self.currency.rounded(total(values))
+            values.append(rounded(EXACT.multiply(amount, rate)))
+        return rounded(total(values))
 
 
-def find_debts(sales: SalesLedger, ledger: Ledger) -> Debts | None:
-    """None where there are no invoices."""
-    if not sales.has_invoices:
+def value_debts(books: Books) -> Debts | None:
+    if not (debtors := books.debtors):
         return None
-    debtors = age_debtors(sales, ledger.period.last)
-    proof = DebtorsProof(sales, debtors, ledger.period)
-    findings = [*proof.findings(), *receipt_findings(sales, debtors.as_at)]
-    codes = {each.invoice.currency for each in debtors.debts} | {code for _, code, _ in debtors.unallocated}
-    rates = _closing_rates(ledger, codes, debtors.as_at)
-    return Debts(debtors, proof.proof(), findings, proof.unrecorded, ledger.currency, rates)
-
-
-def _closing_rates(ledger: Ledger, codes: Iterable[str], day: date) -> dict[str, Decimal | None]:
-    columns = {"currency": "varchar", "day": "date", "amount": "decimal(18, 4)"}
-    ledger.engine.load_rows("closing_units", columns, [(code, day, 1) for code in codes])
-    return dict(
-        ledger.engine.rows(f"select currency, rate from ({converted(ledger, 'closing_units', 'closing_units')})")
-    )
+    codes = {debt.invoice.currency for debt in debtors.debts} | {cash.receipt.currency for cash in debtors.unallocated}
+    return Debts(books, debtors, rates_on(books.ledger, codes, debtors.as_at))

@@ -6,6 +6,7 @@ JOB = "close"
 
 CLOSES = "closes"
 WITHDRAWN = "withdrawn"
+REGISTER = "register.json"  # In the folder of the closes.
 
 PAGE = "close.html"
 SUMMARY = "close.json"
@@ -13,15 +14,30 @@ WORKBOOK = "close.xlsx"
 CUSTOMERS = "customers.csv"
 PAYOUTS = "payouts.csv"
 EXCEPTIONS = "exceptions.csv"
-MOVEMENTS = "movements.parquet"
+EXCEPTIONS_IN_FULL = "exceptions.json"
+BALANCES = "balances.csv"
 ALLOCATIONS = "allocations.csv"
 AGED_DEBTORS = "aged_debtors.csv"
 SAMPLE = "sample.csv"
 PRIOR_PERIODS = "prior_periods.csv"
-VANISHED = "vanished.parquet"
+RESTATED = "restated.parquet"
+INVOICES = "invoices.parquet"
+ADVANCES = "advances.parquet"
+CARRIED_ENTRIES = "carried_entries.parquet"
+VANISHED = "vanished.parquet"  # In a signed close of format 1.
 SIGNATURE = "signature.json"
 JOURNAL = "journal.csv"
 BEANCOUNT = "journal.beancount"
+
+PAYOUT_COLUMNS = ("payout_id", "account", "day", "amount", "currency", "status", "contents", "bank_day", "bank_at")
+EXCEPTION_COLUMNS = (
+    "key", "kind", "status", "amount", "currency", "customer", "order_id", "at", "what", "action",
+    "decision", "to", "by", "reason",
+)  # fmt: skip
+DEBT_COLUMNS = {
+    "customer": "Customer", "invoice": "Invoice", "invoice_date": "Date", "due_date": "Due", "currency": "Currency",
+    "total": "Total", "owed": "Owed", "days_overdue": "Days overdue", "bucket": "Age",
+}  # fmt: skip
 
 
 def is_optional(name: str) -> bool:
@@ -29,4 +45,4 @@ def is_optional(name: str) -> bool:
     if re.fullmatch(r"bill_to_cash(\.csv|\.html|_unlinked\.csv|_summary\.json)", name):
         return True
     is_for_a_package = re.fullmatch(r"journal_(xero(_[0-9]+)?|quickbooks)\.csv", name)
-    return bool(is_for_a_package) or name in (WORKBOOK, SAMPLE, PRIOR_PERIODS, VANISHED, BEANCOUNT)
+    return bool(is_for_a_package) or name in (WORKBOOK, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT)

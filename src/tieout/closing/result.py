@@ -5,18 +5,18 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.cash.amounts import as_written
-from tieout.cash.balances import Account
-from tieout.cash.proofs import Outcome, Proof
+from tieout.books.accounts import CashAccount
+from tieout.books.build import MOVEMENTS, POSTINGS
 from tieout.closing import files
 from tieout.closing.build import Close
 from tieout.errors import shown
-from tieout.ledger.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.manifest import Manifest
-from tieout.money import Currency
-from tieout.reports.output_table import OutputTable
-from tieout.revenue.files import CUSTOMER_FIGURES
-from tieout.sources.decisions import Decision
+from tieout.model.decisions import Decision
+from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.model.proofs import Outcome, Proof
+from tieout.money import Currency, as_written
+from tieout.outputs.output_table import OutputTable
+from tieout.reconciliation.files import CUSTOMER_FIGURES
 
 FORMAT_VERSION = 1
 
@@ -25,7 +25,10 @@ _OF_THE_RUN = ("output_dir", "close_dir", "reasons_not_signed", "tables")
 
 @dataclass(frozen=True)
 class Revenue:
-    """Cash collected, with tax in it. `net` is before fees, and before `prior_periods`."""
+    """Cash collected, with tax in it. `net` is before fees, and before `prior_periods`.
+
+    `earned` is sales less refunds and chargebacks, in the books. It is None if one of those has no rate.
+    """
 
     gross: Decimal
     refunds: Decimal
@@ -33,6 +36,7 @@ class Revenue:
     net: Decimal
     fees: Decimal
     prior_periods: Decimal
+    earned: Decimal | None
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class CloseResult:
 
     def as_json(self) -> dict[str, object]:
         """What close.json holds."""
-        names = [each.name for each in fields(self) if each.name not in _OF_THE_RUN]
+        names = [field.name for field in fields(self) if field.name not in _OF_THE_RUN]
         return {"format_version": FORMAT_VERSION} | {name.removesuffix("_date"): getattr(self, name) for name in names}
 
 
@@ -86,6 +90,7 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         net=rounded(ledger.net_revenue),
         fees=close.fees,
         prior_periods=rounded(close.prior.net_revenue),
+        earned=close.earned,
     )
     return CloseResult(
         company=close.company,
@@ -98,10 +103,10 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         missing_payouts=close.value_of_payouts("missing"),
         unproved_payouts=close.value_of_payouts("unproved"),
         receivables=close.debts.figures if close.debts else dict.fromkeys(["owed", "overdue", "unallocated"]),
-        open_exceptions=close.open_exceptions,
+        open_exceptions=len(close.open_exceptions),
         proofs=list(close.proofs),
         notes=[*close.notes, *close.journal.notes],
-        warnings=[_why_idle(each, close) for each in close.idle_decisions],
+        warnings=[_why_idle(decision, close) for decision in close.idle_decisions],
         signed_by=close.signature.signed_by if close.signature else None,
         signed_at=close.signature.signed_at if close.signature else None,
         output_dir=output_dir,
@@ -114,7 +119,7 @@ def _why_idle(decision: Decision, close: Close) -> str:
     return f"{decision.at}: the decision {shown(decision.word)} on {shown(decision.key)} {fate}."
 
 
-def figures_of(account: Account) -> AccountFigures:
+def figures_of(account: CashAccount) -> AccountFigures:
     code, opening, closing = account.currency, account.opening, account.closing
     return AccountFigures(
         account=account.name,
@@ -137,6 +142,9 @@ def tables_of(folder: Path, manifest: Manifest, currency: Currency) -> dict[str,
         | {"total": amount, "owed": amount, "days_overdue": "bigint"},
         files.EXCEPTIONS: {"amount": amount},
         files.JOURNAL: {"date": "date", "debit": value, "credit": value},
-        files.MOVEMENTS: {},
+        files.BALANCES: dict.fromkeys(["opening", "debits", "credits", "closing"], value)
+        | {"own_closing": amount, "stated": amount},
+        MOVEMENTS: {},
+        POSTINGS: {},
     }
     return {Path(name).stem: OutputTable.of(folder, manifest, name, its) for name, its in types.items()}

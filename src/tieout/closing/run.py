@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from tieout import progress
-from tieout.cash.all_sources import read_all_sources
+from tieout.books.all_sources import read_all_sources
+from tieout.books.build import MOVEMENTS
 from tieout.closing import files
 from tieout.closing.build import Close, build_close
-from tieout.closing.carried_over import carry_over
 from tieout.closing.files import JOB
+from tieout.closing.outputs.balances import write_balances
 from tieout.closing.outputs.beancount import write_beancount
 from tieout.closing.outputs.book import write_bill_to_cash
 from tieout.closing.outputs.journals import write_journal, write_quickbooks, write_xero
@@ -26,20 +27,25 @@ from tieout.closing.outputs.lists import (
 )
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
 from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
+from tieout.closing.prior.carried_over import carry_over
+from tieout.closing.prior.predecessors import find_predecessors
+from tieout.closing.prior.signed_cash import read_signed_cash
 from tieout.closing.result import CloseResult, result_of, tables_of
-from tieout.closing.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
+from tieout.closing.signatures.register import write_register
+from tieout.closing.signatures.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
+from tieout.closing.start import days_to_close, start_of_the_books
 from tieout.engines.duck import open_duck
-from tieout.errors import InputError, Problem, disk_errors, shown
+from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.json_writer import write_json
-from tieout.ledger.period import read_period
 from tieout.manifest import manifest_path, real_path, relative
+from tieout.matching.customers_lines import CustomersLines
+from tieout.model.period import read_period
 from tieout.money import reporting_in
 from tieout.publish import Publication, publishing, refuse_if_closed
-from tieout.receivables.customers_lines import CustomersLines
-from tieout.revenue import files as reconciliation
-from tieout.revenue.workspace import Workspace
+from tieout.reconciliation import files as reconciliation
 from tieout.settings import Config, OptionalPath, nearest
 from tieout.sources.company import company_currency, settings_on_record
+from tieout.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +61,7 @@ OUTPUTS: list[Output] = [
     write_exceptions,
     write_prior_periods,
     write_journal,
+    write_balances,
     write_close_page,
 ]
 JOURNALS: dict[str, Output] = {"xero": write_xero, "quickbooks": write_quickbooks, "beancount": write_beancount}
@@ -85,14 +92,18 @@ def close(
     days = read_period(period, from_date, to_date, space.settings.timezone)
     if not output_dir:
         space.output_dir /= days.name
+    days = days_to_close(space, days)
     with disk_errors():
         _check_output_dir(space)
         if sign is not None:
             check_can_sign(space, days, sign)
+        start, before = start_of_the_books(space, days), find_predecessors(space, days)
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        sources = read_all_sources(engine, space, days, CustomersLines, partial(carry_over, space.root, days))
+        carried, signed_cash = partial(carry_over, before), read_signed_cash(space.root, engine)
+        movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
+        sources = read_all_sources(engine, space, days, start, CustomersLines, carried, signed_cash, movements)
         with publishing(space.output_dir, JOB) as run:
-            built = replace(build_close(sources, run.stage), run_at=run.started_at)
+            built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
             reasons = reasons_not_to_sign(built) if sign else []
             if sign and not reasons:
                 built = signed(built, sign, run.started_at)
@@ -111,10 +122,17 @@ def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResu
     write_json(run.stage / files.SUMMARY, result.as_json())
     details = {"workspace": relative(space.root, run.folder), "period": built.period, "files": sources.readings}
     details |= {"passed_over": sources.downloads.passed_over, "rows_left": sources.rows_left()}
+    selectors = [line.selector for line in built.journal.lines], [balance.selector for balance in built.balances]
+    details["postings_of_lines"] = dict(zip((files.JOURNAL, files.BALANCES), selectors, strict=True))
     of_other_runs = [path.name for path in run.folder.iterdir() if files.is_optional(path.name)]
     with keeping_signed(built, run, details) if built.signature else nullcontext() as close_dir:
         settings, inputs = settings_on_record(space.settings), space.inputs.digests()
         manifest = run.commit(settings=settings, details=details, inputs=inputs, optional=of_other_runs)
+    if close_dir:
+        try:
+            write_register(space.root)
+        except RunError as error:  # The close is signed all the same, and the next one enters it.
+            log.warning("The register of signatures is not up to date. %s", error)
     return replace(result, close_dir=close_dir, tables=tables_of(run.folder, manifest, built.currency))
 
 

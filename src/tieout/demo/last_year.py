@@ -83,15 +83,23 @@ class _Company:
 
 def write_tables(tenant: Tenant, folder: Path) -> None:
     company = _Company(tenant)
-    trading = {each["id"] for each in tenant.accounts if each["status"] == "active" and not each["is_deleted"]}
-    placed = [each for each in tenant.placements if each["stage"] == "placed"]
-    due = [each for each in placed if each["client_id"] in trading and each["fee_amount"] and not each["is_deleted"]]
+    trading = {
+        account["id"] for account in tenant.accounts if account["status"] == "active" and not account["is_deleted"]
+    }
+    placed = [placement for placement in tenant.placements if placement["stage"] == "placed"]
+    due = [
+        placement
+        for placement in placed
+        if placement["client_id"] in trading and placement["fee_amount"] and not placement["is_deleted"]
+    ]
     for number, placement in enumerate(due):
         company.bill(placement, _MISHAPS[number // 6 % len(_MISHAPS)] if number % 6 == 5 else "")
     # What the old extract let through: closed accounts, retired placements, and a fee that was never agreed.
-    held = [each for each in placed if each["client_id"] not in trading and not each["is_deleted"]]
-    retired = [each for each in placed if each["is_deleted"]]
-    feeless = [each for each in placed if each["fee_amount"] is None and each["client_id"] in trading]
+    held = [placement for placement in placed if placement["client_id"] not in trading and not placement["is_deleted"]]
+    retired = [placement for placement in placed if placement["is_deleted"]]
+    feeless = [
+        placement for placement in placed if placement["fee_amount"] is None and placement["client_id"] in trading
+    ]
     for placement in *held[:4], *retired[:2], *feeless[:1]:
         company.bill(placement, "")
     folder.mkdir(parents=True, exist_ok=True)

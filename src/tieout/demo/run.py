@@ -5,29 +5,29 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from tieout.book.contract import EXTRACT
-from tieout.book.run import ExtractResult, extract
-from tieout.closing.files import CLOSES, WITHDRAWN
+from tieout.billing.bill_to_cash.run import match
+from tieout.billing.bill_to_cash.summary import MatchResult
+from tieout.billing.book.contract import EXTRACT
+from tieout.billing.book.run import ExtractResult, extract
+from tieout.billing.drafts.given_numbers import STORE
+from tieout.billing.drafts.run import BillResult, bill
+from tieout.closing.files import CLOSES, REGISTER, WITHDRAWN
 from tieout.closing.result import CloseResult
 from tieout.closing.run import close
 from tieout.demo.last_year import write_tables
 from tieout.demo.this_year import DOWNLOADS, INTEREST, Firm
 from tieout.errors import InputError, Problem, RunError
 from tieout.json_writer import write_json
-from tieout.ledger.period import Span
-from tieout.receivables.bill_to_cash.run import match
-from tieout.receivables.bill_to_cash.summary import MatchResult
-from tieout.receivables.drafts.given_numbers import STORE
-from tieout.receivables.drafts.run import BillResult, bill
-from tieout.reports.csv import write_rows
-from tieout.revenue.result import ReconcileResult
-from tieout.revenue.run import reconcile
+from tieout.model.decisions import ACCEPT, DECISIONS_FILE, NOT_A_RECEIPT
+from tieout.model.period import Span
+from tieout.outputs.csv import write_rows
+from tieout.reconciliation.result import ReconcileResult
+from tieout.reconciliation.run import reconcile
 from tieout.sandbox.months import move_on
 from tieout.sandbox.server import serve
 from tieout.sandbox.tenant import Tenant, make_tenant
 from tieout.settings import FILE_NAME
 from tieout.sources import downloads
-from tieout.sources.decisions import ACCEPT, DECISIONS_FILE, NOT_A_RECEIPT
 
 FEBRUARY, MARCH = Span(date(2026, 2, 1), date(2026, 2, 28)), Span(date(2026, 3, 1), date(2026, 3, 31))
 CONTROLLER = "The demo"
@@ -120,6 +120,6 @@ def _clear(folder: Path) -> None:
         raise InputError(Problem(str(folder), "holds files that are not the demo's", "Name a new or empty folder."))
     for name in downloads.FOLDER, "out", WITHDRAWN, f"{CLOSES}/2026-02", f"{CLOSES}/2026-03":
         shutil.rmtree(folder / name, ignore_errors=True)
-    for name in DECISIONS_FILE, STORE:
+    for name in DECISIONS_FILE, STORE, f"{CLOSES}/{REGISTER}":
         (folder / name).unlink(missing_ok=True)
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from tieout.ledger.period import Span
+from tieout.billing.drafts.formats import Draft
+from tieout.model.period import Span
 from tieout.money import ZERO, to_cents, total
-from tieout.receivables.drafts.formats import Draft
-from tieout.reports.csv import write_rows
+from tieout.outputs.csv import write_rows
 
 DOWNLOADS = ("xero-invoices.csv", "stripe.csv", "stripe-balances.csv", "bank.csv")
 INTEREST = "GROSS INTEREST"
@@ -81,7 +81,7 @@ class Firm:
 
     def run_into_trouble(self, month: Span) -> None:
         """A parent company pays with no reference, and one of Stripe's payouts never arrives."""
-        unpaid = next(each for each in self.invoices if each.number not in self.recorded)
+        unpaid = next(invoice for invoice in self.invoices if invoice.number not in self.recorded)
         self.bank.append(BankLine(month.first + timedelta(days=11), unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier"))
         self.lost_payouts.add(min(day for day in self._payouts(month.last) if day >= month.first))
 
@@ -90,7 +90,7 @@ class Firm:
         invoices, stripe, balances, bank = (folder / name for name in DOWNLOADS)
         write_rows(invoices, _INVOICE_COLUMNS, map(self._invoice_row, self.invoices))
         self._write_stripe(stripe, today)
-        held = total(each.net for each in self.cards if each.paid_out_on > today)
+        held = total(card.net for card in self.cards if card.paid_out_on > today)
         stated = [("stripe", self.first_day - timedelta(days=1), "USD", ZERO), ("stripe", today, "USD", held)]
         write_rows(balances, ["account", "date", "currency", "balance"], stated)
         self._write_statement(bank, today)
@@ -104,8 +104,8 @@ class Firm:
         ]
 
     def _payouts(self, today: date) -> dict[date, Decimal]:
-        days = sorted({each.paid_out_on for each in self.cards if each.paid_out_on <= today})
-        return {day: total(each.net for each in self.cards if each.paid_out_on == day) for day in days}
+        days = sorted({card.paid_out_on for card in self.cards if card.paid_out_on <= today})
+        return {day: total(card.net for card in self.cards if card.paid_out_on == day) for day in days}
 
     def _write_stripe(self, path: Path, today: date) -> None:
         rows: list[list[str | Decimal]] = []
@@ -129,7 +129,7 @@ class Firm:
         ]
         balance = _OPENING_BALANCE
         rows: list[list[str | date | Decimal | None]] = [[self.first_day, "", "Opening balance", None, balance]]
-        for line in sorted(each for each in (*self.bank, *arrivals) if each.day <= today):
+        for line in sorted(line for line in (*self.bank, *arrivals) if line.day <= today):
             balance += line.amount
             rows.append([line.day, line.party, line.text, line.amount, balance])
         write_rows(path, ["Date", "Name", "Description", "Amount", "Balance"], rows)

@@ -42,6 +42,19 @@ create macro repeated_fingerprints(relation) as table
 select fingerprint from query_table(relation)
 qualify fingerprint = lag(fingerprint) over (order by fingerprint)
 """
+# DuckDB would divide decimals as floats, so this works in whole ten-thousandths.
+_SHARE = """
+create macro in_units(amount) as abs(cast(cast(amount as decimal(38, 4)) * 10000 as hugeint));
+create macro share(part, whole, other, places := 2) as
+case
+    when whole = other then abs(part)
+    when abs(part) = whole then other
+    else round(
+        0.0001 * cast(in_units(part) * in_units(other) // nullif(in_units(whole), 0) as decimal(18, 0)), places
+    )
+end
+"""
+"""`share` is the size of what `part` of the total `whole` comes to as a part of the total `other`."""
 _SHORT_HASH = "create macro short_hash(a, b := 0, c := 0) as cast(hash(a, b, c) >> 32 as uinteger)"
 
 
@@ -94,7 +107,9 @@ class Duck(Engine):
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         # A scan each: the least and greatest value of each block then spare most of the reading.
         return list(
-            self.one_row("select " + ", ".join(f"(select count(*) from {table} where {each})" for each in conditions))
+            self.one_row(
+                "select " + ", ".join(f"(select count(*) from {table} where {condition})" for condition in conditions)
+            )
         )
 
     def create_table_in_order(self, name: str, query: str) -> None:
@@ -161,7 +176,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
             # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
             engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
-            engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHORT_HASH]))
+            engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHARE, _SHORT_HASH]))
             _fit_memory(engine, memory_limit)
             yield engine
 

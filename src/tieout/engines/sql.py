@@ -1,8 +1,10 @@
-"""Pieces of SQL made from Python's values."""
+"""Pieces of SQL, made from Python's values or read from a file."""
 
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from importlib.resources import files
+from string import Template
 from typing import Any
 
 Value = str | int | Decimal | date | None
@@ -34,3 +36,9 @@ def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:
     """SQL that translates a column by a small dictionary."""
     cases = " ".join(f"when {literal(key)} then {literal(value)}" for key, value in values.items())
     return f"case {column} {cases} else {otherwise} end" if values else otherwise
+
+
+def sql_file(package: str | None, name: str, /, **values: str) -> str:
+    """The query in a package's file `name`.sql. `values` are SQL for its `$names`."""
+    assert package
+    return Template(files(package).joinpath(f"{name}.sql").read_text(encoding="utf-8")).substitute(values)

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 
+from tieout.currencies import DECIMALS
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
-from tieout.errors import Problem, shown
+from tieout.errors import Location, Problem, shown
 from tieout.money import figure, reporting_currency, to_cents, total
 from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, currency_of, read_amount, to_four_places
 from tieout.reading.cells import AMOUNT_TYPE
-from tieout.reading.currencies import DECIMALS
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
 from tieout.reading.table import Fault, InputTable
-from tieout.settings import setting_advice
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -40,7 +39,7 @@ def read_amounts(table: InputTable, cells: str, unusual: Collection[Column]) -> 
 
 
 class _AmountColumn:
-    """Each part has a decimal mark of its own."""
+    """Reads one column of amounts, in which each part has a decimal mark of its own."""
 
     def __init__(self, table: InputTable, cells: str, column: Column, has_spellings: bool) -> None:
         self.name, self.currency_column = column.name, column.currency
@@ -61,7 +60,7 @@ class _AmountColumn:
         return self.name in part.header.positions or self.name in self._table.settings.defaults
 
     def settle_mark(self, part: Part, marks_in_file: set[str]) -> None:
-        """A column that does not show its mark takes the file's. Failing that, a bare point among commas is one."""
+        """Choose the part's mark: the column's own, or the file's, or else a bare point among commas."""
         mark, ambiguous = self.marks[part.number], self._ambiguous[part.number]
         if not mark and len(marks_in_file) == 1:
             mark = min(marks_in_file)
@@ -91,7 +90,8 @@ class _AmountColumn:
         unit = lookup(currency, {code: Decimal(1).scaleb(-decimals[code]) for code in sorted(codes & decimals.keys())})
         has_symbol = f"{self._spellings}.symbol is not null and {unit} < 1" if self._spellings else "false"
         is_unfit = f"{value} is not null and ({value} <> round({value}) or {unit} is null or {has_symbol})"
-        self._table.refuse(f"{self._rows} where {is_unfit}", f"{value}, {currency}", self.name, self._minor_unit_fault)
+        cells = f"part, {value}, {currency}"
+        self._table.refuse(f"{self._rows} where {is_unfit}", cells, self.name, self._minor_unit_fault)
         return f"cast(cast({value} as bigint) * cast({unit} as decimal(5, 4)) as {AMOUNT_TYPE})"
 
     def currency(self, given: str) -> str:
@@ -123,7 +123,7 @@ class _AmountColumn:
         if not self._spellings:
             return self.name
         by_point, by_comma = f"{self._spellings}.by_point", f"{self._spellings}.by_comma"
-        points, commas = (literals(at for at, each in enumerate(self.marks) if each == mark) for mark in MARKS)
+        points, commas = (literals(at for at, its_mark in enumerate(self.marks) if its_mark == mark) for mark in MARKS)
         return (
             f"coalesce({self.name}, case when part in {commas} then {by_comma} "
             f"when part in {points} or {by_point} = {by_comma} then {by_point} end)"
@@ -134,8 +134,8 @@ class _AmountColumn:
         if not readings:
             return f"{text} is not an amount", "Write a number such as 1234.50."
         if not mark and len(set(readings.values())) > 1:
-            both = " or ".join(f"{readings[each].normalize():f} (decimal {_MARK_NAMES[each]})" for each in MARKS)
-            advice = setting_advice(self._table.schema.name, "decimal", ".")
+            both = " or ".join(f"{readings[either].normalize():f} (decimal {_MARK_NAMES[either]})" for either in MARKS)
+            advice = self._table.parts[part].advice("decimal", ".")
             return f"{text} could be {both}", f'{advice} or decimal = ","'
         value = readings.get(mark or ".")
         if value is None:
@@ -147,14 +147,14 @@ class _AmountColumn:
             return f"{text} is 10^14 or more", "Check that this column holds amounts."
         return f"{text} has more than four decimals", "Round it in the file."
 
-    def _minor_unit_fault(self, amount: Decimal, code: str | None) -> Fault:
-        table, settings = self._table.schema.name, self._table.settings
+    def _minor_unit_fault(self, number: int, amount: Decimal, code: str | None) -> Fault:
+        part, settings = self._table.parts[number], self._table.settings
         if code is None:
             usual = {self.currency_column: reporting_currency().code}
-            advice = setting_advice(table, "defaults", settings.defaults | usual)
+            advice = part.advice("defaults", settings.defaults | usual)
             return f"{figure(amount)} is in minor units, but has no currency", f"{advice} (or the right code)"
         if code not in DECIMALS | settings.given_decimals:
-            advice = setting_advice(table, "minor_units", settings.given_decimals | {code: 2})
+            advice = part.advice("minor_units", settings.given_decimals | {code: 2})
             return f"the decimals of {shown(code)} are not known", f"{advice} (or the right number)"
         return f"{figure(amount)} in {shown(code)} is not whole minor units", "Correct it, or remove minor_units."
 
@@ -181,7 +181,7 @@ class _AmountColumn:
         for part in self._assumed_points:
             example = shown(min(self._ambiguous[part.number]))
             found = f"{example} could be grouped, as {with_comma.reading.file} has a decimal comma"
-            remedy = setting_advice(self._table.schema.name, "decimal", ",")
+            remedy = part.advice("decimal", ",")
             self._table.problems.add([Problem(part.reading.file, found, remedy)])
 
     def _check_total_rows(self) -> None:
@@ -197,7 +197,7 @@ class _AmountColumn:
                 self._check_total_row(part, line, cells, sums[part.number])
 
     def _check_total_row(self, part: Part, line: int, cells: list[str], sums: dict[str, Decimal]) -> None:
-        """A Total row must be the sum of all rows, or of those in the currency that it names."""
+        """Check that a Total row is the sum of all rows, or of those in the currency that it names."""
         any_amount = next((cell for cell in cells if read_amount(cell).evidence), "")
         text = cells[part.header.positions[self.name]] or any_amount
         if not text:
@@ -208,5 +208,5 @@ class _AmountColumn:
         expected = [total(sums.values()), *(sums[cell.upper()] for cell in cells if cell.upper() in sums)]
         if not stated & set(map(to_cents, expected)):
             found = f"the Total row says {shown(text)}, but the rows add up to {figure(expected[-1])}"
-            where, column = f"{part.reading.file}:{line}", part.header.name_of(self.name)
-            self._table.problems.add([Problem(where, found, "Look for missing or filtered rows.", column)])
+            where, column = Location(part.reading.file, line), part.header.name_of(self.name)
+            self._table.problems.add([Problem.at(where, found, "Look for missing or filtered rows.", column)])

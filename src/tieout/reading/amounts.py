@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from tieout.currencies import CURRENCIES, DECIMALS
 from tieout.money import EXACT
-from tieout.reading.currencies import CURRENCIES, DECIMALS
 
 MARKS = (".", ",")
 TYPED = "\ue000"
@@ -88,7 +88,7 @@ class Frame(NamedTuple):
 
 
 def frame_of(text: str) -> Frame | None:
-    """None for a bare number, and for what is no amount."""
+    """What stands around the number. None for a bare number, and for what is no amount."""
     parts = re.fullmatch("([^0-9+]*)[0-9](?:.*[0-9])?([^0-9+]*)", text)
     if not parts or parts.groups() in (("", ""), ("-", "")):
         return None

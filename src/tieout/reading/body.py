@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tieout.engines.sql import literals
-from tieout.errors import Problem, Problems, shown
+from tieout.errors import Location, Problem, Problems, shown
 from tieout.reading.amounts import read_amount
 from tieout.reading.habits import spill_positions
 from tieout.reading.headers import Header, Line, header_words
@@ -23,7 +23,7 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
     unnamed = [at for at in spill_positions(header) if not header.names[at] and at < width]
 
     def problem(line: int, found: str, remedy: str) -> None:
-        problems.add([Problem(f"{reading.file}:{line}", found, remedy)])
+        problems.add([Problem.at(Location(reading.file, line), found, remedy)])
 
     for line, cells in rows:
         if line == header.line:
@@ -76,7 +76,7 @@ def skip_titles(part: Part, head: Iterable[Line], problems: Problems) -> None:
 
 
 def _is_total(header: Header, cells: list[str]) -> bool:
-    """A label with nothing beside it but numbers and currencies, so that a customer named Total is a customer."""
+    """Whether the row is a Total's label with only numbers and currencies beside it, and no customer of that name."""
     money = {header.positions.get(column.name) for column in header.schema.of_type("amount", "currency")}
     words = [
         cell

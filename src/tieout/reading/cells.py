@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from tieout.currencies import CURRENCIES
 from tieout.engines import Engine
 from tieout.engines.sql import literal, lookup
+from tieout.outputs.csv import restored
 from tieout.reading.amounts import SYMBOLS, currency_of
-from tieout.reading.currencies import CURRENCIES
 from tieout.reading.dates import CLOCK
 from tieout.reading.habits import AmountHabit, Habits
 from tieout.reading.headers import Header
 from tieout.reading.schema import Column
-from tieout.reports.csv import restored
 from tieout.settings import TableSettings
 
 AMOUNT_TYPE = "decimal(18, 4)"
@@ -145,7 +145,7 @@ class CellTypes:
         return f"({' or '.join(agreeing) or 'false'})"
 
     def _word(self, column: Column, word_type: str) -> str:
-        """The words of the first rows are translated here, once, so that few rows need the slow expression."""
+        """SQL for our word. Those of the first rows are translated here, so that few rows need the slow expression."""
         cell, common = f"{column.name}_cell", self.habits.common_words[column.name]
         if column.type == "status":
             meanings = status_meanings(self.settings)

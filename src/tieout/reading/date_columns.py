@@ -10,9 +10,9 @@ from tieout.engines.sql import literal, literals
 from tieout.errors import shown
 from tieout.reading.dates import best_orders, read_clock, read_date
 from tieout.reading.headers import plain_name
+from tieout.reading.part import Part
 from tieout.reading.table import Fault, InputTable
 from tieout.reading.zones import ZoneOffsets, offsets_around, utc_seconds
-from tieout.settings import setting_advice
 
 _WITHOUT_SECONDS = f"{literal('(:[0-5][0-9]):[0-5][0-9](?:[.,][0-9]+)?')}, '\\1'"
 _WITHOUT_FRACTION = f"{literal('(:[0-5][0-9])[.,][0-9]+')}, '\\1'"
@@ -38,14 +38,14 @@ def with_days(table: InputTable, zone: str | None) -> str:
         return dated
     engine.load_rows(days, {"spelling": "varchar", "day": "date"}, meanings.items())
     # The grouping shows the engine that a query with no use for days may skip the join.
-    each_once = f"(select spelling, max(day) as day from {days} group by spelling) as days"
-    query = f"select {table.name}.*, day from {table.name} left join {each_once} on date = spelling"
+    grouped = f"(select spelling, max(day) as day from {days} group by spelling) as days"
+    query = f"select {table.name}.*, day from {table.name} left join {grouped} on date = spelling"
     engine.name_query(dated, query, table.row_count)
     return dated
 
 
 def _with_days_in_zone(table: InputTable, meanings: dict[str, date], zone: str) -> str:
-    """Python reads each day and each clock once, and SQL adds them up. A clock with no offset keeps its day."""
+    """A query that adds each row's day in the zone, from days and clocks read once. With no offset, a day stays."""
     engine, days, clocks = table.engine, f"{table.name}_days", f"{table.name}_clocks"
     columns = {"spelling": "varchar", "written": "date"} | dict.fromkeys(ZoneOffsets._fields, "integer")
     engine.load_rows(days, columns, ((text, day, *offsets_around(day, zone)) for text, day in meanings.items()))
@@ -96,7 +96,7 @@ def with_iso_dates(table: InputTable) -> str:
 def _iso_clocks(spelling: str) -> Row:
     clock = read_clock(spelling)
     in_utc = clock.replace(tzinfo=clock.tzinfo or UTC)
-    return spelling, *(f"T{each.isoformat()}".replace("+00:00", "Z") for each in (clock, in_utc))
+    return spelling, *(f"T{moment.isoformat()}".replace("+00:00", "Z") for moment in (clock, in_utc))
 
 
 def _read_days(table: InputTable, scope: str) -> list[tuple[int, str, date]]:
@@ -110,7 +110,7 @@ def _read_days(table: InputTable, scope: str) -> list[tuple[int, str, date]]:
         readings[number][spelling] = read_date(spelling)
     given = table.settings.date_order
     orders: dict[int, list[str]] = {
-        at: [given] if given else best_orders(each.values()) for at, each in readings.items()
+        at: [given] if given else best_orders(read.values()) for at, read in readings.items()
     }
     days, unread = [], []
     for number, spelling, meanings in _meanings(readings, orders):
@@ -118,11 +118,15 @@ def _read_days(table: InputTable, scope: str) -> list[tuple[int, str, date]]:
             days.append((number, spelling, moment.date()))
         else:
             unread.append((number, spelling))
+
+    def fault(part: int, in_scope: int, spelling: str) -> Fault:
+        return _fault(table.parts[part], spelling, orders[in_scope])
+
     if unread:
         table.engine.load_rows(f"{table.name}_unread", {"in_scope": "integer", "spelling": "varchar"}, unread)
         for name in names:
             rows = f"{table.name} inner join {table.name}_unread on {scope} = in_scope and {name} = spelling"
-            table.refuse(rows, "in_scope, spelling", name, lambda at, text: _fault(table, text, orders[at]))
+            table.refuse(rows, "part, in_scope, spelling", name, fault)
     for part in table.parts:
         fitting = orders.get(part.number if scope == "part" else 0, [])
         part.reading.date_order = fitting[0] if len(fitting) == 1 else None
@@ -137,7 +141,7 @@ def _meanings(
             yield number, spelling, {by_order.get(order) for order in orders[number]}
 
 
-def _fault(table: InputTable, spelling: str, orders: list[str]) -> Fault:
+def _fault(part: Part, spelling: str, orders: list[str]) -> Fault:
     days = {order: moment.date() for order, moment in read_date(spelling).items()}
     if re.fullmatch("[345][0-9]{4}([.,][0-9]+)?", spelling):  # Which day it is depends on the workbook's calendar.
         return f"{shown(spelling)} is not a date, but may be Excel's number for one", "Format the column as dates."
@@ -147,9 +151,9 @@ def _fault(table: InputTable, spelling: str, orders: list[str]) -> Fault:
     if len(fitting) > 1:
         both = " or ".join(f"{_spelt(day)} ({order})" for day, order in fitting.items())
         first, second, *_ = fitting.values()
-        advice = setting_advice(table.schema.name, "date_order", first)
+        advice = part.advice("date_order", first)
         return f"{shown(spelling)} could be {both}", f'{advice} (or "{second}")'
-    order = next(each for each in orders if each not in days)
+    order = next(other for other in orders if other not in days)
     found = f"{shown(spelling)} can only be {' or '.join(days)}, but the column is read as {order}"
     return found, "Write all dates one way."
 

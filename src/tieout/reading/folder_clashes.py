@@ -1,6 +1,6 @@
 """A column that is both in a file and in its folder's name must say the same in both."""
 
-from tieout.errors import Problem, shown
+from tieout.errors import Location, Problem, shown
 from tieout.reading.cells import status_meanings, status_word
 from tieout.reading.dates import read_date
 from tieout.reading.schema import Column
@@ -9,11 +9,11 @@ from tieout.settings import TableSettings, setting_advice
 
 
 def refuse_folder_clashes(table: InputTable, cells: str) -> None:
-    """`cells` names the table's typed cells."""
-    folders = {file: each for part in table.parts for file, each in part.folders.items()}
+    """Report each file that says otherwise than its folder. `cells` names the table's typed cells."""
+    folders = {file: columns for part in table.parts for file, columns in part.folders.items()}
     for column in table.schema.of_type("id", "text", "status", "currency", "flag", "date"):
         name, settings = column.name, table.settings
-        if not any(name in each.repeated for each in folders.values()):
+        if not any(name in columns.repeated for columns in folders.values()):
             continue
         query = f"select file, {name}, min(line) from {cells} group by file, {name} order by min(row_order)"
         for file, value, line in table.engine.rows(query):
@@ -23,7 +23,7 @@ def refuse_folder_clashes(table: InputTable, cells: str) -> None:
                 found = f"{shown(value)} contradicts the folder's {stated.column}={stated.value}"
                 advice = setting_advice(table.schema.name, "columns", settings.columns | {name: own_name})
                 remedy = f"Move the row, or let the file's own column decide. {advice}"
-                table.problems.add([Problem(f"{file}:{line}", found, remedy, own_name)])
+                table.problems.add([Problem.at(Location(file, line), found, remedy, own_name)])
 
 
 def _agree(column: Column, in_file: str, in_folder: str, settings: TableSettings) -> bool:

@@ -33,7 +33,7 @@ class Habits:
 def observe(
     header: Header, rows: list[list[str]], settings: TableSettings, number_positions: Collection[int] = ()
 ) -> Habits:
-    """`number_positions` are the columns that the file itself types as numbers."""
+    """The habits that these rows show. `number_positions` are the columns that the file itself types as numbers."""
     amounts, frames = {}, {}
     for column in header.schema.of_type("amount"):
         position = header.positions.get(column.name)
@@ -54,7 +54,8 @@ def observe(
 
 def spill_positions(header: Header) -> list[int]:
     """Unused columns just after an amount, where the end of one that a stray separator split would go unseen."""
-    amounts = [header.positions[each.name] for each in header.schema.of_type("amount") if each.name in header.positions]
+    names = [column.name for column in header.schema.of_type("amount")]
+    amounts = [header.positions[name] for name in names if name in header.positions]
     return [at + 1 for at in amounts if at + 1 < len(header.names) and at + 1 not in header.positions.values()]
 
 

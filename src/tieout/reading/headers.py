@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
-from tieout.errors import InputError, Problem, shown
-from tieout.money import reporting_currency
-from tieout.reading.currencies import CURRENCIES
+from tieout.currencies import CURRENCIES
 from tieout.reading.schema import Column, Schema
-from tieout.settings import TableSettings, as_toml, setting_advice
+from tieout.settings import TableSettings
 
 MAX_COLUMNS = 2000
 
@@ -97,54 +96,27 @@ def _widened(header: Header, positions: dict[str, list[int]]) -> Header:
 
 def best_header(head: Iterable[Line], schemas: Sequence[Schema], settings: TableSettings) -> Header:
     """The first row that has all of a schema's columns, or else the one that has most."""
+    first, *others = [row for row in head if any(row[1])] or [(1, [])]
     headers = []
-    for line, cells in [row for row in head if any(row[1])] or [(1, [])]:
+    for line, cells in chain([first], _naming_a_column(others, schemas, settings)):
         headers.append(max((match_header(line, cells, schema, settings) for schema in schemas), key=fit))
         if headers[-1].is_complete:
             break
     return max(headers, key=fit)
 
 
+def _naming_a_column(rows: Iterable[Line], schemas: Sequence[Schema], settings: TableSettings) -> Iterator[Line]:
+    """Pass over the rows of data, which are most of a file's head and slow to match."""
+    columns = [column for schema in schemas for column in schema.columns]
+    names = [name for column in columns for name in (column.name, *column.other_names.split())]
+    known = {plain_name(name) for name in (*names, *filter(None, settings.columns.values()))}
+    wide = [re.compile(schema.wide_columns) for schema in schemas if schema.wide_columns]
+    for line, cells in rows:
+        has_a_name = not known.isdisjoint(map(plain_name, filter(None, cells)))
+        if has_a_name or any(pattern.fullmatch(cell) for pattern in wide for cell in cells):
+            yield line, cells
+
+
 def fit(header: Header) -> tuple[bool, int]:
     """What makes one header better than another."""
     return header.is_complete, len(header.candidates)
-
-
-def rival_columns(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> Iterator[str]:
-    """Warnings where `amount` was taken though the file also has `chargeback_amount`, and the like."""
-    table = header.schema.name
-    for column in header.schema.of_type("amount", "status", "date"):
-        name, taken = column.name, header.name_of(column.name)
-        if name not in header.candidates or name in settings.columns or (column.type == "date" and not needs_dates):
-            continue
-        closer = {plain_name(table[:-1] + name), plain_name("dispute" + name)} & set(
-            map(plain_name, column.other_names.split())
-        )
-        for rival in header.names:
-            if plain_name(rival) in closer and rival != taken:
-                advice = setting_advice(table, "columns", settings.columns | {name: rival})
-                yield f"{file}: {shown(taken)} was read, and not {shown(rival)}. {advice} (or {shown(taken)}) to choose"
-
-
-def check_header(file: str, header: Header, settings: TableSettings, *, needs_dates: bool) -> None:
-    where, table = f"{file}:{header.line}", header.schema.name
-    if len(header.names) > MAX_COLUMNS:
-        raise InputError(Problem(where, f"more than {MAX_COLUMNS:,} columns", "Export only the columns needed."))
-    problems = []
-    names = ", ".join(shown(name) for name in header.names[:12] if name) or "nothing"
-    for column in header.missing:
-        wanted = settings.columns.get(column.name) or column.name
-        remedy = setting_advice(table, "columns", settings.columns | {column.name: "its name in the file"})
-        if column.type in ("currency", "status"):
-            usual = reporting_currency().code if column.type == "currency" else header.schema.statuses[0]
-            usual = "its code" if column == header.schema.key else usual  # A series of rates is never of that.
-            remedy += f" or, if all rows are alike: defaults = {as_toml(settings.defaults | {column.name: usual})}"
-        problems.append(Problem(where, f"no column {shown(wanted)} among {names}", remedy))
-    for name, found in header.candidates.items():
-        if len(found) > 1 and (name != "date" or needs_dates):
-            rivals = [header.names[index] for index in found]
-            remedy = setting_advice(table, "columns", settings.columns | {name: rivals[0]})
-            remedy = remedy if len(set(rivals)) == len(rivals) else "Rename or remove one."
-            problems.append(Problem(where, f"{' or '.join(map(shown, rivals))} could be {name}", remedy))
-    if problems:
-        raise InputError(*problems)

@@ -14,7 +14,7 @@ from pyspark.sql import DataFrame, types
 from pyspark.sql import functions as sql
 
 from tieout.engines.spark import Spark, reason, unglobbed
-from tieout.errors import MAX_SHOWN, InputError, Problem, Problems, shown
+from tieout.errors import MAX_SHOWN, InputError, Location, Problem, Problems, shown
 from tieout.reading.body import not_a_key
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.folders import InputFolder, LocalFolder
@@ -97,7 +97,7 @@ class _LakePart(Part):
         self.texts: dict[int, str] = {}  # SQL for the text of each cell that is not text already.
 
     def add_folder_columns(self, cells: dict[str, tuple[FolderCell, ...]], settings: TableSettings) -> None:
-        """`cells` has what each file's folders say."""
+        """Join to the rows what each file's folders say, which `cells` has."""
         first = self._files[0]
         for file in self._files:
             if [cell.column for cell in cells[file]] != [cell.column for cell in cells[first]]:
@@ -124,10 +124,8 @@ class _LakePart(Part):
             query = f"select file, line from {name} where {' or '.join(not_a_key(part.header))} order by row_order"
             found, more = part._engine.first_rows(query)
             if found:
-                wheres = [f"{file}:{line}" for file, line in found]
-                raise InputError(
-                    *(Problem(where, "a Total row or a second header", _CONVERT) for where in wheres), more=more
-                )
+                what = "a Total row or a second header"
+                raise InputError(*(Problem.at(Location(*row), what, _CONVERT) for row in found), more=more)
         return [f"select {part.number} as part, * from {name}"]
 
     def has_quoted_point(self, amounts: set[str]) -> bool:
@@ -184,7 +182,7 @@ def _text_parts(
         header = best_header([(1, _cells(first_line))], schemas, settings)
         whole = folder_columns(header, folder_cells(names[0]), settings).header
         if len(header.candidates) < 2 and not whole.is_complete:
-            raise InputError(Problem(f"{names[0]}:1", f"{shown(first_line)} is not a plain header", _CONVERT))
+            raise InputError(Problem.at(Location(names[0], 1), f"{shown(first_line)} is not a plain header", _CONVERT))
         body = lines.where(sql.col("file").isin(names) & (sql.col("line") > 1))
         yield _text_part(engine, names, header, body, settings)
 
@@ -198,7 +196,9 @@ def _text_part(engine: Spark, names: list[str], header: Header, lines: DataFrame
     if odd:
         first = lines.where(is_odd).orderBy("row_order").select("file", "line").head(MAX_SHOWN)
         found = f"is not a plain UTF-8 row of {width} cells"
-        raise InputError(*(Problem(f"{file}:{line}", found, _CONVERT) for file, line in first), more=odd - len(first))
+        raise InputError(
+            *(Problem.at(Location(file, line), found, _CONVERT) for file, line in first), more=odd - len(first)
+        )
     rows = lines.where(~is_blank)
     parsed = sql.from_csv(value, ", ".join(f"c{at} string" for at in range(width)), _CSV).alias("cells")
     reading = Reading(_label(names), "text", encoding="UTF-8", separator=",", rows=count - blank)

@@ -12,8 +12,7 @@ from tieout.reading.cells import CellTypes, sql_type
 from tieout.reading.folder_clashes import refuse_folder_clashes
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
-from tieout.reading.table import InputTable
-from tieout.settings import setting_advice
+from tieout.reading.table import Fault, InputTable
 
 _TRUE, _FALSE = ("true", "t", "yes", "y", "1", "wahr", "vrai"), ("false", "f", "no", "n", "0", "falsch", "faux")
 _NO_VALUE = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#NV", "#FORMULA!", "#MERGED!")
@@ -26,6 +25,7 @@ class _BadCell(NamedTuple):
     condition: str
     found: str  # With {} for the cell.
     remedy: str
+    defaults: dict[str, str] | None = None  # The setting that would fill the cell in.
 
 
 def load_table(table: InputTable, *, keeps_clock: bool = False) -> None:
@@ -82,20 +82,22 @@ def _check_cells(table: InputTable, cells: str) -> list[Column]:
 
 
 def _refuse(table: InputTable, cells: str, fault: _BadCell) -> None:
-    name = fault.column.name
-    rows = f"{cells} where {fault.condition}"
-    table.refuse(rows, name, name, lambda cell: (fault.found.format(shown(cell)), fault.remedy))
+    def describe(part: int, cell: str | None) -> Fault:
+        remedy = fault.remedy
+        if fault.defaults:
+            remedy += f" {table.parts[part].advice('defaults', fault.defaults)} (or the right code)"
+        return fault.found.format(shown(cell)), remedy
+
+    table.refuse(f"{cells} where {fault.condition}", f"part, {fault.column.name}", fault.column.name, describe)
 
 
 def _bad_cells(table: InputTable, column: Column) -> list[_BadCell]:
     name, faults = column.name, []
     if column.filled:
         is_blank = f"{name} is null" + (f" and {name}_text is null" if column.type == "amount" else "")
-        remedy = "Fill it in, or remove the row."
-        if column.type == "currency" and column != table.schema.key:
-            defaults = table.settings.defaults | {name: reporting_currency().code}
-            remedy += f" {setting_advice(table.schema.name, 'defaults', defaults)} (or the right code)"
-        faults.append(_BadCell(column, is_blank, "is blank", remedy))
+        takes_default = column.type == "currency" and column != table.schema.key
+        defaults = table.settings.defaults | {name: reporting_currency().code} if takes_default else None
+        faults.append(_BadCell(column, is_blank, "is blank", "Fill it in, or remove the row.", defaults))
     if column.type in ("id", "text", "rate"):
         is_placeholder = f"{name} in {literals(_NO_VALUE + (_NO_ID if column.type == 'id' else ()))}"
         found, remedy = "{} stands where a value is missing", "Type the value, or clear the cell."
@@ -121,5 +123,5 @@ def _count_defaults(table: InputTable, cells: str) -> None:
 
 
 def _boolean(name: str) -> str:
-    """Not written with `in`, of which DuckDB makes a join at each use of the table."""
+    """SQL for a flag. It is not written with `in`, of which DuckDB makes a join at each use of the table."""
     return lookup(name, dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False))

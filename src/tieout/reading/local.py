@@ -30,6 +30,7 @@ class LocalFiles:
     def open_part(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         """The file under the header that fits one of the schemas best, even if that lacks columns."""
         part = self._open(file, schemas, expecting(file.folder_cells, schemas[0], settings))
+        part.section = file.section(schemas[0].name)
         part.add_folder_cells(part.reading.file, file.folder_cells, settings)
         return part
 
@@ -57,7 +58,7 @@ class LocalFiles:
             return self._open_text(file, schemas, settings)
 
     def _open_text(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
-        utf8, encoding = self.as_utf8(file, schemas[0].name, settings)
+        utf8, encoding = self.as_utf8(file, file.section(schemas[0].name), settings)
         with utf8.open(encoding="utf-8-sig") as text:
             declared = re.match('"?sep=(.)', text.readline(20), re.IGNORECASE)
         tried = []
@@ -67,7 +68,7 @@ class LocalFiles:
             tried.append((header, separator, head, fault))
             if header.is_complete and len(header.candidates) > 1:
                 break
-        header, separator, head, fault = max(tried, key=lambda each: (fit(each[0]), len(each[0].names)))
+        header, separator, head, fault = max(tried, key=lambda attempt: (fit(attempt[0]), len(attempt[0].names)))
         if fault and not header.is_complete:
             raise fault
         reading = Reading(file.name, "text", encoding=encoding, separator=separator)

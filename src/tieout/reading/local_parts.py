@@ -239,7 +239,7 @@ def _with_folder_cells(parts: Sequence[Part], cells: str, carried: str = "file_i
     """SQL for the `carried` columns of `cells`, the cells that are read, and those that each part's folders give."""
     values = [part.folders[part.reading.file].values for part in parts]
     added = [
-        f"nullif({_by_file([each[position] for each in values])}, '') as c{position}"
+        f"nullif({_by_file([of_file[position] for of_file in values])}, '') as c{position}"
         for position in values[0]
         if position in parts[0].header.positions.values()
     ]

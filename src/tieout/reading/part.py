@@ -7,12 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from tieout.doubts import Doubt
 from tieout.errors import InputError, Problem, Problems
 from tieout.reading.cells import CellTypes
 from tieout.reading.habits import Habits
 from tieout.reading.headers import Header, Line
 from tieout.reading.partitions import FolderCell, FolderColumns, folder_columns
-from tieout.settings import TableSettings
+from tieout.reading.schema import DOWNLOAD
+from tieout.settings import TableSettings, setting_advice, source_section
 
 LINES_PER_FILE = 10**12
 """A row's `row_order` is its file's number times this, plus its line: one number that orders the rows of a table."""
@@ -29,10 +31,15 @@ class TableFile:
     sheet: str | None = None
     foreign_sheets: tuple[str, ...] = ()  # Names that show a sheet to hold something else.
     folder_cells: tuple[FolderCell, ...] = ()  # What the names of its folders say of all its rows.
+    settings_under: str = ""  # A download's section of tieout.toml, if that is not the one of its own name.
 
     @property
     def label(self) -> str:
         return f"{self.name}[{self.sheet}]" if self.sheet else self.name
+
+    def section(self, table: str = DOWNLOAD) -> str:
+        """The section of tieout.toml that says how to read it as that table."""
+        return table if table != DOWNLOAD else self.settings_under or source_section(self.name)
 
 
 @dataclass
@@ -62,9 +69,10 @@ class Part(ABC):
         self.reading, self.habits = reading, habits
         self.own_header = header  # As it stands in the file. `header` has the folders' columns too.
         self.folders: dict[str, FolderColumns] = {}  # By file.
+        self.section = header.schema.name  # Of tieout.toml.
         self.number = 0  # Its position among the parts of its table.
         self.total_rows: list[Line] = []  # The Total rows at its foot.
-        self.warnings: list[str] = []  # Complete as soon as the part is open.
+        self.doubts: list[Doubt] = []  # Complete as soon as the part is open.
         self._set_header(header)
 
     def add_folder_cells(self, file: str, cells: Sequence[FolderCell], settings: TableSettings) -> None:
@@ -76,6 +84,10 @@ class Part(ABC):
         reading.table, reading.header_line = header.schema.name, header.line or None
         reading.columns = {column: header.name_of(column) for column in header.positions}
         reading.ignored_columns = [name for position, name in enumerate(header.names) if name and position not in used]
+
+    def advice(self, key: str, value: object) -> str:
+        """The remedy for a problem that one of its settings decides."""
+        return setting_advice(self.section, key, value)
 
     def shape(self) -> Hashable:
         """Parts of one shape are stored by one statement, however many they are."""

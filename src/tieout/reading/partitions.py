@@ -30,7 +30,7 @@ def folder_cells(file: str) -> tuple[FolderCell, ...]:
     """What the folders of a file say, given its path within the input folder."""
     cells = []
     for folder in file.split("/")[:-1]:
-        column, equals, value = (unquote(each).strip(PADDING) for each in folder.partition("="))
+        column, equals, value = (unquote(text).strip(PADDING) for text in folder.partition("="))
         if column and equals:
             cells.append(FolderCell(column, "" if value in _BLANKS else value))
     return tuple(cells)
@@ -60,7 +60,7 @@ def folder_columns(own: Header, cells: Sequence[FolderCell], settings: TableSett
 
 
 def _with_whole_date(cells: Sequence[FolderCell]) -> Sequence[FolderCell]:
-    """In `year=2024/month=11/day=5` the day stands for all three."""
+    """The cells, with the whole date as the day of `year=2024/month=11/day=5`."""
     values = {plain_name(column): value for column, value in cells}
     year, month, day = (values.get(name, "") for name in ("year", "month", "day"))
     if not (year.isdigit() and month.isdigit() and day.isdigit()):

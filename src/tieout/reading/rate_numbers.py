@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
-from tieout.errors import Problem, Problems, shown
+from tieout.errors import Location, Problem, Problems, shown
 from tieout.money import EXACT
 from tieout.reading.amounts import MARKS, SYMBOLS, TYPED, Amount, read_amount
 from tieout.reading.part import Part
-from tieout.settings import setting_advice
 
 PLACES = Decimal("1E-12")
 _WITH_POINT = re.compile(r"[0-9]+\.[0-9]+(?:[Ee][+-]?[0-9]{1,3})?")
@@ -22,14 +21,14 @@ class RateNumbers:
         marks = marks or {mark for mark in MARKS if any(mark in text for text in texts)}
         self._mark = given_mark or (marks.pop() if len(marks) == 1 else None)
 
-    def read(self, text: str | None, where: str, column: str, currency: str | None = None) -> Decimal | None:
+    def read(self, text: str | None, where: Location, column: str, currency: str | None = None) -> Decimal | None:
         """The number, to 12 decimals. It may have the symbol of `currency`. What cannot be read is reported."""
         amount = self._amounts.get(text or "") or Amount({})
         if amount.is_ambiguous and not self._mark:
             point, comma = (f"{amount.readings[mark].normalize():f}" for mark in MARKS)
             found = f"{shown(text)} could be {point} (decimal point) or {comma} (decimal comma)"
-            advice = setting_advice(self._part.header.schema.name, "decimal", ".")
-            self._problems.add([Problem(where, found, f'{advice} or decimal = ","', column)])
+            advice = self._part.advice("decimal", ".")
+            self._problems.add([Problem.at(where, found, f'{advice} or decimal = ","', column)])
             return None
         number = amount.readings.get(amount.evidence or self._mark or ".")
         if number and PLACES <= number < 10**20 and (not amount.symbol or currency in SYMBOLS[amount.symbol]):
@@ -38,11 +37,11 @@ class RateNumbers:
         if column == self._part.header.name_of("units"):
             found = f"{shown(text)} is not a number of units"
             remedy = "Write how many units the rate is for, such as 100, or rename a column that means something else."
-        self._problems.add([Problem(where, found, remedy, column)])
+        self._problems.add([Problem.at(where, found, remedy, column)])
         return None
 
     def _as_amount(self, text: str) -> Amount:
-        """The point of a workbook's or a Parquet file's number is a decimal point, whatever its text cells use."""
+        """Read a rate. The point of a workbook's or Parquet file's number is a decimal point, whatever text uses."""
         if not _WITH_POINT.fullmatch(text):
             return read_amount(text.removesuffix("."))
         if self._part.reading.format in ("xlsx", "parquet"):

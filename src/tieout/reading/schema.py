@@ -5,6 +5,9 @@ from typing import Literal
 
 ColumnType = Literal["id", "text", "status", "currency", "amount", "rate", "flag", "date"]
 
+DOWNLOAD = "the download"
+"""The name of a schema that is none of our tables', whose settings go by the file."""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -20,7 +23,7 @@ class Column:
 class Schema:
     """The first column is the key: it is never blank in a row of data."""
 
-    name: str  # Also its section of tieout.toml.
+    name: str  # That of a table is also its section of tieout.toml.
     columns: tuple[Column, ...]
     statuses: tuple[str, ...] = ()  # Familiar words. The first is the one that the rules look for.
     own_output_mark: str = ""  # A header that shows tieout wrote the file, with a ' before what looks like a formula.

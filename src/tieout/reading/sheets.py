@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from tieout.doubts import Doubt, doubt
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, shown
+from tieout.outputs.model import counted
 from tieout.reading.headers import Header, best_header, fit, plain_name
 from tieout.reading.local_parts import StreamedPart
 from tieout.reading.part import Part, Reading, TableFile, read_head
-from tieout.reading.schema import Schema
+from tieout.reading.schema import DOWNLOAD, Schema
 from tieout.reading.workbook import Sheet, list_sheets
-from tieout.reports.model import counted
 from tieout.settings import TableSettings, setting_advice
 
 _LINES_NAMED = 5
@@ -32,8 +33,8 @@ def open_sheet(engine: Duck, file: TableFile, path: Path, schemas: Sequence[Sche
     fitting = [name for name, part in parts.items() if _nearly_fits(part.header)]
     if len(fitting) > 1:
         found = f"sheets {' and '.join(map(shown, fitting))} could each be {table}"
-        remedy = setting_advice(table, "sheet", fitting[0])
-        if table == "import":  # A download, of which each sheet may be an account.
+        remedy = setting_advice(file.section(table), "sheet", fitting[0])
+        if table == DOWNLOAD:  # Each sheet may be an account.
             found = f"sheets {' and '.join(map(shown, fitting))} each hold such a table"
             remedy = f"Save each as a file of its own, or name the only one that counts. {remedy}"
         raise InputError(Problem(file.name, found, remedy))
@@ -48,8 +49,9 @@ def open_sheet(engine: Duck, file: TableFile, path: Path, schemas: Sequence[Sche
     part = parts[name]
     for other in passed_over:
         found = f"{file.name}: sheet {shown(name)} was read, and not the hidden sheet {shown(other)}."
-        part.warnings.append(f"{found} If that is right, delete the hidden one.")
-    part.warnings += part.hidden_cells()
+        text = f"{found} If that is right, delete the hidden one."
+        part.doubts.append(doubt("hidden_sheet", text, file=file.name, sheet=name, hidden=other))
+    part.doubts += part.hidden_cells()
     return part
 
 
@@ -62,21 +64,24 @@ class _SheetPart(StreamedPart):
         super().__init__(engine, Reading(label, "xlsx"), header, head, settings, sheet.rows)
         self._sheet = sheet
 
-    def hidden_cells(self) -> Iterator[str]:
-        """Warnings of what is read though it cannot be seen."""
+    def hidden_cells(self) -> Iterator[Doubt]:
+        """Doubts about what is read though it cannot be seen."""
         file, header = self.reading.file, self.own_header
         if lines := [line for line in self._sheet.hidden_lines() if line > header.line]:
             named = ", ".join(map(str, lines[:_LINES_NAMED])) + (", ..." if len(lines) > _LINES_NAMED else "")
             found = f"{file} has {counted(len(lines), 'hidden or filtered row')} ({named}), read like any other."
-            yield f"{found} Unhide those that belong, and delete the rest."
+            text = f"{found} Unhide those that belong, and delete the rest."
+            yield doubt("hidden_rows", text, file=file, count=len(lines), lines=named)
         for column in header.schema.of_type("amount", "rate"):
             if column.name in header.positions and self._sheet.is_column_hidden(header.positions[column.name]):
-                found = f"{file}: the hidden column {shown(header.name_of(column.name))} was read as {column.name}."
-                yield f"{found} Unhide it, and check that it is the right one."
+                title = header.name_of(column.name)
+                found = f"{file}: the hidden column {shown(title)} was read as {column.name}."
+                text = f"{found} Unhide it, and check that it is the right one."
+                yield doubt("hidden_column", text, file=file, title=title, column=column.name)
 
 
 def _looks_like(table: str, sheet: str, opened: Callable[[str], Part]) -> bool:
-    if plain_name(sheet).startswith(plain_name(table)):
+    if table != DOWNLOAD and plain_name(sheet).startswith(plain_name(table)):
         return True
     with suppress(InputError):  # A hidden sheet that cannot be read stops nothing.
         return _nearly_fits(opened(sheet).header)

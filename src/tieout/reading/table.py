@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tieout.engines import Engine
-from tieout.errors import Problem, Problems
+from tieout.errors import Location, Problem, Problems
 from tieout.reading.part import Part
 from tieout.reading.schema import Schema
 from tieout.settings import TableSettings
@@ -30,7 +30,7 @@ class InputTable:
         """Make a problem of each of `rows`, which is SQL after `from`. `describe` is given the row's `values`."""
         found, more = self.engine.first_rows(f"select part, file, line, {values} from {rows} order by row_order")
         problems = [
-            Problem(f"{file}:{line}", *describe(*cells), self.parts[part].header.name_of(column))
+            Problem.at(Location(file, line), *describe(*cells), self.parts[part].header.name_of(column))
             for part, file, line, *cells in found
         ]
         self.problems.add(problems, more=more)

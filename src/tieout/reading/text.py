@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from tieout.errors import InputError, Problem
+from tieout.errors import InputError, Location, Problem
 from tieout.reading.headers import Line
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -29,13 +29,15 @@ def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
 
     def lines(text: IO[str]) -> Iterator[str]:
         nonlocal size
-        while each := text.readline(MAX_ROW + 1):
-            size += len(each) if each.isascii() else len(each.encode())
+        while read := text.readline(MAX_ROW + 1):
+            size += len(read) if read.isascii() else len(read.encode())
             if size > MAX_ROW:
-                raise long_row(f"{file}:{line}")
-            if "\0" in each:
-                raise InputError(Problem(f"{file}:{line}", "a NUL byte, so this is not text", "Export it again."))
-            yield each
+                raise long_row(Location(file, line))
+            if "\0" in read:
+                raise InputError(
+                    Problem.at(Location(file, line), "a NUL byte, so this is not text", "Export it again.")
+                )
+            yield read
 
     csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
     with path.open(encoding="utf-8-sig", newline="") as text:
@@ -48,17 +50,17 @@ def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
                 line, size = reader.line_num + 1, 0
         except csv.Error:
             remedy = 'Close the quote, and write a quote inside a quoted cell twice ("").'
-            raise InputError(Problem(f"{file}:{line}", "a quote that does not close its cell", remedy)) from None
+            raise InputError(Problem.at(Location(file, line), "a quote that does not close its cell", remedy)) from None
 
 
 def _holds_a_row(cell: str, separator: str, width: int) -> bool:
-    """What two lone quotes, such as ditto marks, make of the rows from one to the other."""
+    """Whether the cell is what two lone quotes, such as ditto marks, make of the rows from one to the other."""
     return cell.startswith(("\r", "\n", separator)) and cell.count(separator) >= max(2, width - 1)
 
 
-def long_row(where: str) -> InputError:
+def long_row(where: Location) -> InputError:
     remedy = "Look for a quote that is never closed, or shorten the cell."
-    return InputError(Problem(where, "a row of more than 1 MiB", remedy))
+    return InputError(Problem.at(where, "a row of more than 1 MiB", remedy))
 
 
 def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> TidyFile | None:

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from tieout.errors import InputError, Problem
+from tieout.errors import InputError, Location, Problem
 from tieout.reading.text import MAX_ROW, long_row
 
 MAX_UNPACKED = 2**31  # For a zip or a workbook. A .gz may be of any size.
@@ -34,14 +34,14 @@ def unpack_several(path: Path, name: str, scratch_file: Callable[[], Path]) -> d
         return {}  # Reading it as one file says what is wrong.
     if len(members) < 2:
         return {}
-    size = sum(each.file_size for each in members)
-    is_plain = len({each.filename for each in members if not each.flag_bits & 1}) == len(members)
+    size = sum(member.file_size for member in members)
+    is_plain = len({member.filename for member in members if not member.flag_bits & 1}) == len(members)
     if len(members) > _MAX_MEMBERS or size > MAX_UNPACKED or not is_plain:
         found = f"is not a zip of up to {_MAX_MEMBERS:,} different files, under 2 GiB in all, with no password"
         raise InputError(Problem(name, found, "Unpack it."))
     _check_growth(name, path.stat().st_size, size)
     copies = {}
-    for member in sorted(each.filename for each in members):
+    for member in sorted(member.filename for member in members):
         ending = PurePosixPath(member).suffix.lower()
         copy = scratch_file().with_suffix(ending if ending in (".xlsx", ".parquet") else ".tmp")
         copies[member] = unpack(path, f"{name}/{member}", copy, member)
@@ -56,7 +56,7 @@ def unpack(path: Path, name: str, copy: Path, member: str | None = None) -> Path
             line += block.count(b"\n") or block.count(b"\r")
             line_size = line_size + len(block) if line_end < 0 else len(block) - line_end - 1
             if line_size > _MAX_LINE:
-                raise long_row(f"{name}:{line}")
+                raise long_row(Location(name, line))
             target.write(block)
     return copy
 
@@ -81,8 +81,8 @@ def _unpacked_blocks(path: Path, name: str, member: str | None) -> Iterator[byte
 
 
 def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    files = [each for each in archive.infolist() if not each.filename.endswith(("/", ".DS_Store"))]
-    return [each for each in files if "__MACOSX" not in each.filename]
+    files = [member for member in archive.infolist() if not member.filename.endswith(("/", ".DS_Store"))]
+    return [member for member in files if "__MACOSX" not in member.filename]
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> zipfile.ZipInfo:

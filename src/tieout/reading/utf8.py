@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tieout.encoding import detect_encoding
-from tieout.errors import InputError, Problem
+from tieout.errors import InputError, Location, Problem
 from tieout.reading.unpack import unpack
 from tieout.settings import setting_advice
 
@@ -63,11 +63,11 @@ def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bo
         line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         found = f"the text is not all {'UTF-8, UTF-16 or Windows-1252' if is_detected else codec}"
         remedy = f"Save the file as UTF-8, or name its encoding. {setting_advice(section, 'encoding', 'windows-1250')}"
-        raise InputError(Problem(f"{name}:{line}", found, f"{remedy} (or the right name)")) from None
+        raise InputError(Problem.at(Location(name, line), found, f"{remedy} (or the right name)")) from None
 
 
 def _refuse_utf8(block: bytes) -> None:
-    """Files joined from two encodings decode as Windows-1252 with no error, and one name would become two."""
+    """Fail at a letter in UTF-8. A file joined from two encodings decodes as Windows-1252, and a name becomes two."""
     if letter := _UTF8_LETTER.search(block):
         block.decode()  # If the join is in this block, this fails at it.
         raise UnicodeDecodeError("cp1252", block, letter.start(), letter.end(), "a letter in UTF-8")

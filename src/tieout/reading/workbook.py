@@ -44,7 +44,7 @@ class Sheet:
         return [line for line, cells in self.rows() if line - 1 in hidden and any(cells)] if hidden else []
 
     def is_column_hidden(self, position: int) -> bool:
-        """`position` is a cell's place in one of `rows`."""
+        """Whether the cell at this place in one of `rows` is in a hidden column."""
         _, left = self._sheet.start or (0, 0)
         return any(left + position in columns for columns in self._facts.hidden_columns)
 

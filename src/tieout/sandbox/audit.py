@@ -36,7 +36,7 @@ def audit(log: Sequence[Request], secret: str, tokens: Collection[str]) -> list[
 
 
 def _runs(log: Sequence[Request]) -> Iterator[Sequence[Request]]:
-    """A run ends with accounts, so a new token after them and then placements again is the next run."""
+    """Split the log into runs. One ends with accounts, so a new token and then placements again is the next."""
     start = 0
     for index in range(1, len(log) - 1):
         before, mint, after = (request.endpoint for request in log[index - 1 : index + 2])

@@ -10,7 +10,7 @@ from typing import Any
 from tieout.errors import InputError, Problem, shown
 
 ENDPOINTS = ("placements", "clients", "lookup", "token")
-PASSING = {
+TRANSIENT = {
     "short-page": "a page has a third of its records",
     "empty-page": "a page has no records",
     "429": "429 with Retry-After in seconds",
@@ -27,7 +27,7 @@ PASSING = {
     "revoke": "every token is revoked",
     "churn": "a placement is edited, one is removed and one is added",
 }
-LASTING = {
+PERSISTENT = {
     "cap-limit": "pages hold at most 37 records",
     "short-tokens": "tokens live 3 seconds",
     "sparse": "replies leave out `offset`, and accounts have `client_id` and no `updated_at`",
@@ -65,15 +65,15 @@ class Fault:
 
 
 def parse_fault(text: str) -> Fault:
-    """NAME[=TIMES][@ENDPOINT]. A passing fault strikes three times, from a list's second page."""
+    """Read NAME[=TIMES][@ENDPOINT]. A transient fault strikes three times, from a list's second page."""
     parts = re.fullmatch(rf"([\w-]+)(?:=([0-9]{{1,9}}))?(?:@({'|'.join(ENDPOINTS)}))?", text)
-    if not parts or parts[1] not in PASSING | LASTING:
-        remedy = f"Write NAME[=TIMES][@{'|'.join(ENDPOINTS)}], with one of: {', '.join(PASSING | LASTING)}."
+    if not parts or parts[1] not in TRANSIENT | PERSISTENT:
+        remedy = f"Write NAME[=TIMES][@{'|'.join(ENDPOINTS)}], with one of: {', '.join(TRANSIENT | PERSISTENT)}."
         raise InputError(Problem("--fault", f"{shown(text)} is not a fault", remedy))
     name, times, on = parts.groups()
     on = on or ("token" if name == "short-tokens" else "placements")
     after = int(on == "placements" and name not in _FROM_THE_START)
-    usual_times = 3 if name in PASSING else math.inf
+    usual_times = 3 if name in TRANSIENT else math.inf
     return Fault(name, on, after, int(times) if times else usual_times)
 
 

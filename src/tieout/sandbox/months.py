@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from random import Random
 
-from tieout.reports.model import counted
+from tieout.outputs.model import counted
 from tieout.sandbox.tenant import Json, Tenant, make_new_name, make_placement
 
 _NEXT_STAGE = {"sourced": "submitted", "submitted": "interviewing", "interviewing": "offered", "offered": "placed"}

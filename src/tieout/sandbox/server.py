@@ -14,8 +14,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import httpx2
 import msgspec
 
+from tieout.billing.placemint.clock import Clock
 from tieout.errors import RunError
-from tieout.placemint.clock import Clock
 from tieout.sandbox.audit import Request, audit
 from tieout.sandbox.faults import Fault, Reply, damaged_page, reply_instead
 from tieout.sandbox.months import Month, move_on

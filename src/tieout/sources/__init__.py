@@ -1,1 +1,1 @@
-"""One module for each layout. Each reads its files into movements, customers and orders."""
+"""A folder for each family of files. Each knows its own files, and gives their rows to the intake."""

@@ -8,13 +8,13 @@ from tieout.sources.intake import Intake
 
 
 def with_archives_opened(files: Sequence[TableFile], intake: Intake) -> list[TableFile]:
-    """Each file of such a zip is named like `Download.zip/Download-1.CSV`, and has the zip's settings."""
+    """The files, with each such zip replaced by its own: `Download.zip/Download-1.CSV` has the zip's settings."""
     opened = []
     for file in files:
         with intake.problems.collecting():
             members = unpack_several(file.path, file.name, intake.engine.scratch_file) if file.path else {}
             for name, path in members.items():
-                member = TableFile(f"{file.name}/{name}", path, file.sheet)
+                member = TableFile(f"{file.name}/{name}", path, file.sheet, settings_under=file.section())
                 intake.share_settings(file, member)
                 opened.append(member)
             opened += [] if members else [file]

@@ -19,10 +19,9 @@ _WRITTEN_BESIDE = ("book_manifest.json", "book_review.json", "book_review.html",
 class BookSource(Source):
     name = "book"
     layouts = (_BOOK,)
-    holds_revenue = False
     may_be_certain = True
 
-    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+    def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         if not file.path:
             return None
         if _is_written_beside_a_book(file.path):
@@ -31,12 +30,12 @@ class BookSource(Source):
         is_book = intake.settings_of(file).layout or (_FIRST_KEY.match(head) and _LATER_KEY.search(head))
         return Claim(file, _BOOK, CERTAIN) if is_book else None
 
-    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+    def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         readings = []
         for claim in claims:
             readings.append(reading := Reading(claim.file.name, Path(claim.file.name).suffix[1:], claim.layout))
             if claim.layout == _BOOK:
-                intake.books.append(claim.file)
+                intake.extracts.append(claim.file)
                 stated = _COUNT.search(_head(claim.file))  # Bill to cash holds it against the rows.
                 reading.rows = int(stated[1]) if stated else 0
                 columns = f"{literal(reading.file)} as file, range as line, range as row_order"

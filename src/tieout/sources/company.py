@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
+from tieout.currencies import DECIMALS
 from tieout.errors import InputError, Problem, shown
 from tieout.money import USD, Currency
-from tieout.reading.currencies import DECIMALS
 from tieout.settings import FILE_NAME, Settings
 
 

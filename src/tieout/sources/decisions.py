@@ -1,14 +1,29 @@
 """decisions.csv: what people decided, who did, and why. It is theirs, and tieout never writes to it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, Problems, shown
-from tieout.reading.headers import check_header
+from tieout.model.decisions import (
+    ACCEPT,
+    ALLOCATE,
+    BILL_AGAIN,
+    DECISIONS_FILE,
+    LINK,
+    NOT_A_RECEIPT,
+    OPENING,
+    PAIR,
+    POST_TO,
+    SAME_CUSTOMER,
+    SUPPLIER,
+    TAKE_BACK,
+    WRITE_OFF,
+    Decision,
+    Decisions,
+)
+from tieout.reading.header_checks import check_header
 from tieout.reading.load import load_table
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import TableFile
@@ -16,25 +31,18 @@ from tieout.reading.schema import Column, Schema
 from tieout.reading.table import InputTable
 from tieout.settings import TableSettings, nearest
 
-DECISIONS_FILE = "decisions.csv"
-
-ACCEPT = "accept"
-ALLOCATE = "allocate"
-NOT_A_RECEIPT = "not a receipt"
-PAIR = "pair"
-WRITE_OFF = "write off"
-LINK = "link"
-SAME_CUSTOMER = "same customer"
-TAKE_BACK = "take back"
-
 _NEEDS_UNDER_TO = {
     ACCEPT: None,
     ALLOCATE: "the invoices' numbers, each perhaps with =amount",
+    BILL_AGAIN: None,
     NOT_A_RECEIPT: None,
     PAIR: "the key of its bank line",
+    OPENING: None,
+    POST_TO: "a role, or the name or code of an account",
     WRITE_OFF: None,
     LINK: "the invoice's placements, or none",
     SAME_CUSTOMER: "the customer's own id or name",
+    SUPPLIER: None,
     TAKE_BACK: None,
 }
 _SCHEMA = Schema(
@@ -49,36 +57,8 @@ _SCHEMA = Schema(
 )
 
 
-class Decision(NamedTuple):
-    word: str
-    key: str
-    to: str
-    by: str
-    reason: str
-    line: int
-
-    @property
-    def at(self) -> str:
-        return f"{DECISIONS_FILE}:{self.line}"
-
-    def refusal(self, found: str, remedy: str) -> InputError:
-        return InputError(Problem(self.at, found, remedy))
-
-
-@dataclass
-class Decisions:
-    """Whatever acts on a decision adds it to `applied`, so that the others can be reported."""
-
-    rows: Sequence[Decision] = ()
-    applied: set[Decision] = field(default_factory=set)
-    why_not: dict[Decision, str] = field(default_factory=dict)  # Where more can be said of one that does not apply.
-
-    def of(self, word: str) -> list[Decision]:
-        return [each for each in self.rows if each.word == word]
-
-
 def read_decisions(engine: Duck, path: Path) -> Decisions:
-    """A row with nothing decided is passed over, so that a whole list of exceptions may be copied in."""
+    """Read the decisions. A row with none is passed over, so that a whole list of exceptions may be copied in."""
     if not path.exists():
         return Decisions()
     problems, settings = Problems(), TableSettings()
@@ -86,7 +66,7 @@ def read_decisions(engine: Duck, path: Path) -> Decisions:
     if lacking := [column.other_names or column.name for column in part.header.missing]:
         remedy = "Start the file with the header of exceptions.csv, or with key,decision,to,by,reason."
         raise InputError(Problem(DECISIONS_FILE, f"has no column {' or '.join(lacking)}", remedy))
-    check_header(DECISIONS_FILE, part.header, settings, needs_dates=False)
+    check_header(part, settings, needs_dates=False)
     load_table(InputTable(engine, "decisions_as_read", _SCHEMA, settings, [part], problems))
     problems.raise_if_any()
     cells = ", ".join(f"coalesce({column.name}, '')" for column in _SCHEMA.columns)

@@ -1,8 +1,7 @@
 """The folder of downloads: files under any names and in any folders, each with the settings that its name matches."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,7 +11,7 @@ from msgspec import structs
 from tieout.errors import InputError, Problem
 from tieout.manifest import real_path
 from tieout.reading.part import TableFile
-from tieout.settings import SourceSettings, source_section
+from tieout.settings import SourceSettings
 from tieout.sources.file_names import in_name_order, is_hidden
 
 FOLDER = "sources"
@@ -49,29 +48,15 @@ def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Do
 
 
 def settings_for(name: str, by_pattern: Mapping[str, SourceSettings], usual: SourceSettings) -> SourceSettings:
-    """Those of a file that is named on the command line, whose path may start anywhere."""
+    """The settings of a file that is named on the command line, whose path may start anywhere."""
     parts = PurePosixPath(name).parts
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
-    fitting = [each for pattern, each in by_pattern.items() if any(_matches(tail, pattern) for tail in tails)]
+    fitting = [settings for pattern, settings in by_pattern.items() if any(_matches(tail, pattern) for tail in tails)]
     return _merged([usual, *fitting])
 
 
-@contextmanager
-def advice_for_each_file(downloads: Downloads) -> Iterator[None]:
-    """Readers advise a setting under [import]. A download takes it in a section of its own."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(*(_advising(problem, downloads) for problem in error.problems), more=error.more) from None
-
-
-def _advising(problem: Problem, downloads: Downloads) -> Problem:
-    name = max((name for name in downloads.settings if problem.where.startswith(name)), key=len, default="*")
-    return replace(problem, remedy=problem.remedy.replace("[import]", f"[{source_section(name)}]"))
-
-
 def _names_in(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
-    """A hidden folder is given as one name, and is not entered."""
+    """The names of all files below a folder. A hidden folder is given as one name, and is not entered."""
     for entry in in_name_order(path.name for path in folder.iterdir()):
         path = folder / entry
         if _is_hidden(entry) or not real_path(path).is_dir():
@@ -83,20 +68,20 @@ def _names_in(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
 
 
 def _is_hidden(entry: str) -> bool:
-    """A name that starts with _ may be anyone's choice here."""
+    """Whether a download is hidden. A name that starts with _ may be anyone's choice here."""
     return entry == "__MACOSX" or (is_hidden(entry) and not entry.startswith("_"))
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """In any letter case. A pattern may be the file's very name, one without its folders, or one of those folders."""
+    """Whether the pattern fits, in any letter case, the file's path, its own name, or one of its folders."""
     path, pattern = PurePosixPath(name.casefold()), pattern.casefold().replace("\\", "/").removesuffix("/")
     pattern = pattern.removeprefix("./").removeprefix(f"{FOLDER}/")
     spellings = [str(path), path.name, *map(str, path.parents[:-1])]
-    return any(each == pattern or fnmatchcase(each, pattern) for each in spellings)
+    return any(spelling == pattern or fnmatchcase(spelling, pattern) for spelling in spellings)
 
 
 def _merged(matching: list[SourceSettings]) -> SourceSettings:
-    """Where several patterns set one key, the later wins."""
+    """The settings of several patterns as one. Where they set the same key, the later wins."""
     unset = structs.asdict(SourceSettings())
     given: dict[str, Any] = {}
     for settings in matching:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from tieout.reading.folders import InputFolder
 from tieout.reading.headers import plain_name
-from tieout.sources.schemas import FX_RATES, TABLES
+from tieout.sources.tables.schemas import FX_RATES, TABLES
 
 _ENDING = re.compile(r"(\.(csv|tsv|txt))?\.zip$|\.(csv|tsv|txt)(\.gz)?$|\.(xlsx|parquet)$", re.IGNORECASE)
 _TABLE_OF_WORD = {schema.name.removeprefix("fx_").removesuffix("s"): schema.name for schema in TABLES}
@@ -31,7 +31,7 @@ def suggested_table(name: str) -> str | None:
     for word in reversed(words_of(name)):
         singular = word.removesuffix("s")
         # One slip of the keys in a short word makes another word: border, date.
-        known = [each for each in _TABLE_OF_WORD if each == singular or len(each) > 5]
+        known = [table_word for table_word in _TABLE_OF_WORD if table_word == singular or len(table_word) > 5]
         for match in get_close_matches(singular, known, n=1, cutoff=0.83):
             return _TABLE_OF_WORD[match]
     squeezed = plain_name(name)  # Such as allpayments.csv.
@@ -39,7 +39,7 @@ def suggested_table(name: str) -> str | None:
 
 
 def words_of(name: str) -> list[str]:
-    """`rawPayments_2024` has raw and payments."""
+    """The words of a name: `rawPayments_2024` has raw and payments."""
     return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
@@ -48,7 +48,7 @@ def in_name_order(names: Iterable[str]) -> list[str]:
 
 
 def is_hidden(name: str) -> bool:
-    """Lock files of Excel, and markers left by Spark, macOS and Windows. A Delta table's log is not to be ignored."""
+    """Whether it is a lock file of Excel, or a marker of Spark, macOS or Windows. A Delta table's log is neither."""
     is_marker = name.startswith("_") and not _ENDING.search(name) and name != "_delta_log" and "=" not in name
     return is_marker or name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini")
 

@@ -9,42 +9,57 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
-from tieout.sources import book, invoices, paypal, rate_source, shopify, shopify_payments, stated_balances, stripe
+from tieout.sources import book, stated_balances
 from tieout.sources.archives import with_archives_opened
 from tieout.sources.bank import source as bank
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
+from tieout.sources.invoices import source as invoices
+from tieout.sources.paypal import source as paypal
+from tieout.sources.rates import source as rates
+from tieout.sources.shopify import payments as shopify_payments
+from tieout.sources.shopify import shop as shopify
 from tieout.sources.source import CERTAIN, Claim, Source
+from tieout.sources.stripe import source as stripe
 
 log = logging.getLogger(__name__)
 
-SOURCES: list[Source] = [
+SALES_SOURCES: list[Source] = [
     stripe.SOURCE,
     shopify.SOURCE,
     shopify_payments.SOURCE,  # After the shop, whose orders it pays.
     paypal.SOURCE,
+]
+"""The shops and the processors. A new one is added here."""
+
+OTHER_SOURCES: list[Source] = [
     bank.SOURCE,
     invoices.SOURCE,
-    rate_source.SOURCE,
+    rates.SOURCE,
     book.SOURCE,
     stated_balances.SOURCE,  # Last, as it names the accounts of the others.
 ]
 
 
-def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
+def names_at_the_bank() -> dict[str, str]:
+    """For each processor, a pattern for what a bank calls it."""
+    return {source.name: source.name_at_the_bank for source in SALES_SOURCES if source.name_at_the_bank}
+
+
+def read_downloads(files: Sequence[TableFile], intake: Intake, sources: Sequence[Source]) -> list[Reading]:
     """Read all the files into the intake, or stop with their problems together."""
     claims: dict[Source, list[Claim]] = defaultdict(list)
     progress.report("Looking at the files", 0, len(files))
     for file in with_archives_opened(files, intake):
         with intake.problems.collecting():
-            source, claim = _identify(file, intake)
+            source, claim = _identify(file, intake, sources)
             claims[source].append(claim)
     readings = []
-    for done, source in enumerate(source for source in SOURCES if source in claims):
+    for done, source in enumerate(source for source in sources if source in claims):
         progress.report(f"Reading the files of {source.name}", done, len(claims))
         intake.source = intake.account = source.name
         with intake.problems.collecting():
-            readings += source.read(claims[source], intake)
+            readings += source.extract(claims[source], intake)
     intake.problems.raise_if_any()
     for reading in readings:
         log.info("%s: %s, %s rows", reading.file, reading.table, f"{reading.rows:,}")
@@ -53,8 +68,7 @@ def read_downloads(files: Sequence[TableFile], intake: Intake) -> list[Reading]:
     return readings
 
 
-def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
-    sources = [source for source in SOURCES if source.holds_revenue or intake.keeps_cash]
+def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tuple[Source, Claim]:
     known = [layout for source in sources for layout in source.layouts]
     wanted = intake.settings_of(file).layout
     if wanted:
@@ -66,7 +80,7 @@ def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
     claims, faults = [], []
     for source in sorted(sources, key=lambda source: not source.may_be_certain):
         try:
-            if claim := source.claim(file, intake):
+            if claim := source.identify(file, intake):
                 if claim.evidence == CERTAIN:
                     return source, claim
                 claims.append((source, claim))
@@ -77,8 +91,7 @@ def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
     if len(whole) > 1 and _weakness(whole[0]) == _weakness(whole[1]):
         found = f"could be {whole[0].layout} or {whole[1].layout}"
         advice = setting_advice(source_section(file.name), "layout", whole[0].layout)
-        remedy = f"{advice} (or the other)" if intake.keeps_cash else "Use the export as it was downloaded."
-        raise InputError(Problem(file.name, found, remedy))
+        raise InputError(Problem(file.name, found, f"{advice} (or the other)"))
     if whole:
         return claims[0]
     if faults:
@@ -86,10 +99,11 @@ def _identify(file: TableFile, intake: Intake) -> tuple[Source, Claim]:
     found = "is not an export that tieout knows"
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"
-    remedy = "For other tables, `tieout init` writes settings that map them."
-    if intake.keeps_cash:
-        remedy = f"{setting_advice(source_section(file.name), 'ignore', True)} or else give its layout and its columns"
-    raise InputError(Problem(file.name, found, f"The known layouts are {', '.join(known)}. {remedy}"))
+    remedy = (
+        f"The known layouts are {', '.join(known)}. For your own tables, `tieout init` writes settings that map them. "
+        f"{setting_advice(source_section(file.name), 'ignore', True)} or else give its layout and its columns"
+    )
+    raise InputError(Problem(file.name, found, remedy))
 
 
 def _weakness(claim: Claim) -> tuple[bool, bool, int]:

@@ -25,13 +25,13 @@ class Claim:
 class Source(ABC):
     name: str  # One word in lower case. A shop's gateway that has it in its name is this processor.
     layouts: Sequence[str]
-    holds_revenue = True  # `import` reads only those that do.
+    name_at_the_bank: str | None = None  # A pattern, in lower case, for what a bank calls this processor.
     may_be_certain = False  # Those that may are asked first, which spares the others a search for a header.
 
     @abstractmethod
-    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+    def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         """Judge a file by its content, never by its name."""
 
     @abstractmethod
-    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
-        """Give the intake every row of all its files: as an order, a movement or cash, or as left with a reason."""
+    def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        """Give the intake every row of all its files: as an entry or a document, or as left with a reason."""

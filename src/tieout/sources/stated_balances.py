@@ -1,25 +1,25 @@
 """Balances that a person copied from a bank or a processor, for an account whose export gives none."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from tieout.errors import Problem, shown
+from tieout.doubts import Doubt, Stake, doubt
+from tieout.errors import Location, Problem, shown
+from tieout.model.statements import Balance, Statement
 from tieout.money import figure
-from tieout.reading.date_columns import with_iso_dates
-from tieout.reading.headers import check_header, plain_name
-from tieout.reading.load import load_table
+from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
-from tieout.reading.schema import Column, Schema
-from tieout.reading.table import InputTable
+from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.sources.bank.account_names import is_same_number, tidy_name
+from tieout.sources.download_tables import load_downloads, open_download
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
-from tieout.sources.statement import Balance, Statement
 
 TITLE = "Stated balances"
 
 _SCHEMA = Schema(
-    "import",
+    DOWNLOAD,
     (
         Column("account", "id", filled=True),
         Column("date", "date", filled=True),
@@ -35,9 +35,8 @@ class StatedBalances(Source):
 
     name = "balances"
     layouts = (TITLE,)
-    holds_revenue = False
 
-    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+    def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         settings = intake.settings_of(file)
         part = intake.files.open_part(file, [_SCHEMA], settings)
         evidence, lacks = len(part.header.candidates), tuple(column.name for column in part.header.missing)
@@ -48,23 +47,32 @@ class StatedBalances(Source):
         is_bare = not others or (len(others) == 1 and not lacks and not any(_holds_money(name) for name in others))
         return Claim(file, TITLE, evidence, lacks) if is_bare and len(lacks) < 2 else None
 
-    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
-        accounts = {name for (name,) in intake.engine.rows("select distinct account from source_cash")}
+    def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+        with_balances = "select distinct account from source_entries where gateway is null"
+        accounts = {name for (name,) in intake.engine.rows(with_balances)}
         accounts |= {statement.account for statement in intake.statements}
         stated: dict[tuple[str, str, date], Statement] = {}
+        strangers: dict[tuple[str, str], list[Stake]] = defaultdict(list)
         readings = []
         for number, claim in enumerate(claims):
-            rows = f"stated_balances_{number}"
+            rows, settings = f"stated_balances_{number}", intake.settings_of(claim.file)
             with intake.problems.collecting():
-                readings.append(_load(claim.file, rows, intake))
+                part = open_download(claim.file, TITLE, [_SCHEMA], settings, intake)
+                load_downloads(rows, [part], settings, intake)
+                readings.append(part.reading)
             if intake.problems.count:
                 continue
             intake.leave(rows, reason="'stated balances, which move no money'")
             query = f"select account, currency, file, balance, cast(date[:10] as date), line from {rows} order by line"
             for name, currency, file, amount, day, line in list(intake.engine.rows(query)):
-                account = _known_name(name, accounts, file, intake)
+                account = _known_name(name, accounts)
+                if not account:
+                    strangers[name, file].append(Stake(day, day, at=f"{file}:{line}"))
+                account = account or name
                 statement = Statement(account, currency, file, None, Balance(amount, day, line))
                 _refuse_another_figure(statement, stated.setdefault((account, currency, day), statement), intake)
+        for (name, file), stakes in strangers.items():
+            intake.warn(_of_no_account(name, file, accounts).about(stakes))
         intake.statements += stated.values()
         return readings
 
@@ -73,25 +81,15 @@ def _holds_money(name: str) -> bool:
     return any(word in name for word in ("amount", "value", "debit", "credit"))
 
 
-def _load(file: TableFile, name: str, intake: Intake) -> Reading:
-    settings = intake.settings_of(file)
-    part = intake.files.open_part(file, [_SCHEMA], settings)
-    check_header(part.reading.file, part.header, settings, needs_dates=True)
-    part.reading.table = TITLE
-    intake.warn(*part.warnings)
-    table = InputTable(intake.engine, f"{name}_typed", _SCHEMA, settings, [part], intake.problems)
-    load_table(table, keeps_clock=True)
-    intake.engine.create_view(name, with_iso_dates(table))
-    return part.reading
+def _known_name(name: str, accounts: Collection[str]) -> str | None:
+    fitting = [name] if name in accounts else [known for known in accounts if is_same_number(tidy_name(name), known)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
-def _known_name(name: str, accounts: Collection[str], file: str, intake: Intake) -> str:
-    fitting = [name] if name in accounts else [each for each in accounts if is_same_number(tidy_name(name), each)]
-    if len(fitting) == 1:
-        return fitting[0]
-    known = f" The accounts are {', '.join(sorted(accounts))}." if accounts else ""
-    intake.warn(f"{file} states a balance for {shown(name)}, of which there is no download.{known}")
-    return name
+def _of_no_account(name: str, file: str, accounts: Collection[str]) -> Doubt:
+    text = f"{file} states a balance for {shown(name)}, of which there is no download. Add one, or correct the name."
+    text += f" The accounts are {', '.join(sorted(accounts))}." if accounts else ""
+    return doubt("balance_of_no_account", text, file=file, account=name, accounts=sorted(accounts))
 
 
 def _refuse_another_figure(statement: Statement, first: Statement, intake: Intake) -> None:
@@ -101,7 +99,7 @@ def _refuse_another_figure(statement: Statement, first: Statement, intake: Intak
             f"the balance of {shown(statement.account)} on {here.day} is {figure(here.amount)} here, "
             f"but {figure(there.amount)} at {first.file}:{there.line}"
         )
-        intake.problems.add([Problem(f"{statement.file}:{here.line}", found, "Keep the right one.")])
+        intake.problems.add([Problem.at(Location(statement.file, here.line), found, "Keep the right one.")])
 
 
 SOURCE = StatedBalances()

@@ -1,191 +1,137 @@
-"""The period as a beancount ledger that is complete in itself, so that `bean-check` is an outside judge of it.
+"""All the period's postings as a beancount ledger, so that `bean-check` judges the very books that are posted.
 
-Unlike the other journals it has the bank's side, and goes day by day, since each stated balance is asserted.
+It goes day by day, since each stated balance is asserted. What is in a journal too has that journal's number.
 """
 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from tieout.cash.balances import Account
-from tieout.cash.journal import CLEARING, role_of
-from tieout.cash.stated_points import DAY, Point
-from tieout.cash.totals import MovementTotal
+from tieout.books.journal import journal_day
+from tieout.books.posting import day_before
 from tieout.closing.build import Close
 from tieout.closing.files import BEANCOUNT
-from tieout.ledger.cash_kinds import BANK_LINE, CASH_KINDS
+from tieout.engines.sql import literal
+from tieout.model.period import DAY
+from tieout.model.roles import ROLES, given_name
 from tieout.money import ZERO, total, trimmed
-from tieout.reports.text import printable
+from tieout.outputs.text import printable
 
-_USUAL_NAMES = {
-    "sales": "Income:Sales", "tax": "Liabilities:SalesTax", "refunds": "Income:Refunds",
-    "chargebacks": "Income:Chargebacks", "fees": "Expenses:PaymentFees", "reserves": "Assets:ProcessorReserves",
-    "in_transit": "Assets:InTransit", "exchange_differences": "Expenses:ExchangeDifferences",
-    "suspense": "Equity:Suspense",
-}  # fmt: skip
-_OPENING = "Equity:OpeningBalances"
-_ACROSS_MIDNIGHT = "Assets:BetweenTimeZones"
 _ACCOUNT_NAME = re.compile("(Assets|Liabilities|Equity|Income|Expenses)(:[A-Z0-9][A-Za-z0-9-]*)+")
-_BANK_LINES = f"""
-select account, account_day, amount, currency, value, paired_kind is not null, party, text
-from saved_movements
-where kind = '{BANK_LINE.name}' and is_in_accounts_period
-order by account_day, account, file, line, id
+_BELOW_THE_MINOR_UNIT = "Expenses:Rounding"
+# The first columns make a transaction. A bank line is one, and so is a processor's day of one kind of entry.
+# A change to a signed period stands before the first day, since the stated balances have it from then on.
+_POSTINGS = """
+select
+    if(is_prior, {eve}, day), day, kind <> 'opening', account, id, journal, is_prior, if(id is null, kind, null),
+    party, description, role, holder, currency, amount, value
+from postings
+order by 1, 2, 3, 4, 5, 6, 7, 8, not is_debit_side, role, description, currency, amount
 """
 
 
-class Leg(NamedTuple):
-    account: str
-    amount: Decimal
+class _Posting(NamedTuple):
+    party: str | None
+    description: str
+    role: str
+    holder: str
     currency: str
-    value: Decimal | None = None  # In the company's currency, where that is another.
-
-
-class Transaction(NamedTuple):
-    day: date
-    payee: str
-    narration: str
-    legs: list[Leg]
-
-
-class Assertion(NamedTuple):
-    day: date  # At whose start it holds.
-    account: str
     amount: Decimal
-    currency: str
-    at: str
+    value: Decimal | None
 
 
 def write_beancount(close: Close, folder: Path) -> None:
-    (folder / BEANCOUNT).write_text("\n".join(_Ledger(close).lines()) + "\n", encoding="utf-8", newline="\n")
+    (folder / BEANCOUNT).write_text("\n".join(_Beancount(close).lines()) + "\n", encoding="utf-8", newline="\n")
 
 
-class _Ledger:
+class _Beancount:
     def __init__(self, close: Close) -> None:
         self._close, self._code = close, close.currency.code
-        days = [day for each in close.totals for day in (each.day, each.account_day) if day]
-        days += [point.day for account in close.accounts for point in account.points]
-        self._first_day = close.period.first or min(days, default=close.period.last or date(1970, 1, 2))
+        self._names_in_use: set[str] = set()
 
     def lines(self) -> Iterator[str]:
         close = self._close
-        transactions = sorted(
-            [*self._openings(), *self._processors(), *self._bank(), *self._prior()], key=lambda each: each.day
-        )
-        assertions = [each for account in close.accounts for each in self._assertions(account)]
+        body = [*self._transactions(), "", *sorted(self._assertions())]
         title = f"{close.company} {close.period}{'' if close.signature else ' (DRAFT)'}"
         yield f'option "title" {_quoted(title.strip())}'
+        # Beancount divides a total price by the amount, and multiplies it back.
+        yield f'option "inferred_tolerance_default" "{self._code}:0.000001"'
         yield f'option "operating_currency" "{self._code}"\n'
-        names = {leg.account for each in transactions for leg in each.legs} | {each.account for each in assertions}
-        opened_on = min([self._first_day - DAY, *(each.day for each in transactions[:1])])
-        yield from (f"{opened_on} open {name}" for name in sorted(names))
-        for each in transactions:
-            yield f"\n{each.day} * {_quoted(each.payee)} {_quoted(each.narration)}"
-            for leg in each.legs:
-                cost = "" if leg.value is None else f" @@ {trimmed(abs(leg.value)):f} {self._code}"
-                yield f"  {leg.account}  {trimmed(leg.amount):f} {leg.currency}{cost}"
-        yield ""
-        for stated in sorted(assertions):  # Without ~ 0, beancount lets a balance be a cent out.
-            amount = f"{trimmed(stated.amount):f} ~ 0 {stated.currency}"
-            yield f"{stated.day} balance {stated.account}  {amount} ; {printable(stated.at)}"
+        yield from (f"{day_before(close.days.first)} open {name}" for name in sorted(self._names_in_use))
+        yield from body
 
-    def _openings(self) -> Iterator[Transaction]:
-        close, eve = self._close, self._first_day - DAY
-        for account in close.accounts:
-            amount, narration = account.opening, "Opening balance"
-            if amount is None and (points := self._points(account)):
-                amount = points[0].origin + account.movements.through(eve)
-                narration += f", worked back from {points[0].at}"
-            if amount:
-                legs = [Leg(_holder(account.name), amount, account.currency), Leg(_OPENING, -amount, account.currency)]
-                yield Transaction(eve, account.name, narration, legs)
-        if value := total(each.sent.value or ZERO for each in close.payouts if each.sent.day <= eve):
-            legs = [Leg(self._named("in_transit"), value, self._code), Leg(_OPENING, -value, self._code)]
-            yield Transaction(eve, "", "Earlier payouts that had not arrived", legs)
+    def _transactions(self) -> Iterator[str]:
+        close = self._close
+        all_rows = close.engine.rows(_POSTINGS.format(eve=literal(day_before(close.days.first))))
+        for (day, posted_on, _, account, _, journal, is_prior, _), rows in groupby(all_rows, lambda row: row[:8]):
+            postings = [_Posting(*row[8:]) for row in rows]
+            payee = next((posting.party for posting in postings if posting.party), account or "")
+            narration = "; ".join(dict.fromkeys(posting.description for posting in postings if posting.description))
+            yield f"\n{day} * {_quoted(payee)} {_quoted(narration + (' (prior periods)' if is_prior else ''))}"
+            if journal:
+                yield f"  journal: {_quoted(close.journal.number(journal, journal_day(posted_on, close.period)))}"
+            yield from self._legs(postings)
 
-    def _processors(self) -> Iterator[Transaction]:
-        """A movement that is in the period by only one of its two days waits in an account of its own."""
-        by_day: dict[tuple[date, str, str], list[Leg]] = defaultdict(list)
-        for each in self._close.totals:
-            if each.is_at_bank:
-                continue
-            is_held_now = each.is_in_accounts_period or not each.moves_balance
-            day = each.account_day if each.account_day and each.is_in_accounts_period else each.day
-            holder = _holder(each.account) if is_held_now else _ACROSS_MIDNIGHT
-            if (against := CASH_KINDS[each.kind].posted_against) != CLEARING:
-                holder = self._named(against)
-            if each.is_receipt:  # It takes its part of the bank line out of suspense.
-                holder = self._named("suspense")
-            value = None if each.lacks_rate else each.value
-            by_day[day, each.account, CASH_KINDS[each.kind].title] += self._legs(
-                holder, each.amount, each.currency, value, self._shares(each)
-            )
-        for (day, account, title), legs in by_day.items():
-            yield Transaction(day, account, title, legs)
+    def _legs(self, postings: Sequence[_Posting]) -> Iterator[str]:
+        """A bank or a processor holds its own currency. The other accounts hold values, where there is a rate."""
+        sums: dict[tuple[str, str, bool], list[Decimal]] = defaultdict(lambda: [ZERO, ZERO])
+        for _, _, role, holder, currency, amount, value in postings:
+            name = self._name(role, holder, currency)
+            if value is not None and ROLES[role].kept_by != "account":
+                currency, amount = self._code, value
+            sums[name, currency, value is None][0] += amount
+            sums[name, currency, value is None][1] += value or ZERO
+        unbalanced = []
+        for (name, currency, lacks_rate), (amount, value) in sums.items():
+            if lacks_rate or currency == self._code:
+                yield _leg(name, amount, currency)
+                unbalanced += [] if lacks_rate else [value - amount]
+            elif amount * value > 0:
+                yield f"{_leg(name, amount, currency)} @@ {trimmed(abs(value)):f} {self._code}"
+            else:  # A balance may be nil in its own currency, and still have a value.
+                yield f"{_leg(name, amount, currency)} @ 0 {self._code}"
+                yield _leg(name, value, self._code)
+        if rounding := total(unbalanced):
+            self._names_in_use.add(_BELOW_THE_MINOR_UNIT)
+            yield _leg(_BELOW_THE_MINOR_UNIT, rounding, self._code)
 
-    def _prior(self) -> Iterator[Transaction]:
-        """The opening balances have these changes in them already."""
-        for each in self._close.prior.totals:
-            legs = self._legs(_OPENING, each.value, self._code, each.value, self._shares(each))
-            yield Transaction(each.day, each.account, f"{CASH_KINDS[each.kind].title} (prior periods)", legs)
+    def _assertions(self) -> Iterator[str]:
+        """Beancount can assert only a balance that stands between two days. Without ~ 0, it lets one be a cent out."""
+        days = self._close.days
+        for account in self._close.accounts:
+            name = self._name("bank" if account.is_bank else "clearing", account.name, account.currency)
+            for point in account.points_between_days(day_before(days.first), days.last):
+                stated = f"{trimmed(point.balance.amount):f} ~ 0 {account.currency}"
+                yield f"{point.day_ended + DAY} balance {name}  {stated} ; {printable(point.at)}"
 
-    def _shares(self, movements: MovementTotal) -> tuple[str, Decimal]:
-        """The account on the other side, and how much of the value is tax."""
-        if not movements.is_in_period:
-            return _ACROSS_MIDNIGHT, ZERO
-        return self._named(role_of(movements)), ZERO if movements.is_left_out else movements.tax_value
-
-    def _bank(self) -> Iterator[Transaction]:
-        for account, day, amount, currency, value, is_paired, party, text in self._close.engine.rows(_BANK_LINES):
-            other = self._named("in_transit" if is_paired else "suspense")
-            legs = self._legs(_holder(account), amount, currency, value, (other, ZERO))
-            yield Transaction(day, party or "", text or "", legs)
-
-    def _legs(
-        self, holder: str, amount: Decimal, currency: str, value: Decimal | None, shares: tuple[str, Decimal]
-    ) -> list[Leg]:
-        other, tax = shares
-        if value is None or (currency == self._code and value != amount):  # No rate, or a part of the minor unit.
-            return [Leg(holder, amount, currency), Leg(other, -amount, currency)]
-        legs = [Leg(holder, amount, currency, None if currency == self._code else value)]
-        legs.append(Leg(other, tax - value, self._code))
-        return [*legs, Leg(self._named("tax"), -tax, self._code)] if tax else legs
-
-    def _points(self, account: Account) -> list[Point]:
-        """The period's stated balances that stand between two days. Beancount can assert no others."""
-        eve, last = self._first_day - DAY, self._close.period.last_or_max
-        return [
-            point
-            for point in account.points
-            if eve <= _day_ended(point) <= last and point.moved == account.movements.through(_day_ended(point))
-        ]
-
-    def _assertions(self, account: Account) -> Iterator[Assertion]:
-        for point in self._points(account):
-            day = _day_ended(point) + DAY
-            yield Assertion(day, _holder(account.name), point.balance.amount, account.currency, point.at)
-
-    def _named(self, role: str) -> str:
+    def _name(self, role_name: str, account: str, currency: str) -> str:
         """The firm's own name for an account serves, if beancount can take it."""
-        own = str(getattr(self._close.journal.chart, role))
-        return own if _ACCOUNT_NAME.fullmatch(own) else _USUAL_NAMES[role]
+        role = ROLES[role_name]
+        if role.kept_by == "account":
+            name = f"{role.beancount_name}:{_as_a_name(account)}{'' if currency == self._code else f'--{currency}'}"
+        else:
+            given = given_name(self._close.journal.chart, role, account) or ""
+            usual = f"{role.beancount_name}:{_as_a_name(account)}" if role.kept_by == "name" else role.beancount_name
+            name = given if _ACCOUNT_NAME.fullmatch(given) else usual
+        self._names_in_use.add(name)
+        return name
 
 
-def _day_ended(point: Point) -> date:
-    return point.day - DAY if point.is_opening else point.day
+def _leg(name: str, amount: Decimal, currency: str) -> str:
+    return f"  {name}  {trimmed(amount):f} {currency}"
 
 
-def _holder(account: str) -> str:
+def _as_a_name(account: str) -> str:
     """A name that loses anything on the way gets a digest, so that no two accounts become one."""
     name = re.sub("[^A-Za-z0-9]+", "-", re.sub("_([a-z])", lambda found: found[1].upper(), account)).strip("-")
     if not re.fullmatch("[a-z][a-z0-9]*(-[a-z0-9]+|_[a-z][a-z0-9]*)*|[A-Z0-9]{2,}", account):
         name = f"{name}-{hashlib.sha256(account.encode()).hexdigest()[:6]}".lstrip("-")
-    return f"Assets:Accounts:{name[0].upper()}{name[1:]}"
+    return name[0].upper() + name[1:]
 
 
 def _quoted(text: str) -> str:

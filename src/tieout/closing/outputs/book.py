@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from tieout.billing.bill_to_cash.outputs import write_reports
+from tieout.billing.bill_to_cash.page import findings_table
+from tieout.billing.bill_to_cash.summary import PAGE, ROWS
 from tieout.closing.build import Close
-from tieout.receivables.bill_to_cash.outputs import write_reports
-from tieout.receivables.bill_to_cash.page import findings_table
-from tieout.receivables.bill_to_cash.summary import PAGE, ROWS
-from tieout.reports.model import Table
+from tieout.outputs.model import Table
 
 
 def write_bill_to_cash(close: Close, folder: Path) -> None:
-    if held := close.book:
+    if held := close.billing_book:
         write_reports(held.book, held.tally, held.result, folder, close.run_at)
 
 
 def book_tables(close: Close) -> Iterator[Table]:
-    if close.book and close.book.result.findings:
+    if close.billing_book and close.billing_book.result.findings:
         note = f"On all dates, as the book has none. A placement may have several. Each is in {PAGE} and {ROWS}."
-        yield replace(findings_table(close.book.result), title="Bill to cash", note=note)
+        yield replace(findings_table(close.billing_book.result), title="Bill to cash", note=note)

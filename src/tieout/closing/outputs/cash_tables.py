@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from decimal import Decimal
 
-from tieout.cash.amounts import amount_in
-from tieout.cash.payouts import STATUS_WORDS, Payout
-from tieout.cash.payouts import Status as PayoutStatus
-from tieout.cash.proofs import Outcome
+from tieout.books.payouts import STATUS_WORDS, Payout
+from tieout.books.payouts import Status as PayoutStatus
 from tieout.closing.build import Close
 from tieout.closing.files import PAYOUTS
 from tieout.closing.outputs.lists import payout_rows
 from tieout.closing.result import figures_of
-from tieout.ledger.cash_kinds import CASH_KINDS, FEE, PAYOUT
-from tieout.money import total
-from tieout.reports.fitting import DETAIL_ROWS, TABLE_DETAIL_ROWS
-from tieout.reports.model import Cell, Detail, OpeningRow, Status, Table, Tone, Waterfall, counted
+from tieout.model.cash_kinds import CASH_KINDS, FEE, PAYOUT
+from tieout.model.proofs import Outcome
+from tieout.money import amount_in, total
+from tieout.outputs.fitting import DETAIL_ROWS, TABLE_DETAIL_ROWS
+from tieout.outputs.model import Cell, Detail, OpeningRow, Status, Table, Tone, Waterfall, counted
 
 _OUTCOME_TONES: dict[Outcome, Tone] = {"ties": "good", "differs": "bad", "unproved": "doubtful"}
 _PAYOUT_TONES: dict[PayoutStatus, Tone] = {
@@ -42,7 +41,7 @@ def marked(outcome: Outcome) -> Status:
 
 
 def checklist(close: Close) -> Table:
-    rows = [[each.name, each.subject, marked(each.outcome), each.detail, each.action] for each in close.proofs]
+    rows = [[proof.name, proof.subject, marked(proof.outcome), proof.detail, proof.action] for proof in close.proofs]
     note = (
         "A proof ties only against a figure that someone else stated. Unproved means that there is none to hold it to."
     )
@@ -54,7 +53,7 @@ def checklist(close: Close) -> Table:
 def bridge(close: Close) -> Waterfall:
     first, *steps, last = close.bridge
     return Waterfall(
-        "From sales to the bank",
+        "From cash collected to the bank",
         (first.label, first.amount),
         [(step.label, step.amount) for step in steps],
         (last.label, last.amount),
@@ -103,7 +102,7 @@ def payout_details(close: Close) -> list[Detail]:
 def _rows_of_payouts(close: Close, counts: dict[Key, int]) -> dict[Key, list[list[Cell]]]:
     """Those that differ get room first."""
     opened, room = [], TABLE_DETAIL_ROWS
-    for payout in sorted(close.payouts, key=lambda each: each.contents != "differs"):
+    for payout in sorted(close.payouts, key=lambda payout: payout.contents != "differs"):
         if 0 < counts[_key(payout)] <= min(DETAIL_ROWS, room):
             opened.append(_key(payout))
             room -= counts[_key(payout)]

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 
-from tieout.cash.journal import CLEARING, Journal, JournalEntry, Posting
+from tieout.books.journal import Journal, JournalLine
 from tieout.closing.build import Close
 from tieout.closing.files import JOURNAL
 from tieout.engines.sql import Value
 from tieout.errors import InputError, Problem
-from tieout.reports.csv import write_rows
-from tieout.reports.text import spelt
+from tieout.outputs.csv import write_rows
+from tieout.outputs.text import spelt
 from tieout.settings import as_toml
 
 JOURNAL_COLUMNS = ("date", "journal", "account", "description", "debit", "credit")
@@ -26,54 +27,49 @@ def write_journal(close: Close, folder: Path) -> None:
 
 
 def journal_rows(journal: Journal) -> Iterator[list[Value]]:
-    for entry, posting in _postings(journal):
-        yield [entry.day, entry.number, journal.account(entry, posting), posting.description, *_sides(posting)]
+    for line in journal.lines:
+        yield [line.day, journal.number(line.journal, line.day), journal.account(line), line.description, *_sides(line)]
 
 
 def write_quickbooks(close: Close, folder: Path) -> None:
-    rows = (
-        [entry.number, entry.day, close.journal.account(entry, posting), *_sides(posting), posting.description]
-        for entry, posting in _postings(close.journal)
-    )
+    rows = ([number, day, account, *sides, text] for day, number, account, text, *sides in journal_rows(close.journal))
     write_rows(folder / "journal_quickbooks.csv", _QUICKBOOKS_COLUMNS, rows)
 
 
 def write_xero(close: Close, folder: Path) -> None:
-    """No entry is split between two files."""
+    """No journal is split between two files."""
     journal = close.journal
     _require_account_codes(journal)
     no_tax = journal.chart.no_tax_rate or _XERO_NO_TAX.get(close.currency.code, "Tax Exempt")
     files: list[list[list[Value]]] = [[]]
-    for entry in journal.entries:
-        if len(files[-1]) + len(entry.postings) > _XERO_LINES:
+    for number, lines in groupby(journal.lines, key=lambda line: journal.number(line.journal, line.day)):
+        rows: list[list[Value]] = [
+            [number, spelt(line.day), line.description, journal.given_account(line), no_tax, line.debit]
+            for line in lines
+        ]
+        if files[-1] and len(files[-1]) + len(rows) > _XERO_LINES:
             files.append([])
-        for posting in entry.postings:
-            code = journal.own_account(entry, posting)
-            files[-1].append([entry.number, spelt(entry.day), posting.description, code, no_tax, posting.debit])
-    for number, rows in enumerate(files, 1):
-        write_rows(folder / f"journal_xero{f'_{number}' if number > 1 else ''}.csv", _XERO_COLUMNS, rows)
+        files[-1] += rows
+    for count, rows in enumerate(files, 1):
+        write_rows(folder / f"journal_xero{f'_{count}' if count > 1 else ''}.csv", _XERO_COLUMNS, rows)
 
 
 def _require_account_codes(journal: Journal) -> None:
     lacking: dict[str, str | dict[str, str]] = {}
     clearing = dict(journal.chart.clearing) if isinstance(journal.chart.clearing, dict) else {}
-    for entry, posting in _postings(journal):
-        if journal.own_account(entry, posting) is not None:
+    for line in journal.lines:
+        if journal.given_account(line) is not None:
             continue
-        if posting.role == CLEARING:
-            clearing[entry.source_account] = "its code"
-            lacking[CLEARING] = {name: str(code) for name, code in clearing.items()}
+        if line.role.kept_by == "account":
+            clearing[line.journal] = "its code"
+            lacking[line.role.key] = {name: str(code) for name, code in clearing.items()}
         else:
-            lacking[posting.role] = "its code"
+            lacking[line.role.key] = "its code"
     if lacking:
-        lines = "; ".join(f"{role} = {as_toml(value)}" for role, value in lacking.items())
-        remedy = f"In tieout.toml, under [accounts], put each on a line, with its code from your chart in Xero: {lines}"
+        keys = "; ".join(f"{role} = {as_toml(value)}" for role, value in lacking.items())
+        remedy = f"In tieout.toml, under [accounts], put each on a line, with its code from your chart in Xero: {keys}"
         raise InputError(Problem("--journal xero", "needs a code for each account that it posts to", remedy))
 
 
-def _postings(journal: Journal) -> Iterator[tuple[JournalEntry, Posting]]:
-    return ((entry, posting) for entry in journal.entries for posting in entry.postings)
-
-
-def _sides(posting: Posting) -> tuple[Decimal | None, Decimal | None]:
-    return (posting.debit, None) if posting.debit > 0 else (None, -posting.debit)
+def _sides(line: JournalLine) -> tuple[Decimal | None, Decimal | None]:
+    return (line.debit, None) if line.debit > 0 else (None, -line.debit)

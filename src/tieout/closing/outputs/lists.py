@@ -3,24 +3,28 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tieout.cash.amounts import as_written
-from tieout.closing import exceptions
 from tieout.closing.build import Close
-from tieout.closing.files import CUSTOMERS, EXCEPTIONS, PAYOUTS, PRIOR_PERIODS, SAMPLE
+from tieout.closing.exceptions import ListedException
+from tieout.closing.files import (
+    CUSTOMERS,
+    EXCEPTION_COLUMNS,
+    EXCEPTIONS,
+    EXCEPTIONS_IN_FULL,
+    PAYOUT_COLUMNS,
+    PAYOUTS,
+    PRIOR_PERIODS,
+    SAMPLE,
+)
+from tieout.currencies import DECIMALS
 from tieout.engines.sql import Value, literals
-from tieout.ledger.kinds import COUNTED, KINDS, PAYMENT
-from tieout.reading.currencies import DECIMALS
-from tieout.reports.csv import amount_cell, number_cell, text_cell, write_csv, write_rows
-from tieout.revenue.outputs.contract import write_metrics
+from tieout.json_writer import write_json
+from tieout.model.exceptions import ExceptionRecord
+from tieout.model.kinds import COUNTED, PAYMENT
+from tieout.money import as_written
+from tieout.outputs.csv import amount_cell, number_cell, text_cell, write_csv, write_rows
+from tieout.reconciliation.outputs.contract import write_metrics
 
-PAYOUT_COLUMNS = ("payout_id", "account", "day", "amount", "currency", "status", "contents", "bank_day", "bank_at")
-_OF_AN_EXCEPTION = {
-    "key": "key", "kind": "kind", "status": "status", "amount": "amount", "currency": "currency",
-    "customer": "customer", "order_id": "order_id", "at": "location", "what": "what", "action": "action",
-    "decision": "decision", "to": "cast(null as varchar)", "by": "decided_by", "reason": "reason",
-}  # fmt: skip
-EXCEPTION_COLUMNS = tuple(_OF_AN_EXCEPTION)
-PRIOR_ORDER = "abs(value) desc, day, account, kind, id, is_left_out"
+PRIOR_ORDER = "abs(value) desc, day, account, kind, id, is_revenue, posted_to"
 
 
 def write_customers(close: Close, folder: Path) -> None:
@@ -40,8 +44,28 @@ def payout_rows(close: Close) -> Iterator[list[Value]]:
 
 
 def write_exceptions(close: Close, folder: Path) -> None:
-    cells = {name: text_cell(column) for name, column in _OF_AN_EXCEPTION.items()} | {"amount": _as_written("amount")}
-    write_csv(close.engine, folder / EXCEPTIONS, cells, f"close_exceptions order by {exceptions.ORDER}")
+    """The table is for people to fill in. Beside it, the JSON has what may be decided on each."""
+    rows = [_exception_cells(exception) for exception in close.exceptions]
+    write_rows(folder / EXCEPTIONS, EXCEPTION_COLUMNS, rows)
+    in_full = (
+        dict(zip(EXCEPTION_COLUMNS, cells, strict=True))
+        | {"decisions": record.kind.decisions, "candidates": list(_candidates(key, record))}
+        for cells, (key, record, _) in zip(rows, close.exceptions, strict=True)
+    )
+    write_json(folder / EXCEPTIONS_IN_FULL, in_full)
+
+
+def _candidates(key: str, record: ExceptionRecord) -> Iterator[dict[str, str]]:
+    for candidate in record.candidates:
+        yield {"key": candidate.key or key, "decision": candidate.decision, "to": candidate.to, "is": candidate.words}
+
+
+def _exception_cells(exception: ListedException) -> list[Value]:
+    key, record, accepted = exception
+    amount = None if record.amount is None else as_written(record.amount, record.currency or "")
+    facts = amount, record.currency, record.customer, record.order_id, record.at, record.what, record.action
+    decided = (accepted.word, accepted.to or None, accepted.by, accepted.reason) if accepted else (None,) * 4
+    return [key, record.kind.name, exception.status, *facts, *decided]
 
 
 def write_prior_periods(close: Close, folder: Path) -> None:
@@ -51,8 +75,8 @@ def write_prior_periods(close: Close, folder: Path) -> None:
     cells = {name: text_cell(name) for name in ("kind", "account", "id")} | {"day": number_cell("day")}
     cells |= {"customer": text_cell("customer"), column("signed"): number_cell("signed_value")}
     cells |= {column("now"): number_cell("value_today"), column("change"): number_cell("value")}
-    cells |= {"is_revenue": number_cell(f"kind in {literals(KINDS)} and not is_left_out"), "at": text_cell("location")}
-    write_csv(close.engine, folder / PRIOR_PERIODS, cells, f"prior_changes order by {PRIOR_ORDER}")
+    cells |= {"is_revenue": number_cell("is_revenue"), "at": text_cell("location"), "posted_to": text_cell("posted_to")}
+    write_csv(close.engine, folder / PRIOR_PERIODS, cells, f"prior_rows order by {PRIOR_ORDER}")
 
 
 def write_sample(close: Close, folder: Path, size: int) -> None:

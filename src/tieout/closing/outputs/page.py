@@ -10,34 +10,36 @@ from pathlib import Path
 from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
+from tieout.closing.outputs.balances import balances_table
 from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.journals import journal_rows
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
-from tieout.closing.signing import reasons_not_to_sign
+from tieout.closing.signatures.signing import reasons_not_to_sign
 from tieout.engines.sql import literal
-from tieout.ledger.cash_kinds import FEE
-from tieout.reports.html import write_page
-from tieout.reports.model import Headline, Notice, Page, Section, Table
-from tieout.reports.workbook import write_workbook
-from tieout.revenue.outputs.customers import PageCustomers, all_customers
-from tieout.revenue.outputs.dated_rows import own_dates
-from tieout.revenue.outputs.months import months_section
-from tieout.revenue.outputs.queries import query_table
-from tieout.revenue.outputs.rows_behind import fetch_rows_behind
+from tieout.model.cash_kinds import FEE
+from tieout.outputs.html import write_page
+from tieout.outputs.model import Headline, Notice, Page, Section, Table
+from tieout.outputs.workbook import write_workbook
+from tieout.reconciliation.outputs.customers import PageCustomers, all_customers
+from tieout.reconciliation.outputs.dated_rows import own_dates
+from tieout.reconciliation.outputs.months import months_section
+from tieout.reconciliation.outputs.queries import query_table
+from tieout.reconciliation.outputs.rows_behind import fetch_rows_behind
 
 
 def write_close_page(close: Close, folder: Path) -> None:
     customers = PageCustomers(close.ledger)
-    review_tables.choose_exceptions(close)
+    exceptions = review_tables.exceptions_for_page(close)
     fetch_rows_behind(close.ledger, customers.keys_to_open(), "chosen_exceptions")
     sections: list[Section] = [
         Notice("Before it can be signed", [] if close.signature else reasons_not_to_sign(close), "alert"),
         cash_tables.checklist(close),
         cash_tables.bridge(close),
-        *review_tables.page_exceptions(close),
+        *review_tables.page_exceptions(close, exceptions),
         *review_tables.decisions(close),
         *review_tables.prior_periods(close, for_page=True),
         _months(close),
+        balances_table(close),
         cash_tables.accounts(close),
         cash_tables.payouts(close, cash_tables.payout_details(close)),
         customers.table(CUSTOMERS),
@@ -73,6 +75,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield review_tables.all_exceptions(close)
     yield from review_tables.decisions(close)
     yield from review_tables.prior_periods(close, for_page=False)
+    yield balances_table(close)
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
     if isinstance(months := _months(close), Table):
@@ -99,15 +102,16 @@ def _standing(close: Close) -> str:
 
 
 def _headlines(close: Close) -> list[Headline]:
-    still_open, decided = close.engine.count_rows("close_exceptions", ["status = 'open'", "status = 'decided'"])
+    still_open, decided = len(close.open_exceptions), len(close.exceptions) - len(close.open_exceptions)
     headlines = [
-        Headline("Cash collected", close.ledger.net_revenue, "net revenue, with tax in it and before fees", "lead")
+        Headline("Cash collected", close.ledger.net_revenue, "less refunds, with tax in it and before fees", "lead")
     ]
-    if close.prior.previous:
+    if close.prior.net_revenue:
         headlines.append(Headline("Prior periods", close.prior.net_revenue, "more or less than was signed"))
     detail = f"and {decided:,} decided" if decided else "for a person to look at"
     return [
         *headlines,
+        Headline("Earned", close.earned, "sales less refunds and chargebacks, in the books"),
         Headline("Fees", close.fees, "charged by the processors"),
         Headline("In transit", close.value_of_payouts("in_transit"), "paid out, and not yet at the bank"),
         *debtor_headlines(close),
@@ -142,6 +146,8 @@ def _journal(close: Close) -> Table:
 
 
 def _files(close: Close) -> Table:
-    rows: list[tuple[str, str, int | None]] = [(each.file, each.table, each.rows) for each in close.sources.readings]
+    rows: list[tuple[str, str, int | None]] = [
+        (reading.file, reading.table, reading.rows) for reading in close.sources.readings
+    ]
     rows += [(name, f"Passed over: {why}", None) for name, why in close.sources.downloads.passed_over.items()]
     return Table("Files", ["File", "Taken for", "Rows"], rows)

@@ -5,22 +5,18 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from tieout.cash.amounts import as_written
+from tieout.books.debtors import BUCKETS, Debt
 from tieout.closing.build import Close
 from tieout.closing.debts import Debts
-from tieout.closing.files import AGED_DEBTORS, ALLOCATIONS
-from tieout.money import figure
-from tieout.receivables.debtors import BUCKETS, Debt
-from tieout.reports.csv import write_rows
-from tieout.reports.model import Cell, Detail, Headline, OpeningRow, Table
+from tieout.closing.files import AGED_DEBTORS, ALLOCATIONS, DEBT_COLUMNS
+from tieout.money import as_written, figure
+from tieout.outputs.csv import write_rows
+from tieout.outputs.model import Cell, Detail, Headline, OpeningRow, Table
+from tieout.proofs.debtors import DebtorsProof, Unrecorded
 
 ALLOCATION_COLUMNS = {
     "receipt_at": "At", "day": "Day", "payer": "Payer", "received": "Received", "currency": "Currency",
     "invoice": "Invoice", "amount": "Amount", "rule": "Rule",
-}  # fmt: skip
-DEBT_COLUMNS = {
-    "customer": "Customer", "invoice": "Invoice", "invoice_date": "Date", "due_date": "Due", "currency": "Currency",
-    "total": "Total", "owed": "Owed", "days_overdue": "Days overdue", "bucket": "Age",
 }  # fmt: skip
 
 
@@ -44,13 +40,20 @@ def debtor_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
     """None where there are no invoices. A workbook has them `in_full`, as its rows do not open."""
     if not (debts := close.debts):
         return
+    yield _roll_forward(close, debts)
     yield _by_customer(debts)
     if in_full:
         yield _invoices_table(debts.debtors.debts)
     columns = list(ALLOCATION_COLUMNS.values())
     yield Table("Receipts", columns, list(_allocation_rows(close)), full_list=ALLOCATIONS, totalled=["Amount"])
-    if debts.unrecorded:
-        yield _unrecorded(debts)
+    if unrecorded := DebtorsProof(close.sales, debts.debtors, close.period).unrecorded:
+        yield _unrecorded(unrecorded)
+
+
+def _roll_forward(close: Close, debts: Debts) -> Table:
+    steps = list(close.engine.rows(close.sources.runner.query("debtors_roll_forward")))
+    steps.append(("Owed at the end", debts.figures["owed"]))
+    return Table("Debtors rolled forward", ["Step", close.currency.code], steps, is_bridge=True)
 
 
 def _allocation_rows(close: Close) -> Iterator[list[Cell]]:
@@ -69,22 +72,22 @@ def _debt_row(debt: Debt) -> list[Cell]:
 
 
 def _invoices_table(debts: Sequence[Debt]) -> Table:
-    return Table("Open invoices", list(DEBT_COLUMNS.values()), [_debt_row(each) for each in debts], totalled=["Owed"])
+    return Table("Open invoices", list(DEBT_COLUMNS.values()), [_debt_row(debt) for debt in debts], totalled=["Owed"])
 
 
 def _by_customer(debts: Debts) -> Table:
     def figures(owed: Sequence[Debt], cash: Sequence[tuple[Decimal, str]]) -> list[Decimal | None]:
         by_bucket: dict[str, list[tuple[Decimal, str]]] = {bucket: [] for bucket in BUCKETS}
-        for each in owed:
-            by_bucket[each.bucket].append((each.owed, each.invoice.currency))
+        for debt in owed:
+            by_bucket[debt.bucket].append((debt.owed, debt.invoice.currency))
         in_all = [amount for amounts in by_bucket.values() for amount in amounts]
         return [debts.value(amounts) for amounts in (in_all, *by_bucket.values(), cash)]
 
     owed, cash = defaultdict(list), defaultdict(list)
     for debt in debts.debtors.debts:
         owed[debt.customer].append(debt)
-    for customer, code, amount in debts.debtors.unallocated:
-        cash[customer or "(payer not known)"].append((amount, code))
+    for customer, receipt, amount in debts.debtors.unallocated:
+        cash[customer or "(payer not known)"].append((amount, receipt.currency))
     by_name = {name: figures(owed[name], cash[name]) for name in sorted({*owed, *cash})}
     rows = [
         OpeningRow([name, *by_name[name]], Detail(table=_invoices_table(owed[name])) if owed[name] else None)
@@ -94,18 +97,18 @@ def _by_customer(debts: Debts) -> Table:
         "Debtors",
         ["Customer", "Owed", *(bucket.capitalize() for bucket in BUCKETS), "Unallocated cash"],
         rows,
-        f"As at {debts.debtors.as_at}, by days past the due date, in {debts.currency.code} at that day's rates. "
+        f"As at {debts.debtors.as_at}, by days past the due date, in {debts.books.currency.code} at that day's rates. "
         "Unallocated cash has not been taken off what is owed.",
         full_list=AGED_DEBTORS,
-        footer=["Total", *figures(debts.debtors.debts, [each for its in cash.values() for each in its])],
+        footer=["Total", *figures(debts.debtors.debts, [amount for its in cash.values() for amount in its])],
         on_phone=["Owed"],
     )
 
 
-def _unrecorded(debts: Debts) -> Table:
+def _unrecorded(unrecorded: Sequence[Unrecorded]) -> Table:
     rows: list[list[Cell]] = [
         [invoice.number, invoice.customer, receipt.day, days_old, amount, invoice.currency, receipt.at]
-        for receipt, invoice, amount, days_old in debts.unrecorded
+        for receipt, invoice, amount, days_old in unrecorded
     ]
     columns = ["Invoice", "Customer", "Received", "Days ago", "Amount", "Currency", "At"]
     note = "The bank shows these, and the accounting package does not yet. They are no difference."

@@ -1,93 +1,82 @@
 """What a signer reviews in a close: its exceptions, the decisions on them, and what changed in signed periods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tieout.closing import exceptions
 from tieout.closing.build import Close
+from tieout.closing.exceptions import ListedException
 from tieout.closing.files import EXCEPTIONS, PRIOR_PERIODS
 from tieout.closing.outputs.lists import PRIOR_ORDER
-from tieout.engines.sql import literals, lookup
-from tieout.ledger.cash_kinds import CASH_KINDS
-from tieout.ledger.kinds import KINDS
+from tieout.engines.sql import lookup
+from tieout.model.cash_kinds import CASH_KINDS
+from tieout.model.decisions import DECISIONS_FILE
 from tieout.money import figure
-from tieout.reports.model import Cell, Status, Table
-from tieout.revenue.matters import words
-from tieout.revenue.outputs.page_exceptions import Entry, exception_row, exceptions_by_kind, exceptions_table
-from tieout.revenue.outputs.queries import first_and_ends, query_table
-from tieout.revenue.outputs.rows_behind import rows_by
-from tieout.sources.decisions import DECISIONS_FILE
-
-_NAMES = {
-    "line_without_payout": "Bank line with no payout",
-    "unknown_kind": "Row of an unknown kind",
-    "net_differs": "Row does not add up",
-    "payout_differs": "Payout does not add up",
-    "doubtful_source": "Doubt about a file",
-}
-"""Where a kind's own name, read as words, would not do."""
+from tieout.outputs.model import PAGE_ROWS, Cell, Status, Table
+from tieout.reconciliation.outputs.page_exceptions import (
+    TOO_MANY_TO_READ,
+    exception_row,
+    exceptions_by_kind,
+    exceptions_table,
+)
+from tieout.reconciliation.outputs.queries import first_and_ends, query_table
+from tieout.reconciliation.outputs.rows_behind import rows_by
 
 _NOTE = (
-    "One entry for each matter: the open ones first, and of those the largest. To decide one, fill in its row of "
+    "The open ones come first, and of those the largest. To decide one, fill in its row of "
     f"{EXCEPTIONS} and add it to {DECISIONS_FILE}."
 )
-_CHOSEN = f"""
-select kind, customer, name, order_id, amount, currency, value, what, action, location,
-    key, decision, decided_by, reason
-from chosen_exceptions
-left join (select canonical_customer_id as customer, name from customer_totals) using (customer)
-order by {exceptions.ORDER}
-"""
+
+_OTHER_CHANGES = {
+    "invoices": "Invoices", "deposits": "Deposits", "decided": "Decisions",
+    "opening_debts": "Opening debts",
+    "balance_differences": "Difference from the signed balance",
+}  # fmt: skip
 
 
-def name_of(kind: str) -> str:
-    return _NAMES.get(kind) or words.name_of(kind)
+def exceptions_for_page(close: Close) -> list[ListedException]:
+    """Those that a page may hold. It also makes `chosen_exceptions`, with their orders."""
+    chosen = list(close.exceptions[:PAGE_ROWS])
+    close.engine.load_rows("chosen_exceptions", {"order_id": "varchar"}, ([record.order_id] for _, record, _ in chosen))
+    return chosen
 
 
-def choose_exceptions(close: Close) -> None:
-    """Make `chosen_exceptions` of those that a page may hold."""
-    (count,) = close.engine.count_rows("close_exceptions", ["true"])
-    chosen = first_and_ends("close_exceptions", exceptions.ORDER, ["amount", "value"], count)
-    close.engine.create_table("chosen_exceptions", chosen)
-
-
-def page_exceptions(close: Close) -> Iterator[Table]:
+def page_exceptions(close: Close, chosen: Sequence[ListedException]) -> Iterator[Table]:
     """The rows behind the chosen ones must have been fetched."""
     ledger, rows = close.ledger, []
-    count, still_open = close.engine.count_rows("close_exceptions", ["true", "status = 'open'"])
-    by_order = rows_by(ledger, "wanted_order_id")
-    for kind, *cells, key, decision, decided_by, reason in close.engine.rows(_CHOSEN):
-        entry = Entry._make([name_of(kind), *cells, key])
-        entry = entry._replace(explain=entry.order_id or key)
-        if decision:
-            entry = entry._replace(action=f"Nothing more. {decided_by} decided to {decision} it: {reason}")
-        row = exception_row(ledger, entry, by_order, [("Key", key)])
-        row.append(Status("decided", "plain") if decision else Status("open", "doubtful"))
+    by_order = rows_by(ledger, "wanted_order_id") if chosen else {}
+    for key, record, accepted in chosen:
+        if accepted:
+            record = replace(record, action=f"Nothing more. {accepted.by} decided to accept it: {accepted.reason}")
+        row = exception_row(ledger, record, by_order, record.order_id or key, [("Key", key)])
+        row.append(Status("decided", "plain") if accepted else Status("open", "doubtful"))
         rows.append(row)
-    open_rows = "close_exceptions where status = 'open'"
-    yield from exceptions_by_kind(ledger, open_rows, still_open, name_of, "Open exceptions by kind")
-    table = exceptions_table(ledger, rows, count, _NOTE if still_open else "", EXCEPTIONS)
-    yield replace(table, columns=[*table.columns, "Status"])
+    still_open = [(record.kind.title, record.value) for _, record, _ in close.open_exceptions]
+    if len(still_open) >= TOO_MANY_TO_READ:
+        close.engine.load_rows("open_exceptions", {"kind": "varchar", "value": "decimal(38, 4)"}, still_open)
+        yield from exceptions_by_kind(ledger, "open_exceptions", len(still_open), str, "Open exceptions by kind")
+    table = exceptions_table(ledger, rows, len(close.exceptions), _NOTE if still_open else "", EXCEPTIONS)
+    yield replace(table, columns=[*table.columns, "Status"], has_ends=False)
 
 
 def all_exceptions(close: Close) -> Table:
-    kinds = {kind: name_of(kind) for (kind,) in close.engine.rows("select distinct kind from close_exceptions")}
-    columns = {
-        "Exception": lookup("kind", kinds), "Status": "status", "Customer": "customer", "Order": "order_id",
-        "Amount": "amount", "Currency": "currency", "What happened": "what", "What to do": "action",
-        "File and line": "location", "Key": "key", "Decision": "decision", "By": "decided_by", "Reason": "reason",
-    }  # fmt: skip
-    return query_table(close.ledger, "Exceptions", columns, f"close_exceptions order by {exceptions.ORDER}")
+    columns = ["Exception", "Status", "Customer", "Order", "Amount", "Currency", "What happened", "What to do"]
+    rows = []
+    for exception in close.exceptions:
+        key, record, accepted = exception
+        about = record.kind.title, exception.status, record.customer, record.order_id, record.amount, record.currency
+        decided = (accepted.word, accepted.by, accepted.reason) if accepted else (None,) * 3
+        rows.append([*about, record.what, record.action, record.at, key, *decided])
+    return Table("Exceptions", [*columns, "File and line", "Key", "Decision", "By", "Reason"], rows)
 
 
 def decisions(close: Close) -> Iterator[Table]:
     """Those that this close acted on, after those that apply to nothing. Earlier closes have their own."""
     given = close.sources.decisions
-    standings = [(each, Status("applies to nothing", "doubtful")) for each in close.idle_decisions]
-    standings += [(each, Status("applied", "plain")) for each in given.rows if each in given.applied]
+    standings = [(decision, Status("applies to nothing", "doubtful")) for decision in close.idle_decisions]
+    standings += [(decision, Status("applied", "plain")) for decision in given.rows if decision in given.applied]
     rows: list[list[Cell]] = [
-        [each.word.capitalize(), each.key, each.to, each.by, each.reason, standing, each.at]
-        for each, standing in standings
+        [decision.word.capitalize(), decision.key, decision.to, decision.by, decision.reason, standing, decision.at]
+        for decision, standing in standings
     ]
     if rows:
         columns = ["Decision", "On", "To", "By", "Reason", "Standing", "File and line"]
@@ -97,20 +86,20 @@ def decisions(close: Close) -> Iterator[Table]:
 def prior_periods(close: Close, *, for_page: bool) -> Iterator[Table]:
     if not close.prior.previous:
         return
-    (count,) = close.engine.count_rows("prior_changes", ["true"])
-    code, rows = close.currency.code, "prior_changes"
-    is_revenue = f"kind in {literals(KINDS)} and not is_left_out"
+    (count,) = close.engine.count_rows("prior_rows", ["true"])
+    code, rows = close.currency.code, "prior_rows"
+    titles = {name: kind.title for name, kind in CASH_KINDS.items()} | _OTHER_CHANGES
     columns = {
-        "Row": "id", "Kind": lookup("kind", {name: kind.title for name, kind in CASH_KINDS.items()}, "kind"),
+        "Row": "id", "Kind": lookup("kind", titles, "kind"), "Posted to": "posted_to",
         "Account": "account", "Date": "day", "Customer": "customer", "As signed": "signed_value", "Now": "value_today",
-        "Change": "value", "Change in revenue": f"if({is_revenue}, value, 0)", "File and line": "location",
+        "Change": "value", "Change in cash collected": "if(is_revenue, value, 0)", "File and line": "location",
     }  # fmt: skip
     if for_page:
-        figures = ["signed_value", "value_today", "value", columns["Change in revenue"]]
+        figures = ["signed_value", "value_today", "value", columns["Change in cash collected"]]
         rows = f"({first_and_ends(rows, PRIOR_ORDER, figures, count)})"
     table = query_table(close.ledger, "Prior periods", columns, f"{rows} order by {PRIOR_ORDER}")
     note = (
         f"Rows up to {close.prior.previous.name} to which today's files give another figure than was signed, "
-        f"in {code}. They change revenue by {figure(close.prior.net_revenue)}, which is reported here only."
+        f"in {code}. They change the cash collected by {figure(close.prior.net_revenue)}, and are posted here."
     )
     yield replace(table, note=note, total_rows=count, full_list=PRIOR_PERIODS, has_ends=True, on_phone=["Change"])

@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.reading.currencies import CURRENCIES
+from tieout.currencies import CURRENCIES
 
 _IBAN = re.compile("[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
 _ENDS_WITH_CHECK_DIGITS = ("FR", "MC", "PT")
@@ -10,18 +10,18 @@ _SHORTEST_NUMBER = 6
 
 
 def tidy_name(name: str) -> str:
-    """An IBAN loses its spaces, and the bank's code or the currency that may stand around it."""
+    """An account's name without its currency. An IBAN also loses its spaces and any bank code beside it."""
     name = " ".join(name.strip("'\"= ").split())
     for part in name.upper().replace(" ", "").split("/"):
-        for each in (part[:-3], part) if part[-3:] in CURRENCIES else (part,):
-            if is_iban(each):
-                return each
+        for spelling in (part[:-3], part) if part[-3:] in CURRENCIES else (part,):
+            if is_iban(spelling):
+                return spelling
     without_currency = re.fullmatch(r"(.*[0-9])[ /]?([A-Z]{3})", name)
     return without_currency[1] if without_currency and without_currency[2] in CURRENCIES else name
 
 
 def is_iban(name: str) -> bool:
-    """By its shape alone, since one with wrong check digits still names an account."""
+    """Whether the name has an IBAN's shape, since one with wrong check digits still names an account."""
     return bool(_IBAN.fullmatch(name)) and sum(map(str.isdigit, name)) >= 10
 
 
@@ -53,7 +53,7 @@ def _is_short_for(short: str, full: str) -> bool:
 
 
 def _is_end_of(numbers: list[str], others: list[str]) -> bool:
-    """Such as 12345678 or 20000012345678, of 20-00-00 12345678."""
+    """Whether the numbers end the others, as 12345678 and 20000012345678 end 20-00-00 12345678."""
     wanted = "".join(numbers).lstrip("0")
     return any("".join(others[start:]).lstrip("0") == wanted for start in range(len(others)))
 

@@ -7,10 +7,11 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
+from tieout.doubts import Doubt, doubt
 from tieout.errors import shown
 from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.account_names import is_iban, is_same_number, may_be_same_number
-from tieout.sources.bank.printed import Printed
+from tieout.sources.bank.statements import BankStatement
 from tieout.sources.intake import Intake
 
 UNNAMED = "bank"
@@ -20,44 +21,46 @@ _NO_COINCIDENCE = 3  # So many lines, each of the same day and amount.
 class _Account:
     """The statements that go by one name."""
 
-    def __init__(self, name: str, statements: list[Printed]) -> None:
+    def __init__(self, name: str, statements: list[BankStatement]) -> None:
         self.name, self.statements, self.file = name, statements, statements[0].file
-        self.is_named_by_settings = all(each.is_named_by_settings for each in statements)
-        days = [day for each in statements for day in each.days]
+        self.is_named_by_settings = all(statement.is_named_by_settings for statement in statements)
+        days = [day for statement in statements for day in statement.days]
         self.first_day, self.last_day = min(days, default=date.max), max(days, default=date.min)
 
     @cached_property
     def lines(self) -> set[tuple[date, str, Decimal]]:
-        return {(entry.day, each.currency, entry.amount) for each in self.statements for entry in each.entries}
+        return {
+            (line.day, statement.currency, line.amount) for statement in self.statements for line in statement.lines
+        }
 
     @cached_property
-    def days_ends(self) -> dict[tuple[date, str], Decimal]:
+    def end_of_day_balances(self) -> dict[tuple[date, str], Decimal]:
         """The balance after each day on which something moved, where that can be told."""
         ends = {}
         for statement in self.statements:
             if statement.opening:
                 balance = statement.opening.amount
-                for entry in sorted(statement.entries, key=lambda entry: entry.day):
-                    balance += entry.amount
-                    ends[entry.day, statement.currency] = balance
+                for line in sorted(statement.lines, key=lambda line: line.day):
+                    balance += line.amount
+                    ends[line.day, statement.currency] = balance
         return ends
 
     def leads_to(self, other: "_Account") -> bool:
         """Whether the other starts with the very balance at which this one ends."""
         closings = {
-            (each.currency, each.closing.amount)
-            for each in self.statements
-            if each.closing and self.last_day in each.days
+            (statement.currency, statement.closing.amount)
+            for statement in self.statements
+            if statement.closing and self.last_day in statement.days
         }
         openings = {
-            (each.currency, each.opening.amount)
-            for each in other.statements
-            if each.opening and other.first_day in each.days
+            (statement.currency, statement.opening.amount)
+            for statement in other.statements
+            if statement.opening and other.first_day in statement.days
         }
         return self.last_day <= other.first_day and any(amount for _, amount in closings & openings)
 
 
-def settle_accounts(statements: Sequence[Printed], intake: Intake) -> None:
+def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None:
     """Give all the statements of one account one name."""
     accounts = _by_name(statements)
     for account in accounts:
@@ -72,8 +75,8 @@ def settle_accounts(statements: Sequence[Printed], intake: Intake) -> None:
         statement.account = statement.account or UNNAMED
 
 
-def _by_name(statements: Sequence[Printed]) -> list[_Account]:
-    by_name: dict[str, list[Printed]] = {}
+def _by_name(statements: Sequence[BankStatement]) -> list[_Account]:
+    by_name: dict[str, list[BankStatement]] = {}
     for statement in statements:
         by_name.setdefault(statement.account, []).append(statement)
     return [_Account(name, by_name[name]) for name in sorted(by_name)]
@@ -86,27 +89,27 @@ def _is_same_by_name(one: _Account, other: _Account) -> bool:
 
 
 def _rename(accounts: Sequence[_Account]) -> str:
-    """The name that was first in use stays, so that a download in a new format renames nothing."""
-    kept = min(
-        accounts,
-        key=lambda each: (not each.name, each.first_day, not is_iban(each.name), -len(each.name), each.name),
-    )
+    """Give the accounts the name that was first in use, so that a download in a new format renames nothing."""
+
+    def seniority(account: _Account) -> tuple[bool, date, bool, int, str]:
+        return not account.name, account.first_day, not is_iban(account.name), -len(account.name), account.name
+
+    kept = min(accounts, key=seniority)
     for account in accounts:
         for statement in account.statements:
             statement.account = kept.name
     return kept.name
 
 
-def _join_if_alike(one: _Account, other: _Account, statements: Sequence[Printed], intake: Intake) -> None:
-    """`one` is the account with no name, if either is."""
+def _join_if_alike(one: _Account, other: _Account, statements: Sequence[BankStatement], intake: Intake) -> None:
+    """Join two accounts that show the same lines, or warn if in doubt. `one` has no name, if either has none."""
     shared = len(one.lines & other.lines)
-    agreeing = Counter(
-        one.days_ends[day] == other.days_ends[day] for day in one.days_ends.keys() & other.days_ends.keys()
-    )
+    ours, theirs = one.end_of_day_balances, other.end_of_day_balances
+    agreeing = Counter(ours[day] == theirs[day] for day in ours.keys() & theirs.keys())
     if (is_iban(one.name) and is_iban(other.name)) or (agreeing[False] and not agreeing[True]):
         return
     first, last = max(one.first_day, other.first_day), min(one.last_day, other.last_day)
-    fewest = min(sum(first <= day <= last for day, _, _ in each.lines) for each in (one, other))
+    fewest = min(sum(first <= day <= last for day, _, _ in account.lines) for account in (one, other))
     is_alike = shared > 0 and 2 * shared > fewest
     is_certain = is_alike and (shared >= _NO_COINCIDENCE or agreeing[True] or one.lines == other.lines)
     is_sequel = not one.name and (one.leads_to(other) or other.leads_to(one))
@@ -115,15 +118,22 @@ def _join_if_alike(one: _Account, other: _Account, statements: Sequence[Printed]
     )
     is_unnamed_and_taken = not one.name and bool(one.statements[0].account)
     if (is_certain or is_sequel) and may_be_one and not is_unnamed_and_taken:
-        names = {each.statements[0].account for each in (one, other)}
-        name = _rename([each for each in _by_name(statements) if each.name in names])
+        names = {account.statements[0].account for account in (one, other)}
+        name = _rename([account for account in _by_name(statements) if account.name in names])
         why = "show the same lines" if is_certain else "follow on from each other"
         intake.caveat(f"{one.file} and {other.file} {why}, so both are taken to be of the account {name}.")
     elif is_certain or (is_alike and may_be_one):
-        found = f"{one.file} and {other.file} have lines of the same days and amounts, and each is counted, as they are"
-        found += f" of the accounts {shown(one.name or UNNAMED)} and {shown(other.name)}."
-        unnamed, named = (other, one) if other.is_named_by_settings and one.name else (one, other)
-        remedy = "remove one of the files"
-        if not unnamed.name or unnamed.is_named_by_settings:
-            remedy = f"say so. {setting_advice(source_section(unnamed.file), 'account', named.name)}"
-        intake.warn(f"{found} If those are one account, {remedy}")
+        intake.warn(_alike(one, other))
+
+
+def _alike(one: _Account, other: _Account) -> Doubt:
+    facts = {"first_file": one.file, "second_file": other.file, "first": one.name or UNNAMED, "second": other.name}
+    found = (
+        f"{one.file} and {other.file} have lines of the same days and amounts, and each is counted, as they are of the "
+        f"accounts {shown(one.name or UNNAMED)} and {shown(other.name)}. If those are one account,"
+    )
+    unnamed, named = (other, one) if other.is_named_by_settings and one.name else (one, other)
+    if unnamed.name and not unnamed.is_named_by_settings:
+        return doubt("accounts_alike", f"{found} remove one of the files", **facts)
+    advice = setting_advice(source_section(unnamed.file), "account", named.name)
+    return doubt("accounts_alike_unnamed", f"{found} say so. {advice}", **facts, file=unnamed.file, account=named.name)

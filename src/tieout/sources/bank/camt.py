@@ -7,18 +7,19 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import InputError, Location, Problem, shown
+from tieout.model.statements import Balance
 from tieout.money import total
 from tieout.reading.part import Reading
 from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.account_names import is_same_number
 from tieout.sources.bank.elements import Element, read_xml
-from tieout.sources.bank.printed import (
+from tieout.sources.bank.statements import (
     NOT_BOOKED,
     BankFile,
-    Entry,
+    BankStatement,
+    BookedLine,
     LeftRow,
-    Printed,
     currency_code,
     exact_amount,
     is_reference,
@@ -26,7 +27,6 @@ from tieout.sources.bank.printed import (
     malformed,
     real_day,
 )
-from tieout.sources.statement import Balance
 
 TITLE = "camt.053"
 
@@ -51,37 +51,38 @@ def read_camt(text: str, reading: Reading, _currency: str) -> BankFile:
 class _Reader:
     def __init__(self, reading: Reading) -> None:
         self.found, self._file = BankFile(reading), reading.file
-        self._entries: dict[str, list[Entry]] = defaultdict(list)  # Those of the open statement, by currency.
+        self._lines: dict[str, list[BookedLine]] = defaultdict(list)  # Those of the open statement, by currency.
 
     def take(self, element: Element, parent: Element) -> bool:
         if parent.name in _OTHER_MESSAGES:
             advice = setting_advice(source_section(self._file), "ignore", True)
             found = f"this is {_OTHER_MESSAGES[parent.name]}, and not a statement"
-            raise InputError(Problem(f"{self._file}:{parent.line}", found, f"Download camt.053 instead. {advice}"))
+            raise InputError(
+                Problem.at(Location(self._file, parent.line), found, f"Download camt.053 instead. {advice}")
+            )
         if element.name == "Ntry":
             if parent.name != "Stmt":
                 raise malformed(self._file, element.line, "<Ntry> stands outside a statement")
             self.found.reading.rows += 1
-            self._add_entry(element, parent)
+            self._add_line(element, parent)
         elif element.name == "Stmt":
             self._add_statement(element)
         return element.name in ("Ntry", "Stmt")
 
     def _add_statement(self, statement: Element) -> None:
         balances: dict[str, dict[str, list[Balance]]] = defaultdict(lambda: defaultdict(list))
-        for each in statement.all("Bal"):
-            kind = each.text_of("Tp/CdOrPrtry/Cd", "Tp/Cd", "Tp/CdOrPrtry/Prtry")
+        for balance in statement.all("Bal"):
+            kind = balance.text_of("Tp/CdOrPrtry/Cd", "Tp/Cd", "Tp/CdOrPrtry/Prtry")
             if kind in ("OPBD", "PRCD", "CLBD", "ITBD"):
-                amount, currency = self._money(each, statement)
-                day = self._day(each.one(self._file, "Dt/Dt", "Dt/DtTm"))
-                balances[currency][kind].append(Balance(amount, day, each.line))
-        for currency in dict.fromkeys([*balances, *self._entries]):
+                amount, currency = self._money(balance, statement)
+                day = self._day(balance.one(self._file, "Dt/Dt", "Dt/DtTm"))
+                balances[currency][kind].append(Balance(amount, day, balance.line))
+        for currency in dict.fromkeys([*balances, *self._lines]):
             opening, closing = _opening_and_closing(balances[currency])
-            entries, covers = self._entries.pop(currency, []), self._covers(statement, closing)
-            printed = Printed(
-                self._file, TITLE, _account(statement, "Acct"), currency, opening, closing, entries, covers
+            lines, covers = self._lines.pop(currency, []), self._covers(statement, closing)
+            self.found.statements.append(
+                BankStatement(self._file, TITLE, _account(statement, "Acct"), currency, opening, closing, lines, covers)
             )
-            self.found.statements.append(printed)
 
     def _covers(self, statement: Element, closing: Balance | None) -> tuple[date, date] | None:
         start, end = statement.first("FrToDt/FrDtTm"), statement.first("FrToDt/ToDtTm")
@@ -92,7 +93,7 @@ class _Reader:
         last = min(last, closing.day) if closing else last
         return (first, last) if first <= last and (not closing or last == closing.day) else None
 
-    def _add_entry(self, element: Element, statement: Element) -> None:
+    def _add_line(self, element: Element, statement: Element) -> None:
         amount, currency = self._money(element, statement)
         status = element.text_of("Sts/Cd", "Sts/Prtry", "Sts").upper()
         if status in ("PDNG", "INFO", "FUTR"):
@@ -102,18 +103,18 @@ class _Reader:
             raise malformed(self._file, element.line, f"the status {shown(status)} is neither booked nor pending")
         day = self._day(element.one(self._file, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm"))
         is_reversal = element.text_of("RvslInd").lower() in ("true", "1")
-        entry = Entry(day, amount, element.line, text=element.text_of("AddtlNtryInf"), is_reversal=is_reversal)
+        booked = BookedLine(day, amount, element.line, text=element.text_of("AddtlNtryInf"), is_reversal=is_reversal)
         details, own_account = element.all("NtryDtls/TxDtls"), _account(statement, "Acct")
         amounts = [_amount_of_detail(detail, amount, currency) for detail in details]
-        known = [each for each in amounts if each is not None]
+        known = [share for share in amounts if share is not None]
         parts = []
         if len(known) == len(details) > 1 and total(known) == amount:
-            for detail, its_amount in zip(details, known, strict=True):
-                parts.append(_described(replace(entry, amount=its_amount, line=detail.line), [detail], own_account))
-        self._entries[currency].append(replace(_described(entry, details, own_account), parts=parts))
+            for detail, share in zip(details, known, strict=True):
+                parts.append(_described(replace(booked, amount=share, line=detail.line), [detail], own_account))
+        self._lines[currency].append(replace(_described(booked, details, own_account), parts=parts))
 
     def _money(self, element: Element, statement: Element) -> tuple[Decimal, str]:
-        """`CdtDbtInd` is the direction in which the money went, in a reversal too."""
+        """The signed amount and its currency. `CdtDbtInd` is the direction of the money, in a reversal too."""
         amount, side = element.one(self._file, "Amt"), element.one(self._file, "CdtDbtInd")
         if side.text not in _SIGNS:
             raise malformed(self._file, side.line, f"{shown(side.text)} is neither CRDT nor DBIT")
@@ -131,36 +132,36 @@ class _Reader:
 
 
 def _opening_and_closing(by_kind: dict[str, list[Balance]]) -> tuple[Balance | None, Balance | None]:
-    """The pages of a long statement open or close with an interim balance."""
+    """The balances at both ends. The pages of a long statement open or close with an interim balance."""
     interim = by_kind["ITBD"]
     openings, closings = by_kind["OPBD"] or by_kind["PRCD"], by_kind["CLBD"]
     if not openings and len(interim) + bool(closings) > 1:
         openings = [interim.pop(0)]
     closings = closings or interim
-    opening = min(openings, key=lambda each: each.day, default=None)
-    return opening, max(reversed(closings), key=lambda each: each.day, default=None)
+    opening = min(openings, key=lambda balance: balance.day, default=None)
+    return opening, max(reversed(closings), key=lambda balance: balance.day, default=None)
 
 
 def _account(element: Element, path: str) -> str:
     return element.text_of(*(f"{path}/Id/{form}" for form in ("IBAN", "Othr/Id", "BBAN", "PrtryAcct/Id")))
 
 
-def _amount_of_detail(detail: Element, of_entry: Decimal, currency: str) -> Decimal | None:
-    sign = _SIGNS.get(detail.text_of("CdtDbtInd"), -1 if of_entry < 0 else 1)
+def _amount_of_detail(detail: Element, of_line: Decimal, currency: str) -> Decimal | None:
+    sign = _SIGNS.get(detail.text_of("CdtDbtInd"), -1 if of_line < 0 else 1)
     for path in "Amt", "AmtDtls/TxAmt/Amt", "AmtDtls/CntrValAmt/Amt", "AmtDtls/InstdAmt/Amt":
         if (amount := detail.first(path)) and amount.currency in (currency, ""):
-            with suppress(InputError):  # The entry then stands whole.
+            with suppress(InputError):  # The line then stands whole.
                 return sign * exact_amount(amount.text, "", amount.line)
     return None
 
 
-def _described(entry: Entry, details: list[Element], own_account: str) -> Entry:
-    is_reversal = entry.is_reversal or (bool(details) and all(detail.first("RtrInf") for detail in details))
-    parties = [_other_party(detail, entry.amount, own_account, is_reversal=is_reversal) for detail in details]
+def _described(booked: BookedLine, details: list[Element], own_account: str) -> BookedLine:
+    is_reversal = booked.is_reversal or (bool(details) and all(detail.first("RtrInf") for detail in details))
+    parties = [_other_party(detail, booked.amount, own_account, is_reversal=is_reversal) for detail in details]
     texts, references = [], []
     for detail in details:
         texts += detail.texts("RmtInf/Ustrd", "RmtInf/Strd/AddtlRmtInf", "AddtlTxInf", "RtrInf/AddtlInf")
-        texts += detail.texts("RltdPties/UltmtDbtr/Nm", "RltdPties/UltmtDbtr/Pty/Nm") if entry.amount > 0 else []
+        texts += detail.texts("RltdPties/UltmtDbtr/Nm", "RltdPties/UltmtDbtr/Pty/Nm") if booked.amount > 0 else []
         references += detail.texts(
             "RmtInf/Strd/CdtrRefInf/Ref",
             "RmtInf/Strd/CdtrRefInf/CdtrRef",
@@ -168,17 +169,17 @@ def _described(entry: Entry, details: list[Element], own_account: str) -> Entry:
             "Refs/EndToEndId",
         )
     return replace(
-        entry,
+        booked,
         party=joined(*(name for name, _ in parties)),
         party_account=parties[0][1] if len(set(parties)) == 1 else "",
-        text=joined(*texts, entry.text),
+        text=joined(*texts, booked.text),
         reference=joined(*filter(is_reference, references)),
         is_reversal=is_reversal,
     )
 
 
 def _other_party(detail: Element, amount: Decimal, own_account: str, *, is_reversal: bool) -> tuple[str, str]:
-    """Its name and account. Banks differ on which role it has, above all in a payment that came back."""
+    """The other party's name and account. Banks differ on its role, above all in a payment that came back."""
     usual, other = ("Dbtr", "Cdtr") if amount > 0 else ("Cdtr", "Dbtr")
     for role in usual, other:
         name = detail.text_of(f"RltdPties/{role}/Nm", f"RltdPties/{role}/Pty/Nm")

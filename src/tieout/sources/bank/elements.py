@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
-from tieout.errors import InputError, Problem
-from tieout.sources.bank.printed import malformed
+from tieout.errors import InputError, Location, Problem
+from tieout.sources.bank.statements import malformed
 
 MAX_DEPTH = 64
 
@@ -45,7 +45,7 @@ class Element:
 
 def has_doctype(file: str, line: int) -> InputError:
     remedy = "No bank's statement has one. Download it again from the bank."
-    return InputError(Problem(f"{file}:{line}", "XML with a DOCTYPE is not read", remedy))
+    return InputError(Problem.at(Location(file, line), "XML with a DOCTYPE is not read", remedy))
 
 
 def too_deep(file: str, line: int) -> InputError:

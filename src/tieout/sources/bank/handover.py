@@ -2,41 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 
 from tieout.engines import Row
 from tieout.engines.sql import literal
-from tieout.ledger.cash_kinds import BANK_LINE
+from tieout.model.cash_kinds import BANK_LINE
+from tieout.model.statements import Statement, StatementLine
 from tieout.reading.cells import AMOUNT_TYPE
-from tieout.sources.bank.accounts import settle_accounts
+from tieout.sources.bank.accounts import UNNAMED, settle_accounts
 from tieout.sources.bank.clashes import check_overlaps
-from tieout.sources.bank.lines import Line, find_lines, runs_of
-from tieout.sources.bank.printed import BankFile, Entry, Printed
+from tieout.sources.bank.line_ids import give_ids, plain_id
+from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine
+from tieout.sources.bank.transactions import Transaction, find_transactions, runs_of
 from tieout.sources.intake import Intake
-from tieout.sources.statement import Statement, StatementLine
 
 _MONEY_AND_PLACE = {
     "amount": AMOUNT_TYPE, "currency": "varchar", "file": "varchar", "line": "bigint", "row_order": "bigint",
 }  # fmt: skip
-_CASH = dict.fromkeys(["account", "id", "date", "party", "party_account", "text", "reference"], "varchar")
+_CASH = dict.fromkeys(["account", "id", "date", "party_name", "party_account", "text", "reference"], "varchar")
 _CASH |= {"is_reversal": "boolean"}
 
 
 def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     statements = [statement for file in files for statement in file.statements]
+    own_names = {statement: statement.account or UNNAMED for statement in statements}
     settle_accounts(statements, intake)
-    line_of = _find_each_line(statements, intake)
-    intake.statements += [_stated(statement, line_of) for statement in statements]
+    _keep_names_in_use(own_names, intake)
+    transaction_of = _find_transactions(statements, intake)
+    intake.statements += [_stated(statement, transaction_of) for statement in statements]
 
     cash, left, row_orders = list[Row](), list[Row](), count()
     for statement in statements:
-        for entry in statement.entries:
-            line, row_order = line_of[entry], next(row_orders)
-            if line.fullest.entry is entry:
-                cash += _cash_rows(line, statement, row_order)
+        for booked in statement.lines:
+            transaction, row_order = transaction_of[booked], next(row_orders)
+            if transaction.fullest is booked:
+                cash += _cash_rows(transaction, statement, row_order)
             else:
                 left.append(
-                    ("rows given twice", entry.amount, statement.currency, statement.file, entry.line, row_order)
+                    ("rows given twice", booked.amount, statement.currency, statement.file, booked.line, row_order)
                 )
     for file in files:
         left += [
@@ -45,34 +49,58 @@ def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     intake.engine.load_rows("bank_lines", _CASH | _MONEY_AND_PLACE, cash)
     intake.engine.load_rows("bank_rows_left", {"reason": "varchar"} | _MONEY_AND_PLACE, left)
     columns = {name: name for name in [*_CASH, "amount", "currency"]}
-    intake.add_cash("bank_lines", kind=literal(BANK_LINE.name), **columns)
+    intake.add_entries("bank_lines", kind=literal(BANK_LINE.name), **columns)
     intake.leave("bank_rows_left", reason="reason", amount="amount", currency="currency")
 
 
-def _find_each_line(statements: Sequence[Printed], intake: Intake) -> dict[Entry, Line]:
-    by_account: dict[tuple[str, str], list[Printed]] = defaultdict(list)
+def _keep_names_in_use(own_names: Mapping[BankStatement, str], intake: Intake) -> None:
+    """Keys hold the account's name. So one that a decision uses stays, though a later file has another for it."""
+
+    def is_decided(name: str, statements: Sequence[BankStatement]) -> bool:
+        return any(
+            intake.lines_in_use.is_decided(name, statement.currency, plain_id(line, statement.currency), line.amount)
+            for statement in statements
+            for line in statement.lines
+        )
+
+    by_account: dict[str, list[BankStatement]] = defaultdict(list)
+    for statement in own_names:
+        by_account[statement.account].append(statement)
+    for account, statements in by_account.items():
+        former = sorted({own_names[statement] for statement in statements} - by_account.keys())
+        kept = next((name for name in former if is_decided(name, statements)), None)
+        if kept and not is_decided(account, statements):
+            intake.caveat(f"The account {account} keeps the name {kept}, under which its lines were decided.")
+            for statement in statements:
+                statement.account = kept
+
+
+def _find_transactions(statements: Sequence[BankStatement], intake: Intake) -> dict[BookedLine, Transaction]:
+    by_account: dict[tuple[str, str], list[BankStatement]] = defaultdict(list)
     for statement in statements:
         by_account[statement.account, statement.currency].append(statement)
-    line_of: dict[Entry, Line] = {}
-    for its_statements in by_account.values():
+    transaction_of: dict[BookedLine, Transaction] = {}
+    for (account, currency), its_statements in by_account.items():
         runs = runs_of(its_statements)
-        line_of |= {showing.entry: line for line in find_lines(runs) for showing in line.showings}
-        check_overlaps(runs, line_of, intake)
-    return line_of
+        transaction_of |= find_transactions(runs)
+        give_ids(runs, transaction_of, partial(intake.lines_in_use.has, account, currency))
+        check_overlaps(runs, transaction_of, intake)
+    return transaction_of
 
 
-def _cash_rows(line: Line, statement: Printed, row_order: int) -> Iterator[Row]:
-    for id_, each in line.payments():
-        words = [text or None for text in (each.party, each.party_account, each.text, each.reference)]
-        place = statement.file, each.line, row_order
-        yield statement.account, id_, each.day, *words, each.is_reversal, each.amount, statement.currency, *place
+def _cash_rows(transaction: Transaction, statement: BankStatement, row_order: int) -> Iterator[Row]:
+    for id_, payment in transaction.payments():
+        words = [text or None for text in (payment.party, payment.party_account, payment.text, payment.reference)]
+        money, place = (payment.amount, statement.currency), (statement.file, payment.line, row_order)
+        yield statement.account, id_, payment.day, *words, payment.is_reversal, *money, *place
 
 
-def _stated(statement: Printed, line_of: Mapping[Entry, Line]) -> Statement:
-    """A batch that any file splits is split in all of them, so that they show the same lines."""
+def _stated(statement: BankStatement, transaction_of: Mapping[BookedLine, Transaction]) -> Statement:
+    """The statement for the proofs. A batch that any file splits is split in all, so that they show the same lines."""
     lines = []
-    for entry in statement.entries:
-        lines += [StatementLine(id_, entry.day, each.amount, entry.line) for id_, each in line_of[entry].payments()]
-        lines[-1] = lines[-1]._replace(balance=entry.balance)
+    for booked in statement.lines:
+        for id_, payment in transaction_of[booked].payments():
+            lines.append(StatementLine(id_, booked.day, payment.amount, booked.line))
+        lines[-1] = lines[-1]._replace(balance=booked.balance)
     whose = statement.account, statement.currency, statement.file
     return Statement(*whose, statement.opening, statement.closing, lines, statement.covers)

@@ -6,17 +6,19 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from tieout.errors import InputError, Problem, shown
+from tieout.doubts import doubt
+from tieout.errors import InputError, Location, Problem, shown
+from tieout.model.statements import Balance
 from tieout.reading.amounts import read_amount
 from tieout.reading.part import Reading
 from tieout.sources.bank.elements import Element
 from tieout.sources.bank.ofx_elements import read_elements
-from tieout.sources.bank.printed import (
+from tieout.sources.bank.statements import (
     NOT_BOOKED,
     BankFile,
-    Entry,
+    BankStatement,
+    BookedLine,
     LeftRow,
-    Printed,
     currency_code,
     exact_amount,
     is_reference,
@@ -24,7 +26,6 @@ from tieout.sources.bank.printed import (
     malformed,
     real_day,
 )
-from tieout.sources.statement import Balance
 
 TITLE = "OFX"
 
@@ -44,13 +45,13 @@ def read_ofx(text: str, reading: Reading, usual_currency: str) -> BankFile:
     if not found.statements:
         raise malformed(reading.file, text.rstrip().count("\n") + 1, "the file ends, and has no statement (<STMTRS>)")
     taken = {*root.all("OFX/STMTRS/BANKTRANLIST/STMTTRN"), *root.all("OFX/CCSTMTRS/BANKTRANLIST/STMTTRN")}
-    for each in _descendants(root):
-        reading.rows += each.name in ("STMTTRN", "STMTTRNP")
-        if each.name == "STMTTRNP":
-            found.left.append(LeftRow(each.line, NOT_BOOKED))
-        elif each.name == "STMTTRN" and each not in taken:
-            raise malformed(reading.file, each.line, "<STMTTRN> stands outside a statement's <BANKTRANLIST>")
-        elif each.name not in ("STMTTRN", "STMTTRNP") and (stray := each.first("TRNAMT")):
+    for element in _descendants(root):
+        reading.rows += element.name in ("STMTTRN", "STMTTRNP")
+        if element.name == "STMTTRNP":
+            found.left.append(LeftRow(element.line, NOT_BOOKED))
+        elif element.name == "STMTTRN" and element not in taken:
+            raise malformed(reading.file, element.line, "<STMTTRN> stands outside a statement's <BANKTRANLIST>")
+        elif element.name not in ("STMTTRN", "STMTTRNP") and (stray := element.first("TRNAMT")):
             raise malformed(reading.file, stray.line, "<TRNAMT> stands outside a line (<STMTTRN>)")
     return found
 
@@ -62,24 +63,23 @@ def _descendants(element: Element) -> Iterator[Element]:
 
 
 def _add_statement(statement: Element, found: BankFile, usual_currency: str) -> None:
-    file, lines = found.reading.file, statement.all("BANKTRANLIST/STMTTRN")
+    file, elements = found.reading.file, statement.all("BANKTRANLIST/STMTTRN")
     currency = currency_code(statement.text_of("CURDEF") or usual_currency, file, statement.line)
-    entries = [_entry(line, currency, file) for line in lines]
-    is_debit = [line.text_of("TRNTYPE").upper() in _GOING_OUT for line in lines]
-    if all(entry.amount >= 0 for entry in entries) and any(
-        debit and each.amount for debit, each in zip(is_debit, entries, strict=True)
-    ):
-        found.warnings.append(f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out.")
-        entries = [
-            replace(each, amount=-each.amount) if debit else each for debit, each in zip(is_debit, entries, strict=True)
-        ]
-    entries.sort(key=lambda entry: entry.day)
+    lines = [_booked_line(element, currency, file) for element in elements]
+    debits = {
+        line for line, element in zip(lines, elements, strict=True) if element.text_of("TRNTYPE").upper() in _GOING_OUT
+    }
+    if all(line.amount >= 0 for line in lines) and any(line.amount for line in debits):
+        text = f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out."
+        found.doubts.append(doubt("ofx_unsigned", text, file=file))
+        lines = [replace(line, amount=-line.amount) if line in debits else line for line in lines]
+    lines.sort(key=lambda line: line.day)
 
     first, last = (_day_in(statement.text_of(f"BANKTRANLIST/{name}")) for name in ("DTSTART", "DTEND"))
     closing = None
     if statement.text_of("LEDGERBAL/BALAMT"):
         amount = statement.one(file, "LEDGERBAL/BALAMT")
-        day = _day_in(statement.text_of("LEDGERBAL/DTASOF")) or last or (entries[-1].day if entries else None)
+        day = _day_in(statement.text_of("LEDGERBAL/DTASOF")) or last or (lines[-1].day if lines else None)
         if not day:
             raise malformed(file, amount.line, "the balance has no date (<DTASOF>)")
         closing = Balance(_amount(amount, file), day, amount.line)
@@ -87,10 +87,10 @@ def _add_statement(statement: Element, found: BankFile, usual_currency: str) -> 
         last = last and min(last, day)
     account = statement.text_of("BANKACCTFROM/ACCTID", "CCACCTFROM/ACCTID")
     covers = (first, last) if first and last and first <= last else None
-    found.statements.append(Printed(file, TITLE, account, currency, None, closing, entries, covers))
+    found.statements.append(BankStatement(file, TITLE, account, currency, None, closing, lines, covers))
 
 
-def _entry(line: Element, currency: str, file: str) -> Entry:
+def _booked_line(line: Element, currency: str, file: str) -> BookedLine:
     posted = line.one(file, "DTPOSTED")
     if not (day := _day_in(posted.text)):
         raise malformed(file, posted.line, f"{shown(posted.text)} is not a date")
@@ -99,7 +99,7 @@ def _entry(line: Element, currency: str, file: str) -> Entry:
     is_converted = line.text_of("CURRATE").replace(",", ".").rstrip("0").rstrip(".") in ("1", "")
     if line.first("CURRENCY") and line.text_of("CURSYM").upper() not in (currency, "") and not is_converted:
         raise _unread(file, line, f"this line is in {shown(line.text_of('CURSYM'))}, but the account is in {currency}")
-    return Entry(
+    return BookedLine(
         day,
         _amount(line.one(file, "TRNAMT"), file),
         line.line,
@@ -111,11 +111,13 @@ def _entry(line: Element, currency: str, file: str) -> Entry:
 
 
 def _unread(file: str, element: Element, found: str) -> InputError:
-    return InputError(Problem(f"{file}:{element.line}", found, "Download the account's statement as CSV instead."))
+    return InputError(
+        Problem.at(Location(file, element.line), found, "Download the account's statement as CSV instead.")
+    )
 
 
 def _amount(element: Element, file: str) -> Decimal:
-    """The format allows no grouping, but some banks write 1,234.50."""
+    """Read an amount. The format allows no grouping, but some banks write 1,234.50."""
     text, amount = re.sub(r"^([+-]) +", r"\1", element.text), read_amount(element.text)
     if amount.evidence and "." in text and "," in text:
         text = f"{amount.readings[amount.evidence]:f}"

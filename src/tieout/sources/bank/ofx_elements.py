@@ -4,7 +4,7 @@ import html
 import re
 
 from tieout.sources.bank.elements import MAX_DEPTH, Element, has_doctype, too_deep
-from tieout.sources.bank.printed import malformed
+from tieout.sources.bank.statements import malformed
 
 # Any other element is kept as a value in the nearest of these, so that an empty one cannot swallow what follows it.
 _GROUPS = {

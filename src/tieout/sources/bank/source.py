@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tieout.currencies import CURRENCIES
 from tieout.errors import InputError, Problem, shown
-from tieout.reading.currencies import CURRENCIES
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
-from tieout.settings import source_section
 from tieout.sources.bank import camt, ofx, swift, tables
 from tieout.sources.bank.account_names import tidy_name
 from tieout.sources.bank.handover import hand_over
-from tieout.sources.bank.printed import BankFile
+from tieout.sources.bank.statements import BankFile
 from tieout.sources.bank.table_columns import open_table
 from tieout.sources.intake import Intake
 from tieout.sources.source import CERTAIN, Claim, Source
@@ -36,24 +35,23 @@ _FORMATS = {
 class Bank(Source):
     name = "bank"
     layouts = (*_FORMATS, tables.TITLE)
-    holds_revenue = False
     may_be_certain = True
 
-    def claim(self, file: TableFile, intake: Intake) -> Claim | None:
+    def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         for title in self.layouts:
             if plain_name(title) == plain_name(intake.settings_of(file).layout or ""):
                 return Claim(file, title, CERTAIN)
         if _is_text(file):
             start, _ = _text_of(file, intake, _START)
-            for title, each in _FORMATS.items():
-                if each.recognises(start):
+            for title, format_ in _FORMATS.items():
+                if format_.recognises(start):
                     return Claim(file, title, CERTAIN)
         columns = open_table(file, intake, is_text=_is_text(file)).columns
         if len(columns.lacks) > 1 or columns.is_of_another_table:
             return None
         return Claim(file, tables.TITLE, _OF_A_TABLE - len(columns.lacks), columns.lacks, is_general=True)
 
-    def read(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
+    def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         found: dict[TableFile, BankFile] = {}
         opened: dict[TableFile, tables.BankTable] = {}
         for claim in claims:
@@ -73,7 +71,7 @@ class Bank(Source):
         files = [_with_accounts(found[claim.file], claim.file, intake) for claim in claims if claim.file in found]
         if not intake.problems.count:
             hand_over(files, intake)
-        return [each.reading for each in files]
+        return [file.reading for file in files]
 
 
 def _is_text(file: TableFile) -> bool:
@@ -81,8 +79,8 @@ def _is_text(file: TableFile) -> bool:
 
 
 def _text_of(file: TableFile, intake: Intake, size: int = -1) -> tuple[str, str]:
-    """Also gives the encoding that it had."""
-    path, encoding = intake.files.as_utf8(file, source_section(file.name), intake.settings_of(file))
+    """The file's text, and the encoding that it had."""
+    path, encoding = intake.files.as_utf8(file, file.section(), intake.settings_of(file))
     with path.open(encoding="utf-8-sig") as text:
         return text.read(size), encoding
 
@@ -97,7 +95,7 @@ def _usual_currency(file: TableFile, intake: Intake) -> str:
 
 
 def _share_date_orders(opened: Sequence[tables.BankTable]) -> None:
-    """A file whose days all fall before the 13th is read as the others of its bank are."""
+    """Have a file whose days all fall before the 13th read as the others of its bank are."""
     settled: dict[str, set[str]] = defaultdict(set)
     for table in opened:
         if len(table.date_orders) == 1:
@@ -111,7 +109,7 @@ def _with_accounts(found: BankFile, file: TableFile, intake: Intake) -> BankFile
     for statement in found.statements:
         own = tidy_name(statement.account)
         statement.account, statement.is_named_by_settings = own or given or "", bool(given and not own)
-    intake.warn(*found.warnings)
+    intake.warn(*found.doubts)
     intake.caveat(*found.caveats)
     return found
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
 
@@ -10,13 +10,14 @@ import mt940
 from mt940.models import Transactions
 from mt940.tags import StatementGLS
 
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import InputError, Location, Problem, shown
+from tieout.model.statements import Balance
 from tieout.reading.part import Reading
 from tieout.settings import setting_advice, source_section
-from tieout.sources.bank.printed import (
+from tieout.sources.bank.statements import (
     BankFile,
-    Entry,
-    Printed,
+    BankStatement,
+    BookedLine,
     currency_code,
     exact_amount,
     is_reference,
@@ -25,7 +26,6 @@ from tieout.sources.bank.printed import (
     real_day,
 )
 from tieout.sources.bank.swift_details import read_details
-from tieout.sources.statement import Balance
 
 TITLE = "MT940"
 
@@ -42,7 +42,7 @@ _LINE = StatementGLS()  # The usual one, with no limit to the reference, where A
 class _Field:
     tag: str
     line: int
-    rows: list[str] = field(default_factory=list)
+    rows: list[str]
 
     @property
     def text(self) -> str:
@@ -58,28 +58,28 @@ def read_mt940(text: str, reading: Reading, _currency: str) -> BankFile:
     file, found = reading.file, BankFile(reading)
     account, statement, heading = "", None, None
     fields = list(_fields(text))
-    for position, each in enumerate(fields):
-        if each.tag == "25":
-            account = each.rows[0].strip()
-        if each.tag in _HEADINGS:
-            heading = heading or each
-        if statement and each.tag in (*_HEADINGS, "60"):
+    for position, field in enumerate(fields):
+        if field.tag == "25":
+            account = field.rows[0].strip()
+        if field.tag in _HEADINGS:
+            heading = heading or field
+        if statement and field.tag in (*_HEADINGS, "60"):
             raise malformed(
-                file, each.line, "a statement starts here, but the one above has no closing balance (:62F:)"
+                file, field.line, "a statement starts here, but the one above has no closing balance (:62F:)"
             )
-        if each.tag == "60":
-            opening, currency = _balance(each, file, "")
-            statement, heading = Printed(file, TITLE, account, currency, opening, None, []), None
-        elif each.tag in ("61", "62") and not statement:
-            raise _not_opened(file, each.line, fields)
-        elif statement and each.tag == "61":
+        if field.tag == "60":
+            opening, currency = _balance(field, file, "")
+            statement, heading = BankStatement(file, TITLE, account, currency, opening, None, []), None
+        elif field.tag in ("61", "62") and not statement:
+            raise _not_opened(file, field.line, fields)
+        elif statement and field.tag == "61":
             reading.rows += 1
-            statement.entries.append(_entry(each, list(_details_after(fields, position)), file))
-        elif statement and each.tag == "62":
-            statement.closing, currency = _balance(each, file, statement.currency)
+            statement.lines.append(_booked_line(field, list(_details_after(fields, position)), file))
+        elif statement and field.tag == "62":
+            statement.closing, currency = _balance(field, file, statement.currency)
             if currency != statement.currency:
                 raise malformed(
-                    file, each.line, f"the statement opens in {statement.currency} but closes in {currency}"
+                    file, field.line, f"the statement opens in {statement.currency} but closes in {currency}"
                 )
             found.statements.append(statement)
             statement = None
@@ -90,7 +90,7 @@ def read_mt940(text: str, reading: Reading, _currency: str) -> BankFile:
 
 
 def _fields(text: str) -> Iterator[_Field]:
-    """What stands between messages, such as SWIFT's envelope, is passed over."""
+    """Cut the text into fields. What stands between messages, such as SWIFT's envelope, is passed over."""
     current, is_open = None, False
     for line, row in enumerate(text.split("\n"), 1):
         start = _TAG.match(row)
@@ -110,14 +110,16 @@ def _details_after(fields: list[_Field], position: int) -> Iterator[_Field]:
 
 
 def _not_opened(file: str, line: int, fields: list[_Field]) -> InputError:
-    if any(each.tag in ("34", "90") for each in fields):
+    if any(field.tag in ("34", "90") for field in fields):
         remedy = f"Download MT940 instead. {setting_advice(source_section(file), 'ignore', True)}"
-        return InputError(Problem(f"{file}:{line}", "this is an interim report (MT942), and not a statement", remedy))
+        return InputError(
+            Problem.at(Location(file, line), "this is an interim report (MT942), and not a statement", remedy)
+        )
     return malformed(file, line, "this stands in no statement: there is no opening balance (:60F:) above it")
 
 
 def _balance(balance: _Field, file: str, usual_currency: str) -> tuple[Balance, str]:
-    """Some banks give a closing balance no currency, which the library would read as 0.00."""
+    """A balance and its currency. Some banks give a closing one none, which the library would read as 0.00."""
     text = re.sub(r"-?(\}.*)?[\x03\x1a]*$", "", balance.rows[0].strip()[:100])
     parts = _BALANCE.fullmatch(text.upper())
     day = parts and real_day(f"20{parts[2]}", parts[3], parts[4])
@@ -128,7 +130,7 @@ def _balance(balance: _Field, file: str, usual_currency: str) -> tuple[Balance, 
     return Balance(-amount if parts[1] == "D" else amount, day, balance.line), currency
 
 
-def _entry(line: _Field, details: list[_Field], file: str) -> Entry:
+def _booked_line(line: _Field, details: list[_Field], file: str) -> BookedLine:
     rows = line.text.split("\n")
     start = "\n".join(rows[:2])
     unreadable = malformed(file, line.line, f"{shown(rows[0])} is not a line such as 2410311031C1234,50NTRFNONREF")
@@ -140,20 +142,20 @@ def _entry(line: _Field, details: list[_Field], file: str) -> Entry:
     except (ValueError, InvalidOperation):
         raise unreadable from None
     amount: Decimal = exact_amount(f"{read['amount'].amount:f}", file, line.line)
-    entry = Entry(day, amount, line.line, is_reversal=read["status"].upper().startswith("R"))
-    entry = read_details(entry, [each.rows for each in details if each.tag == "86"])
+    booked = BookedLine(day, amount, line.line, is_reversal=read["status"].upper().startswith("R"))
+    booked = read_details(booked, [detail.rows for detail in details if detail.tag == "86"])
     # In :NS: each row starts with its number, and those up to 17 are the purpose and the other party.
-    notes = [row[2:] for each in details if each.tag == "NS" for row in each.rows if "01" <= row[:2] <= "17"]
+    notes = [row[2:] for detail in details if detail.tag == "NS" for row in detail.rows if "01" <= row[:2] <= "17"]
     reference = read.get("customer_reference") or ""
     return replace(
-        entry,
-        text=joined(entry.text, *notes, read.get("extra_details") or "", *rows[2:]),
-        reference=joined(entry.reference, reference if is_reference(reference) else ""),
+        booked,
+        text=joined(booked.text, *notes, read.get("extra_details") or "", *rows[2:]),
+        reference=joined(booked.reference, reference if is_reference(reference) else ""),
     )
 
 
 def _booking_day(value_day: date, booked: date | None) -> date:
-    """A booking day has no year. It is the one nearest to the value date."""
+    """The booking day, which is written with no year, in the year that puts it nearest to the value date."""
     booked = booked or value_day
     days = (real_day(str(value_day.year + shift), str(booked.month), str(booked.day)) for shift in (0, -1, 1))
     return min(filter(None, days), key=lambda day: abs(day - value_day))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tieout.sources.bank.printed import Entry, is_reference, joined
+from tieout.sources.bank.statements import BookedLine, is_reference, joined
 
 _FULL_ROW = 61  # A row has 65 characters, and some banks count the tag among them.
 _NUMBERED = re.compile(r" ?[0-9]{3}([?>~<^])[0-9]{2}")
@@ -13,19 +13,19 @@ _SLASHED_KEY = re.compile(
 )
 
 
-def read_details(entry: Entry, fields: list[list[str]]) -> Entry:
-    """`fields` has the rows of each :86: under the line."""
+def read_details(booked: BookedLine, fields: list[list[str]]) -> BookedLine:
+    """The line with its details filled in. `fields` has the rows of each :86: under it."""
     unwrapped = "".join(row for rows in fields for row in rows)
     if numbered := _NUMBERED.match(unwrapped):
-        return _numbered(entry, unwrapped, numbered[1])
+        return _numbered(booked, unwrapped, numbered[1])
     if _SLASHED_KEY.match(unwrapped):
-        return _slashed(entry, unwrapped)
+        return _slashed(booked, unwrapped)
     texts = ["".join(row if len(row) >= _FULL_ROW else f"{row} " for row in rows) for rows in fields]
-    return replace(entry, text=joined(*texts))
+    return replace(booked, text=joined(*texts))
 
 
-def _numbered(entry: Entry, text: str, mark: str) -> Entry:
-    """As in Germany: 166?00GUTSCHRIFT?20EREF+7?21SVWZ+Invoice 7?32ACME."""
+def _numbered(booked: BookedLine, text: str, mark: str) -> BookedLine:
+    """Read numbered parts, as in Germany: 166?00GUTSCHRIFT?20EREF+7?21SVWZ+Invoice 7?32ACME."""
     _, *pieces = re.split(f"{re.escape(mark)}([0-9]{{2}})", text)
     parts = [(int(number), part) for number, part in zip(pieces[::2], pieces[1::2], strict=True)]
 
@@ -37,7 +37,7 @@ def _numbered(entry: Entry, text: str, mark: str) -> Entry:
     free, by_key = _by_key(_SEPA_KEY, "".join(part if len(part) >= 27 else f"{part} " for part in purposes))
     reference = by_key.get("EREF", "")
     return replace(
-        entry,
+        booked,
         party=joined(between(32, 33)),
         party_account=joined(between(38, 38) or between(31, 31) or by_key.get("IBAN", "")),
         text=joined(free, by_key.get("SVWZ", ""), by_key.get("ABWA", "")) or joined(between(0, 0)),
@@ -45,20 +45,20 @@ def _numbered(entry: Entry, text: str, mark: str) -> Entry:
     )
 
 
-def _slashed(entry: Entry, text: str) -> Entry:
-    """As in the Netherlands: /NAME/ACME/REMI/Invoice 7, or /CNTP/account/bank/name/town/."""
+def _slashed(booked: BookedLine, text: str) -> BookedLine:
+    """Read keys in slashes, as in the Netherlands: /NAME/ACME/REMI/Invoice 7, or /CNTP/account/bank/name/town/."""
     by_key = {key: value.removeprefix("/") for key, value in _by_key(_SLASHED_KEY, text)[1].items()}
     account, _, name, *_ = [*by_key.get("CNTP", "").split("/"), "", ""]
     remittance = re.sub("^(USTD//|STRD/(CUR|ISO)/)", "", by_key.get("REMI", ""))
-    party = name or by_key.get("NAME") or by_key.get("ORDP" if entry.amount > 0 else "BENM", "")
+    party = name or by_key.get("NAME") or by_key.get("ORDP" if booked.amount > 0 else "BENM", "")
     reference = by_key.get("EREF", "").strip("/")
     return replace(
-        entry,
+        booked,
         party=joined(party.strip("/")),
         party_account=joined(account or by_key.get("IBAN", "").strip("/")),
         text=joined(remittance.strip("/"), by_key.get("ULTD", "").strip("/")) or joined(by_key.get("TRTP", "")),
         reference=joined(reference) if is_reference(reference) else "",
-        is_reversal=entry.is_reversal or "RTRN" in by_key,
+        is_reversal=booked.is_reversal or "RTRN" in by_key,
     )
 
 

@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from tieout.currencies import DECIMALS
 from tieout.errors import InputError, shown
 from tieout.reading.amounts import TYPED, Amount, read_amount, to_four_places
-from tieout.reading.currencies import DECIMALS
 from tieout.reading.dates import best_orders, read_date
 from tieout.reading.workbook import Number
 from tieout.settings import setting_advice
@@ -61,7 +61,7 @@ class Figures:
         if not amount.readings:
             raise self._fault(line, role, f"{shown(text)} is not an amount", "Write a number such as 1234.50.")
         if not self._mark and amount.is_ambiguous:
-            both = " or ".join(f"{each.normalize():f}" for each in amount.readings.values())
+            both = " or ".join(f"{value.normalize():f}" for value in amount.readings.values())
             advice = setting_advice(self._table.section, "decimal", ".")
             raise self._fault(line, role, f"{shown(text)} could be {both}", f'{advice} or decimal = ","')
         value = amount.readings.get(self._mark or amount.evidence or ".")
@@ -87,7 +87,7 @@ def possible_orders(table: Table, spellings: Sequence[str]) -> list[str]:
         orders = [order for order in orders if order != "mdy"]
     if "ymd" in orders and len(orders) > 1:
         # With a year of two digits, 01/10/24 to 31/10/24 are one month, and not 2001 to 2031.
-        years = {order: {each[order].year for each in readings if order in each} for order in orders}
+        years = {order: {reading[order].year for reading in readings if order in reading} for order in orders}
         fewest = min(map(len, years.values()))
         orders = [order for order in orders if len(years[order]) == fewest]
         if len(orders) > 1 and all("." in spelling[:3] for spelling in spellings):

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from tieout.errors import InputError, Problem, shown
+from tieout.doubts import Doubt
+from tieout.errors import InputError, Location, Problem, shown
 from tieout.reading.amounts import SYMBOLS
 from tieout.reading.headers import MAX_COLUMNS, Line
 from tieout.reading.local_parts import ParquetPart, StreamedPart
 from tieout.reading.part import Reading, TableFile, read_head
-from tieout.reading.schema import Column, Schema
+from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.reading.text import SEPARATORS, text_rows
-from tieout.settings import SourceSettings, nearest, setting_advice, source_section
+from tieout.settings import SourceSettings, nearest, setting_advice
 from tieout.sources.bank.table_words import CONTINENTAL, ENGLISH, OF_OTHER_TABLES, plain
 from tieout.sources.intake import Intake
 
@@ -29,7 +30,7 @@ _CONTINENTAL -= {"label", "communication"}
 _UNIT = re.compile(r"(?:\b(?:in|en) )?[(\[]?(\b[A-Z]{3}\b|\b(?i:euros?|eur|utc)\b|[A-Z]{0,2}[$€£¥])[)\]]?")
 # Enough to find the sheet of a workbook.
 _OUTLINE = Schema(
-    "import",
+    DOWNLOAD,
     (
         Column("date", "text", " ".join(_NAMES["date"])),
         Column("text", "text", " ".join(name for role in WORDS for name in _NAMES[role])),
@@ -68,7 +69,7 @@ class Columns:
         return cells[position] if position < len(cells) else ""
 
     def cells(self, cells: list[str], *roles: str) -> list[str]:
-        """Those that are filled in, from left to right."""
+        """The cells of those roles that are filled in, from left to right."""
         positions = sorted(position for role in roles for position in self.positions.get(role, ()))
         return [cells[position] for position in positions if position < len(cells) and cells[position]]
 
@@ -83,10 +84,10 @@ class Table:
     rows: Callable[[], Iterator[Line]]
     settings: SourceSettings
     section: str  # Of its settings.
-    warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
     def problem(self, line: int, found: str, remedy: str, role: str = "") -> Problem:
-        return Problem(f"{self.reading.file}:{line}", found, remedy, self.columns.name_of(role))
+        return Problem.at(Location(self.reading.file, line), found, remedy, self.columns.name_of(role))
 
     def check_header(self) -> None:
         columns, given = self.columns, self.settings.columns
@@ -115,12 +116,12 @@ class Table:
 
 def open_table(file: TableFile, intake: Intake, *, is_text: bool) -> Table:
     """The file under the row that is most like the header of a bank's table."""
-    settings, section = intake.settings_of(file), source_section(file.name)
+    settings, section = intake.settings_of(file), file.section()
     if not is_text:
         part = intake.files.open_part(file, [_OUTLINE], settings)
         assert isinstance(part, StreamedPart | ParquetPart)
         reading = Reading(part.reading.file, part.reading.format)
-        return Table(reading, _best_columns(part.rows(), settings), part.rows, settings, section, part.warnings)
+        return Table(reading, _best_columns(part.rows(), settings), part.rows, settings, section, part.doubts)
     path, encoding = intake.files.as_utf8(file, section, settings)
     tables = []
     for separator in SEPARATORS:
@@ -157,11 +158,11 @@ def _settle_doubtful_names(ranked: dict[str, list[tuple[int, int]]], names: list
         plain(name).startswith(("betrag", "umsatz", "soll", "gutschrift")) for name in names
     )
     if is_german and "currency" not in given:
-        ranked["currency"] = [each for each in ranked["currency"] if plain(names[each[1]]) != "valuta"]
+        ranked["currency"] = [(rank, at) for rank, at in ranked["currency"] if plain(names[at]) != "valuta"]
     # A payee is the other party of every line, unless there is a payer too.
     if ranked["payer"] and "party" not in given:
-        ranked["payee"] += [each for each in ranked["party"] if plain(names[each[1]]) == "payee"]
-        ranked["party"] = [each for each in ranked["party"] if each not in ranked["payee"]]
+        ranked["payee"] += [(rank, at) for rank, at in ranked["party"] if plain(names[at]) == "payee"]
+        ranked["party"] = [column for column in ranked["party"] if column not in ranked["payee"]]
 
 
 def _role(name: str) -> str:
@@ -170,7 +171,7 @@ def _role(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _without_unit(name: str) -> tuple[str, str]:
-    """`Deposits (SGD)` is `Deposits` and `SGD`."""
+    """Split a header from its unit: `Deposits (SGD)` is `Deposits` and `SGD`."""
     for unit in _UNIT.finditer(name[:100]):
         symbol = "EUR" if unit[1].upper().startswith("EURO") else unit[1].upper()
         if symbol in SYMBOLS or symbol == "UTC":

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from tieout.currencies import CURRENCIES
 from tieout.errors import InputError, shown
 from tieout.reading.amounts import SYMBOLS
-from tieout.reading.currencies import CURRENCIES
 from tieout.settings import setting_advice
 from tieout.sources.bank.account_names import is_iban, tidy_name
 from tieout.sources.bank.table_columns import WORDS, Table
@@ -22,7 +22,7 @@ class Owners:
         self._table, self._columns, self._usual_currency = table, table.columns, usual_currency
         self._titled_account = _account_in(rows.titles)
         self._titled_currency = next(
-            (each for each in _labelled(rows.titles, _CURRENCY_LABEL) if each in CURRENCIES), ""
+            (code for code in _labelled(rows.titles, _CURRENCY_LABEL) if code in CURRENCIES), ""
         )
         positions = table.columns.positions
         for position in positions.pop("some_account", []):
@@ -35,17 +35,14 @@ class Owners:
         return f"{sort_code} {number}".strip() if number else self._titled_account
 
     def currency(self, cells: list[str], symbols: Iterable[str], line: int) -> str:
-        """A header that names the currency wins over a column, which may then be that of a purchase abroad."""
+        """A row's currency. A header that names one wins over a column, which may be that of a purchase abroad."""
         in_column = self._columns.cell(cells, "currency").upper()
-        signs = [
-            each
-            for each in (self._columns.symbol or in_column, self._titled_currency * (not in_column), *symbols)
-            if each
-        ]
+        in_title = "" if in_column else self._titled_currency
+        signs = [sign for sign in (self._columns.symbol or in_column, in_title, *symbols) if sign]
         if signs and signs[0] not in SYMBOLS:
             remedy = "Write a code such as EUR."
             raise InputError(self._table.problem(line, f"{shown(signs[0])} is not a currency", remedy, "currency"))
-        fitting = [code for code in SYMBOLS[signs[0]] if all(code in SYMBOLS[each] for each in signs)] if signs else []
+        fitting = [code for code in SYMBOLS[signs[0]] if all(code in SYMBOLS[sign] for sign in signs)] if signs else []
         for code in in_column, self._usual_currency:
             if code in fitting:
                 return code
@@ -61,7 +58,7 @@ class Owners:
         raise InputError(self._table.problem(line, found, f"{advice} (or the right code)"))
 
     def _is_own_account(self, position: int, rows: Rows) -> bool:
-        """A column such as `Account number` may be the other party's. That one follows the party, and varies."""
+        """Whether a column such as `Account number` is ours. The other party's follows the party, and varies."""
         values = {row.cells[position] if position < len(row.cells) else "" for row in rows.lines}
         positions = self._columns.positions
         if "" in values or len(values) > max(3, len(rows.lines) // 4):
@@ -76,7 +73,7 @@ def _account_in(titles: Sequence[list[str]]) -> str:
     ibans = {tidy_name(found) for cells in titles for cell in cells for found in _IBAN_IN_TEXT.findall(cell)}
     if len(ibans := set(filter(is_iban, ibans))) == 1:
         return ibans.pop()
-    return next((each for each in _labelled(titles, ACCOUNT_LABEL) if sum(map(str.isdigit, each)) >= 4), "")
+    return next((number for number in _labelled(titles, ACCOUNT_LABEL) if sum(map(str.isdigit, number)) >= 4), "")
 
 
 def _labelled(titles: Sequence[list[str]], label: re.Pattern[str]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tieout.errors import Problems, shown
 from tieout.reading.dates import read_date
 from tieout.reading.headers import Line, header_words
-from tieout.sources.bank.printed import NOT_BOOKED, LeftRow
+from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
 from tieout.sources.bank.table_cells import is_figure
 from tieout.sources.bank.table_columns import WORDS, Table, match_columns
 from tieout.sources.bank.table_words import BALANCE_LABEL, TOTAL_LABEL, UNBOOKED, plain
@@ -93,7 +93,7 @@ class _Sorter:
         date, money, balance = columns.cell(cells, "date"), self._money(cells), columns.cell(cells, "balance")
         balance, is_dated = "" if balance in _NO_FIGURE else balance, bool(date and read_date(date))
         words = columns.cells(cells, *WORDS)
-        labels = {_balance_label(each) for each in words or columns.cells(cells, "type")}
+        labels = {_balance_label(text) for text in words or columns.cells(cells, "type")}
         kind = labels.pop() if len(labels) == 1 else ""
         if is_dated:
             self._dated.append((line, cells))
@@ -102,7 +102,7 @@ class _Sorter:
                 remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
                 self._refuse(line, f"{shown(words[0])} may be a line or a balance", remedy)
             kind = kind if money == [balance] else ""
-        if any(UNBOOKED.fullmatch(plain(each)) for each in ("" if is_dated else date, columns.cell(cells, "status"))):
+        if any(UNBOOKED.fullmatch(plain(cell)) for cell in ("" if is_dated else date, columns.cell(cells, "status"))):
             self._rows.left.append(LeftRow(line, NOT_BOOKED))
         elif (is_dated or not date) and (balance or money) and (kind in ("opening", "closing") or (kind and not money)):
             figure = balance or (f"-{money[0].lstrip('-')}" if self._is_debit(cells) else money[0])
@@ -131,7 +131,7 @@ class _Sorter:
             self._add_remark(line, cells)
 
     def _add_line(self, line: int, cells: list[str], date: str, *, has_balance: bool) -> None:
-        """Printed statements give a date only once a day. A running balance must then show that the row is a line."""
+        """Add a line. Paper statements give a date once a day, and a running balance must then show it to be one."""
         row = Row(line, cells, date or self._last_date)
         if not date and (first := self._unfinished):
             self._skip("text that runs on")
@@ -145,7 +145,7 @@ class _Sorter:
             self._undated.append(row)
         self._leave_unfinished()
         if has_balance and row.date:
-            self._undated = [each for each in self._undated if not each.date]
+            self._undated = [undated for undated in self._undated if not undated.date]
         self._rows.lines.append(row)
         self._above, self._last_date = row, row.date
 
@@ -153,21 +153,21 @@ class _Sorter:
         self._skip("total or balance")
         self._leave_unfinished()
         self._rows.balances.append(balance)
-        self._undated = [each for each in self._undated if not each.date]
+        self._undated = [undated for undated in self._undated if not undated.date]
         self._last_date = balance.date or self._last_date
 
     def _add_balance_remark(self, line: int, cells: list[str]) -> bool:
-        """A label and a figure, in whichever columns."""
+        """Add the row as a balance if it has such a label and a figure, in whichever columns."""
         filled = [cell for cell in cells if cell]
         label, _, rest = filled[0].partition(":")
         others = [rest.strip(), *filled[1:]]
-        figures = [each for each in others if is_figure(each) and not read_date(each)]
+        figures = [cell for cell in others if is_figure(cell) and not read_date(cell)]
         if (kind := _balance_label(label)) and figures:
             self._rows.balances.append(BalanceRow(line, [], _date_in(filled), figures[0], kind))
         return bool(kind and figures)
 
     def _add_total(self, line: int, cells: list[str]) -> bool:
-        """A shop may be called Total, but a line that has a balance is no total."""
+        """Note the row if it is a total. A shop may be called Total, but a line that has a balance is none."""
         labels = [cell for cell in cells if cell and not is_figure(cell) and any(map(str.isalpha, cell))]
         is_in_date_column = labels[:1] == [self._columns.cell(cells, "date")]
         if not (labels and TOTAL_LABEL.fullmatch(plain(labels[0])) and any(map(is_figure, cells))):
@@ -197,7 +197,7 @@ class _Sorter:
         self._unfinished = None
 
     def _check_widths(self) -> None:
-        """A row with more or fewer cells than the others was cut short, or has a stray separator."""
+        """Refuse a row with more or fewer cells than the others: it was cut short, or has a stray separator."""
         full, positions = len(self._columns.names), self._columns.positions
         widths = Counter(len(cells) for _, cells in self._dated)
         needed = len(header_words(self._columns.names))
@@ -231,5 +231,5 @@ def _balance_label(text: str) -> str:
 
 
 def _date_in(texts: list[str]) -> str:
-    dates = (each for text in texts for each in (text, *DATE_IN_TEXT.findall(text)) if read_date(each))
+    dates = (spelling for text in texts for spelling in (text, *DATE_IN_TEXT.findall(text)) if read_date(spelling))
     return next(dates, "")

@@ -5,16 +5,16 @@ from decimal import Decimal
 from itertools import groupby
 
 from tieout.errors import InputError, shown
+from tieout.model.statements import StatementLine, balances_that_follow, in_booking_order
 from tieout.money import ZERO
 from tieout.sources.bank.table_cells import Figure, Figures, is_figure
 from tieout.sources.bank.table_columns import Table
 from tieout.sources.bank.table_rows import Row
 from tieout.sources.bank.table_words import IN, OUT, plain
-from tieout.sources.statement import StatementLine, balances_that_follow, in_booking_order
 
 
 def written_figures(table: Table, row: Row, figures: Figures) -> dict[str, Figure]:
-    """By role. A dash stands for no figure."""
+    """A row's figures, by role. A dash stands for no figure."""
     cells = {role: table.columns.cell(row.cells, role) for role in ("amount", "debit", "credit", "balance")}
     found = {role: figures.read(cell, row.line, role) for role, cell in cells.items() if cell.strip("-\u2013\u2014")}
     if is_figure(fee := table.columns.cell(row.cells, "fee")):
@@ -25,27 +25,27 @@ def written_figures(table: Table, row: Row, figures: Figures) -> dict[str, Figur
 def stated_amounts(table: Table, written: dict[Row, dict[str, Figure]]) -> tuple[list[Decimal], bool]:
     """Each line's amount as its own cells give it, and whether they tell money out from money in."""
     if table.columns.has_two_sides:
-        debits = [each["debit"].amount if "debit" in each else ZERO for each in written.values()]
-        credits = [each["credit"].amount if "credit" in each else ZERO for each in written.values()]
+        debits = [figures["debit"].amount if "debit" in figures else ZERO for figures in written.values()]
+        credits = [figures["credit"].amount if "credit" in figures else ZERO for figures in written.values()]
         # Debits are written with a minus or without. One that is unlike the rest is a reversal.
-        sign = 1 if sum(each < 0 for each in debits) > sum(each > 0 for each in debits) else -1
+        sign = 1 if sum(debit < 0 for debit in debits) > sum(debit > 0 for debit in debits) else -1
         return [credit + sign * debit for credit, debit in zip(credits, debits, strict=True)], True
-    amounts = [each["amount"] for each in written.values()]
-    has_minus, marks = any(each.amount < 0 for each in amounts), {each.side for each in amounts}
+    amounts = [figures["amount"] for figures in written.values()]
+    has_minus, marks = any(figure.amount < 0 for figure in amounts), {figure.side for figure in amounts}
     if marks - {0}:
         # A card's statement marks only its credits.
         unmarked = -1 if marks == {0, 1} and not has_minus else 1
-        return [each.signed if each.side else unmarked * each.amount for each in amounts], True
+        return [figure.signed if figure.side else unmarked * figure.amount for figure in amounts], True
     sides = _sides(table, list(written), has_minus=has_minus)
     if not sides or (
-        has_minus and all(each.amount <= 0 for each, side in zip(amounts, sides, strict=True) if side < 0)
+        has_minus and all(figure.amount <= 0 for figure, side in zip(amounts, sides, strict=True) if side < 0)
     ):
-        return [each.amount for each in amounts], has_minus
-    return [side * each.amount for each, side in zip(amounts, sides, strict=True)], True
+        return [figure.amount for figure in amounts], has_minus
+    return [side * figure.amount for figure, side in zip(amounts, sides, strict=True)], True
 
 
 def _sides(table: Table, rows: Sequence[Row], *, has_minus: bool) -> list[int]:
-    """From a column of D and C. Where amounts have no sign, that may go by any name, such as Type."""
+    """Each row's sign, from a column of D and C. Where amounts have no sign, that may go by any name, such as Type."""
     if "side" in table.columns.positions:
         cells = {row: table.columns.cell(row.cells, "side") for row in rows}
         for row, cell in cells.items():
@@ -66,12 +66,14 @@ def _side(cell: str) -> int:
 
 
 def without_repeated_balances(lines: Sequence[StatementLine]) -> list[StatementLine]:
-    """Some banks put the balance at the end of the day on each of its lines. It is then only the last line's."""
-    days = [list(its) for _, its in groupby(lines, key=lambda line: line.day)]
-    if any(len({line.balance for line in its}) > 1 for its in days) or len(days) == len(lines):
+    """Keep a balance only on a day's last line, where the bank put that of the day's end on all of them."""
+    days = [list(day_lines) for _, day_lines in groupby(lines, key=lambda line: line.day)]
+    if any(len({line.balance for line in day_lines}) > 1 for day_lines in days) or len(days) == len(lines):
         return list(lines)
     last = 0 if lines[0].day > lines[-1].day else -1
-    return [line if line is its[last] else line._replace(balance=None) for its in days for line in its]
+    return [
+        line if line is day_lines[last] else line._replace(balance=None) for day_lines in days for line in day_lines
+    ]
 
 
 def settle_by_balances(
@@ -103,7 +105,7 @@ def settle_by_balances(
 def _signed_by_each_step(
     table: Table, lines: Sequence[StatementLine], opening: Decimal | None, to_beat: int
 ) -> list[StatementLine]:
-    """Amounts that have no sign take it from the rise or fall of the balance."""
+    """Give amounts that have no sign theirs, from the rise or fall of the balance."""
     candidates = []
     for order in lines, lines[::-1]:
         signed, before = [], opening
@@ -112,7 +114,7 @@ def _signed_by_each_step(
             signed.append(line._replace(amount=-line.amount) if has_fallen else line)
             before = line.balance
         candidates.append(signed)
-    best = max(candidates, key=lambda each: (balances_that_follow(each), each[0].day <= each[-1].day))
+    best = max(candidates, key=lambda order: (balances_that_follow(order), order[0].day <= order[-1].day))
     if balances_that_follow(best) < to_beat + (opening is None):
         return []
     if opening is None and best[0].amount and best[0].amount != best[0].balance:

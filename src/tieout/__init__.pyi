@@ -1,0 +1,30 @@
+# The public names. __init__.py reads this list too.
+
+from tieout.audit.diff import DiffResult as DiffResult
+from tieout.audit.diff import diff as diff
+from tieout.audit.explain import explain as explain
+from tieout.audit.verify import VerifyResult as VerifyResult
+from tieout.audit.verify import verify as verify
+from tieout.billing.bill_to_cash.run import match as match
+from tieout.billing.bill_to_cash.summary import MatchResult as MatchResult
+from tieout.billing.book.run import ExtractResult as ExtractResult
+from tieout.billing.book.run import extract as extract
+from tieout.billing.drafts.run import BillResult as BillResult
+from tieout.billing.drafts.run import bill as bill
+from tieout.closing.checking import check as check
+from tieout.closing.result import CloseResult as CloseResult
+from tieout.closing.run import close as close
+from tieout.closing.signatures.withdrawing import withdraw as withdraw
+from tieout.errors import InputError as InputError
+from tieout.errors import Problem as Problem
+from tieout.errors import RunError as RunError
+from tieout.errors import TieoutError as TieoutError
+from tieout.importing import ImportResult as ImportResult
+from tieout.importing import import_exports as import_exports
+from tieout.outputs.model import Explanation as Explanation
+from tieout.outputs.output_table import OutputTable as OutputTable
+from tieout.reconciliation.result import ReconcileResult as ReconcileResult
+from tieout.reconciliation.run import CheckResult as CheckResult
+from tieout.reconciliation.run import reconcile as reconcile
+from tieout.starting import init as init
+from tieout.version import __version__ as __version__

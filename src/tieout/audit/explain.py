@@ -1,0 +1,52 @@
+"""Why an id came to its figure, from the published files of the last run."""
+
+import logging
+from pathlib import Path
+
+from tieout import progress
+from tieout.audit.explain_books import explain_books
+from tieout.audit.explain_cash import CloseExplainer
+from tieout.audit.explain_revenue import RevenueExplainer
+from tieout.audit.saved import SavedRun, has_reconciliation, run_folders
+from tieout.audit.saved_close import SavedClose, closes_in
+from tieout.billing.book.contract import EXTRACT
+from tieout.billing.book.explain import explain_book
+from tieout.engines.duck import open_duck
+from tieout.errors import InputError, Problem, shown
+from tieout.outputs.model import Explanation
+from tieout.settings import OptionalPath, workspace_root
+
+log = logging.getLogger(__name__)
+
+
+def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath = None) -> list[Explanation]:
+    """All that `id` names in the last runs of a workspace, or in `output_dir`.
+
+    That may be a customer, alias, order, payment, refund, chargeback, placement or account. In a close it
+    may also be a payout, an exception's key, or the `file:line` of any row. An id that names nothing is an InputError.
+    """
+    id = id.strip().encode(errors="replace").decode()
+    folders = [Path(output_dir)] if output_dir else run_folders(workspace_root(workspace))
+    revenue = next(filter(has_reconciliation, folders), None)
+    book = next((folder for folder in folders if (folder / EXTRACT).is_file()), None)
+    close = next(iter(closes_in(Path(output_dir) if output_dir else workspace_root(workspace))), None)
+    if not (revenue or close or book):
+        remedy = "Run tieout close, reconcile or extract first, or name the folder with --out."
+        raise InputError(Problem(str(folders[0]), "holds no run", remedy))
+    found: list[Explanation] = []
+    progress.report("Looking for the id", 0, 1)
+    if revenue:
+        with open_duck() as engine:
+            found += RevenueExplainer(engine, SavedRun(revenue)).explain(id)
+    if close:
+        log.info("Close: %s", close)
+        with open_duck() as engine:
+            found += CloseExplainer(engine, saved := SavedClose(close)).explain(id)
+            found += explain_books(engine, saved, id)
+    found += explain_book(book, id) if book else []
+    if not found:
+        remedy = "Ids are exact: mind letter case and leading zeros."
+        raise InputError(
+            Problem(str(revenue or close or book), f"nothing in the last run has the id {shown(id)}", remedy)
+        )
+    return found

@@ -1,0 +1,168 @@
+"""All of a workspace's files in one engine: the downloads, our own tables if there are any, and the rates."""
+
+import logging
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from tieout.books.links import load_links
+from tieout.books.own_tables import have_no_own_tables, unite_with_downloads
+from tieout.books.revenue.build import Ledger, build_ledger
+from tieout.books.runner import Runner
+from tieout.books.steps import runner_of_the_books
+from tieout.doubts import Doubt
+from tieout.engines.duck import Duck
+from tieout.errors import InputError, Problem, Problems
+from tieout.matching.cash_rows import CashRow, read_cash_rows
+from tieout.matching.payouts import Pairing, PairingRules, SignedCash, pair_cash
+from tieout.matching.sales_ledger import SalesLedger, build_sales_ledger
+from tieout.model.decisions import DECISIONS_FILE, SAME_CUSTOMER, Decisions
+from tieout.model.inputs import Inputs
+from tieout.model.period import Period
+from tieout.reading.part import Reading
+from tieout.settings import Settings, source_section
+from tieout.sources.company import company_currency
+from tieout.sources.decisions import read_decisions
+from tieout.sources.downloads import Downloads, find_downloads
+from tieout.sources.intake import Intake
+from tieout.sources.lines_in_use import LinesInUse
+from tieout.sources.rates.files import LoadedRates, load_rates
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, names_at_the_bank, read_downloads
+from tieout.sources.tables.imported import hold_against_import, problems_at_their_exports
+from tieout.sources.tables.source import TablesBesideDownloads, load_beside_downloads
+from tieout.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AllSources:
+    space: Workspace
+    period: Period
+    start: date | None  # The day on which the books open. None where that is the first day of any file.
+    downloads: Downloads
+    decisions: Decisions
+    intake: Intake
+    runner: Runner  # Of the cash's steps.
+    pairing: Pairing
+    rates: LoadedRates
+    download_readings: list[Reading]
+    table_readings: list[Reading]
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [*self.download_readings, *self.table_readings, *self.rates.readings]
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Of money that may be missing or doubtful."""
+        return [*self.intake.doubts, *self.intake.cash_doubts]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [raised.text for raised in self.doubts]
+
+    @property
+    def notes(self) -> list[str]:
+        """What the files cannot tell."""
+        return [*self.intake.caveats, *dict.fromkeys(self.intake.cash_caveats)]
+
+    def rows_left(self) -> list[dict[str, Any]]:
+        """The rows of each download that were left, by reason."""
+        names = "file", "reason", "currency", "rows", "amount"
+        query = "select file, reason, currency, count(*), sum(amount) from left_rows group by all order by all"
+        return [dict(zip(names, row, strict=True)) for row in self.intake.engine.rows(query)]
+
+
+def read_all_sources(
+    engine: Duck,
+    space: Workspace,
+    period: Period,
+    start: date | None,
+    customers_lines: Callable[[Intake, Decisions], Container[CashRow]],
+    carry_over: Callable[[Intake, Decisions], None] | None = None,
+    signed: SignedCash | None = None,
+    signed_movements: Sequence[Path] = (),
+) -> AllSources:
+    """Read every file, and pair the cash."""
+    settings = space.settings
+    downloads = find_downloads(space.sources_dir, settings.sources)
+    intake = Intake(engine, downloads.settings, company_currency(settings))
+    space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
+    decisions = read_decisions(engine, decisions_path)
+    intake.lines_in_use = LinesInUse(engine, decisions.rows, signed_movements)
+    for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):
+        log.warning("%s is not read. Decisions count only in %s.", other, DECISIONS_FILE)
+    for file in downloads.files:
+        assert file.path
+        space.inputs.note(file.path)
+    readings = read_downloads(downloads.files, intake, [*SALES_SOURCES, *OTHER_SOURCES])
+    for pattern in downloads.unused_patterns:
+        intake.caveat(f"No download fits [{source_section(pattern)}] of the settings.")
+    tables = _read_tables_and_rates(space, intake, period)
+    if not (readings or tables.readings):
+        remedy = "Put your processors' exports and your bank statements there, as you downloaded them."
+        raise InputError(Problem(str(space.sources_dir), "has no export and no statement", remedy))
+    intake.warn(*tables.doubts)
+    if carry_over:
+        carry_over(intake, decisions)
+    runner = runner_of_the_books(intake, period, settings)
+    runner.build("cash_by_day", "payouts")
+    of_customers = customers_lines(intake, decisions)
+    rules = PairingRules(names_at_the_bank(), settings.close.payout_days, start or date.min, period.first_or_min)
+    pairing = pair_cash(read_cash_rows(engine, "cash"), rules, decisions, of_customers, signed or SignedCash())
+    return AllSources(
+        space, period, start, downloads, decisions, intake, runner, pairing, tables.rates, readings, tables.readings
+    )
+
+
+def build_revenue(sources: AllSources, sales: SalesLedger, folder: Path) -> Ledger:
+    """The ledger of all the sources together, with its files in `folder`."""
+    intake, rates, settings = sources.intake, sources.rates, sources.space.settings
+    load_links(intake.engine, sources.pairing, sales)
+    row_count = unite_with_downloads(sources.runner, intake, sources.table_readings, settings.close)
+    sources.runner.row_count = row_count
+    _merge_customers(sources)
+    sources.runner.build("sales")
+    inputs = Inputs(intake.currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, sales="sales")
+    ledger = build_ledger(intake.engine, inputs, settings, sources.period, folder)
+    intake.caveat(*ledger.notes)
+    return ledger
+
+
+def build_sales_alone(intake: Intake) -> None:
+    """Make `collected`, `sales` and `parties` of exports that have no tables, bank or invoices beside them."""
+    have_no_own_tables(intake.engine)
+    load_links(intake.engine, Pairing(), build_sales_ledger([], []))
+    runner_of_the_books(intake, Period(), Settings()).build("sales", "parties")
+
+
+def _merge_customers(sources: AllSources) -> None:
+    """Make `customers`, by the decisions that two are the same."""
+    engine, merged = sources.intake.engine, {decision.key: decision for decision in sources.decisions.of(SAME_CUSTOMER)}
+    rows = [(key, decision.to) for key, decision in merged.items()]
+    engine.load_rows("same_customers", {"id": "varchar", "same_as": "varchar"}, rows)
+    sources.runner.build("customers")
+    found = engine.rows("select id from same_customers semi join customers using (id)")
+    sources.decisions.applied.update(merged[id_] for (id_,) in found)
+
+
+def _read_tables_and_rates(space: Workspace, intake: Intake, period: Period) -> TablesBesideDownloads:
+    if not (space.input_dir and space.input_dir.is_dir()):
+        problems = Problems()
+        have_no_own_tables(intake.engine)
+        rates = load_rates(intake.engine, intake.rate_parts, space.settings, problems)
+        problems.raise_if_any()
+        return TablesBesideDownloads(rates, [], rates.doubts)
+    record, open_parts = space.import_record(), space.noting_inputs(intake.files.open_parts)
+    with problems_at_their_exports(record):
+        tables = load_beside_downloads(
+            intake.engine, space.local_folder(), open_parts, space.settings, intake.rate_parts, has_period=bool(period)
+        )
+    if record:
+        intake.warn(*hold_against_import(record, tables.readings, space.inputs.digests()))
+        intake.warn(*record.doubts_of_currency(intake.currency))
+        intake.caveat(*record.caveats)
+    return tables

@@ -1,0 +1,152 @@
+"""The postings that the accounting package lacks, as one balanced journal for each processor and month."""
+
+import calendar
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import NamedTuple
+
+from tieout.books.runner import Runner
+from tieout.books.views import AccountBalance
+from tieout.engines import Engine
+from tieout.engines.sql import literal, literals
+from tieout.errors import InputError, Problem, shown
+from tieout.model.kinds import PAYMENT
+from tieout.model.period import Period
+from tieout.model.roles import ROLES, Role, account_name, given_name
+from tieout.money import ZERO, Currency, amount_in, total
+from tieout.outputs.model import counted
+from tieout.settings import Chart, nearest
+from tieout.sources.registry import SALES_SOURCES
+
+WRITE_OFFS = "writeoff"
+"""The journal that is no processor's."""
+
+_LONGEST_CODE = 8  # QuickBooks takes a journal number of 21 characters.
+_SELECTED_BY = ("journal_month", "journal", "is_prior", "journal_role", "journal_holder", "journal_text")
+
+
+class JournalLine(NamedTuple):
+    day: date
+    journal: str  # The processor's account, or the word for the write-offs.
+    role: Role
+    holder: str  # Whose account of that role it is.
+    description: str
+    debit: Decimal  # A credit is negative.
+    selector: dict[str, object]  # The columns of `postings` that pick out its own.
+
+
+@dataclass(frozen=True)
+class Journal:
+    lines: list[JournalLine]
+    notes: list[str]
+    chart: Chart
+    edition: int | None = None  # None for a draft, and 2 for a period that is signed a second time.
+
+    def number(self, journal: str, day: date) -> str:
+        code = journal
+        if not re.fullmatch(f"[a-z0-9_-]{{1,{_LONGEST_CODE}}}", code):
+            code = re.sub("[^a-z0-9]", "", code.lower())[:4] + hashlib.sha256(code.encode()).hexdigest()[:4]
+        number = f"{day:%y%m%d}-{code}"
+        return f"DRAFT-{number}" if not self.edition else number if self.edition == 1 else f"{number}-{self.edition}"
+
+    def given_account(self, line: JournalLine) -> str | None:
+        return given_name(self.chart, line.role, line.holder)
+
+    def account(self, line: JournalLine) -> str:
+        return account_name(self.chart, line.role, line.holder)
+
+
+def journal_day(day: date, period: Period) -> date:
+    """The last of its month, or of the period."""
+    return min(day.replace(day=calendar.monthrange(day.year, day.month)[1]), period.last_or_max)
+
+
+def read_journal(
+    runner: Runner, balances: Sequence[AccountBalance], chart: Chart, currency: Currency, period: Period
+) -> Journal:
+    engine, lines = runner.engine, []
+    _refuse_unknown_accounts(chart, engine)
+    for *selected, debit in engine.rows(runner.query("journal_lines")):
+        month, journal, is_prior, role, holder, text = selected
+        day = journal_day(date.fromisoformat(f"{month}-01"), period)
+        description = text if journal == WRITE_OFFS else f"{text}, {journal}{' (prior periods)' * is_prior}"
+        selector = dict(zip(_SELECTED_BY, selected, strict=True))
+        lines.append(JournalLine(day, journal, ROLES[role], holder, description, debit, selector))
+    notes = [*_on_sales(engine), *_limits(engine, chart, currency), *_on_clearing(engine, balances, chart)]
+    return Journal(lines, notes, chart)
+
+
+def _on_sales(engine: Engine) -> Iterator[str]:
+    is_takings = f"kind = {literal(PAYMENT.name)} and journal is not null and not is_prior"
+    receipts, to_apply = engine.count_rows(
+        "pair_totals",
+        ["debit = 'bank' and credit = 'receivables'", f"{is_takings} and credit not in ('sales', 'tax')"],
+    )
+    if receipts:
+        yield "Receipts at the bank are not in the journal. Record them in the package, as allocations.csv has them."
+    if to_apply:
+        yield "There are invoices, so takings go to a holding account: apply them to the invoices from there."
+    query = f"""
+        select distinct account from movement_totals
+        where kind = {literal(PAYMENT.name)} and is_in_period and untaxed_count > 0
+            and account in (select account from pair_totals where {is_takings} and credit = 'sales')
+        order by account
+    """
+    if untaxed := ", ".join(account for (account,) in engine.rows(query)):
+        yield f"Tax is split out only where a source states it. Sales of {untaxed} may still have tax in them."
+
+
+def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:
+    posted = f"pair_totals where journal is not null and debit <> 'gateway' and currency <> {literal(currency.code)}"
+    if foreign := sorted(
+        code for (code,) in engine.rows(f"select distinct currency from {posted} and account = journal")
+    ):
+        yield f"Balances in {', '.join(foreign)} are not revalued: each movement stays at the rate of its day."
+    if chart.leave_out:
+        yield f"The settings leave out {', '.join(chart.leave_out)}."
+    lacking = "pair_totals where lacks_rate and credit <> 'timing' group by all order by all"
+    of_whom = "if(kind = 'opening', 'the opening balances', coalesce(account, 'the invoices'))"
+    for subject, code, rows, amount in engine.rows(
+        f"select {of_whom}, currency, sum(row_count), sum(amount) from {lacking}"
+    ):
+        yield (
+            f"The books have no value for {counted(rows, 'posting')} of {subject}, {amount_in(amount, code)} in all, "
+            "for want of a rate."
+        )
+
+
+def _on_clearing(engine: Engine, balances: Sequence[AccountBalance], chart: Chart) -> Iterator[str]:
+    """The journal goes by the company's days, so its clearing account has the timing differences in it."""
+    timing = {(row.holder, row.kept_in): row.own_closing for row in balances if row.role.name == "timing"}
+    roles = literals(["clearing", "timing"])
+    query = (
+        f"select account, currency, sum(amount) from postings where role in {roles} and kind <> 'opening' group by all"
+    )
+    moved = {(account, code): amount for account, code, amount in engine.rows(query)}
+    cleared = [row for row in balances if row.role.name == "clearing" and row.holder not in chart.leave_out]
+    for name, currencies in groupby(cleared, key=lambda row: row.holder):
+        holdings = [
+            f"have moved by {amount_in(moved.get((name, row.kept_in), ZERO), row.kept_in)} (no balance is stated)"
+            if row.own_closing is None
+            else f"hold {amount_in(total([row.own_closing, timing.get((name, row.kept_in)) or ZERO]), row.kept_in)}"
+            for row in currencies
+        ]
+        yield f"Once this is posted, the clearing account of {name} should {' and '.join(holdings)}."
+
+
+def _refuse_unknown_accounts(chart: Chart, engine: Engine) -> None:
+    """A misspelt name would have a processor posted twice, or to another account. Any date's accounts are known."""
+    query = "select account from movement_totals union select account from stated order by account"
+    known = [name for (name,) in engine.rows(query)]
+    usual = [source.name for source in SALES_SOURCES]  # The settings may come before the downloads.
+    for key in "leave_out", "clearing", "bank":
+        given = getattr(chart, key)
+        for name in given if isinstance(given, dict | tuple) else ():
+            if name not in known and name not in usual:
+                found = f"no download has the account {shown(name)}"
+                raise InputError(Problem(f"tieout.toml, [accounts] {key}", found, nearest(name, known)))

@@ -1,0 +1,67 @@
+"""The ledger's revenue and the accounts' other cash become one file of movements, in the company's currency."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from tieout.books.revenue.build import Ledger
+from tieout.books.runner import Runner
+from tieout.engines.sql import literal
+from tieout.errors import InputError, Problem, shown
+from tieout.model.cash_kinds import FEE
+
+
+def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rate: str) -> None:
+    """Makes `saved_movements`, which is the file read back, and `movement_totals`. The cash must have been paired."""
+    engine = runner.engine
+    _refuse_undated(runner)
+    runner.build("cash_amounts", "cash_days")
+    engine.create_view("converted_cash", converted(ledger, "cash_amounts", "cash_days"))
+    engine.write_parquet("saved_movements", runner.query("movements_file"), path)
+    runner.build("movement_totals")
+    _refuse_fees_without_rate(runner, how_to_add_a_rate)
+    _refuse_pairs_without_rate(runner, how_to_add_a_rate)
+
+
+def converted(ledger: Ledger, amounts: str, currency_days: str) -> str:
+    """A query for the relation `amounts` with its `value`, by the ledger's own rule. The other has all its days."""
+    relations = {"amounts": amounts, "currency_days": currency_days}
+    return ledger.runner.steps["conversion"].query(ledger.runner.values | relations)
+
+
+def rates_on(ledger: Ledger, codes: Iterable[str], day: date | None) -> dict[str, Decimal | None]:
+    """What one unit of each currency is worth on that day, or with no day at the latest rate."""
+    units = ", ".join(f"({literal(code)})" for code in sorted(set(codes)))
+    if not units:
+        return {}
+    columns = f"currency, cast({literal(day)} as date) as day, cast(1 as decimal(18, 4)) as amount"
+    rows = f"(select {columns} from (values {units}) as units (currency))"
+    return dict(ledger.engine.rows(f"select currency, rate from ({converted(ledger, rows, rows)})"))
+
+
+def _refuse_undated(runner: Runner) -> None:
+    rows, more = runner.engine.first_rows("select file, line from cash where date is null order by file, line")
+    found = "its refund or dispute has no date, which the books need"
+    remedy = "Export it again with all of its date columns, such as Refunded date (UTC)."
+    if rows:
+        raise InputError(*(Problem(f"{file}:{line}", found, remedy) for file, line in rows), more=more)
+
+
+def _refuse_fees_without_rate(runner: Runner, remedy: str) -> None:
+    """Only revenue and fees must have one. The ledger has seen to revenue."""
+    is_needed = f"kind = '{FEE.name}' and is_in_period"
+    if any(runner.engine.count_rows("movement_totals", [f"{is_needed} and lacks_rate"])):
+        query = f"select file, line, currency, day from saved_movements where {is_needed} and value is null"
+        rows, more = runner.engine.first_rows(f"{query} order by file, line")
+        problems = [
+            Problem(f"{file}:{line}", f"no rate for a fee in {shown(currency)} on {day}", remedy)
+            for file, line, currency, day in rows
+        ]
+        raise InputError(*problems, more=more)
+
+
+def _refuse_pairs_without_rate(runner: Runner, remedy: str) -> None:
+    for file, line in list(runner.engine.rows("select file, line from pair_differences where value is null limit 1")):
+        found = "a decision pairs this line with a payout, and their difference needs a rate for both currencies"
+        raise InputError(Problem(f"{file}:{line}", found, remedy))

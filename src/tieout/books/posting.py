@@ -1,0 +1,170 @@
+"""Posts the period: gives the posting rules what they need, writes the pairs, and checks them."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from pathlib import Path
+
+from tieout.books.accounts import CashAccount
+from tieout.books.all_sources import AllSources
+from tieout.books.checks import tie_out
+from tieout.books.debtors import Debtors, age_debtors
+from tieout.books.decided_accounts import account_of, redirect
+from tieout.books.loose_ends import LooseEnds
+from tieout.books.movements import converted
+from tieout.books.payouts import Payout, Status
+from tieout.books.revenue.build import Ledger
+from tieout.books.signed import SignedBooks, provide_nothing_signed
+from tieout.engines import Row
+from tieout.engines.sql import literal, literals
+from tieout.matching.checks import added_up
+from tieout.matching.sales_ledger import SalesLedger
+from tieout.model.decisions import Decision
+from tieout.model.period import Span
+from tieout.model.relations import AMOUNT
+from tieout.money import ZERO, total
+from tieout.settings import Chart
+
+_PLACE = {"file": "varchar", "line": "bigint"}
+_STATED = {
+    "role": "varchar", "account": "varchar", "currency": "varchar", "opening": AMOUNT, "closing": AMOUNT,
+    "knows_opening": "boolean", "knows_closing": "boolean", "is_dormant": "boolean", **_PLACE,
+}  # fmt: skip
+_OPEN_ITEMS = {"role": "varchar", "day": "date", "item": "varchar", "amount": AMOUNT, "currency": "varchar", **_PLACE}
+_CLEARINGS = {
+    "number": "varchar", "is_credit_note": "boolean", "in_package": AMOUNT, "written_off": AMOUNT,
+    "role": "varchar", "named": "varchar",
+}  # fmt: skip
+_LINES_IN_DOUBT = {"account": "varchar", "id": "varchar", "is_unallocated": "boolean"}
+_OPENING_ROWS = dict.fromkeys(["kind", "account", "id"], "varchar")
+_DIFFERENCE_ROLES = dict.fromkeys(["account", "id", "difference_role"], "varchar")
+_NOT_ARRIVED: dict[Status, str] = {
+    "in_transit": "In transit at the end",
+    "missing": "Missing",
+    "failed": "Failed",
+    "unproved": "Not proved to have arrived",
+}
+
+
+def days_of_the_books(sources: AllSources, accounts: Sequence[CashAccount], debtors: Debtors | None) -> Span:
+    """The period, with an open end closed at the first or last day of any file."""
+    period, engine = sources.period, sources.intake.engine
+    query = "select min(day), max(day) from (select day from movement_totals union select issued from source_invoices)"
+    days = [day for day in engine.one_row(query) if day]
+    days += [day for account in accounts for day in (*account.movements.days, *(point.day for point in account.points))]
+    first = period.first or min([*days, period.last] if period.last else days, default=date(1970, 1, 2))
+    return Span(first, period.last or max(debtors.as_at if debtors else max(days, default=first), first))
+
+
+def post(
+    sources: AllSources,
+    ledger: Ledger,
+    sales: SalesLedger,
+    accounts: Sequence[CashAccount],
+    payouts: Sequence[Payout],
+    loose_ends: LooseEnds,
+    days: Span,
+    signed: SignedBooks,
+    path: Path,
+) -> dict[str, Decision]:
+    """Write the pairs to `path`, and make their views. Gives what `redirect` does."""
+    runner, engine, eve = sources.runner, ledger.engine, day_before(days.first)
+    first_eve = day_before(signed.first_day or days.first)
+    runner.values |= _values(sources, sales, signed, first_eve, eve, days.last)
+    if not signed.is_followed:
+        provide_nothing_signed(runner)
+    engine.load_rows("stated", _STATED, (_stated(account, days) for account in accounts))
+    engine.load_rows("open_items", _OPEN_ITEMS, _open_items(sales, {first_eve, eve}, days.last, signed))
+    engine.load_rows("clearings", _CLEARINGS, _clearings(sales, signed, days.first, sources.space.settings.accounts))
+    engine.load_rows("lines_in_doubt", _LINES_IN_DOUBT, _lines_in_doubt(loose_ends, sales))
+    engine.load_rows("opening_rows", _OPENING_ROWS, ((row.kind, *row.identity) for row in loose_ends.opening))
+    roles = ((*identity, role) for identity, role in sources.pairing.difference_roles.items())
+    engine.load_rows("difference_roles", _DIFFERENCE_ROLES, roles)
+    statuses = {f"{payout.sent.account} {payout.sent.payout_id}": _bridge_label(payout) for payout in payouts}
+    engine.load_rows("payout_statuses", {"item": "varchar", "label": "varchar"}, statuses.items())
+    runner.build("needed_rates")
+    engine.create_table("day_rates", converted(ledger, "needed_rates", "needed_rates"))
+    redirected = redirect(sources, payouts, loose_ends)
+    engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
+    tie_out(runner)
+    return redirected
+
+
+def day_before(day: date) -> date:
+    return max(day, date.min + timedelta(days=1)) - timedelta(days=1)
+
+
+def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days: date) -> dict[str, str]:
+    settings = sources.space.settings
+    are_invoiced = sales.has_invoices and settings.close.takings != "not invoiced"
+    tables_are_other_money = (settings.close.orders_table or settings.close.payments_table) == "other money"
+    return {
+        **dict(zip(("first_opening_day", "opening_day", "closing_day"), map(literal, days), strict=True)),
+        "start": literal(sources.start or date.min),
+        "takings_role": literal("takings" if are_invoiced else "sales"),
+        "takings_are_invoiced": literal(are_invoiced),
+        "tables_are_invoiced": literal(are_invoiced and not tables_are_other_money),
+        "accounts_left_out": literals(settings.accounts.leave_out),
+        "follows_a_close": literal(signed.is_followed),
+        "follows_books": literal(bool(signed.first_day)),
+        "pairs": "pair_totals",
+    }
+
+
+def _stated(account: CashAccount, days: Span) -> Row:
+    """An opening balance that no file states is worked back from a later one, so that those can be asserted."""
+    eve, opening = day_before(days.first), account.opening
+    points = account.points_between_days(eve, days.last)
+    if opening is None and points:
+        opening = points[0].origin + account.movements.through(eve)
+    at_the_end = [point for point in points if point.moved == account.movements.through(days.last)]
+    closing = at_the_end[-1].balance.amount if at_the_end and account.closing is not None else None
+    known = account.opening is not None or account.is_dormant, account.closing is not None or account.is_dormant
+    nearest = [*points, *account.points][:1]
+    place = (nearest[0].statement.file, nearest[0].balance.line) if nearest else (None, None)
+    role = "bank" if account.is_bank else "clearing"
+    return role, account.name, account.currency, opening, closing, *known, account.is_dormant, *place
+
+
+def _open_items(sales: SalesLedger, opening_days: set[date], last: date, signed: SignedBooks) -> Iterator[Row]:
+    """What is written off is still owed on the opening days, since its postings come later."""
+    for day in (*opening_days, last) if sales.has_invoices else ():
+        debtors = age_debtors(sales, day)
+        debts = [(debt.invoice, debt.owed) for debt in debtors.debts]
+        if day != last and signed.posts_write_offs:
+            debts += [(invoice, position.decided) for invoice, position in debtors.positions.items()]
+        for invoice, owed in added_up(debts).items():
+            if owed:
+                yield "receivables", day, invoice.number, owed, invoice.currency, *_place(invoice.at)
+        for _, receipt, amount in debtors.unallocated:
+            yield "unapplied", day, receipt.id, -amount, receipt.currency, *_place(receipt.at)
+
+
+def _place(location: str) -> tuple[str, str]:
+    file, _, line = location.rpartition(":")
+    return file, line
+
+
+def _clearings(sales: SalesLedger, signed: SignedBooks, first: date, chart: Chart) -> Iterator[Row]:
+    for invoice, position in sales.positions().items():
+        if position.decided and (signed.posts_write_offs or invoice.issued >= first):
+            decision = None if invoice in sales.written_off else sales.paid_elsewhere.get(invoice)
+            account = account_of(decision, chart) if decision else ("bad_debts", None)
+            yield invoice.number, False, position.explained, position.decided, *account
+    for note in dict.fromkeys(credit.note for credit in sales.crediting.spent):
+        spent = total(credit.amount for credit in sales.crediting.spent if credit.note is note)
+        yield note.number, True, -spent, ZERO, None, None
+
+
+def _lines_in_doubt(loose_ends: LooseEnds, sales: SalesLedger) -> Iterator[Row]:
+    """Those that are an exception: an unallocated receipt, one that may have gone back, or an unknown payout."""
+    doubts = {line.identity: False for line in loose_ends.lines_without_payout}
+    if sales.has_invoices:
+        doubts |= {going.debit.identity: False for going in sales.going_back if going.debit.is_at_bank}
+        doubts |= {leftover.receipt.identity: True for leftover in sales.leftovers}
+    return ((*identity, is_unallocated) for identity, is_unallocated in doubts.items())
+
+
+def _bridge_label(payout: Payout) -> str | None:
+    """The step that has what is left of it in transit. Of one that arrived, that is only what lacks a rate."""
+    is_foreign = payout.line and payout.sent.value != payout.sent.amount
+    return _NOT_ARRIVED.get(payout.status, "For want of a rate" if is_foreign else None)

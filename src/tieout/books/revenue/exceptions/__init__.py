@@ -1,0 +1,1 @@
+"""Revenue's flagged rows, gathered into exceptions with advice that fits their facts."""

@@ -1,0 +1,55 @@
+"""What the signed closes hand on to a period's books. `closing` makes these relations of their files."""
+
+from datetime import date
+from typing import NamedTuple
+
+from tieout.books.runner import Runner
+from tieout.model.relations import AMOUNT
+
+
+class SignedBooks(NamedTuple):
+    is_followed: bool = False  # The period starts on the day after a signed close, and the relations below are there.
+    first_day: date | None = None  # That of the first signed close that has postings.
+    posts_write_offs: bool = True  # It is the first period that is not signed.
+
+
+def _columns(texts: str, amounts: str, **others: str) -> dict[str, str]:
+    return dict.fromkeys(texts.split(), "varchar") | dict.fromkeys(amounts.split(), AMOUNT) | others
+
+
+BROUGHT_FORWARD = _columns("role account item currency file", "amount value", line="bigint")
+"""One row for each balance with which the signed close ended."""
+
+SIGNED_BALANCES = _columns("account currency", "closing")
+"""One row for each bank account and processor whose closing balance it knew."""
+
+SIGNED_PAIRS = _columns(
+    "rule kind debit credit account id item currency credit_currency journal named decision party description file",
+    "amount value credit_amount",
+    line="bigint",
+    dated="date",
+)
+"""One row for each pair that any signed close posted, but for the processors' own entries."""
+
+PRIOR_ENTRIES = _columns(
+    "kind account id payout_id disposition currency file",
+    "amount value tax tax_value",
+    moves_balance="boolean",
+    line="bigint",
+    dated="date",
+)
+"""One row for each change to a processor's entries of the signed days."""
+
+_CHANGED_PAIRS = SIGNED_PAIRS | _columns("cash_role", "signed_value", day="date", is_prior="boolean")
+
+
+def provide_nothing_signed(runner: Runner) -> None:
+    relations = {
+        "brought_forward": BROUGHT_FORWARD,
+        "signed_balances": SIGNED_BALANCES,
+        "signed_pairs": SIGNED_PAIRS,
+        "prior_entries": PRIOR_ENTRIES,
+        "changed_pairs": _CHANGED_PAIRS,
+    }
+    for name, columns in relations.items():
+        runner.provide_nothing(name, columns)

@@ -1,0 +1,39 @@
+-- One row for each pair of postings in the period's books: so much is debited to one role and credited to another.
+-- A negative amount goes the other way. `value` is in the company's currency, and is the same on both sides.
+-- `account` is the bank account or the processor, and `journal` is null for what the package has already.
+-- `dated` is the day of its row, which for a change to a signed period is not the day on which it is posted.
+with pairs_of_period as not materialized (
+    select * from rule_pairs
+    where day between $first_day and $last_day and rule <> 'opening_debts'
+    union all by name
+    select * from prior_pairs
+    union all by name
+    select * from opening_balances
+    union all by name
+    select *, 'revaluations' as rule from revaluations
+)
+
+select
+    day,
+    debit,
+    credit,
+    cast(amount as decimal(18, 4)) as amount,
+    currency,
+    cast(value as decimal(18, $decimals)) as value,
+    cast(credit_amount as decimal(18, 4)) as credit_amount,
+    credit_currency,
+    kind,
+    account,
+    if(journal in $accounts_left_out, null, journal) as journal,
+    coalesce(is_prior, false) as is_prior,
+    description,
+    party,
+    item,
+    id,
+    file,
+    line,
+    named,
+    decision,
+    rule,
+    coalesce(dated, day) as dated
+from pairs_of_period

@@ -1,0 +1,22 @@
+-- One row for each currency and day on which the books may value a document or a balance, with one unit of it.
+with currencies as (
+    select currency from source_invoices
+    union
+    select currency from source_advances
+    union
+    select currency from cash_by_day
+    union
+    select currency from stated
+    union
+    select currency from brought_forward
+),
+
+days as (
+    select currency, issued as day from source_invoices
+    union
+    select currency, unnest([day, coalesce(applied_on, day)]) from advances_in_package
+    union
+    select currency, unnest([$first_opening_day, $opening_day, $closing_day]) from currencies
+)
+
+select currency, day, cast(1 as decimal(18, 4)) as amount from days

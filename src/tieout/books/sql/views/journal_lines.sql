@@ -1,0 +1,11 @@
+-- One row for each line of the journals: the postings that the package lacks, by month and processor.
+select
+    journal_month, journal, is_prior, journal_role, journal_holder, journal_text,
+    sum(value) as debit
+from postings
+where journal is not null
+group by journal_month, journal, is_prior, journal_role, journal_holder, journal_text
+having debit <> 0
+order by
+    journal_month, journal, is_prior, bool_or(is_debit_side) <> (journal = 'writeoff'),
+    min(coalesce($kind_order, 99)), journal_role = 'tax', journal_text, journal_role, journal_holder

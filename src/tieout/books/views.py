@@ -1,0 +1,49 @@
+"""The views of the postings that outputs show: the balances and the bridge."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from tieout.books.runner import Runner
+from tieout.model.roles import ROLES, Role
+
+
+class AccountBalance(NamedTuple):
+    """A row of `account_balances`. Debits are positive."""
+
+    role: Role
+    holder: str  # The bank account or the processor, for a role that is kept by account.
+    kept_in: str
+    opening: Decimal | None
+    debits: Decimal | None
+    credits: Decimal | None
+    closing: Decimal | None
+    own_closing: Decimal | None
+    stated: Decimal | None
+
+    @property
+    def movement(self) -> Decimal | None:
+        return None if self.debits is None or self.credits is None else self.debits - self.credits
+
+    @property
+    def selector(self) -> dict[str, object]:
+        """The columns of `postings` that pick out its own."""
+        return {"role": self.role.name, "holder": self.holder, "kept_in": self.kept_in}
+
+
+class BridgeStep(NamedTuple):
+    label: str
+    amount: Decimal
+    is_subtotal: bool
+
+
+def read_balances(runner: Runner) -> list[AccountBalance]:
+    balances = [
+        AccountBalance(ROLES[role], *cells) for role, *cells in runner.engine.rows(runner.query("account_balances"))
+    ]
+    return sorted(balances, key=lambda balance: (list(ROLES).index(balance.role.name), balance.holder, balance.kept_in))
+
+
+def read_bridge(runner: Runner) -> list[BridgeStep]:
+    runner.build("bridge")
+    query = "select label, amount, is_subtotal from bridge order by place, label"
+    return list(map(BridgeStep._make, runner.engine.rows(query)))

@@ -1,0 +1,67 @@
+"""The movements of all the signed days as they stand, put together from each close's own and from its restatements."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+from tieout.books.build import MOVEMENTS
+from tieout.books.steps import TABLES_PREFIX
+from tieout.closing.files import CLOSES, RESTATED, SIGNATURE, VANISHED
+from tieout.closing.prior.predecessors import Predecessors
+from tieout.closing.signatures.chain import KeptFile, SignedClose
+from tieout.engines import Row
+from tieout.engines.duck import Duck, parquet
+from tieout.engines.sql import literal, lookup, sql_file
+from tieout.sources import downloads
+
+_SIGNED_FILES = {"signed_in": "integer", "file": "varchar", "layout": "varchar", "is_still_read": "boolean"}
+
+
+def open_signed_rows(engine: Duck, before: Predecessors) -> None:
+    """Make `as_signed`. `signed_in` numbers the close that has a row, and is null where none has its file."""
+    before.last.unedited(SIGNATURE)
+    own_rows, restated = [], []
+    if base := before.last_without_books:
+        own_rows.append(_movements(base, before, first=base.signature.chain_starts_on))
+        if base.signature.previous:
+            own_rows.append(f"select *, {before.closes.index(base)} as nth from {parquet(base.unedited(VANISHED))}")
+    for close in before.with_books:
+        own_rows.append(_movements(close, before, first=close.signature.first_day))
+        if close.signature.previous:
+            restated.append(f"select *, {before.closes.index(close)} as nth from {parquet(close.unedited(RESTATED))}")
+    no_rows = f"select *, '' as layout, false as is_removed from ({own_rows[0]}) where false"
+    parts = {"own_rows": own_rows, "restated_rows": [no_rows, *restated]}
+    united = {name: " union all by name ".join(f"({query})" for query in queries) for name, queries in parts.items()}
+    engine.create_view("as_signed", sql_file(__package__, "sql/carried/as_signed", **united))
+
+
+def describe_signed_files(engine: Duck, before: Predecessors, read_today: set[str]) -> None:
+    """Make `signed_files`. `read_today` has the digest of each file that this run reads."""
+
+    def rows() -> Iterator[Row]:
+        for number, file in list(engine.rows("select distinct signed_in, file from as_signed where signed_in >= 0")):
+            close = before.closes[number]
+            layouts = {reading["file"]: reading["table"] for reading in close.manifest.details["files"]}
+            yield number, file, layouts.get(file, ""), _digest_of(file, close.files_read) in read_today
+
+    engine.load_rows("signed_files", _SIGNED_FILES, list(rows()))
+
+
+def _digest_of(file: str, files_read: Mapping[str, KeptFile]) -> str | None:
+    """A row's file may be a sheet of a workbook or a member of a zip, whose name then goes on."""
+    path = file if file.startswith(TABLES_PREFIX) else f"{downloads.FOLDER}/{file}"
+    name = max((name for name in files_read if path.startswith(name)), key=len, default=None)
+    return name and files_read[name].sha256
+
+
+def with_kept_paths(close: SignedClose, name: str) -> str:
+    """SQL for the rows of one of a close's files, each with the path under which its download is kept."""
+    kept_as = {path.removeprefix(f"{downloads.FOLDER}/"): kept.kept_as for path, kept in close.files_read.items()}
+    in_this_close = f"{literal(f'{CLOSES}/{close.name}/{downloads.FOLDER}/')} || file"
+    path = f"if(starts_with(file, '{CLOSES}/'), file, {lookup('file', kept_as, in_this_close)})"
+    return f"(select * replace ({path} as file) from {parquet(close.unedited(name))})"
+
+
+def _movements(close: SignedClose, before: Predecessors, *, first: date) -> str:
+    number, last = before.closes.index(close), close.signature.last_day
+    rows = f"{parquet(close.unedited(MOVEMENTS))} where day between {literal(first)} and {literal(last)}"
+    return f"select *, {number} as nth, {number} as signed_in from {rows}"

@@ -1,0 +1,33 @@
+-- One row for each signed movement that today's files do not know, with the new row that stands for it, if any.
+-- Another layout may give the same money another id, so a new row of equal day and amount in one is that money.
+with unknown as (
+    select
+        *,
+        row_number() over (partition by kind, day, amount, currency order by account, id) as nth
+    from signed_rows
+    where not is_known
+),
+
+newcomers as (
+    select
+        rows_today.*,
+        files_today.layout,
+        row_number() over (
+            partition by rows_today.kind, rows_today.day, rows_today.amount, rows_today.currency
+            order by rows_today.account, rows_today.id
+        ) as nth
+    from rows_today
+    anti join signed_rows on rows_today.kind = signed_rows.kind and rows_today.id = signed_rows.id
+    inner join files_today on rows_today.file = files_today.file
+)
+
+select
+    unknown.* exclude (nth, is_known),  -- noqa: RF02
+    newcomers.account as new_account,
+    newcomers.id as new_id
+from unknown
+left join newcomers
+    on
+        unknown.kind = newcomers.kind and unknown.day = newcomers.day and unknown.amount = newcomers.amount
+        and unknown.currency = newcomers.currency and unknown.nth = newcomers.nth
+        and (unknown.layout <> newcomers.layout or unknown.is_receipt)

@@ -1,0 +1,1 @@
+"""Signing a close, keeping it, and the chain and register of signed closes."""

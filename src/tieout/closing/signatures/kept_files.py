@@ -1,0 +1,53 @@
+"""What a signed close keeps: the downloads that are new to it, its own rows, and what it carries forward."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tieout.books.build import MOVEMENTS
+from tieout.books.runner import SAVED_FILES
+from tieout.closing.build import Close
+from tieout.closing.files import ADVANCES, CARRIED_ENTRIES, INVOICES, SIGNATURE
+from tieout.closing.signatures.chain import KeptFile, signed_closes
+from tieout.engines.sql import literal, sql_file
+from tieout.json_writer import write_json
+from tieout.model import relations
+from tieout.model.cash_kinds import PAYOUT
+from tieout.workspace import Workspace
+
+_OWN_ROWS = {MOVEMENTS: "movements", SAVED_FILES["ledger_file"]: "ledger", SAVED_FILES["orders_file"]: "orders"}
+_CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries"}
+
+
+def downloads_kept_earlier(space: Workspace) -> dict[Path, KeptFile]:
+    """Those that a signed close has already, byte for byte, under any name."""
+    kept = {file.sha256: file for close in signed_closes(space.root) for file in close.files_read.values()}
+    digests = space.inputs.digests().items()
+    return {path: kept[digest] for path, digest in digests if digest in kept and path.is_relative_to(space.sources_dir)}
+
+
+def write_signed_files(close: Close, folder: Path) -> None:
+    """`folder` has a copy of the run's outputs, whose rows of all dates are cut down to this period's."""
+    engine, follows = close.sources.intake.engine, close.prior.previous
+    write_json(folder / SIGNATURE, close.signature)
+    engine.load_rows("open_entries", {"account": "varchar", "id": "varchar"}, set(_open_entries(close)))
+    listed = [(payout.sent.account, payout.sent.payout_id) for payout in close.payouts]
+    engine.load_rows("listed_payouts", {"account": "varchar", "payout_id": "varchar"}, listed)
+    invoice = ", ".join(f"{{0}}.{column}" for column in relations.INVOICES)
+    is_signed = f"({invoice.format('signed_invoices')}) is not distinct from ({invoice.format('source_invoices')})"
+    values = {
+        "last_day": literal(close.period.last),
+        "is_new": f"not exists (from signed_invoices where {is_signed})" if follows and follows.has_books else "true",
+        "changed_ids": "(select id from prior_rows)" if follows else "(null)",
+    }
+    for name, step in (_OWN_ROWS | _CARRIED).items():
+        (folder / name).unlink(missing_ok=True)
+        engine.write_parquet(f"kept_{step}", sql_file(__package__, f"sql/kept/{step}", **values), folder / name)
+
+
+def _open_entries(close: Close) -> Iterator[tuple[str, str]]:
+    """Unapplied cash, and the moves between the firm's accounts that are on their way. payouts.csv has the payouts."""
+    yield from (cash.receipt.identity for cash in (close.debtors.unallocated if close.debtors else ()))
+    pairing, last = close.sources.pairing, close.days.last
+    ends = [row for pair in pairing.pairs.items() if max(row.day for row in pair) > last for row in pair]
+    ends += [row for row in pairing.waiting if row not in close.loose_ends.opening]
+    yield from (row.identity for row in ends if row.day <= last and row.kind != PAYOUT.name)

@@ -1,0 +1,1 @@
+"""The books held against figures that others stated."""

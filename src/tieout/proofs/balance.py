@@ -1,0 +1,127 @@
+"""The Balance proof: in each account and currency, a stated balance plus the entries is the next stated balance."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from tieout.books.accounts import Break, CashAccount, StrayLine
+from tieout.books.build import Books
+from tieout.engines.sql import literal
+from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.period import DAY, Period
+from tieout.model.proofs import Proof, disagreement
+from tieout.money import ZERO, amount_in
+from tieout.outputs.model import counted
+from tieout.settings import FILE_NAME, setting_advice
+
+DIFFERS = ExceptionKind("balance_differs", "Balance differs", is_of_a_proof=True)
+UNPROVED = ExceptionKind("balance_unproved", "Balance unproved", is_of_a_proof=True)
+STRAY_LINE = ExceptionKind("line_out_of_period", "Line dated across the period's edge", is_of_a_proof=True)
+
+
+def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
+    for account in books.accounts:
+        exceptions = [_differing(account, parting, books.period) for parting in account.breaks]
+        exceptions += [_straying(account, stray) for stray in account.stray_lines]
+        # To accept a difference is not to accept days that no file covers.
+        if account.outcome == "unproved" or account.uncovered:
+            exceptions.append(_unproved(account, books))
+        yield _proof(account, exceptions)
+        yield from exceptions
+
+
+def _proof(account: CashAccount, exceptions: list[ExceptionRecord]) -> Proof:
+    subject = f"{account.name} {account.currency}"
+    if exceptions:
+        first, *others = exceptions
+        more = f" It has {counted(len(others), 'more exception')}." if others else ""
+        return Proof("Balance", subject, account.outcome, first.what + more, first.action)
+    closing = amount_in(account.closing or ZERO, account.currency)
+    return Proof("Balance", subject, "ties", f"The movements lead to {closing}, in step with each stated balance.")
+
+
+def _differing(account: CashAccount, parting: Break, period: Period) -> ExceptionRecord:
+    stated, at = parting.later.balance.amount, parting.later.at
+    what = f"The balance of {account.name} parts from its rows at {at}. "
+    what += f"{disagreement(stated, parting.ours, account.currency)}."
+    action = f"Download {parting.days} again, unfiltered: a row is missing or was changed."
+    if parting.earlier.statement is not parting.later.statement:
+        what += f" The balance before it is at {parting.earlier.at}."
+        action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {parting.days}."
+    if FILE_NAME in (parting.earlier.at, at):
+        action += " Or correct `opened` or `closed` under [close]: an account starts and ends with nothing."
+    return ExceptionRecord(
+        kind=DIFFERS,
+        facts=(account.name, account.currency, period, parting.later.day, stated),
+        what=what,
+        action=action,
+        amount=stated - parting.ours,
+        currency=account.currency,
+        at=at,
+    )
+
+
+def _straying(account: CashAccount, stray: StrayLine) -> ExceptionRecord:
+    line, side = stray.line, "before" if stray.line.day > stray.edge else "after"
+    return ExceptionRecord(
+        kind=STRAY_LINE,
+        facts=(account.name, line.id, stray.edge),
+        what=(
+            f"The line of {amount_in(line.amount, account.currency)} in {account.name} is dated {line.day}, but the "
+            f"balances put it {side} the end of {stray.edge}."
+        ),
+        action="Download it again, unedited and by booking date. Or accept it, and it counts on the day that it bears.",
+        amount=line.amount,
+        currency=account.currency,
+        at=f"{stray.file}:{line.line}",
+    )
+
+
+def _unproved(account: CashAccount, books: Books) -> ExceptionRecord:
+    days = " or ".join(map(str, account.uncovered))
+    if not account.points:
+        why, at = f"no file states it for {days}", _first_row(account, books)
+    else:
+        is_alone = account.has_one_balance and not (days and books.period)
+        why = "only one balance is stated" if is_alone else f"no file with a balance covers {days}"
+        at = min(account.points, key=lambda point: abs(point.day - (account.uncovered or [books.days])[0].first)).at
+    return ExceptionRecord(
+        kind=UNPROVED,
+        facts=(account.name, account.currency, books.period),
+        what=f"The balance of {account.name} in {account.currency} is unproved: {why}.",
+        action=" ".join(_ways_to_prove(account, books)),
+        amount=account.money_in - account.money_out,
+        currency=account.currency,
+        at=at,
+    )
+
+
+def _ways_to_prove(account: CashAccount, books: Books) -> Iterator[str]:
+    uncovered = account.uncovered or [books.days]
+    lacks_start = not account.uncovered or account.opening is None
+    lacks_end = not account.uncovered or account.closing is None
+    days = [max(uncovered[0].first, date.min + DAY) - DAY] * lacks_start + [uncovered[-1].last] * lacks_end
+    stating = f"its balance at the end of {' and of '.join(map(str, days or [uncovered[-1].last]))}"
+    stating += ", in a file with the columns account,date,currency,balance."
+    if account.is_bank or account.shown_days:
+        ends = [f"on or before {uncovered[0].first}"] * lacks_start + [f"on or after {uncovered[-1].last}"] * lacks_end
+        yield f"Add a download with balances that has a line {' and one '.join(ends)}. Or state {stating}"
+    else:
+        yield f"State {stating}"
+    settings, points, moved_on = books.sources.space.settings.close, account.points, account.movements.days
+    starts_with_nothing = not points or not points[0].origin
+    if lacks_start and moved_on and moved_on[0] >= uncovered[0].first and starts_with_nothing:
+        opened = settings.opened | {account.name: moved_on[0]}
+        yield f"Was the account new on {moved_on[0]}? {setting_advice('close', 'opened', opened)}"
+    elif lacks_end and points and not points[-1].balance.amount and points[-1].day >= max(moved_on, default=date.min):
+        closed = settings.closed | {account.name: points[-1].day}
+        yield f"Was the account closed on {points[-1].day}? {setting_advice('close', 'closed', closed)}"
+
+
+def _first_row(account: CashAccount, books: Books) -> str | None:
+    """In the period, or else of any day."""
+    is_its_own = f"account = {literal(account.name)} and currency = {literal(account.currency)}"
+    order = f"(account_day < {literal(books.days.first)}, account_day, file, line)"
+    at: str | None = books.engine.one_row(f"select min_by(file || ':' || line, {order}) from cash where {is_its_own}")[
+        0
+    ]
+    return at

@@ -1,0 +1,33 @@
+"""The proofs, in the order of the checklist."""
+
+from collections.abc import Callable, Iterable
+
+from tieout.books.build import Books
+from tieout.model.exceptions import ExceptionRecord
+from tieout.model.proofs import Proof
+from tieout.proofs import arrival, balance, debtors, odd_rows, payout, receipts, shop, transfers
+
+Prove = Callable[[Books], Iterable[Proof | ExceptionRecord]]
+"""Holds the books against what others stated. It gives its lines of the checklist, and what a person must look at."""
+
+PROOFS: list[Prove] = [
+    balance.prove,
+    payout.prove,
+    arrival.prove,
+    transfers.prove,
+    shop.prove,
+    debtors.prove,
+    receipts.prove,
+    odd_rows.prove,
+]
+
+PROOFS_OF_ROWS: list[Prove] = [payout.prove, arrival.prove, odd_rows.prove]
+"""Those that run again on signed days whose rows have changed. Debts and receipts are proved from the start."""
+
+
+def prove_all(books: Books, proofs: Iterable[Prove] = PROOFS) -> tuple[list[Proof], list[ExceptionRecord]]:
+    found = [result for prove in proofs for result in prove(books)]
+    return (
+        [result for result in found if isinstance(result, Proof)],
+        [result for result in found if isinstance(result, ExceptionRecord)],
+    )

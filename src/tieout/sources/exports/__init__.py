@@ -1,0 +1,1 @@
+"""What the processors' and shops' exports share: layouts, overlaps and words for kinds of row."""

@@ -1,0 +1,1 @@
+"""Sales invoices and credit notes, as an accounting package exports them."""

@@ -1,0 +1,10 @@
+-- One row for each line of each version of an invoice. A list that repeats the total does not give its lines' amounts.
+select
+    signed.*,
+    versions.recency,
+    versions.is_repeated and versions.row_count > 1 and not signed.is_xero as lacks_amount
+from invoice_rows_signed as signed
+inner join invoice_versions_ranked as versions
+    on
+        signed.file = versions.file and signed.number = versions.number
+        and signed.is_credit_note = versions.is_credit_note and signed.is_void = versions.is_void

@@ -1,0 +1,31 @@
+"""The bank lines that decisions and signed closes name, and whose ids must therefore stay."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+
+from tieout.engines.duck import Duck, parquet
+from tieout.model.decisions import Decision
+from tieout.model.keys import digest_in, digest_of
+
+
+class LinesInUse:
+    def __init__(self, engine: Duck, decisions: Sequence[Decision] = (), signed_movements: Sequence[Path] = ()) -> None:
+        self._engine, self._signed_movements = engine, signed_movements
+        self._digests = {digest_in(key) for decision in decisions for key in (decision.key, decision.to)}
+
+    def has(self, account: str, currency: str, id_: str, amount: Decimal) -> bool:
+        return self.is_decided(account, currency, id_, amount) or (account, id_) in self._signed
+
+    def is_decided(self, account: str, currency: str, id_: str, amount: Decimal) -> bool:
+        return any(digest_of((account, id_), size, currency) in self._digests for size in (amount, -amount))
+
+    @cached_property
+    def _signed(self) -> set[tuple[str, str]]:
+        """Only those with words in their ids, since no others are asked for."""
+        found: set[tuple[str, str]] = set()
+        for path in self._signed_movements:
+            rows = f"select account, coalesce(cash_id, id) as id from {parquet(path)}"
+            found.update(self._engine.rows(f"from ({rows}) where regexp_matches(id, '_[A-Z]{{3}}_.*[_~]')"))
+        return found

@@ -1,0 +1,1 @@
+"""Exchange rates, in our own layout or the ECB's."""

@@ -1,0 +1,1 @@
+"""A Shopify shop's exports, and those of Shopify Payments."""

@@ -1,0 +1,95 @@
+"""The columns of Stripe's two exports of its balance."""
+
+from functools import partial
+
+from tieout.engines.sql import literal
+from tieout.model.cash_kinds import CONVERSION, FAILED_PAYOUT, FEE, PAYOUT, PURCHASE, RESERVE, TRANSFER
+from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.reading.schema import Column
+from tieout.settings import SourceSettings
+from tieout.sources.exports.layout import Layout, Versions, optional
+from tieout.sources.exports.row_types import given_meanings, plain_words
+from tieout.sources.intake import Intake
+from tieout.sources.stripe.payments import MODE, TEST_MONEY
+
+_CATEGORY_OF_MEANING = {  # For money that comes in, and for money that goes out.
+    PAYMENT.name: ("charge", "charge_failure"),
+    REFUND.name: ("refund_failure", "refund"),
+    CHARGEBACK.name: ("dispute_reversal", "dispute"),
+    FEE.name: ("fee", "fee"),
+    RESERVE.name: ("reserved_funds", "reserved_funds"),
+    CONVERSION.name: ("currency_conversion", "currency_conversion"),
+    PURCHASE.name: ("issuing_transaction", "issuing_transaction"),
+    TRANSFER.name: ("topup", "topup_reversal"),
+    PAYOUT.name: ("payout", "payout"),
+    FAILED_PAYOUT.name: ("payout_reversal", "payout_reversal"),
+}
+
+
+def _with_given_types(type_: str, amount: str, rows: str, settings: SourceSettings, intake: Intake) -> str:
+    """The rows, with Stripe's own word for each kind that the setting `types` names."""
+    meanings, cases = given_meanings(rows, (), settings, intake), []
+    for (word,) in intake.engine.rows(f"select distinct {type_} from {rows}") if meanings else ():
+        if meaning := meanings.get(plain_words(word)):
+            coming_in, going_out = map(literal, _CATEGORY_OF_MEANING[meaning])
+            cases.append(f"when {literal(word)} then if({amount} > 0, {coming_in}, {going_out})")
+    word = f"cast({type_} as varchar)"
+    return (
+        f"select * replace (case {word} {' '.join(cases)} else {word} end as {type_}) from {rows}"
+        if cases
+        else f"from {rows}"
+    )
+
+
+_CUSTOMER = ("customer_email", "customer_name", "card_country", "card_address_country")
+_SHARED_COLUMNS = (
+    optional("fee", "amount"),
+    optional("description", "text"),
+    optional("customer_id", "id"),
+    *(optional(name, "text") for name in _CUSTOMER),
+    MODE,
+    optional("net", "amount"),
+)
+_VERSIONS = Versions(  # A row is given its payout some days after it is made.
+    changing=("payout",),
+    progress=("if(has_payout, payout is not null, null)",),
+    describing=("description", "payout_date", "customer_id", *_CUSTOMER),
+)
+
+ITEMIZED = Layout(
+    "Stripe itemized balance change",
+    (
+        Column("balance_transaction_id", "id", filled=True),
+        Column("created_utc", "date", "created", filled=True),
+        Column("currency", "currency", filled=True),
+        Column("gross", "amount", filled=True),
+        Column("reporting_category", "status", filled=True),
+        optional("charge_id", "id"),
+        optional("source_id", "id"),
+        *_SHARED_COLUMNS,
+        optional("payout", "id", "automatic_payout_id"),
+        optional("payout_date", "date", "automatic_payout_effective_at automatic_payout_effective_at_utc"),
+    ),
+    id="balance_transaction_id",
+    amount="gross",
+    derive=partial(_with_given_types, "reporting_category", "gross"),
+    leaves=(TEST_MONEY,),
+    versions=_VERSIONS,
+)
+HISTORY = Layout(
+    "Stripe balance history",
+    (
+        Column("id", "id", filled=True),
+        Column("created_utc", "date", "created created_date_utc", filled=True),
+        Column("currency", "currency", filled=True),
+        Column("amount", "amount", filled=True),
+        Column("type", "status", filled=True),
+        Column("source", "id"),
+        *_SHARED_COLUMNS,
+        optional("payout", "id", "transfer"),
+    ),
+    id="id",
+    derive=partial(_with_given_types, "type", "amount"),
+    leaves=(TEST_MONEY,),
+    versions=_VERSIONS,
+)

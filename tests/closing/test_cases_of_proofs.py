@@ -1,0 +1,62 @@
+"""Made-up workspaces in which a wrong month was once signed. Each stands for a kind of fault."""
+
+import shlex
+import shutil
+import tomllib
+from collections import Counter
+from decimal import Decimal
+from functools import reduce
+from pathlib import Path
+
+import pytest
+from closes import decide
+from support import CASES, csv_rows, read_json
+
+ALL_CASES = tomllib.loads((CASES / "proofs.toml").read_text(encoding="utf-8"))
+USUAL_SETTINGS = 'timezone = "Europe/London"\n[company]\ncurrency = "GBP"\n'
+
+
+def open_exceptions(folder):
+    rows = csv_rows(folder / "exceptions.csv")
+    return {row["key"]: row["amount"].lstrip("-") for row in rows if row["status"] == "open"}
+
+
+def run_steps(steps, cli):
+    """Gives the last command's exit code, and the folder of the last close."""
+    code, folder = 0, None
+    for command, *arguments in map(shlex.split, steps):
+        assert code == 0
+        if command == "cp":
+            shutil.copy(*arguments)
+        elif command == "settle":
+            amount, *decision = arguments
+            decide(".", *([key, *decision] for key, size in open_exceptions(folder).items() if size == amount))
+        else:
+            code = cli(command, *arguments).returncode
+            folder = Path("out", arguments[arguments.index("--period") + 1])
+    return code, folder
+
+
+@pytest.mark.parametrize("name", ALL_CASES)
+def test_the_month_is_right_or_is_not_signed(name, cli):
+    case = ALL_CASES[name]
+    for file, text in ({"tieout.toml": USUAL_SETTINGS} | case["files"]).items():
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).write_text(text, encoding="utf-8")
+    code, folder = run_steps(case["run"], cli)
+    assert code == case.get("exit", 0)
+    summary, moved = read_json(folder / "close.json"), Counter()
+    for row in csv_rows(folder / "balances.csv"):
+        moved[row["role"]] += Decimal(row["debits"]) - Decimal(row["credits"])
+
+    assert set(case.get("open", [])) <= set(open_exceptions(folder).values())
+    for path, figure in case.get("figures", {}).items():
+        assert reduce(dict.get, path.split("."), summary) == Decimal(figure)
+    for role, figure in case.get("moved", {}).items():
+        assert moved[role] == Decimal(figure)
+    for account in case.get("accounts", []):
+        assert any(account.items() <= found.items() for found in summary["accounts"])
+    for file, text in case.get("has", {}).items():
+        assert text in (folder / file).read_text(encoding="utf-8")
+    for file, text in case.get("lacks", {}).items():
+        assert text not in (folder / file).read_text(encoding="utf-8")

@@ -1,0 +1,29 @@
+"""A doubt about a file is listed in the closes that it bears on, with its amount and its row."""
+
+from closes import books, decide, exceptions
+
+import tieout
+
+PAYPAL = "Date,Type,Status,Currency,Gross,Fee,Transaction ID"
+NO_FEES = "balance_transaction_id,created_utc,currency,gross,reporting_category"
+
+
+def doubts(period):
+    result = tieout.close("books", period=period)
+    assert result.warnings == []
+    return exceptions(result, "doubtful_source")
+
+
+def test_a_doubt_has_the_amount_of_its_days_since_the_start():
+    rows = [f"2025-0{month}-15,Website Payment,Pending,EUR,{month}0.00,0,T{month}" for month in (1, 2, 3, 5)]
+    books(settings="[close]\nstart = 2025-02-01", paypal_csv=[PAYPAL, *rows])
+    assert [(row["amount"], row["at"]) for row in doubts("2025-04")] == [("50.00", "paypal.csv:3")]
+
+
+def test_a_doubt_about_a_file_goes_by_its_days_and_a_later_file_does_not_take_its_acceptance():
+    root = books(b_csv=[NO_FEES, "txn_1,2025-01-15 10:00:00,eur,5.00,charge"])
+    (january,) = doubts("2025-01")
+    assert (january["at"], january["what"].endswith("how much is at stake.")) == ("b.csv:2", True)
+    decide(root, (january["key"], "accept"))
+    books(a_csv=[NO_FEES, "txn_2,2025-02-15 10:00:00,eur,5.00,charge"])
+    assert [(row["at"], row["status"]) for row in doubts("2025-02")] == [("a.csv:2", "open")]
