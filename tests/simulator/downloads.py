@@ -1,0 +1,123 @@
+"""What a careful person downloads after each month: files that start in mid-life, overlap, and come in any layout."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from random import Random
+
+from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, ZERO, Firm, Month, Row, settled
+
+BALANCES = "stated balances"
+STATEMENTS = ("camt", "mt940", "ofx")
+WITHOUT_PAYOUT_ROWS = ("stripe activity", "shopify_payments")
+_ENDINGS = {"camt": "xml", "mt940": "sta", "ofx": "ofx", "paypal": "CSV"}
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    account: str
+    layout: str
+    first: date
+    last: date
+    made: date
+    rows: tuple[Row, ...] = ()  # Oldest first, as the file shows them.
+    opening: Decimal = ZERO
+    closing: Decimal = ZERO
+    is_newest_first: bool = False
+    is_torn: bool = False  # It stops in the middle of a line.
+
+    def covers(self, day: date) -> bool:
+        """A statement says which days it is of. Any other file shows only the days of its rows."""
+        days = [self.first, self.last] if self.layout in STATEMENTS else [row.day for row in self.rows]
+        return bool(days) and min(days) <= day <= max(days)
+
+
+def download_month(firm: Firm, month: Month, held: list[Download], chance: Random) -> list[Download]:
+    """Give the files in the folder once the month's have joined those `held`."""
+    files = [file for file in held if file.account != BALANCES]
+    for account, layouts in firm.layouts.items():
+        earlier = [file for file in held if file.account == account]
+        first = _first_day(firm, month, account, earlier, chance)
+        for number, (start, end) in enumerate(_spans(firm, month, account, first, chance)):
+            # OFX states no opening balance, so it can only follow a statement or a signed month.
+            follows = number > 0 or month.first > firm.start
+            layout = chance.choice([layout for layout in layouts if layout != "ofx" or follows])
+            name = f"{chance.choice(['', 'new/'])}{chance.getrandbits(32):08x}.{_ENDINGS.get(layout, 'csv')}"
+            file = fill(firm, Download(name, account, layout, start, end, month.downloaded))
+            if file.rows or layout in STATEMENTS:
+                files.append(replace(file, is_newest_first=layout not in STATEMENTS and chance.random() < 0.5))
+    return files + stated_balances(firm, month, since=firm.start if held else month.first)
+
+
+def fill(firm: Firm, file: Download) -> Download:
+    """Give the file the rows and balances of its days, as they stood when it was made."""
+    rows = [row for row in _as_shown(firm, file.account, file.made) if file.first <= row.day <= file.last]
+    if file.layout in WITHOUT_PAYOUT_ROWS:
+        rows = [row for row in rows if row.kind != "payout"]
+    if file.account in firm.banks:
+        opening, closing = (firm.balance(file.account, day, file.made) for day in (file.first - DAY, file.last))
+        file = replace(file, opening=opening, closing=closing)
+    return replace(file, rows=tuple(rows))
+
+
+def _as_shown(firm: Firm, account: str, made: date) -> list[Row]:
+    known = [row for row in firm.rows if row.is_known(made)]
+    if account == INVOICES:
+        recorded = [row for row in known if row.settles and row.recorded < made]
+        return [
+            replace(row, balance=row.amount - settled(row.id, recorded) if row.kind == "invoice" else ZERO)
+            for row in known
+            if row.account == INVOICES
+        ]
+    if account == "shopify transactions":
+        return [row for row in known if row.kind in ("sale", "refund")]
+    if account in ("shopify orders", "stripe payments"):
+        refunded = {row.sale: -row.amount for row in known if row.kind == "refund"}
+        return [replace(row, balance=row.amount - refunded.get(row.sale, 0)) for row in known if row.kind == "sale"]
+    own = [row for row in known if row.account == account]
+    return [replace(row, payout="", paid_on=None) if row.paid_on and row.paid_on >= made else row for row in own]
+
+
+def _first_day(firm: Firm, month: Month, account: str, earlier: list[Download], chance: Random) -> date:
+    """Choose any day that leaves the month provable."""
+    choices = [month.first - DAY * days for days in (0, 0, 3, 12, 25)]
+    if earlier:
+        choices += [max(file.last for file in earlier) + DAY] * 2
+    needed, rows, layout = [chance.choice(choices)], firm.rows_of(account), firm.layouts[account][0]
+    needed += [row.day for row in firm.rows if row.entered and firm.booked_on(row) in month]
+    if account == INVOICES:
+        invoices = [row for row in rows if row.kind == "invoice" and row.day < month.first]
+        needed += [month.first, *(row.day for row in invoices if firm.owed(row, month.first - DAY))]
+    elif layout in WITHOUT_PAYOUT_ROWS:
+        # Only its rows tell a payout's amount, so the file has them all, and one from before.
+        arrived = {row.payout for row in firm.rows if row.kind == "arrival" and row.day < month.first}
+        oldest = min((row.day for row in rows if row.payout not in arrived), default=month.first)
+        needed.append(max((row.day for row in rows if row.day < oldest and row.kind != "payout"), default=oldest))
+    elif month.first == firm.start and account in (PAYPAL, *firm.banks):
+        needed.append(max(row.day for row in rows if row.day <= month.first))
+    return min(needed)
+
+
+def _spans(firm: Firm, month: Month, account: str, first: date, chance: Random) -> list[tuple[date, date]]:
+    """Give one stretch of days or two. They end with the month only where a balance is stated for its last day."""
+    # The statements of a firm with invoices reach the day of their export, to show all that it calls paid.
+    has_monthly_statements = firm.layouts[account] == STATEMENTS and INVOICES not in firm.layouts
+    may_end_with_month = has_monthly_statements or (account in PROCESSORS and account != PAYPAL)
+    last = month.last if may_end_with_month and chance.random() < 0.4 else month.downloaded - DAY
+    if account == INVOICES or chance.random() < 0.7:
+        return [(first, last)]
+    middle = month.first + DAY * chance.randint(14, 20)
+    return [(first, middle), (middle + DAY - DAY * chance.choice([0, 0, 2, 6]), last)]
+
+
+def stated_balances(firm: Firm, month: Month, since: date) -> list[Download]:
+    """The person keeps one file of the balances that no export states, and copies them afresh each month."""
+    days = [since - DAY, *(earlier.last for earlier in firm.months if since <= earlier.last <= month.last)]
+    rows = tuple(
+        Row(account, f"{account} {day}", day, "balance", firm.balance(account, day, month.downloaded))
+        for day in days
+        for account in firm.at_birth
+        if account in PROCESSORS and account != PAYPAL
+    )
+    return [Download("balances.csv", BALANCES, BALANCES, days[0], month.last, month.downloaded, rows)] if rows else []

@@ -1,0 +1,96 @@
+"""An agency that raises invoices and credit notes, and is paid into two bank accounts, as each client's habit is."""
+
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from itertools import count
+from random import Random
+
+from simulator.firms.banking import add_line, open_account
+from simulator.life import DAY, INVOICES, Firm, Row, Trouble, cents
+
+_CLIENTS = ["Alder Stores Ltd", "Birch Capital Ltd", "Cedar Clinics Ltd", "Dunmore Freight Ltd", "Elmstead Foods Ltd"]
+_HABITS = ["quotes the number", "gives only its name", "pays in parts", "sends a remittance"]
+_TAX = Decimal("0.2")
+
+
+def live(firm: Firm, chance: Random) -> None:
+    banks = [open_account(firm, chance, may_be_unnamed=False) for _ in range(2)]
+    firm.layouts[INVOICES] = (chance.choice(["xero", "invoice list"]),)
+    habits = dict(zip(_CLIENTS, [*_HABITS, chance.choice(_HABITS)], strict=True))
+    invoices, credit_numbers = _raise_invoices(firm, habits, chance), count(7001)
+    for client, habit in habits.items():
+        bank, owed = chance.choice(banks), []
+        for invoice in [invoice for invoice in invoices if invoice.party == client]:
+            credit = _credit(firm, invoice, f"CN-{next(credit_numbers)}", chance) if chance.random() < 0.15 else 0
+            if chance.random() < 0.9:
+                owed.append((invoice, invoice.amount - credit))
+        _pay(firm, bank, habit, owed, chance)
+    for day in firm.days():
+        if chance.random() < 0.04:
+            source, target = chance.sample(banks, 2)
+            amount = cents(chance.choice([1200, 5000]))
+            add_line(firm, source, day, "transfer", -amount, "", f"TRANSFER TO {target}", payout=f"move {day}")
+            add_line(firm, target, day, "transfer", amount, "", f"TRANSFER FROM {source}", payout=f"move {day}")
+    for receipt in [row for row in firm.rows if row.kind == "receipt" and chance.random() < 0.1]:
+        (other,) = set(banks) - {receipt.account}  # It looks like a move between the accounts, and is none.
+        add_line(firm, other, receipt.day, "other", -receipt.amount, "LINDEN PRINT SUPPLIES", "ORDER 55")
+    if chance.random() < 0.15:
+        day = chance.choice(firm.months).first + 15 * DAY
+        add_line(firm, banks[0], day, "other", Decimal("812.34"), "TAX OFFICE", "VAT REPAYMENT")
+        firm.troubles.append(Trouble(day, Decimal("812.34"), "not a receipt"))
+
+
+def _raise_invoices(firm: Firm, habits: dict[str, str], chance: Random) -> list[Row]:
+    """Fees repeat, except for a client who quotes no number: nobody could tell which of two it had paid."""
+    invoices, late_month = [], chance.choice(firm.months[:-1]) if chance.random() < 0.3 else None
+    for day in firm.days():
+        is_dated_back = late_month and day == late_month.downloaded + DAY
+        if is_dated_back or day.day == 2 or chance.random() < 0.18:
+            client, number = chance.choice(_CLIENTS), 1001 + len(invoices)
+            fee = cents(chance.choice([1000, 2500, 4000]) + (number % 1000) * (habits[client] == "gives only its name"))
+            dated, tax = late_month.last - 2 * DAY if is_dated_back else day, cents(fee * _TAX)
+            invoice = Row(INVOICES, f"INV-{number}", dated, "invoice", fee + tax, tax=tax, party=client)
+            invoices.append(replace(invoice, due=dated + 30 * DAY, entered=day if is_dated_back else None))
+    firm.rows += invoices
+    return invoices
+
+
+def _credit(firm: Firm, invoice: Row, number: str, chance: Random) -> Decimal:
+    day, tax = _raised(invoice) + DAY * chance.randint(1, 8), cents(150 * _TAX)
+    amount = 150 + tax
+    note = Row(INVOICES, number, day, "credit note", -amount, tax=-tax, party=invoice.party, text=invoice.id)
+    firm.rows.append(replace(note, due=day, settles=((invoice.id, amount),), recorded=day))
+    return amount
+
+
+def _pay(firm: Firm, bank: str, habit: str, owed: list[tuple[Row, Decimal]], chance: Random) -> None:
+    def receive(day: date, text: str, *parts: tuple[Row, Decimal]) -> None:
+        # Of an invoice from before the books, only the package can say how much was paid by then, so it is up to date.
+        lag = 0 if parts[0][0].day < firm.start else chance.choice([0, 0, 6])
+        settles, payer = tuple((invoice.id, amount) for invoice, amount in parts), parts[0][0].party.upper()
+        total = sum(amount for _, amount in parts)
+        add_line(firm, bank, day, "receipt", total, payer, text, settles=settles, recorded=day + DAY * lag)
+
+    whole_amounts = {amount for _, amount in owed}
+    while owed:
+        size = chance.randint(2, 3) if habit == "sends a remittance" else 1
+        batch, owed = owed[:size], owed[size:]
+        invoice, amount = batch[-1]
+        day = _raised(invoice) + DAY * chance.randint(9, 45)
+        if habit == "pays in parts":
+            part = cents(amount * Decimal("0.4"))
+            receive(day, invoice.id, (invoice, part))
+            if part in whole_amounts:  # It could be another invoice's payment, with the number mistyped.
+                firm.troubles.append(Trouble(day, part, "allocate", invoice.id, is_certain=False))
+            receive(day + DAY * chance.randint(5, 30), invoice.id, (invoice, amount - part))
+        elif habit == "gives only its name":
+            receive(day, "BGC", *batch)
+        else:
+            numbers = [invoice.id for invoice, _ in batch]
+            abbreviated = "/".join([numbers[0], *(number[-2:] for number in numbers[1:])])
+            receive(day, chance.choice([" ".join(numbers), abbreviated]), *batch)
+
+
+def _raised(invoice: Row) -> date:
+    return invoice.entered or invoice.day

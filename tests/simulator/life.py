@@ -1,0 +1,120 @@
+"""What really happened to a firm: its months, and a row for each thing that moved or promised money."""
+
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
+from decimal import Decimal
+
+DAY = timedelta(days=1)
+ZERO = Decimal("0.00")
+STRIPE, PAYPAL, SHOPIFY_PAYMENTS = PROCESSORS = "stripe", "paypal", "shopify_payments"
+INVOICES = "invoices"
+
+
+@dataclass(frozen=True)
+class Month:
+    first: date
+    last: date
+    downloaded: date  # In the morning, so the files hold the days before it.
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def __str__(self) -> str:
+        return f"{self.first:%Y-%m}"
+
+
+@dataclass(frozen=True)
+class Row:
+    """A processor's row, a bank's line, an invoice or a stated balance. Money in is positive.
+
+    A processor's `kind` is sale, refund, chargeback, fee or payout. A bank's is arrival, receipt, transfer or other.
+    The accounting package's is invoice or credit note.
+    """
+
+    account: str
+    id: str
+    day: date
+    kind: str
+    amount: Decimal
+    fee: Decimal = ZERO
+    tax: Decimal = ZERO
+    party: str = ""
+    text: str = ""
+    sale: str = ""  # The sale that it is, or undoes.
+    payout: str = ""  # The payout that it is, is paid in, or brings to the bank. Or the move that it is an end of.
+    paid_on: date | None = None  # The day of that payout.
+    due: date | None = None
+    settles: tuple[tuple[str, Decimal], ...] = ()  # Invoice numbers, and how much of each.
+    recorded: date | None = None  # When the package hears that it settles them.
+    entered: date | None = None  # Only of a row that turns up after its month is signed.
+    at: time = time(12)
+    balance: Decimal = ZERO  # The account's after it, or what an export shows as left of an invoice or a sale.
+
+    @property
+    def net(self) -> Decimal:
+        return self.amount - self.fee
+
+    def is_known(self, downloaded: date) -> bool:
+        return (self.entered or self.day) < downloaded
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """An exception that the firm really has, and what its controller decides."""
+
+    day: date
+    amount: Decimal
+    decision: str
+    to: str = ""
+    is_certain: bool = True  # Otherwise a close may raise it, and need not.
+
+
+@dataclass
+class Firm:
+    trade: str
+    currency: str
+    timezone: str
+    born: date
+    months: list[Month]
+    rows: list[Row] = field(default_factory=list)
+    at_birth: dict[str, Decimal] = field(default_factory=dict)  # The balance of each bank and processor.
+    layouts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # What may be downloaded, by account.
+    troubles: list[Trouble] = field(default_factory=list)
+
+    @property
+    def start(self) -> date:
+        return self.months[0].first
+
+    @property
+    def banks(self) -> list[str]:
+        return [account for account in self.at_birth if account not in PROCESSORS]
+
+    def days(self) -> list[date]:
+        return [self.born + DAY * number for number in range((self.months[-1].downloaded - self.born).days)]
+
+    def rows_of(self, *accounts: str) -> list[Row]:
+        return [row for row in self.rows if row.account in accounts]
+
+    def balance(self, account: str, day: date, downloaded: date) -> Decimal:
+        rows = [row for row in self.rows_of(account) if row.day <= day and row.is_known(downloaded)]
+        return self.at_birth[account] + sum(row.net for row in rows)
+
+    def arrival(self, payout: str) -> Row | None:
+        return next((row for row in self.rows if row.kind == "arrival" and row.payout == payout), None)
+
+    def booked_on(self, row: Row) -> date:
+        """Give the row's own day, or for a late one the first day of the month in which it turns up."""
+        if not row.entered:
+            return row.day
+        return next((month.first for month in self.months if row.is_known(month.downloaded)), date.max)
+
+    def owed(self, invoice: Row, day: date) -> Decimal:
+        return invoice.amount - settled(invoice.id, [row for row in self.rows if row.day <= day])
+
+
+def settled(invoice: str, rows: list[Row]) -> Decimal:
+    return sum((amount for row in rows for number, amount in row.settles if number == invoice), ZERO)
+
+
+def cents(amount: Decimal | int) -> Decimal:
+    return Decimal(amount).quantize(ZERO)

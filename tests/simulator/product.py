@@ -1,0 +1,89 @@
+"""Drives tieout, and reads what it wrote. No other file of the simulator knows the product."""
+
+import csv
+import json
+import traceback
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+
+import tieout
+from simulator.life import ZERO, Month
+from simulator.true_books import Figures
+
+_JOURNAL_NAMES = {
+    "Sales": "sales", "Refunds": "refunds", "Chargebacks": "chargebacks", "Payment fees": "fees",
+    "Payouts in transit": "in_transit",
+}  # fmt: skip
+_NOT_KNOWN = Decimal("NaN")
+
+
+@dataclass(frozen=True)
+class Answer:
+    is_signed: bool = False
+    figures: Figures = field(default_factory=dict)
+    exceptions: list[dict[str, str]] = field(default_factory=list)  # The open ones, as exceptions.csv has them.
+    refusal: str = ""
+    crash: str = ""
+
+
+def sign(root: Path, month: Month) -> Answer:
+    try:
+        result = tieout.close(root, period=str(month), sign="A. Weber")
+    except tieout.InputError as error:
+        return Answer(refusal=str(error))
+    except Exception:
+        return Answer(crash=traceback.format_exc(limit=-3))
+    folder = result.close_dir or result.output_dir
+    exceptions = [row for row in _rows(folder / "exceptions.csv") if row["status"] == "open"]
+    return Answer(bool(result.close_dir), _figures(folder), exceptions, " ".join(result.reasons_not_signed))
+
+
+def decide(root: Path, key: str, decision: str, to: str) -> None:
+    path = root / "decisions.csv"
+    rows = path.read_text(encoding="utf-8") if path.exists() else "key,decision,to,by,reason\n"
+    path.write_text(f"{rows}{key},{decision},{to},A. Weber,Looked into\n", encoding="utf-8")
+
+
+def withdraw(root: Path, month: Month) -> None:
+    tieout.withdraw(str(month), root)
+
+
+def verify(root: Path) -> list[str]:
+    return tieout.verify(root).findings
+
+
+def _figures(folder: Path) -> Figures:
+    """Name the figures as the true books do."""
+    summary = json.loads((folder / "close.json").read_bytes(), parse_float=Decimal)
+    figures = defaultdict(lambda: ZERO)
+
+    def add(name: str, figure: Decimal | str | None) -> None:
+        figures[name] += _NOT_KNOWN if figure in (None, "") else Decimal(figure)
+
+    for name in "in_transit", "missing_payouts", "unproved_payouts":
+        add(name, summary[name])
+    for name, figure in summary["revenue"].items():
+        add(f"revenue: {name}", figure)
+    for name, figure in summary["receivables"].items():
+        add(f"receivables: {name}", figure or 0)  # They are null for a firm with no invoices.
+    for account in summary["accounts"]:
+        for name in "opening", "money_in", "money_out", "closing":
+            add(f"accounts: {account['account']}: {name}", account[name])
+    for row in _rows(folder / "balances.csv"):
+        account = row["account"].removesuffix(" clearing") if row["role"] in ("bank", "clearing") else row["role"]
+        for name in "opening", "debits", "credits", "closing":
+            add(f"balances: {account}: {name}", row[name])
+    for row in _rows(folder / "journal.csv"):
+        account = _JOURNAL_NAMES.get(row["account"], row["account"].removesuffix(" clearing"))
+        add(f"journal: {account}", Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0))
+    for row in _rows(folder / "aged_debtors.csv"):
+        add(f"aged debtors: {row['invoice']}", row["owed"])
+    for row in _rows(folder / "prior_periods.csv"):
+        figures[f"prior periods: {row['id']}"] = Decimal(1)
+    return {name: figure for name, figure in figures.items() if figure}
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
