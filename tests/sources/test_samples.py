@@ -1,8 +1,8 @@
 """Each made-up download in `samples/` gives the rows that the file beside it lists.
 
-`NAME.csv` is read alone, for a firm that keeps EUR, and held against `NAME.csv.expected`. If it needs settings, they are
-in `NAME.csv.toml`, as the keys of its section. To write an expected file, run this module with the sample's path, and
-check what it wrote against the sample by eye.
+`NAME.csv` is read alone, for a firm that keeps EUR, and held against `NAME.csv.expected`. If it needs settings, they
+are in `NAME.csv.toml`, as the keys of its section. To write an expected file, run this module with the sample's path,
+and check what it wrote against the sample by eye.
 """
 
 import sys
