@@ -222,6 +222,19 @@ def test_the_next_month_can_be_signed_and_the_chain_verifies(march):
     assert [files_in(close) for close in (JANUARY, FEBRUARY)] == [files_in(FIRM / JANUARY), files_in(FIRM / FEBRUARY)]
 
 
+@pytest.mark.parametrize("still_open", [960, 0])
+def test_an_invoice_dated_back_into_its_months_is_posted_and_owed_whatever_the_package_says(firm, still_open):
+    add_march(upgraded(Path()))
+    with Path("books/sources/invoices.csv").open("a", encoding="utf-8") as file:
+        cells = f"2026-02-20,2026-03-20,960,160,{960 - still_open},{still_open},Fee,800,160,GBP,Sales invoice,Paid"
+        file.write(f"Elm Ltd,INV-1011,,{cells}\n")
+    result = tieout.close("books", period=MARCH)
+    assert outcome(result)["owed"]["INV-1011"] == 960
+    assert "INV-1011" in {row["id"] for row in csv_rows(result.output_dir / "prior_periods.csv")}
+    exceptions = csv_rows(result.output_dir / "exceptions.csv")
+    assert any("INV-1011" in row["what"] for row in exceptions) == (not still_open)
+
+
 def test_bill_keeps_the_stored_numbers(firm):
     """The export's own series would give INV-1009 and on."""
     result = tieout.bill("books", book="output/book_extract.json", format="xero", max_age=timedelta.max)

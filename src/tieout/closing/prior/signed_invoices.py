@@ -1,6 +1,7 @@
 """The signed closes' invoices go on into the next one, with what had cleared them, whatever is put away."""
 
 from tieout.closing.files import ADVANCES, AGED_DEBTORS, CLOSES, DEBT_COLUMNS, INVOICES
+from tieout.closing.prior.exported_invoices import load_exported_invoices
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.engines.duck import read_csv
@@ -25,8 +26,9 @@ def carry_invoices(before: Predecessors, intake: Intake) -> None:
 
     eve = (before.books.first_day or before.last.next_day) - DAY
     written_off = [key.upper() for word, key in signature.decisions if word == WRITE_OFF]
-    values = {"eve": literal(eve), "follows_books": literal(bool(before.with_books))}
-    cleared = sql_file(__package__, "sql/carried/cleared_at_opening", written_off=literals(written_off), **values)
+    load_exported_invoices([] if before.with_books else before.closes, engine)
+    values = {"eve": literal(eve), "written_off": literals(written_off)}
+    cleared = sql_file(__package__, "sql/carried/cleared_at_opening", **values)
     intake.add_invoice_history(f"({cleared})", "cleared_at_opening", day=literal(eve), amount="amount")
     put_away = sql_file(__package__, "sql/carried/receipts_put_away")
     intake.add_invoice_history(f"({put_away})", "receipts_put_away", day="day", amount="amount")

@@ -5,15 +5,19 @@ with open_then as (
     group by item
 ),
 
--- A close with no postings lists only what was open. It had the rest as cleared, if anything shows that it knew them.
+-- A close with no postings lists only what was open. It had the rest of its exports' invoices as cleared.
 known as (
     select number, issued, total from signed_invoices
     where status = 'owed' and not is_credit_note
     union all
     select source_invoices.number, source_invoices.issued, source_invoices.total from source_invoices
     anti join signed_invoices on source_invoices.number = signed_invoices.number
+    semi join exported_invoices
+        on
+            source_invoices.number = exported_invoices.number and source_invoices.total = exported_invoices.total
+            and exported_invoices.issued <= $eve
     where
-        not $follows_books and not source_invoices.is_credit_note and source_invoices.issued <= $eve
+        not source_invoices.is_credit_note and source_invoices.issued <= $eve
         and (
             source_invoices.open_amount = 0 or upper(source_invoices.number) in $written_off
             or source_invoices.number in (select as_signed.order_id from as_signed)
