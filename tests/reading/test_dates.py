@@ -5,6 +5,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import xlsxwriter
 from support import CASES, HEADERS, csv_rows, refusal, workspace
 from tables import read_workspace
 
@@ -49,6 +50,28 @@ def test_one_date_column_of_an_export_settles_the_order_of_its_others(refunded, 
     assert [row["date"][:10] for row in csv_rows("in/payments.csv") + csv_rows("in/refunds.csv")] == days
 
 
-def test_excels_number_for_a_day_is_refused_with_its_own_remedy():
-    message = refusal("2024", payments=f"{HEADERS['payments']},date\nP1,O1,5,USD,captured,45622.4375")
-    assert message.endswith("is not a date, but may be Excel's number for one. Format the column as dates.")
+@pytest.mark.parametrize(("serial", "gross"), [("45596.99", 0), ("45597", 5), ('"45626,4375"', 5), ("45627", 0)])
+def test_excels_number_for_a_day_is_that_day(serial, gross):
+    workspace(payments=f"{HEADERS['payments']},date\nP1,O1,5,USD,captured,{serial}")
+    assert november(None) == gross
+
+
+@pytest.mark.parametrize("number", ["1730419200", "2024", "241101", "12345"])
+def test_no_other_number_is_taken_for_one(number):
+    message = refusal("2024", payments=f"{HEADERS['payments']},date\nP1,O1,5,USD,captured,{number}")
+    assert f"'{number}' is not a date" in message
+
+
+@pytest.mark.parametrize(("is_of_1904", "serial"), [(False, 45597), (True, 44135)])
+def test_a_workbook_numbers_its_days_in_its_own_calendar(is_of_1904, serial):
+    with xlsxwriter.Workbook(workspace(payments=None) / "in" / "payments.xlsx", {"date_1904": is_of_1904}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, [*HEADERS["payments"].split(","), "date"])
+        sheet.write_row(1, 0, ["P1", "O1", 45597, "USD", "captured", serial])
+    assert november(None) == 45597
+
+
+def test_the_fraction_of_such_a_number_is_the_time():
+    Path("stripe.csv").write_text("id,Created date (UTC),Amount,Currency,Status\nch_1,45596.979166667,5.00,usd,Paid\n")
+    tieout.import_exports(["stripe.csv"], "in")
+    assert csv_rows("in/payments.csv")[0]["date"] == "2024-10-31T23:30:00Z"

@@ -54,7 +54,7 @@ def test_so_is_one_that_the_file_setting_misses():
     assert "no file matches 'payments_oct.csv', but 'payments_nov.csv' looks like it." in refused()
 
 
-@pytest.mark.parametrize("name", ["payments.xls", "payments.json", "Payments.ods", "payments.csv.bz2", "payments"])
+@pytest.mark.parametrize("name", ["payments.xlsb", "payments.json", "Payments.ods", "payments.csv.bz2", "payments"])
 def test_a_kind_of_file_that_is_not_read_is_named(name):
     books({name: "x"})
     assert f"'{name}' looks like it. tieout does not read that kind of file: save it as payments.csv" in refused()

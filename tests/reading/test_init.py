@@ -94,7 +94,7 @@ def test_one_of_two_likely_files_is_not_chosen():
 
 def test_no_empty_table_is_written_beside_a_file_that_cannot_be_read():
     Path("books/in").mkdir(parents=True)
-    Path("books/in/payments.xls").write_text("x")
+    Path("books/in/payments.ods").write_text("x")
     assert tieout.init("books") == [Path("books/tieout.toml")]
 
 

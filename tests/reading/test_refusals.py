@@ -170,7 +170,7 @@ def test_what_may_have_been_meant_and_was_not_read_is_flagged():
 
 @pytest.mark.parametrize("ending", ["xlsx", "parquet", "csv.gz", "zip"])
 def test_a_damaged_file_is_refused(ending):
-    (workspace(payments=None) / "in" / f"payments.{ending}").write_text("not what it says it is")
+    (workspace(payments=None) / "in" / f"payments.{ending}").write_bytes(b"PK\3\4 and no more")
     assert refusal(payments=None).startswith(f"payments.{ending}: ")
 
 

@@ -155,7 +155,7 @@ def _table_unread(facts: dict[str, Any]) -> str:
     text = f"No {table} table was read, but {text} {'look' if others else 'looks'} like it. "
     text += "To read it, remove absent = true. " if facts["is_absent"] else ""
     text += f"If they are parts of one table, put them in a folder {table}/. " if others else ""
-    if not facts["is_readable"]:
+    if not facts["is_readable"] or facts["file"].lower().endswith((".xls", ".xlsm")):
         return f"{text}tieout does not read that kind of file: save it as {table}.csv or {table}.xlsx"
     text += f"If {shown(first) if others else 'that'} is the whole table, name it. "
     text += f"In tieout.toml, under [{table}], put: file = {as_toml(facts['file'])}"

@@ -1,6 +1,5 @@
 """A table's dates: one order of day and month for all of them, and never a guess. Python reads each spelling once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
@@ -11,6 +10,7 @@ from tieout.errors import shown
 from tieout.reading.dates import best_orders, read_clock, read_date
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.table import Fault, InputTable
 from tieout.reading.zones import ZoneOffsets, offsets_around, utc_seconds
 
@@ -68,7 +68,9 @@ def with_iso_dates(table: InputTable) -> str:
     names = [column.name for column in table.schema.of_type("date")]
     if not names:
         return f"from {table.name}"
-    engine.load_rows(days, {"in_part": "integer", "spelling": "varchar", "day": "varchar"}, _read_days(table, "part"))
+    columns = {"in_part": "integer"} | dict.fromkeys(["spelling", "day", "serial_clock"], "varchar")
+    meanings = _read_days(table, "part")
+    engine.load_rows(days, columns, ((*meaning, _serial_clock(meaning[1])) for meaning in meanings))
     is_usual = {name: _IS_USUAL.format(clock=f"{name}_clock") for name in names}
     clock_of = {
         name: f"if({is_usual[name]}, null, regexp_replace({name}_clock, {_WITHOUT_FRACTION}))" for name in names
@@ -86,11 +88,17 @@ def with_iso_dates(table: InputTable) -> str:
         time = f"case when part in {utc_parts} then {clock}.in_utc else {clock}.as_written end"
         zone = f"if(part in {utc_parts} or ends_with({name}_clock, 'Z'), 'Z', '')"
         time = f"if({is_usual[name]}, 'T' || substr({name}_clock, 2, 8) || {zone}, {time})"
-        values.append(f"{day}.day || coalesce({time}, '') as {name}")
+        values.append(f"{day}.day || coalesce({time}, {day}.serial_clock || {zone}, '') as {name}")
         joins.append(f"left join {days} as {day} on part = {day}.in_part and {name} = {day}.spelling")
         joins.append(f"left join {clocks} as {clock} on {clock_of[name]} = {clock}.spelling")
     others = f"{table.name}.* exclude ({', '.join(f'{name}, {name}_clock' for name in names)})"
     return f"select {others}, {', '.join(values)} from {table.name} {' '.join(joins)}"
+
+
+def _serial_clock(spelling: str) -> str | None:
+    """The time that a serial date's fraction stands for, such as T12:00:00."""
+    spelt = serial_spelt_out(spelling)
+    return spelt[spelt.index("T") :] if spelt != spelling and "T" in spelt else None
 
 
 def _iso_clocks(spelling: str) -> Row:
@@ -107,7 +115,7 @@ def _read_days(table: InputTable, scope: str) -> list[tuple[int, str, date]]:
     )
     readings: dict[int, dict[str, dict[str, datetime]]] = defaultdict(dict)
     for number, spelling in table.engine.rows(query):
-        readings[number][spelling] = read_date(spelling)
+        readings[number][spelling] = read_date(serial_spelt_out(spelling))
     given = table.settings.date_order
     orders: dict[int, list[str]] = {
         at: [given] if given else best_orders(read.values()) for at, read in readings.items()
@@ -143,8 +151,6 @@ def _meanings(
 
 def _fault(part: Part, spelling: str, orders: list[str]) -> Fault:
     days = {order: moment.date() for order, moment in read_date(spelling).items()}
-    if re.fullmatch("[345][0-9]{4}([.,][0-9]+)?", spelling):  # Which day it is depends on the workbook's calendar.
-        return f"{shown(spelling)} is not a date, but may be Excel's number for one", "Format the column as dates."
     if not days:
         return f"{shown(spelling)} is not a date", "Write it like 2024-12-05."
     fitting = {days[order]: order for order in orders if order in days}

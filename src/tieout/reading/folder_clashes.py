@@ -4,6 +4,7 @@ from tieout.errors import Location, Problem, shown
 from tieout.reading.cells import status_meanings, status_word
 from tieout.reading.dates import read_date
 from tieout.reading.schema import Column
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.table import InputTable
 from tieout.settings import TableSettings, setting_advice
 
@@ -33,6 +34,7 @@ def _agree(column: Column, in_file: str, in_folder: str, settings: TableSettings
         case "currency" | "flag":
             return in_file.lower() == in_folder.lower()
         case "date":
-            days = [{moment.date() for moment in read_date(text).values()} for text in (in_file, in_folder)]
+            texts = serial_spelt_out(in_file), in_folder
+            days = [{moment.date() for moment in read_date(text).values()} for text in texts]
             return in_file.lstrip("0") == in_folder.lstrip("0") or bool(days[0] & days[1])
     return in_file == in_folder

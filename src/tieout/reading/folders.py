@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from tieout.errors import InputError, Problem
+from tieout.reading.forms import form_of
 from tieout.reading.part import unreadable
 from tieout.reading.workbook import list_sheets
 
@@ -24,6 +25,10 @@ class InputFolder(ABC):
     @abstractmethod
     def path(self, name: str) -> Path | None:
         """Where a file is on this machine, if it is."""
+
+    def is_workbook(self, name: str) -> bool:
+        path = self.path(name)
+        return form_of(path).is_workbook if path else name.lower().endswith((".xlsx", ".xlsm", ".xls"))
 
     def check_link(self, name: str) -> None:
         """Refuse a link that leads nowhere, or to a folder that holds the link itself."""

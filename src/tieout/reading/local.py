@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tieout.engines.duck import Duck
+from tieout.errors import InputError, Problem
+from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import best_header, fit
 from tieout.reading.local_parts import ParquetPart, TextPart
 from tieout.reading.part import Part, Reading, TableFile, empty_file, read_head, unreadable
@@ -15,6 +17,9 @@ from tieout.reading.sheets import open_sheet
 from tieout.reading.text import SEPARATORS, text_rows
 from tieout.reading.utf8 import as_utf8
 from tieout.settings import TableSettings
+
+_START = 2**14
+_MARKUP = re.compile(r"(?is)(?=\s*(?:<|MIME-Version:)).*?(?:<html|<table|office:spreadsheet)")
 
 
 class LocalFiles:
@@ -50,17 +55,21 @@ class LocalFiles:
         with _reading(file):
             if not path.stat().st_size:
                 raise empty_file(file.name)
-            match path.suffix.lower():
-                case ".xlsx":
+            match form_of(path):
+                case Form.XLSX | Form.XLS:
                     return open_sheet(self._engine, file, path, schemas, settings)
-                case ".parquet":
+                case Form.PARQUET:
                     return ParquetPart(self._engine, file.name, path, schemas, settings)
             return self._open_text(file, schemas, settings)
 
     def _open_text(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         utf8, encoding = self.as_utf8(file, file.section(schemas[0].name), settings)
         with utf8.open(encoding="utf-8-sig") as text:
-            declared = re.match('"?sep=(.)', text.readline(20), re.IGNORECASE)
+            start = text.read(_START)
+        if _MARKUP.match(start):
+            remedy = "Open it in Excel and save it as .xlsx, or download it as CSV."
+            raise InputError(Problem(file.name, "is a web page or Excel's XML, and not a workbook", remedy))
+        declared = re.match('"?sep=(.)', start, re.IGNORECASE)
         tried = []
         for separator in [declared[1]] if declared and declared[1] in SEPARATORS else SEPARATORS:
             head, fault = read_head(text_rows(utf8, file.name, separator))

@@ -19,6 +19,7 @@ from tieout.reading.habits import observe, spill_positions
 from tieout.reading.headers import Header, Line, best_header
 from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, read_head
 from tieout.reading.schema import Schema
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import MAX_ROW, PADDING, TidyFile, as_tidy_file, text_rows
 from tieout.reading.workbook import Number
 from tieout.settings import TableSettings
@@ -59,7 +60,11 @@ class StreamedPart(Part):
     def _used_cells(self, used: list[int], problems: Problems) -> Iterator[list[Value]]:
         amounts = [self.header.positions.get(column.name) for column in self.header.schema.of_type("amount")]
         may_be_numbers = [position for position in used if position in amounts and self.reading.format == "xlsx"]
+        dates = [self.header.positions.get(column.name) for column in self.header.schema.of_type("date")]
+        may_be_serials = [position for position in used if position in dates and self.reading.format == "xlsx"]
         for line, cells in data_rows(self, self.rows(), problems):
+            for position in may_be_serials:  # Only here is the workbook's calendar known.
+                cells[position] = serial_spelt_out(cells[position])
             for position in may_be_numbers:
                 if isinstance(cells[position], Number) and "." in cells[position]:
                     cells[position] = TYPED + cells[position]

@@ -30,6 +30,7 @@ class SheetFacts:
     cells_without_value: dict[tuple[int, int], str] = field(default_factory=dict)  # The reader gives them as blanks.
     hidden_rows: set[int] = field(default_factory=set)  # By hand, by a filter or in a folded group.
     hidden_columns: list[range] = field(default_factory=list)
+    counts_from_1904: bool = False  # As Excel for the Mac once did. Otherwise its days count from 1900.
 
 
 def scan_sheet(archive: zipfile.ZipFile, name: str, file: str) -> SheetFacts:
@@ -41,6 +42,7 @@ def scan_sheet(archive: zipfile.ZipFile, name: str, file: str) -> SheetFacts:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {relation.get("Id"): relation.get("Target", "") for relation in links}[link]
     facts, rest, width, height = SheetFacts(), b"", 0, 0
+    facts.counts_from_1904 = bool(re.search(rb'\bdate1904="(?:1|true)"', workbook))
     with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as xml:
         while chunk := xml.read(2**20):
             whole, _, rest = (rest + chunk).rpartition(b"row>")

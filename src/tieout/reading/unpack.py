@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tieout.errors import InputError, Location, Problem
 from tieout.reading.text import MAX_ROW, long_row
@@ -42,9 +42,7 @@ def unpack_several(path: Path, name: str, scratch_file: Callable[[], Path]) -> d
     _check_growth(name, path.stat().st_size, size)
     copies = {}
     for member in sorted(member.filename for member in members):
-        ending = PurePosixPath(member).suffix.lower()
-        copy = scratch_file().with_suffix(ending if ending in (".xlsx", ".parquet") else ".tmp")
-        copies[member] = unpack(path, f"{name}/{member}", copy, member)
+        copies[member] = unpack(path, f"{name}/{member}", scratch_file(), member)
     return copies
 
 

@@ -28,7 +28,7 @@ def as_utf8(
         path = unpack(path, name, scratch_file())
     with path.open("rb") as file:
         if file.read(4).startswith(_BINARY_STARTS):
-            raise InputError(Problem(name, "is not a text file", "Give it its real ending, or save it as CSV."))
+            raise InputError(Problem(name, "is not a text file", "Unpack it, or save it as CSV or .xlsx."))
     codec = codecs.lookup(encoding).name if encoding else detect_encoding(_blocks(path))
     title = _TITLES.get(codec, codec)
     texts = _decoded(path, name, codec, section, is_detected=not encoding)

@@ -8,17 +8,13 @@ from tieout.reading.folders import InputFolder
 from tieout.reading.headers import plain_name
 from tieout.sources.tables.schemas import FX_RATES, TABLES
 
-_ENDING = re.compile(r"(\.(csv|tsv|txt))?\.zip$|\.(csv|tsv|txt)(\.gz)?$|\.(xlsx|parquet)$", re.IGNORECASE)
+_ENDING = re.compile(r"(\.(csv|tsv|txt))?\.zip$|\.(csv|tsv|txt)(\.gz)?$|\.(xls[xm]?|parquet)$", re.IGNORECASE)
 _TABLE_OF_WORD = {schema.name.removeprefix("fx_").removesuffix("s"): schema.name for schema in TABLES}
 _TABLE_OF_WORD |= {"dispute": "chargebacks", "fx": FX_RATES.name, "eurofxref": FX_RATES.name, "fxrate": FX_RATES.name}
 
 
 def is_table_file(name: str) -> bool:
     return bool(_ENDING.search(name)) and not is_hidden(name)
-
-
-def is_workbook(name: str) -> bool:
-    return name.lower().endswith(".xlsx")
 
 
 def is_named(name: str, table: str) -> bool:

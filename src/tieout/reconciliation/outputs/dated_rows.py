@@ -15,6 +15,7 @@ from tieout.model.period import Span
 from tieout.reading.dates import best_orders, read_date
 from tieout.reading.headers import match_header
 from tieout.reading.part import Reading
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reconciliation.outputs.views import row_count
 from tieout.settings import Settings
 from tieout.sources.tables.schemas import MONEY_TABLES
@@ -90,7 +91,7 @@ def _read_written_days(ledger: Ledger, settings: Settings) -> list[tuple[str, st
         return []
     by_kind = defaultdict(list)
     for kind, spelling in spellings:
-        by_kind[kind].append((spelling, read_date(spelling)))
+        by_kind[kind].append((spelling, read_date(serial_spelt_out(spelling))))
     days = []
     for kind, readings in by_kind.items():
         given = settings.table(kind).date_order

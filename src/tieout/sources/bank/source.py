@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import InputError, Problem, shown
+from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.sources.bank import camt, ofx, swift, tables
@@ -75,7 +76,7 @@ class Bank(Source):
 
 
 def _is_text(file: TableFile) -> bool:
-    return bool(file.path and file.path.suffix.lower() not in (".xlsx", ".parquet"))
+    return bool(file.path and form_of(file.path) is Form.TEXT)
 
 
 def _text_of(file: TableFile, intake: Intake, size: int = -1) -> tuple[str, str]:

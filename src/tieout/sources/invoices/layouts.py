@@ -4,6 +4,7 @@ from tieout.reading.dates import read_date
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
 from tieout.reading.schema import DOWNLOAD, Column, Schema
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.sources.exports.layout import optional
 
 XERO, LIST, DRAFTS = "Xero sales invoices", "List of invoices", "Invoices to import"
@@ -100,7 +101,7 @@ def is_list_of_invoices(part: Part) -> bool:
     if {"due_date", "open_balance"} <= positions.keys():
         return True
     rows = [dict(enumerate(cells)) for cells in part.first_rows()]
-    dated = [row for row in rows if read_date(row.get(positions.get("invoice_date", -1), ""))]
+    dated = [row for row in rows if read_date(serial_spelt_out(row.get(positions.get("invoice_date", -1), "")))]
     numbered = [row for row in dated if row.get(positions.get("invoice_number", -1))]
     if speaks_of_invoices(part):
         return 4 * len(numbered) >= 3 * len(dated)

@@ -12,7 +12,7 @@ from tieout.reading.headers import plain_name
 from tieout.reading.part import TableFile
 from tieout.reading.partitions import folder_cells
 from tieout.settings import TableSettings, nearest, setting_advice
-from tieout.sources.file_names import in_name_order, is_hidden, is_named, is_table_file, is_workbook, visible_entries
+from tieout.sources.file_names import in_name_order, is_hidden, is_named, is_table_file, visible_entries
 from tieout.sources.tables.lookalikes import Lookalike, describe, find_lookalikes, like_named, remedy_for
 from tieout.sources.tables.schemas import FX_RATES, TABLES
 
@@ -60,7 +60,8 @@ def _named_candidates(
     candidates = {name: _files_of(folder, name, entries[name]) for name in named}
     workbooks, unreadable = {}, Problems()
     for name, is_folder in entries.items():
-        if is_workbook(name) and not is_folder and not any(is_named(name, schema.name) for schema in TABLES):
+        is_unclaimed = is_table_file(name) and not any(is_named(name, schema.name) for schema in TABLES)
+        if is_unclaimed and not is_folder and folder.is_workbook(name):
             with unreadable.collecting():
                 workbooks[name] = folder.sheets(name)
     for name, sheets in {} if settings.sheet and named else workbooks.items():
@@ -123,7 +124,7 @@ def _missing_table(folder: InputFolder, table: str, settings: TableSettings) -> 
 
 
 def _with_sheet(folder: InputFolder, file: TableFile, wanted: str | None) -> TableFile:
-    if file.sheet or not wanted or not is_workbook(file.name):
+    if file.sheet or not wanted or not folder.is_workbook(file.name):
         return file
     names = folder.sheets(file.name)
     chosen = _sheets_named(names, wanted, may_be_hidden=True)

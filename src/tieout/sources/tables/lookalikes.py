@@ -15,7 +15,7 @@ from tieout.reading.local import LocalFiles
 from tieout.reading.part import TableFile
 from tieout.reading.schema import Schema
 from tieout.settings import TableSettings, as_toml, setting_advice
-from tieout.sources.file_names import is_table_file, is_workbook, suggested_table, visible_entries
+from tieout.sources.file_names import is_table_file, suggested_table, visible_entries
 from tieout.sources.tables.schemas import FX_RATES, TABLES, rate_layouts
 
 # The search serves only a message, so it must stay quick in any folder.
@@ -25,7 +25,7 @@ _MOST_OPENED = 30
 _LARGEST_OPENED = 2**25
 _MOST_NAMED = 5
 _OTHER_TABLE_ENDINGS = (
-    ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".ndjson", ".xml", ".tab", ".dat", ".avro", ".orc",
+    ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".ndjson", ".xml", ".tab", ".dat", ".avro", ".orc",
     ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar", "",
 )  # fmt: skip
 
@@ -90,10 +90,10 @@ def _unclaimed(folder: InputFolder, table: str) -> Iterator[Lookalike]:
     for name, is_folder in islice(_walk(folder), _MOST_ENTRIES):
         path = PurePosixPath(name)
         suggested, file = suggested_table(path.name), TableFile(name, folder.path(name))
-        if is_workbook(name) and not is_folder:
-            yield from _sheets(folder, file, suggested, table)
-        elif is_table_file(path.name) and not is_folder:
-            if suggested in (table, None):
+        if is_table_file(path.name) and not is_folder:
+            if folder.is_workbook(name):
+                yield from _sheets(folder, file, suggested, table)
+            elif suggested in (table, None):
                 yield Lookalike(file, suggested == table)
         elif suggested == table and (is_folder or path.suffix.lower() in _OTHER_TABLE_ENDINGS):
             yield Lookalike(file, has_like_name=True, is_readable=is_folder)
