@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, ZERO, Firm, Month, Row, settled
+from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, STRIPE, ZERO, Firm, Month, Row, settled
 
 BALANCES = "stated balances"
 STATEMENTS = ("camt", "mt940", "ofx")
@@ -29,7 +29,7 @@ class Download:
 
     def covers(self, day: date) -> bool:
         """A statement says which days it is of. Any other file shows only the days of its rows."""
-        days = [self.first, self.last] if self.layout in STATEMENTS else [row.day for row in self.rows]
+        days = [self.first, self.last] if self.layout in STATEMENTS else [row.own_day for row in self.rows]
         return bool(days) and min(days) <= day <= max(days)
 
 
@@ -52,7 +52,7 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
 
 def fill(firm: Firm, file: Download) -> Download:
     """Give the file the rows and balances of its days, as they stood when it was made."""
-    rows = [row for row in _as_shown(firm, file.account, file.made) if file.first <= row.day <= file.last]
+    rows = [row for row in _as_shown(firm, file.account, file.made) if file.first <= row.own_day <= file.last]
     if file.layout in WITHOUT_PAYOUT_ROWS:
         rows = [row for row in rows if row.kind != "payout"]
     if file.account in firm.banks:
@@ -66,7 +66,7 @@ def _as_shown(firm: Firm, account: str, made: date) -> list[Row]:
     if account == INVOICES:
         recorded = [row for row in known if row.settles and row.recorded < made]
         return [
-            replace(row, balance=row.amount - settled(row.id, recorded) if row.kind == "invoice" else ZERO)
+            replace(row, balance=ZERO if row.settles else row.amount - settled(row.id, recorded))
             for row in known
             if row.account == INVOICES
         ]
@@ -86,14 +86,17 @@ def _first_day(firm: Firm, month: Month, account: str, earlier: list[Download], 
         choices += [max(file.last for file in earlier) + DAY] * 2
     needed, rows, layout = [chance.choice(choices)], firm.rows_of(account), firm.layouts[account][0]
     needed += [row.day for row in firm.rows if row.entered and firm.booked_on(row) in month]
+    if account in (STRIPE, "stripe payments") and month.first == firm.start:
+        needed.append(month.first - DAY)  # In UTC, the month may start on its eve.
     if account == INVOICES:
-        invoices = [row for row in rows if row.kind == "invoice" and row.day < month.first]
+        invoices = [row for row in rows if not row.settles and row.day < month.first]
         needed += [month.first, *(row.day for row in invoices if firm.owed(row, month.first - DAY))]
     elif layout in WITHOUT_PAYOUT_ROWS:
         # Only its rows tell a payout's amount, so the file has them all, and one from before.
         arrived = {row.payout for row in firm.rows if row.kind == "arrival" and row.day < month.first}
-        oldest = min((row.day for row in rows if row.payout not in arrived), default=month.first)
-        needed.append(max((row.day for row in rows if row.day < oldest and row.kind != "payout"), default=oldest))
+        oldest = min((row.own_day for row in rows if row.payout not in arrived), default=month.first)
+        earlier_days = [row.own_day for row in rows if row.own_day < oldest and row.kind != "payout"]
+        needed.append(max(earlier_days, default=oldest))
     elif month.first == firm.start and account in (PAYPAL, *firm.banks):
         needed.append(max(row.day for row in rows if row.day <= month.first))
     return min(needed)
@@ -101,9 +104,9 @@ def _first_day(firm: Firm, month: Month, account: str, earlier: list[Download], 
 
 def _spans(firm: Firm, month: Month, account: str, first: date, chance: Random) -> list[tuple[date, date]]:
     """Give one stretch of days or two. They end with the month only where a balance is stated for its last day."""
-    # The statements of a firm with invoices reach the day of their export, to show all that it calls paid.
-    has_monthly_statements = firm.layouts[account] == STATEMENTS and INVOICES not in firm.layouts
-    may_end_with_month = has_monthly_statements or (account in PROCESSORS and account != PAYPAL)
+    states_the_last_day = firm.layouts[account] == STATEMENTS or (account in PROCESSORS and account != PAYPAL)
+    # The files of a firm with invoices reach the day of their export, to show all that it calls paid.
+    may_end_with_month = states_the_last_day and INVOICES not in firm.layouts
     last = month.last if may_end_with_month and chance.random() < 0.4 else month.downloaded - DAY
     if account == INVOICES or chance.random() < 0.7:
         return [(first, last)]

@@ -49,5 +49,6 @@ def _as_opened(scene: Scene) -> Firm:
     sent = [row for row in firm.rows if row.kind in ("payout", "transfer") and row.amount < 0 and row.day < firm.start]
     unseen = {row.payout for row in sent if (row.account, row.payout) not in shown}
     lines = {row.id for row in firm.rows_of(*firm.banks) if row.payout in unseen}
+    lines |= {row.id for row in firm.rows if row.failed_payout in unseen}
     ends = lines | {row.id for row in sent if row.payout in unseen}
     return replace(firm, rows=[replace(row, kind="opening") if row.id in ends else row for row in firm.rows])

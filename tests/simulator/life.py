@@ -7,7 +7,7 @@ from decimal import Decimal
 DAY = timedelta(days=1)
 ZERO = Decimal("0.00")
 STRIPE, PAYPAL, SHOPIFY_PAYMENTS = PROCESSORS = "stripe", "paypal", "shopify_payments"
-INVOICES = "invoices"
+INVOICES, DECISIONS = "invoices", "decisions"
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class Month:
 
 @dataclass(frozen=True)
 class Row:
-    """A processor's row, a bank's line, an invoice or a stated balance. Money in is positive.
+    """A processor's row, a bank's line, an invoice, a write-off or a stated balance. Money in is positive.
 
-    A processor's `kind` is sale, refund, chargeback, fee or payout. A bank's is arrival, receipt, transfer or other.
-    The accounting package's is invoice or credit note.
+    A processor's `kind` is sale, receipt, refund, chargeback, fee, payout or failure. A bank's is arrival, receipt,
+    repayment (of a credit note), overpayment (or its return), transfer or other. The accounting package's is invoice
+    or credit note.
     """
 
     account: str
@@ -43,16 +44,22 @@ class Row:
     sale: str = ""  # The sale that it is, or undoes.
     payout: str = ""  # The payout that it is, is paid in, or brings to the bank. Or the move that it is an end of.
     paid_on: date | None = None  # The day of that payout.
+    failed_payout: str = ""  # The one that it brings back.
     due: date | None = None
-    settles: tuple[tuple[str, Decimal], ...] = ()  # Invoice numbers, and how much of each.
+    settles: tuple[tuple[str, Decimal], ...] = ()  # Numbers of invoices or credit notes, and how much of each.
     recorded: date | None = None  # When the package hears that it settles them.
     entered: date | None = None  # Only of a row that turns up after its month is signed.
     at: time = time(12)
+    is_on_the_eve: bool = False  # It is so soon after midnight that its account, which keeps UTC, has the day before.
     balance: Decimal = ZERO  # The account's after it, or what an export shows as left of an invoice or a sale.
 
     @property
     def net(self) -> Decimal:
         return self.amount - self.fee
+
+    @property
+    def own_day(self) -> date:
+        return self.day - DAY * self.is_on_the_eve
 
     def is_known(self, downloaded: date) -> bool:
         return (self.entered or self.day) < downloaded
@@ -96,11 +103,14 @@ class Firm:
         return [row for row in self.rows if row.account in accounts]
 
     def balance(self, account: str, day: date, downloaded: date) -> Decimal:
-        rows = [row for row in self.rows_of(account) if row.day <= day and row.is_known(downloaded)]
+        rows = [row for row in self.rows_of(account) if row.own_day <= day and row.is_known(downloaded)]
         return self.at_birth[account] + sum(row.net for row in rows)
 
     def arrival(self, payout: str) -> Row | None:
         return next((row for row in self.rows if row.kind == "arrival" and row.payout == payout), None)
+
+    def failure(self, payout: str) -> Row | None:
+        return next((row for row in self.rows if row.failed_payout == payout), None)
 
     def booked_on(self, row: Row) -> date:
         """Give the row's own day, or for a late one the first day of the month in which it turns up."""
@@ -110,6 +120,11 @@ class Firm:
 
     def owed(self, invoice: Row, day: date) -> Decimal:
         return invoice.amount - settled(invoice.id, [row for row in self.rows if row.day <= day])
+
+    def written_off(self, day: date) -> list[str]:
+        """Give the invoices whose write-off has been decided by that day, and not taken out again."""
+        decided = [row for row in self.rows_of(DECISIONS) if row.day <= day]
+        return [invoice.id for invoice in self.rows_of(INVOICES) if settled(invoice.id, decided)]
 
 
 def settled(invoice: str, rows: list[Row]) -> Decimal:

@@ -4,6 +4,7 @@ import csv
 import json
 import traceback
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -14,7 +15,7 @@ from simulator.true_books import Figures
 
 _JOURNAL_NAMES = {
     "Sales": "sales", "Refunds": "refunds", "Chargebacks": "chargebacks", "Payment fees": "fees",
-    "Payouts in transit": "in_transit",
+    "Payouts in transit": "in_transit", "Takings to apply to invoices": "receivables", "Bad debts": "bad_debts",
 }  # fmt: skip
 _NOT_KNOWN = Decimal("NaN")
 
@@ -40,10 +41,10 @@ def sign(root: Path, month: Month) -> Answer:
     return Answer(bool(result.close_dir), _figures(folder), exceptions, " ".join(result.reasons_not_signed))
 
 
-def decide(root: Path, key: str, decision: str, to: str) -> None:
-    path = root / "decisions.csv"
-    rows = path.read_text(encoding="utf-8") if path.exists() else "key,decision,to,by,reason\n"
-    path.write_text(f"{rows}{key},{decision},{to},A. Weber,Looked into\n", encoding="utf-8")
+def decide(root: Path, decisions: Iterable[tuple[str, str, str]]) -> None:
+    """Each is a key, a decision and its `to`. They take the place of all that were there."""
+    rows = (f"{key},{decision},{to},A. Weber,Looked into\n" for key, decision, to in decisions)
+    (root / "decisions.csv").write_text("".join(["key,decision,to,by,reason\n", *rows]), encoding="utf-8")
 
 
 def withdraw(root: Path, month: Month) -> None:
@@ -72,11 +73,11 @@ def _figures(folder: Path) -> Figures:
         for name in "opening", "money_in", "money_out", "closing":
             add(f"accounts: {account['account']}: {name}", account[name])
     for row in _rows(folder / "balances.csv"):
-        account = row["account"].removesuffix(" clearing") if row["role"] in ("bank", "clearing") else row["role"]
+        account = row["account"].replace(" clearing", "") if row["role"] in ("bank", "clearing") else row["role"]
         for name in "opening", "debits", "credits", "closing":
             add(f"balances: {account}: {name}", row[name])
     for row in _rows(folder / "journal.csv"):
-        account = _JOURNAL_NAMES.get(row["account"], row["account"].removesuffix(" clearing"))
+        account = _JOURNAL_NAMES.get(row["account"], row["account"].replace(" clearing", ""))
         add(f"journal: {account}", Decimal(row["debit"] or 0) - Decimal(row["credit"] or 0))
     for row in _rows(folder / "aged_debtors.csv"):
         add(f"aged debtors: {row['invoice']}", row["owed"])

@@ -33,6 +33,7 @@ class Simulation:
     root: Path
     mishaps_a_month: int = 2
     signings: list[Signing] = field(default_factory=list)
+    decisions: list[tuple[str, str, str]] = field(default_factory=list)
 
     def run(self, months: int | None = None) -> None:
         for name, scene in islice(true_scenes(self.seed), months):
@@ -61,11 +62,13 @@ class Simulation:
             # Allocating a receipt also settles what the Debtors proof said of its invoice.
             for exception in [exception for exception in answer.exceptions if exception["kind"] != "debtors_differ"]:
                 trouble = trouble_of(exception, troubles)
-                product.decide(self.root, exception["key"], trouble.decision, trouble.to)
+                self.decisions.append((exception["key"], trouble.decision, trouble.to))
             self.sign_true_downloads("none, with a real exception decided", scene, [])
 
     def _sign(self, scene: Scene, what: str) -> product.Answer:
         write_workspace(scene.firm, scene.files, self.root)
+        written_off = scene.firm.written_off(scene.month.last)
+        product.decide(self.root, [*self.decisions, *((number, "write off", "") for number in written_off)])
         answer = product.sign(self.root, scene.month)
         self._hold([answer.crash] if answer.crash else [], what)
         return answer

@@ -87,11 +87,13 @@ def _order(row: Row) -> str:
 
 def _stripe_source(row: Row) -> str:
     prefix = {"refund": "re", "chargeback": "dp"}.get(row.kind)
-    return row.id.replace("txn", prefix) if prefix else row.payout if row.kind == "payout" else row.sale
+    own = row.payout if row.kind == "payout" else row.failed_payout or row.sale
+    return row.id.replace("txn", prefix) if prefix else own
 
 
 def _stripe_itemized(firm: Firm, row: Row) -> Cells:
-    categories = {"sale": "charge", "chargeback": "dispute" if row.amount < 0 else "dispute_reversal"}
+    categories = {"sale": "charge", "receipt": "charge", "failure": "payout_reversal"}
+    categories["chargeback"] = "dispute" if row.amount < 0 else "dispute_reversal"
     return {
         "balance_transaction_id": row.id, "created_utc": _in_utc(firm, row), "currency": firm.currency.lower(),
         "gross": row.amount, "fee": row.fee, "net": row.net, "reporting_category": categories.get(row.kind, row.kind),
@@ -106,7 +108,8 @@ def _stripe_activity(firm: Firm, row: Row) -> Cells:
 
 
 def _stripe_history(firm: Firm, row: Row) -> Cells:
-    types = {"sale": "charge", "chargeback": "adjustment", "fee": "stripe_fee"}
+    types = {"sale": "charge", "receipt": "charge", "chargeback": "adjustment", "fee": "stripe_fee"}
+    types["failure"] = "payout_failure"
     texts = {"chargeback": f"Chargeback {'withdrawal' if row.amount < 0 else 'reversal'} for {row.sale}"}
     return {
         "id": row.id, "Type": types.get(row.kind, row.kind), "Source": _stripe_source(row), "Amount": row.amount,

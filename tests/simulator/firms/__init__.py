@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date, time
 from random import Random
 
-from simulator.firms import agency, shop, subscriptions
+from simulator.firms import agency, processors, shop, subscriptions
 from simulator.life import DAY, Firm, Month
 
 TRADES = {"shop": shop.live, "subscriptions": subscriptions.live, "agency": agency.live}
@@ -30,8 +30,9 @@ def firm_of(seed: int) -> Firm:
 def _put_in_order(firm: Firm) -> None:
     """Give each row its time of day, and its account's balance after it."""
     rows, balances, minutes = [], dict(firm.at_birth), {}
-    for row in sorted(firm.rows, key=lambda row: row.day):
+    for row in sorted(firm.rows, key=lambda row: (row.day, row.at)):
         minutes[row.day] = minutes.get(row.day, 8 * 60) + 7
         balances[row.account] = balances.get(row.account, 0) + row.net
-        rows.append(replace(row, at=time(*divmod(minutes[row.day], 60)), balance=balances[row.account]))
+        at = processors.NIGHT if row.at == processors.NIGHT else time(*divmod(minutes[row.day], 60))
+        rows.append(replace(row, at=at, balance=balances[row.account]))
     firm.rows = rows

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from random import Random
+from zoneinfo import ZoneInfo
 
 from simulator.firms.banking import add_line
 from simulator.life import DAY, PAYPAL, SHOPIFY_PAYMENTS, STRIPE, ZERO, Firm, Row, Trouble, cents
 
 _AT_THE_BANK = {STRIPE: "STRIPE PAYMENTS", PAYPAL: "PayPal Europe", SHOPIFY_PAYMENTS: "Shopify International"}
 _DISPUTE_FEE = cents(15)
+NIGHT = time(0, 20)
 
 
 def sign_up(firm: Firm, processor: str, chance: Random) -> None:
@@ -22,7 +24,8 @@ def sign_up(firm: Firm, processor: str, chance: Random) -> None:
 def sell(firm: Firm, processor: str, day: date, price: Decimal, customer: str, chance: Random) -> None:
     """Take a payment, which may later be refunded, or disputed and perhaps won back."""
     sale = _new_sale(firm, processor, day, price, customer)
-    firm.rows.append(sale)
+    is_at_night = processor == STRIPE and chance.random() < (0.4 if day.day == 1 else 0.05)
+    firm.rows.append(_at_night(firm, sale) if is_at_night else sale)
 
     def undo(kind: str, on: date, amount: Decimal, fee: Decimal = ZERO) -> None:
         firm.rows.append(replace(sale, id=_new_id(firm, processor), day=on, kind=kind, amount=amount, fee=fee))
@@ -34,6 +37,11 @@ def sell(firm: Firm, processor: str, day: date, price: Decimal, customer: str, c
         undo("chargeback", later, -price, _DISPUTE_FEE)
         if chance.random() < 0.5:
             undo("chargeback", later + DAY * chance.randint(5, 30), price)
+
+
+def take_payment(firm: Firm, day: date, amount: Decimal, customer: str, text: str, **more) -> None:
+    """A client pays invoices by card."""
+    firm.rows.append(replace(_new_sale(firm, STRIPE, day, amount, customer), kind="receipt", text=text, **more))
 
 
 def charge_fee(firm: Firm, processor: str, day: date, amount: Decimal, text: str) -> None:
@@ -64,7 +72,10 @@ def pay_out(firm: Firm, processor: str, bank: str, chance: Random) -> None:
             firm.rows = [replace(row, payout=payout, paid_on=day) if row.id in paid else row for row in firm.rows]
             firm.rows.append(Row(processor, own_id, day, "payout", -amount, payout=payout, paid_on=day))
             arrives = day + DAY * chance.randint(0, 4)
-            add_line(firm, bank, arrives, "arrival", amount, _AT_THE_BANK[processor], "PAYOUT", payout=payout)
+            if "stripe itemized" in firm.layouts[processor] and chance.random() < 0.06:
+                _fail(firm, firm.rows[-1], arrives + DAY)
+            else:
+                add_line(firm, bank, arrives, "arrival", amount, _AT_THE_BANK[processor], "PAYOUT", payout=payout)
 
 
 def payouts_to_lose(firm: Firm) -> list[Row]:
@@ -84,6 +95,18 @@ def meet_with_chance(firm: Firm, bank: str, chance: Random) -> None:
         lost = chance.choice(payouts)
         firm.rows.remove(firm.arrival(lost.payout))
         firm.troubles.append(Trouble(lost.day, -lost.amount, "accept"))
+
+
+def _fail(firm: Firm, sent: Row, day: date) -> None:
+    firm.rows.append(Row(STRIPE, _new_id(firm, STRIPE), day, "failure", -sent.amount, failed_payout=sent.payout))
+    firm.troubles.append(Trouble(day, -sent.amount, "accept", is_certain=sent.day >= firm.start))
+    if day.month != sent.day.month:  # An export that ends with the month does not show what became of it.
+        firm.troubles.append(Trouble(sent.day, -sent.amount, "accept", is_certain=False))
+
+
+def _at_night(firm: Firm, sale: Row) -> Row:
+    is_ahead_of_utc = bool(datetime.combine(sale.day, NIGHT, ZoneInfo(firm.timezone)).utcoffset())
+    return replace(sale, at=NIGHT, is_on_the_eve=is_ahead_of_utc)
 
 
 def _new_sale(firm: Firm, processor: str, day: date, price: Decimal, customer: str) -> Row:
