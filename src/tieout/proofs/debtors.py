@@ -56,6 +56,7 @@ class DebtorsProof:
         self._sales, self._debtors, self._period, self._is_exported = sales, debtors, period, is_exported
         # No export says when it was made, but it was not before its latest invoice.
         self._exported = max((invoice.issued for invoice in sales.invoices if invoice.counts), default=date.min)
+        self._is_paid_by_card = any(part.invoice and not part.receipt.is_at_bank for part in sales.allocations)
         self._differing: list[ExceptionRecord] = []
         self._doubtful: dict[_Doubt, list[tuple[Invoice, Decimal]]] = {}
         self._paid_before: list[tuple[Invoice, Decimal]] = []
@@ -139,6 +140,8 @@ class DebtorsProof:
                 "Allocate the receipt that paid it, write off a bank charge, or correct the package. If the money went "
                 'to an account that has no statement here, decide "post to".'
             )
+            if self._is_paid_by_card:
+                action = f"If it was paid by card, add the processor's export up to today. {action}"
             likely = self._likely_receipts(invoice, position.unseen)
             action += "".join(f" It may be {receipt.words}, {receipt.key}." for receipt in likely[:1])
             write_off = Candidate(WRITE_OFF, "", "the difference, as a bank charge", invoice.number)
