@@ -229,6 +229,20 @@ def test_a_part_of_an_old_credit_note_does_not_explain_a_difference():
     assert proved(invoices, [receipt(885, f"{ACME} INV-1031")], start=0).proof().outcome == "differs"
 
 
+def test_an_old_credit_note_does_not_take_the_place_of_a_receipt_when_another_is_paid_back():
+    old, repaid = credit_note(180, "INV-0007", on=-90, applied=180), credit_note(300, applied=300, number="CN-2")
+    lines = [receipt(-300, f"{ACME} CN-2", on=10), receipt(900, f"{ACME} INV-1031")]
+    ledger = ledger_of([old, repaid, invoice(1031, 900, paid=900)], lines)
+    assert (ledger.leftovers, age_debtors(ledger, day(200)).debts) == ([], [])
+
+
+def test_credit_notes_that_name_nothing_explain_just_what_they_add_up_to():
+    notes = [credit_note(90, applied=90), credit_note(60, applied=60, number="CN-2")]
+    invoices = [*notes, invoice(1031, 900, paid=900), invoice(1032, 500, paid=500)]
+    assert owed(invoices, [receipt(800, f"{ACME} INV-1031"), receipt(450, f"{ACME} INV-1032")]) == {}
+    assert owed(invoices, [receipt(800, f"{ACME} INV-1031")]) == {"INV-1031": 100, "INV-1032": 500}
+
+
 def test_a_credit_note_that_an_earlier_export_shows_is_not_also_taken_as_paid():
     history = History(shown_settled=(DatedAmount(day(3), 180),))
     invoices = [

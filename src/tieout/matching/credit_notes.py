@@ -14,7 +14,7 @@ from tieout.matching.parties import Parties
 from tieout.matching.receipts.numbers import Clarity, InvoiceNumbers
 from tieout.matching.receipts.words import plain
 from tieout.model.documents import Invoice
-from tieout.money import ZERO
+from tieout.money import ZERO, total
 
 
 class Credit(NamedTuple):
@@ -92,16 +92,15 @@ class _OneCustomer:
             self._place_the_rest(note, named)
 
     def _find_where_applied(self, note: Invoice, statements_start: date) -> None:
-        """Put a note on an invoice that is cleared by just that much more than was received, or else by any more."""
+        """Put a note where just that much is cleared beyond what was received: on one invoice, or on all together."""
         recent_first = self._invoices[::-1]
         for invoice in recent_first:
             if self._room(invoice) == self._applied[note]:
                 self._as_applied(note, invoice, self._room(invoice))
         seen = [invoice for invoice in recent_first if invoice.issued >= statements_start]
-        gaps = {invoice: self._cash(invoice) - self._received.get(invoice, ZERO) for invoice in seen}
-        # One that these cannot hold went elsewhere, and a part of it must not explain a difference away.
-        has_room = sum(gap for gap in gaps.values() if gap > 0) >= self._applied[note]
-        if note.settled is not None and self._received and has_room:
+        gaps = {invoice: max(self._cash(invoice) - self._received.get(invoice, ZERO), ZERO) for invoice in seen}
+        # Any other note went to an invoice that the export lacks, or was paid back, and must explain nothing away.
+        if note.settled is not None and total(gaps.values()) in (self._applied[note], total(self._applied.values())):
             for invoice, gap in gaps.items():
                 self._as_applied(note, invoice, gap)
 
