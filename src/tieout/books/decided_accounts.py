@@ -20,7 +20,7 @@ from tieout.model.period import period_named
 from tieout.model.roles import role_called
 from tieout.settings import Chart
 
-_PROVED_ROLES = ("bank", "clearing", "in_transit", "receivables", "unapplied", "holding")
+_PROVED_ROLES = ("bank", "clearing", "in_transit", "receivables", "unapplied", "holding", "deferred")
 _COLUMNS = dict.fromkeys(["kind", "account", "id", "stands_in", "decision"], "varchar")
 _ACCOUNTS = dict.fromkeys(["decision", "role", "named"], "varchar")
 

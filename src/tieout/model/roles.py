@@ -16,8 +16,13 @@ class Role(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Its name in balances.csv and under [accounts]."""
+        """Its name in balances.csv."""
         return self.part_of or self.name
+
+    @property
+    def setting(self) -> str:
+        """Its name under [accounts]. A part has its whole's, unless it is an account of its own in the package."""
+        return self.name if self.name in Chart.__struct_fields__ else self.key
 
 
 _ROLES = (
@@ -30,9 +35,12 @@ _ROLES = (
     Role("in_transit", "Payouts in transit", "Assets:InTransit"),
     Role("reserves", "Processor reserves", "Assets:ProcessorReserves", "currency"),
     Role("receivables", "Accounts receivable", "Assets:Receivables", "currency"),
+    # What is owed on Stripe's invoices. The package does not have those, so journals post to it.
+    Role("stripe_receivables", "Stripe receivables", "Assets:StripeReceivables", "currency", "receivables"),
     Role("unapplied", "Unapplied cash", "Liabilities:UnappliedCash", "currency"),
     # A processor's takings that name no invoice, at a firm that invoices them all.
     Role("takings", "Unapplied cash", "Liabilities:UnappliedTakings", "currency", "unapplied", " (takings)"),
+    Role("deferred", "Deferred revenue", "Liabilities:DeferredRevenue"),
     Role("sales", "Sales", "Income:Sales"),
     Role("tax", "Sales tax", "Liabilities:SalesTax"),
     Role("refunds", "Refunds", "Income:Refunds"),
@@ -54,7 +62,7 @@ ROLES = {role.name: role for role in _ROLES}
 
 def given_name(chart: Chart, role: Role, account: str) -> str | None:
     """The firm's own name or code for an account, if the settings have one."""
-    given = account if role.kept_by == "name" else getattr(chart, role.key)
+    given = account if role.kept_by == "name" else getattr(chart, role.setting)
     if given is None and role.key == "purchases":
         given = chart.suspense
     given = given.get(account) if isinstance(given, dict) else given
@@ -69,8 +77,8 @@ def role_called(chart: Chart, name: str) -> Role | None:
     """The role that goes by that key, by that name or code in the settings, or by that usual name."""
     roles = [role for role in _ROLES if role.kept_by != "name"]
     wanted = name.casefold()
-    by_key = (role for role in roles if role.key == wanted.replace(" ", "_"))
-    by_setting = (role for role in roles if wanted in _given_names(getattr(chart, role.key)))
+    by_key = (role for role in roles if role.setting == wanted.replace(" ", "_"))
+    by_setting = (role for role in roles if wanted in _given_names(getattr(chart, role.setting)))
     by_usual_name = (role for role in roles if role.usual_name.casefold() == wanted)
     return next(chain(by_key, by_setting, by_usual_name), None)
 
