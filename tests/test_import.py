@@ -154,7 +154,10 @@ def test_the_import_section_settles_ambiguous_dates():
 @pytest.mark.parametrize(
     ("texts", "words"),
     [
-        (["a,b\n1,2"], "Stripe payments, Stripe itemized balance change, Stripe balance history, Shopify orders"),
+        (
+            ["a,b\n1,2"],
+            "Stripe payments, Stripe itemized balance change, Stripe balance history, Stripe itemized payouts",
+        ),
         (["a,b\n1,2"], "tieout init"),
         (
             [BALANCE, BALANCE.replace("-15.00", "-16.00")],

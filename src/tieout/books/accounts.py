@@ -11,7 +11,7 @@ from tieout.books.all_sources import AllSources
 from tieout.books.stated_points import DayTotal, Point, RunningTotal, chain, lines_across, own_points
 from tieout.model.period import DAY, Period, Span
 from tieout.model.proofs import Outcome
-from tieout.model.statements import Balance, Statement, StatementLine
+from tieout.model.statements import Balance, StatedTotal, Statement, StatementLine
 from tieout.money import ZERO, total
 from tieout.settings import FILE_NAME
 
@@ -20,6 +20,14 @@ class DayOfCash(NamedTuple):
     rows: int
     money_in: Decimal
     money_out: Decimal
+    net_of_payouts: Decimal = ZERO
+
+
+class WrongTotal(NamedTuple):
+    """A total that a processor stated, and what its rows come to."""
+
+    stated: StatedTotal
+    ours: Decimal
 
 
 class Break(NamedTuple):
@@ -59,6 +67,7 @@ class CashAccount:
         *,
         is_bank: bool,
         life: Period,
+        totals: Sequence[StatedTotal] = (),
     ) -> None:
         """`statements` are those of all its currencies. `life` is from when it was opened to when it was closed."""
         self.name, self.currency, self.is_bank, self._period, self._life = name, currency, is_bank, period, life
@@ -68,9 +77,11 @@ class CashAccount:
         self.points, self._loose_days, repeated = chain([*own, *_nil_balances(name, currency, life)], by_day)
         self.all_breaks = _find_breaks(own, self.points, repeated)
         self.breaks = [fault for fault in self.all_breaks if period.meets(fault.days)]
+        self.has_totals, self.wrong_totals = bool(totals), _wrong_totals(totals, days, self.all_breaks, period)
         self.stray_lines = _stray_lines(own, period)
         self.shown_days = _shown_days(own, statements)
         self.files = {statement.file for statement in own if statement.opening or statement.lines}
+        self.files |= {stated.file for stated in totals}
         self.other_currencies: Sequence[CashAccount] = ()  # Those whose files would show this one's rows too.
         self._days_in_period = [day for day in days if period.holds(day)]
         self.money_in = total(days[day].money_in for day in self._days_in_period)
@@ -79,7 +90,7 @@ class CashAccount:
     @property
     def is_dormant(self) -> bool:
         """Whether it is known to have held nothing in the period, and no file of its own speaks of those days."""
-        if self._days_in_period or self.breaks or any(map(self._period.meets, self.shown_days)):
+        if self._days_in_period or self.breaks or self.wrong_totals or any(map(self._period.meets, self.shown_days)):
             return False
         if not self.points:  # A currency that the account took up later.
             is_later = all(day > self._period.last_or_max for day in self.movements.days)
@@ -133,7 +144,7 @@ class CashAccount:
 
     @property
     def outcome(self) -> Outcome:
-        if self.breaks or self.stray_lines:
+        if self.breaks or self.wrong_totals or self.stray_lines:
             return "differs"
         return "unproved" if self.uncovered or self.has_one_balance else "ties"
 
@@ -211,9 +222,9 @@ def read_accounts(sources: AllSources) -> list[CashAccount]:
     engine, statements = sources.intake.engine, sources.intake.statements
     period, settings = sources.period, sources.space.settings.close
     days: dict[tuple[str, str], dict[date, DayOfCash]] = defaultdict(dict)
-    processors = set(sources.intake.signed_processors)
-    query = "select account, currency, is_bank, account_day, row_count, money_in, money_out from cash_by_day"
-    for name, currency, is_bank, day, *figures in engine.rows(query):
+    processors = sources.intake.signed_processors.union(*sources.intake.accounts.values())
+    columns = "account, currency, is_bank, account_day, row_count, money_in, money_out, net_of_payouts"
+    for name, currency, is_bank, day, *figures in engine.rows(f"select {columns} from cash_by_day"):
         days[name, currency][day] = DayOfCash(*figures)
         if not is_bank:
             processors.add(name)
@@ -224,10 +235,13 @@ def read_accounts(sources: AllSources) -> list[CashAccount]:
     accounts = []
     for (name, currency), its_days in days.items():
         life, is_bank = Period(settings.opened.get(name), settings.closed.get(name)), name not in processors
-        accounts.append(CashAccount(name, currency, its_days, by_account[name], period, is_bank=is_bank, life=life))
+        totals = [stated for stated in sources.intake.totals if (stated.account, stated.currency) == (name, currency)]
+        accounts.append(
+            CashAccount(name, currency, its_days, by_account[name], period, is_bank=is_bank, life=life, totals=totals)
+        )
     for account, other in permutations(accounts, 2):
-        # A bank that gives each currency a file of its own says nothing in one of them about the others.
-        if account.name == other.name and (not account.is_bank or account.files & other.files):
+        # A bank or a report that gives each currency a file of its own says nothing in one of them about the others.
+        if account.name == other.name and (not (account.is_bank or other.has_totals) or account.files & other.files):
             account.other_currencies = [*account.other_currencies, other]
     return sorted(accounts, key=lambda account: (account.is_bank, account.name, account.currency))
 
@@ -236,6 +250,26 @@ def _nil_balances(name: str, currency: str, life: Period) -> Iterator[Statement]
     """An account holds nothing before it is opened, or once it is closed. The files are held against that."""
     for day in filter(None, [life.first and max(life.first, date.min + 2 * DAY) - DAY, life.last]):
         yield Statement(name, currency, FILE_NAME, None, Balance(ZERO, min(day, date.max - DAY), 0))
+
+
+def _wrong_totals(
+    totals: Sequence[StatedTotal], days: Mapping[date, DayOfCash], breaks: Sequence[Break], period: Period
+) -> list[WrongTotal]:
+    """Those of the period. One that reaches into days of another, whose rows are not all here, shows nothing."""
+    lacking = [Period(*fault.days) for fault in breaks if not period.meets(fault.days)]
+    found: dict[tuple[Span, bool, Decimal], WrongTotal] = {}
+    for stated in totals:
+        if period.meets(stated.days) and not any(gap.meets(stated.days) for gap in lacking):
+            its_days = [cash for day, cash in days.items() if stated.days.first <= day <= stated.days.last]
+            paid_out = total(cash.net_of_payouts for cash in its_days)
+            ours = (
+                paid_out
+                if stated.is_of_payouts
+                else total(cash.money_in - cash.money_out for cash in its_days) - paid_out
+            )
+            if ours != stated.amount:
+                found.setdefault((stated.days, stated.is_of_payouts, stated.amount), WrongTotal(stated, ours))
+    return list(found.values())
 
 
 def _stray_lines(statements: Sequence[Statement], period: Period) -> list[StrayLine]:

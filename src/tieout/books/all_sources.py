@@ -89,7 +89,7 @@ def read_all_sources(
     """Read every file, and pair the cash."""
     settings = space.settings
     downloads = find_downloads(space.sources_dir, settings.sources)
-    intake = Intake(engine, downloads.settings, company_currency(settings))
+    intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed_movements)

@@ -29,7 +29,7 @@ ENTRIES = {
     "status": "varchar",  # Of a payment, refund or chargeback that may not have moved money: one of its kind's words.
     "type": "varchar",  # The source's own word for the row, where that says more than its kind.
     "sale_id": "varchar",  # The order or the charge that it pays or gives back. By default, its own id.
-    "sale_date": "varchar",  # Where an export goes by the day of the sale.
+    "sale_date": "varchar",  # Where an export goes by the day of the sale, or the day on which a payout was made.
     "is_whole_sale": "boolean",  # A payment's amount is all that its sale was for.
     "gateway": "varchar",  # On a shop's row, what took the money, in lower case. Empty where it cannot tell.
     "payout_id": "varchar",  # Of a payout, or of its failure.

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
+from tieout.model.period import Span
 from tieout.money import ZERO, total
 
 
@@ -38,6 +39,19 @@ class Statement:
     closing: Balance | None
     lines: Sequence[StatementLine] = ()  # In the order in which they were booked.
     covers: tuple[date, date] | None = None  # The first and last day that it says it holds, apart from its balances.
+
+
+class StatedTotal(NamedTuple):
+    """What a processor says that its payouts, or all its other rows, did to its balance over some days."""
+
+    account: str
+    currency: str
+    days: Span
+    is_of_payouts: bool  # With their fees and their failures.
+    amount: Decimal
+    remedy: str  # For when the rows do not come to it.
+    file: str
+    line: int
 
 
 def with_running_balance(account: str, currency: str, file: str, lines: Sequence[StatementLine]) -> Statement:

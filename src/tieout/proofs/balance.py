@@ -1,17 +1,18 @@
 """The Balance proof: in each account and currency, a stated balance plus the entries is the next stated balance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
-from tieout.books.accounts import Break, CashAccount, StrayLine
+from tieout.books.accounts import Break, CashAccount, StrayLine, WrongTotal
 from tieout.books.build import Books
 from tieout.engines.sql import literal
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
 from tieout.model.period import DAY, Period
 from tieout.model.proofs import Proof, disagreement
-from tieout.money import ZERO, amount_in
+from tieout.money import ZERO, amount_in, total
 from tieout.outputs.model import counted
 from tieout.settings import FILE_NAME, setting_advice
+from tieout.sources.registry import download_with_balances
 
 DIFFERS = ExceptionKind("balance_differs", "Balance differs", is_of_a_proof=True)
 UNPROVED = ExceptionKind("balance_unproved", "Balance unproved", is_of_a_proof=True)
@@ -20,7 +21,9 @@ STRAY_LINE = ExceptionKind("line_out_of_period", "Line dated across the period's
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     for account in books.accounts:
-        exceptions = [_differing(account, parting, books.period) for parting in account.breaks]
+        exceptions = [_total_differing(wrong, books.period) for wrong in account.wrong_totals]
+        breaks = [parting for parting in account.breaks if not _is_explained(parting, account.wrong_totals)]
+        exceptions += [_differing(account, parting, books.period) for parting in breaks]
         exceptions += [_straying(account, stray) for stray in account.stray_lines]
         # To accept a difference is not to accept days that no file covers.
         if account.outcome == "unproved" or account.uncovered:
@@ -56,6 +59,27 @@ def _differing(account: CashAccount, parting: Break, period: Period) -> Exceptio
         action=action,
         amount=stated - parting.ours,
         currency=account.currency,
+        at=at,
+    )
+
+
+def _is_explained(parting: Break, wrong_totals: Sequence[WrongTotal]) -> bool:
+    """Whether totals of the same days show the same difference, and so say which file lacks it."""
+    apart = total(wrong.stated.amount - wrong.ours for wrong in wrong_totals if wrong.stated.days == parting.days)
+    return apart == parting.later.balance.amount - parting.ours
+
+
+def _total_differing(wrong: WrongTotal, period: Period) -> ExceptionRecord:
+    stated = wrong.stated
+    rows, at = "payouts" if stated.is_of_payouts else "activity", f"{stated.file}:{stated.line}"
+    return ExceptionRecord(
+        kind=DIFFERS,
+        facts=(stated.account, stated.currency, period, stated.days, rows),
+        what=f"The rows of {stated.account} for {stated.days} do not come to the total of its {rows} at {at}. "
+        f"{disagreement(stated.amount, wrong.ours, stated.currency)}.",
+        action=stated.remedy,
+        amount=stated.amount - wrong.ours,
+        currency=stated.currency,
         at=at,
     )
 
@@ -105,6 +129,8 @@ def _ways_to_prove(account: CashAccount, books: Books) -> Iterator[str]:
     if account.is_bank or account.shown_days:
         ends = [f"on or before {uncovered[0].first}"] * lacks_start + [f"on or after {uncovered[-1].last}"] * lacks_end
         yield f"Add a download with balances that has a line {' and one '.join(ends)}. Or state {stating}"
+    elif download := download_with_balances(account.name, books.sources.intake):
+        yield f"Add {download}, in {account.currency} for {' and '.join(map(str, uncovered))}. Or state {stating}"
     else:
         yield f"State {stating}"
     settings, points, moved_on = books.sources.space.settings.close, account.points, account.movements.days

@@ -10,6 +10,7 @@ from tieout.model.exceptions import Candidate, ExceptionKind, ExceptionRecord
 from tieout.model.proofs import Outcome, Proof, disagreement
 from tieout.money import amount_in
 from tieout.outputs.model import counted
+from tieout.sources.registry import download_with_payouts
 
 DIFFERS = ExceptionKind("payout_differs", "Payout does not add up", is_of_a_proof=True)
 UNPROVED = ExceptionKind("payout_unproved", "Payout unproved", is_of_a_proof=True)
@@ -70,10 +71,8 @@ def _differing(sent: Sent) -> ExceptionRecord:
 def _not_known(sent: Sent) -> ExceptionRecord:
     what = f"The amount of the payout {sent.payout_id} of {sent.day} is not known. The rows that name it come to "
     what += f"{amount_in(sent.amount, sent.currency)}, but the export may start or stop among them."
-    action = (
-        "Add the list of payouts: at Stripe, the balance history, which may be filtered to payouts. Or export again, "
-        "from well before this payout's rows to after its day."
-    )
+    action = f"Add {download_with_payouts(sent.source) or 'the list of payouts'}. "
+    action += "Or export again, from well before this payout's rows to after its day."
     return about_payout(UNPROVED, sent, what, action, sent.amount)
 
 

@@ -62,6 +62,10 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
         yield line, cells
 
 
+def is_total_label(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell))
+
+
 def not_a_key(header: Header) -> list[str]:
     """Conditions for a row whose key is a Total's label or the header again, in any usual letter case."""
     key = header.schema.key.name

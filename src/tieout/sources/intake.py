@@ -14,7 +14,7 @@ from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
 from tieout.errors import Location, Problem, Problems, shown
 from tieout.model import relations
-from tieout.model.statements import Statement
+from tieout.model.statements import StatedTotal, Statement
 from tieout.money import USD, Currency, figure
 from tieout.reading.cells import declare_words
 from tieout.reading.local import LocalFiles
@@ -58,12 +58,20 @@ class KeptRows(NamedTuple):
 
 
 class Intake:
-    def __init__(self, engine: Duck, settings: Mapping[str, SourceSettings], currency: Currency = USD) -> None:
-        """`settings` are by each file's name."""
+    def __init__(
+        self,
+        engine: Duck,
+        settings: Mapping[str, SourceSettings],
+        currency: Currency = USD,
+        timezone: str | None = None,
+    ) -> None:
+        """`settings` are by each file's name. The currency and the time zone are the company's."""
         self.engine, self.files, self._settings = engine, LocalFiles(engine), dict(settings)
-        self.currency = currency
+        self.currency, self.timezone = currency, timezone
         self.problems = Problems()
         self.statements: list[Statement] = []
+        self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
+        self.totals: list[StatedTotal] = []
         self.lines_in_use = LinesInUse(engine)
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
         self.extracts: list[TableFile] = []  # Of the billing book.

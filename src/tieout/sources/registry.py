@@ -46,6 +46,21 @@ def names_at_the_bank() -> dict[str, str]:
     return {source.name: source.name_at_the_bank for source in SALES_SOURCES if source.name_at_the_bank}
 
 
+def download_with_balances(account: str, intake: Intake) -> str | None:
+    return next(
+        (
+            source.download_with_balances
+            for source in SALES_SOURCES
+            if account in intake.accounts.get(source.name, [source.name])
+        ),
+        None,
+    )
+
+
+def download_with_payouts(processor: str) -> str | None:
+    return next((source.download_with_payouts for source in SALES_SOURCES if source.name == processor), None)
+
+
 def read_downloads(files: Sequence[TableFile], intake: Intake, sources: Sequence[Source]) -> list[Reading]:
     """Read all the files into the intake, or stop with their problems together."""
     claims: dict[Source, list[Claim]] = defaultdict(list)

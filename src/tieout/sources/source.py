@@ -26,6 +26,8 @@ class Source(ABC):
     name: str  # One word in lower case. A shop's gateway that has it in its name is this processor.
     layouts: Sequence[str]
     name_at_the_bank: str | None = None  # A pattern, in lower case, for what a bank calls this processor.
+    download_with_balances: str | None = None  # What to ask for where a processor's files state no balance.
+    download_with_payouts: str | None = None  # And where they do not state a payout's amount.
     may_be_certain = False  # Those that may are asked first, which spares the others a search for a header.
 
     @abstractmethod

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date
 
 from tieout.doubts import Doubt, Stake, doubt
 from tieout.errors import Location, Problem, shown
@@ -51,7 +50,6 @@ class StatedBalances(Source):
         with_balances = "select distinct account from source_entries where gateway is null"
         accounts = {name for (name,) in intake.engine.rows(with_balances)}
         accounts |= {statement.account for statement in intake.statements}
-        stated: dict[tuple[str, str, date], Statement] = {}
         strangers: dict[tuple[str, str], list[Stake]] = defaultdict(list)
         readings = []
         for number, claim in enumerate(claims):
@@ -68,12 +66,9 @@ class StatedBalances(Source):
                 account = _known_name(name, accounts)
                 if not account:
                     strangers[name, file].append(Stake(day, day, at=f"{file}:{line}"))
-                account = account or name
-                statement = Statement(account, currency, file, None, Balance(amount, day, line))
-                _refuse_another_figure(statement, stated.setdefault((account, currency, day), statement), intake)
+                state_balance(Statement(account or name, currency, file, None, Balance(amount, day, line)), intake)
         for (name, file), stakes in strangers.items():
             intake.warn(_of_no_account(name, file, accounts).about(stakes))
-        intake.statements += stated.values()
         return readings
 
 
@@ -92,9 +87,14 @@ def _of_no_account(name: str, file: str, accounts: Collection[str]) -> Doubt:
     return doubt("balance_of_no_account", text, file=file, account=name, accounts=sorted(accounts))
 
 
-def _refuse_another_figure(statement: Statement, first: Statement, intake: Intake) -> None:
-    here, there = statement.closing, first.closing
-    if here and there and here.amount != there.amount:
+def state_balance(statement: Statement, intake: Intake) -> None:
+    """Give the balance at the end of a day, once however many files state it. Another figure for it is refused."""
+    here = statement.closing
+    assert here
+    first = intake.days_end_balances.setdefault((statement.account, statement.currency, here.day), statement)
+    if first is statement:
+        intake.statements.append(statement)
+    elif (there := first.closing) and here.amount != there.amount:
         found = (
             f"the balance of {shown(statement.account)} on {here.day} is {figure(here.amount)} here, "
             f"but {figure(there.amount)} at {first.file}:{there.line}"

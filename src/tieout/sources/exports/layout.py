@@ -1,9 +1,10 @@
 """The layout of one export."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from tieout.reading.body import is_total_label
 from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import DOWNLOAD, Column, ColumnType, Schema
 from tieout.settings import SourceSettings
@@ -11,6 +12,8 @@ from tieout.sources.intake import Intake
 
 Derive = Callable[[str, SourceSettings, Intake], str]
 """Given the name of some files' rows and their settings, gives a query for those rows with what follows from them."""
+
+FirstRows = Sequence[Sequence[str]]
 
 
 class Leave(NamedTuple):
@@ -46,6 +49,8 @@ class Layout:
     derive: Derive | None = None
     derived: tuple[str, ...] = ()  # The columns that `derive` adds.
     is_day_first: Callable[[Header], bool] | None = None  # Whether the header's language settles the order of dates.
+    # Whether a file is this vendor's, even if it lacks a column. Common headers alone must not make it so.
+    has_its_marks: Callable[[Header, FirstRows], bool] = lambda header, _: header.is_complete
 
     def is_called(self, title: str) -> bool:
         return plain_name(title) == plain_name(self.title)
@@ -78,6 +83,15 @@ class Layout:
     def repeated_rows(self) -> str:
         """The name of those whose `key` is there more than once."""
         return f"{self.table}_versions"
+
+
+def cells_of(column: str, header: Header, rows: FirstRows) -> list[str]:
+    """The cells of a column that are not blank, leaving out a repeated header and a total's label."""
+    position = header.positions.get(column)
+    if position is None:
+        return []
+    cells = [row[position] for row in rows if position < len(row) and row[position] != header.names[position]]
+    return [cell for cell in cells if cell and not is_total_label(cell)]
 
 
 def optional(name: str, type_: ColumnType, other_names: str = "", currency: str = "currency") -> Column:

@@ -9,6 +9,7 @@ from msgspec import structs
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literals
 from tieout.errors import InputError, Problem, shown
+from tieout.reading.headers import fit, match_header
 from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
 from tieout.settings import SourceSettings, nearest
 from tieout.sources.download_tables import load_downloads, open_download
@@ -22,21 +23,38 @@ Convert = Callable[[Intake, Sequence[Layout]], None]
 
 
 class TabularSource(Source):
-    def __init__(self, name: str, layouts: Sequence[Layout], convert: Convert, name_at_the_bank: str | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        layouts: Sequence[Layout],
+        convert: Convert,
+        name_at_the_bank: str | None,
+        *,
+        download_with_balances: str | None = None,
+        download_with_payouts: str | None = None,
+    ) -> None:
+        self.download_with_balances, self.download_with_payouts = download_with_balances, download_with_payouts
         self._layouts, self._convert = {layout.title: layout for layout in layouts}, convert
         self.name, self.layouts, self.name_at_the_bank = name, list(self._layouts), name_at_the_bank
 
     def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         settings = intake.settings_of(file)
         layouts = [layout for layout in self._layouts.values() if layout.is_called(settings.layout or layout.title)]
-        by_schema = {layout.schema: layout for layout in layouts}
-        header = intake.files.open_part(file, list(by_schema), settings).header
-        title, evidence = by_schema[header.schema].title, len(header.candidates)
-        if settings.layout:  # Reading it will then say how to name each column that it lacks.
-            return Claim(file, title, evidence)
-        if evidence <= len(header.missing):
+        part = intake.files.open_part(file, [layout.schema for layout in layouts], settings)
+        line, names = part.header.line, part.header.names
+        headers = {layout: match_header(line, names, layout.schema, settings) for layout in layouts}
+        alike = [layout for layout, header in headers.items() if len(header.candidates) > len(header.missing)]
+        alike.sort(key=lambda layout: fit(headers[layout]), reverse=True)
+        rows = part.first_rows() if alike else []
+        # Reading it will then say how to name each column that it lacks.
+        its_own = layouts if settings.layout else [one for one in alike if one.has_its_marks(headers[one], rows)]
+        if its_own:
+            return Claim(file, its_own[0].title, len(headers[its_own[0]].candidates))
+        if not alike:
             return None
-        return Claim(file, title, evidence, tuple(column.name for column in header.missing))
+        header = headers[alike[0]]
+        lacks = tuple(column.name for column in header.missing) or ("any column or id that only it has",)
+        return Claim(file, alike[0].title, len(header.candidates), lacks)
 
     def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         by_account = defaultdict(list)

@@ -18,12 +18,14 @@ from tieout.model.cash_kinds import (
     UNKNOWN,
 )
 from tieout.model.kinds import CHARGEBACK, IS_REVENUE, KINDS, PAYMENT, REFUND
+from tieout.model.relations import AMOUNT
 from tieout.money import figure
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.two_accounts import doubt_files_with_no_row_in_common
 from tieout.sources.intake import Intake, moment_of
 from tieout.sources.stripe.balance_layouts import HISTORY, ITEMIZED
+from tieout.sources.stripe.report_days import report_time_of
 
 # The history's types, in the itemized report's words. It tells a dispute from other adjustments only by these signs.
 _CATEGORY_OF_TYPE = """
@@ -39,9 +41,18 @@ case
 end
 """
 _OWN_COLUMNS = {
-    ITEMIZED: "cast(reporting_category as varchar) as category, gross, charge_id, source_id",
-    HISTORY: f"{_CATEGORY_OF_TYPE} as category, amount as gross, null::varchar as charge_id, source as source_id",
+    ITEMIZED: "cast(reporting_category as varchar) as category, gross, charge_id, source_id, "
+    "null::varchar as available_on",
+    HISTORY: f"{_CATEGORY_OF_TYPE} as category, amount as gross, null::varchar as charge_id, source as source_id, "
+    "if(type = 'payout', available_on, null) as available_on",
 }
+_PAYOUT_DATE = "coalesce(payout_date, payout_date_utc)"
+_TEXTS = (
+    "key file created_utc made_at report_time available_on currency description paid_in customer_id customer_email "
+    "customer_name country category source_id charge kind"
+)
+_OF_NO_EXPORT = dict.fromkeys(_TEXTS.split(), "varchar") | dict.fromkeys(["gross", "fee", "net"], AMOUNT)
+_OF_NO_EXPORT |= {"line": "bigint", "row_order": "bigint", "states_fee": "boolean", "paid_on": "date"}
 # A row whose charge the export does not name is a sale by itself.
 _CHARGE = r"""
 coalesce(
@@ -78,22 +89,27 @@ _KIND = lookup("category", {category: kind.name for category, (kind, _) in _CATE
 
 def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
     """Make `stripe_balance`. A row that both layouts hold is taken from the first, which says more."""
-    shared = "key, file, line, row_order, created_utc, currency, description, net, payout as paid_in, "
-    shared += "customer_id, customer_email, customer_name, coalesce(card_address_country, card_country) as country"
+    if not layouts:
+        intake.engine.load_rows("stripe_balance", _OF_NO_EXPORT, [])
+        return
+    shared = "key, file, line, row_order, created_utc, cast(currency as varchar) as currency, description, net, "
+    shared += "payout as paid_in, customer_id, customer_email, customer_name, "
+    shared += "coalesce(card_address_country, card_country) as country"
     queries, listed = [], []
     for layout in layouts:
         fee = f"if(has_fee, fee, {layout.amount} - net) as fee, has_fee or has_net as states_fee"
         paid_on = f"{_paid_on(intake, layout)} as paid_on"
-        queries.append(f"select {shared}, {fee}, {paid_on}, {_OWN_COLUMNS[layout]} from {layout.table}")
+        report_time = f"{report_time_of(layout, 'created_utc')} as report_time"
+        queries.append(f"select {shared}, {fee}, {paid_on}, {report_time}, {_OWN_COLUMNS[layout]} from {layout.table}")
         intake.cover_days(layout.all_rows, "created_utc")
-        word, payout_date = ("reporting_category", "payout_date") if layout == ITEMIZED else ("type", "null")
+        word, payout_date = ("reporting_category", _PAYOUT_DATE) if layout == ITEMIZED else ("type", "null")
         doubt_files_with_no_row_in_common(layout, "created_utc", intake, is_whole=f"{word} = 'payout'")
         # Stripe gives reports of one currency, and of all but the payouts.
         series = f"concat(currency, contains(cast({word} as varchar), 'payout'))"
         listed.append(listed_rows(layout, "created_utc", series, payout_date))
     doubt_rows_that_a_later_export_lacks(intake, *listed)
     rows = _each_once(intake, *queries) if len(queries) > 1 else queries[0]
-    derived = f"{_CHARGE} as charge, {_KIND} as kind"
+    derived = f"{_CHARGE} as charge, {_KIND} as kind, null::varchar as made_at"
     kept = "* exclude (charge_id) replace (if(starts_with(category, 'payout'), source_id, null) as source_id)"
     intake.engine.create_table("stripe_balance", f"select {kept}, {derived} from ({rows})")
     for layout in layouts:
@@ -115,7 +131,8 @@ def _each_once(intake: Intake, itemized: str, history: str) -> str:
         lambda key, name, other: (f"{shown(key)} has another {name} here than at {other}", "Use the exports unedited."),
     )
     intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
-    names = ["paid_in", "fee", "net", "source_id", "description", "customer_id", "customer_email", "customer_name"]
+    names = ["paid_in", "fee", "net", "source_id", "available_on", "description"]
+    names += ["customer_id", "customer_email", "customer_name"]
     completed = ", ".join(f"coalesce(itemized.{name}, history.{name}) as {name}" for name in names)
     return f"""
         select itemized.* replace ({completed}, itemized.states_fee or history.states_fee is true as states_fee)
@@ -128,11 +145,11 @@ def _each_once(intake: Intake, itemized: str, history: str) -> str:
 def _paid_on(intake: Intake, layout: Layout) -> str:
     """SQL for the day of a row's payout, where only a report that has no rows for payouts can tell of it."""
     if layout == ITEMIZED:
-        dating = "having count(payout_date) > 0 and count(*) filter (reporting_category = 'payout') = 0"
+        dating = f"having count({_PAYOUT_DATE}) > 0 and count(*) filter (reporting_category = 'payout') = 0"
         reports = [part for (part,) in intake.engine.rows(f"select part from {layout.all_rows} group by part {dating}")]
         if reports:
             named = f"select distinct payout from {layout.all_rows} where part in {literals(reports)}"
-            return f"case when payout in ({named}) then cast(payout_date[:10] as date) end"
+            return f"case when payout in ({named}) then cast({_PAYOUT_DATE}[:10] as date) end"
     return "cast(null as date)"
 
 
@@ -151,24 +168,24 @@ def convert(intake: Intake) -> None:
         f"({sql_file(__package__, 'other_rows', revenue_kinds=literals(KINDS))})",
         "payout_id",
         type="category",
+        sale_date="made_at",
         paid_in="nullif(paid_in, payout_id)",
         text=f"if(kind = {literal(UNKNOWN.name)}, concat_ws(': ', category, description), description)",
         **columns,
     )
     _say_what_is_unknown(intake, f"(from {revenue})")
-    _say_what_cash_lacks(intake)
-
-
-def _say_what_cash_lacks(intake: Intake) -> None:
     for (file,) in intake.distinct("file", "stripe_balance where not states_fee"):
         text = f"{file} has no column fee, so its fees are missing. Export it with that."
         intake.cash_doubts.append(doubt("stripe_balance_no_fee", text, file=file))
+
+
+def say_if_it_holds_no_payout(intake: Intake) -> None:
     conditions = ["true", "category = 'payout'", "paid_on is not null"]
     rows, payouts, dated = intake.engine.count_rows("stripe_balance", conditions)
     if rows and not (payouts or dated):
         intake.cash_caveats.append(
             f"The exports of {intake.account} hold no payout, so its money is not followed to the bank. If there were "
-            "any, add its balance history, or the columns automatic_payout_id and automatic_payout_effective_at."
+            "any, add the itemized Payouts of Stripe's Balance report."
         )
 
 

@@ -5,9 +5,10 @@ from functools import partial
 from tieout.engines.sql import literal
 from tieout.model.cash_kinds import CONVERSION, FAILED_PAYOUT, FEE, PAYOUT, PURCHASE, RESERVE, TRANSFER
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column
 from tieout.settings import SourceSettings
-from tieout.sources.exports.layout import Layout, Versions, optional
+from tieout.sources.exports.layout import FirstRows, Layout, Versions, cells_of, optional
 from tieout.sources.exports.row_types import given_meanings, plain_words
 from tieout.sources.intake import Intake
 from tieout.sources.stripe.payments import MODE, TEST_MONEY
@@ -41,6 +42,11 @@ def _with_given_types(type_: str, amount: str, rows: str, settings: SourceSettin
     )
 
 
+def _is_the_history(header: Header, rows: FirstRows) -> bool:
+    says_utc = "utc" in plain_name(header.name_of("created_utc")) or "available_on" in header.positions
+    return header.is_complete and (says_utc or any(id_.startswith("txn_") for id_ in cells_of("id", header, rows)))
+
+
 _CUSTOMER = ("customer_email", "customer_name", "card_country", "card_address_country")
 _SHARED_COLUMNS = (
     optional("fee", "amount"),
@@ -49,11 +55,20 @@ _SHARED_COLUMNS = (
     *(optional(name, "text") for name in _CUSTOMER),
     MODE,
     optional("net", "amount"),
+    optional("report_time", "date", "created"),  # Where the export has both clocks.
 )
 _VERSIONS = Versions(  # A row is given its payout some days after it is made.
     changing=("payout",),
     progress=("if(has_payout, payout is not null, null)",),
-    describing=("description", "payout_date", "customer_id", *_CUSTOMER),
+    describing=(
+        "description",
+        "payout_date",
+        "payout_date_utc",
+        "report_time",
+        "available_on",
+        "customer_id",
+        *_CUSTOMER,
+    ),
 )
 
 ITEMIZED = Layout(
@@ -68,7 +83,8 @@ ITEMIZED = Layout(
         optional("source_id", "id"),
         *_SHARED_COLUMNS,
         optional("payout", "id", "automatic_payout_id"),
-        optional("payout_date", "date", "automatic_payout_effective_at automatic_payout_effective_at_utc"),
+        optional("payout_date", "date", "automatic_payout_effective_at"),
+        optional("payout_date_utc", "date", "automatic_payout_effective_at_utc"),
     ),
     id="balance_transaction_id",
     amount="gross",
@@ -87,9 +103,11 @@ HISTORY = Layout(
         Column("source", "id"),
         *_SHARED_COLUMNS,
         optional("payout", "id", "transfer"),
+        optional("available_on", "date", "available_on_utc"),
     ),
     id="id",
     derive=partial(_with_given_types, "type", "amount"),
+    has_its_marks=_is_the_history,
     leaves=(TEST_MONEY,),
     versions=_VERSIONS,
 )

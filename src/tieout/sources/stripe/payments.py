@@ -1,12 +1,15 @@
 """Stripe's payments export: a row is a payment, with its refunds and its dispute beside it."""
 
+import re
+
 from tieout.doubts import Stake, doubt
 from tieout.engines.sql import literal, literals, lookup, sql_file
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND, Kind
 from tieout.money import figure
+from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
-from tieout.sources.exports.layout import Layout, Leave, Versions, optional
+from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, cells_of, optional
 from tieout.sources.intake import Intake, Remark
 
 MODE = optional("mode", "status", "livemode")
@@ -28,6 +31,21 @@ case
     else 1
 end
 """
+
+_ONLY_OF_PAYMENTS = {"captured", "amount_refunded", "converted_amount_refunded", "dispute_status", "card_issue_country"}
+
+
+def _holds_payments(header: Header, rows: FirstRows) -> bool:
+    """Stripe's refunds, disputes, transfers and payouts have the needed columns too, and so do many other tables."""
+    kinds = {id_.partition("_")[0] for id_ in cells_of("id", header, rows) if re.match("[a-z]{2,4}_", id_)}
+    if not header.is_complete or (kinds and kinds.isdisjoint({"ch", "py", "pi"})):
+        return False
+    if kinds or not _ONLY_OF_PAYMENTS.isdisjoint(header.positions):
+        return True
+    created = plain_name(header.name_of("created_date_utc"))
+    # Its other exports write a status in lower case.
+    return created == "createddateutc" or (created == "createdutc" and "Paid" in cells_of("status", header, rows))
+
 
 PAYMENTS = Layout(
     "Stripe payments",
@@ -69,6 +87,7 @@ PAYMENTS = Layout(
         ),
         describing=(*_CUSTOMER, "description"),
     ),
+    has_its_marks=_holds_payments,
 )
 
 _AT_THE_CHARGES_RATE = literal("A refund or dispute with no converted amount is converted at the rate of its charge.")
@@ -123,8 +142,8 @@ def _take_charges(intake: Intake) -> None:
         text = f"{file} has no Fee column, so its fees are missing. Export it with all columns."
         intake.cash_doubts.append(doubt("stripe_payments_no_fee", text, file=file))
     intake.cash_caveats.append(
-        "Stripe's payments export holds no payouts, and no fees but those of its charges, so its money is not "
-        "followed to the bank. Add the itemized balance change report."
+        "Stripe's payments export holds no payouts, and no fees but those of its charges. Add the three files of the "
+        "Balance report: its summary, and its activity and its payouts, itemized."
     )
     (first_day,) = intake.engine.one_row("select min(created_date_utc)[:10] from stripe_charges")
     if first_day:

@@ -1,4 +1,4 @@
-"""Stripe's three exports, which all hold the same money."""
+"""Stripe's exports, which may be given together: money that several of them hold counts once."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,11 @@ from tieout.money import ZERO, figure
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.tabular import TabularSource
 from tieout.sources.intake import Intake, moment_of
-from tieout.sources.stripe import balance, payments
+from tieout.sources.stripe import balance, payments, payouts, report_days
 from tieout.sources.stripe.balance_layouts import HISTORY, ITEMIZED
 from tieout.sources.stripe.payments import PAYMENTS
+from tieout.sources.stripe.payout_layouts import ITEMIZED_PAYOUTS, LISTED_PAYOUTS
+from tieout.sources.stripe.summary import SUMMARY, days_of, read_summaries, state_balances_and_totals
 
 _ADD_CUSTOMERS = """
 update stripe_balance set
@@ -67,14 +69,27 @@ where entries.kind = {literal(PAYMENT.name)} and entries.amount > stated
 
 
 def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
-    if list(layouts) == [PAYMENTS]:
+    of_the_balance = [layout for layout in layouts if layout in (ITEMIZED, HISTORY)]
+    of_payouts = [layout for layout in layouts if layout in (ITEMIZED_PAYOUTS, LISTED_PAYOUTS)]
+    has_payments_twice = PAYMENTS in layouts and bool(of_the_balance)
+    if PAYMENTS in layouts and not of_the_balance:
         payments.convert(intake)
+    if list(layouts) == [PAYMENTS]:
         return
-    balance.join_layouts(intake, [layout for layout in layouts if layout != PAYMENTS])
-    if PAYMENTS in layouts:
+    balance.join_layouts(intake, of_the_balance)
+    if of_payouts:
+        payouts.join_to_the_balance(intake, of_payouts)
+    if SUMMARY in layouts and (summaries := read_summaries(intake)):
+        days = [days_of(summary, summaries) for summary in summaries]
+        report_days.date_rows_as_the_report_does(days, intake)
+        for summary, its_days in zip(summaries, days, strict=True):
+            state_balances_and_totals(summary, its_days, intake)
+    elif not of_payouts:
+        balance.say_if_it_holds_no_payout(intake)
+    if has_payments_twice:
         _add_customers_from_payments(intake)
     balance.convert(intake)
-    if PAYMENTS in layouts:
+    if has_payments_twice:
         _hold_payments_against_balance(intake)
 
 
@@ -119,4 +134,12 @@ def _hold_payments_against_balance(intake: Intake) -> None:
         intake.warn(doubt("stripe_charges_differ", text, **facts).about([stake]))
 
 
-SOURCE = TabularSource("stripe", [PAYMENTS, ITEMIZED, HISTORY], _convert, name_at_the_bank="stripe")
+_LAYOUTS = PAYMENTS, ITEMIZED, HISTORY, ITEMIZED_PAYOUTS, LISTED_PAYOUTS, SUMMARY
+SOURCE = TabularSource(
+    "stripe",
+    _LAYOUTS,
+    _convert,
+    name_at_the_bank="stripe",
+    download_with_balances="the three files of Stripe's Balance report: summary, itemized activity and payouts",
+    download_with_payouts="the list of payouts: the itemized payouts of Stripe's Balance report",
+)

@@ -4,6 +4,7 @@ with exports as (
     from cash
     where not is_implied and account in (select implied_payouts.account from implied_payouts)
     group by all
+    having bool_or(kind not in ('payouts', 'failed_payouts'))
 ),
 
 reached as (
