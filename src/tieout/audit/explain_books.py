@@ -8,14 +8,14 @@ from tieout.audit.saved import named, records
 from tieout.audit.saved_close import SavedClose
 from tieout.books.build import POSTINGS
 from tieout.books.steps import steps_of_the_books, values_of_the_model
-from tieout.closing.files import BALANCES, JOURNAL
+from tieout.closing.files import BALANCES, CATCH_UP_JOURNAL, JOURNAL
 from tieout.engines.duck import Duck, parquet
 from tieout.engines.sql import Value, literal
 from tieout.money import as_written, total
 from tieout.outputs.model import Explanation, counted
 
-_NOUNS = {JOURNAL: "journal line", BALANCES: "balance"}
-_NAMED_BY = {JOURNAL: ("journal",), BALANCES: ("role", "account")}
+_NOUNS = {JOURNAL: "journal line", CATCH_UP_JOURNAL: "journal line", BALANCES: "balance"}
+_NAMED_BY = {JOURNAL: ("journal",), CATCH_UP_JOURNAL: ("journal",), BALANCES: ("role", "account")}
 _FIGURES = {"debit", "credit", "opening", "debits", "credits", "closing", "own_closing", "stated"}
 
 

@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tieout.books.runner import Runner
+from tieout.books.steps import CATCH_UP
 from tieout.books.views import AccountBalance
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals
@@ -26,13 +27,18 @@ from tieout.sources.registry import SALES_SOURCES
 WRITE_OFFS = "writeoff"
 """The journal that is no processor's."""
 
+CATCH_UP_NOTE = (
+    "journal_catch_up.csv has what your ledger may have already, from before this period. Post each part that it "
+    "lacks, and no other. No later close gives it again."
+)
+
 _LONGEST_CODE = 8  # QuickBooks takes a journal number of 21 characters.
 _SELECTED_BY = ("journal_month", "journal", "is_prior", "journal_role", "journal_holder", "journal_text")
 
 
 class JournalLine(NamedTuple):
     day: date
-    journal: str  # The processor's account, or the word for the write-offs.
+    journal: str  # The processor's account, or the word for the write-offs or the catch-up.
     role: Role
     holder: str  # Whose account of that role it is.
     description: str
@@ -43,6 +49,7 @@ class JournalLine(NamedTuple):
 @dataclass(frozen=True)
 class Journal:
     lines: list[JournalLine]
+    catch_up: list[JournalLine]  # What the ledger may have already, for the controller to post or not.
     notes: list[str]
     chart: Chart
     edition: int | None = None  # None for a draft, and 2 for a period that is signed a second time.
@@ -62,23 +69,26 @@ class Journal:
 
 
 def journal_day(day: date, period: Period) -> date:
-    """The last of its month, or of the period."""
+    """The last of its month, or of the period. What catches up is dated the day before the period."""
+    if day < period.first_or_min:
+        return day
     return min(day.replace(day=calendar.monthrange(day.year, day.month)[1]), period.last_or_max)
 
 
 def read_journal(
     runner: Runner, balances: Sequence[AccountBalance], chart: Chart, currency: Currency, period: Period
 ) -> Journal:
-    engine, lines = runner.engine, []
+    engine, lines, catch_up = runner.engine, [], []
     _refuse_unknown_accounts(chart, engine)
-    for *selected, debit in engine.rows(runner.query("journal_lines")):
-        month, journal, is_prior, role, holder, text = selected
-        day = journal_day(date.fromisoformat(f"{month}-01"), period)
-        description = text if journal == WRITE_OFFS else f"{text}, {journal}{' (prior periods)' * is_prior}"
+    for *selected, last_day, debit in engine.rows(runner.query("journal_lines")):
+        _, journal, is_prior, role, holder, text = selected
+        is_of_no_processor = journal in (WRITE_OFFS, CATCH_UP)
+        description = text if is_of_no_processor else f"{text}, {journal}{' (prior periods)' * is_prior}"
         selector = dict(zip(_SELECTED_BY, selected, strict=True))
-        lines.append(JournalLine(day, journal, ROLES[role], holder, description, debit, selector))
+        line = JournalLine(journal_day(last_day, period), journal, ROLES[role], holder, description, debit, selector)
+        (catch_up if journal == CATCH_UP else lines).append(line)
     notes = [*_on_sales(engine), *_limits(engine, chart, currency), *_on_clearing(engine, balances, chart)]
-    return Journal(lines, notes, chart)
+    return Journal(lines, catch_up, [CATCH_UP_NOTE] * bool(catch_up) + notes, chart)
 
 
 def _on_sales(engine: Engine) -> Iterator[str]:

@@ -13,7 +13,7 @@ from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
 from tieout.books.revenue.build import Ledger
-from tieout.books.signed import SignedBooks, provide_nothing_signed
+from tieout.books.signed import SignedBooks, provide_no_catch_up, provide_nothing_signed
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
 from tieout.matching.checks import added_up
@@ -27,7 +27,7 @@ from tieout.settings import Chart
 _PLACE = {"file": "varchar", "line": "bigint"}
 _STATED = {
     "role": "varchar", "account": "varchar", "currency": "varchar", "opening": AMOUNT, "closing": AMOUNT,
-    "knows_opening": "boolean", "knows_closing": "boolean", "is_dormant": "boolean", **_PLACE,
+    "knows_opening": "boolean", "knows_closing": "boolean", "is_known": "boolean", "is_dormant": "boolean", **_PLACE,
 }  # fmt: skip
 _OPEN_ITEMS = {"role": "varchar", "day": "date", "item": "varchar", "amount": AMOUNT, "currency": "varchar", **_PLACE}
 _CLEARINGS = {
@@ -69,9 +69,12 @@ def post(
     """Write the pairs to `path`, and make their views. Gives what `redirect` does."""
     runner, engine, eve = sources.runner, ledger.engine, day_before(days.first)
     first_eve = day_before(signed.first_day or days.first)
-    runner.values |= _values(sources, sales, signed, first_eve, eve, days.last)
+    chain_eve = day_before(signed.chain_starts_on or days.first)
+    runner.values |= _values(sources, sales, signed, chain_eve, first_eve, eve, days.last)
     if not signed.is_followed:
         provide_nothing_signed(runner)
+    if signed.first_day:
+        provide_no_catch_up(runner)
     engine.load_rows("stated", _STATED, (_stated(account, days) for account in accounts))
     engine.load_rows("open_items", _OPEN_ITEMS, _open_items(sales, {first_eve, eve}, days.last, signed))
     engine.load_rows("clearings", _CLEARINGS, _clearings(sales, signed, days.first, sources.space.settings.accounts))
@@ -97,8 +100,9 @@ def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days:
     settings = sources.space.settings
     are_invoiced = sales.has_invoices and settings.close.takings != "not invoiced"
     tables_are_other_money = (settings.close.orders_table or settings.close.payments_table) == "other money"
+    names_of_days = "chain_eve", "first_opening_day", "opening_day", "closing_day"
     return {
-        **dict(zip(("first_opening_day", "opening_day", "closing_day"), map(literal, days), strict=True)),
+        **dict(zip(names_of_days, map(literal, days), strict=True)),
         "start": literal(sources.start or date.min),
         "takings_role": literal("takings" if are_invoiced else "sales"),
         "takings_are_invoiced": literal(are_invoiced),
@@ -106,6 +110,7 @@ def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days:
         "accounts_left_out": literals(settings.accounts.leave_out),
         "follows_a_close": literal(signed.is_followed),
         "follows_books": literal(bool(signed.first_day)),
+        "gives_catch_up": literal(signed.posts_write_offs),
         "pairs": "pair_totals",
     }
 
@@ -122,7 +127,8 @@ def _stated(account: CashAccount, days: Span) -> Row:
     nearest = [*points, *account.points][:1]
     place = (nearest[0].statement.file, nearest[0].balance.line) if nearest else (None, None)
     role = "bank" if account.is_bank else "clearing"
-    return role, account.name, account.currency, opening, closing, *known, account.is_dormant, *place
+    is_known = opening is not None or any(known)  # So that the books have its whole balance, and not only what moved.
+    return role, account.name, account.currency, opening, closing, *known, is_known, account.is_dormant, *place
 
 
 def _open_items(sales: SalesLedger, opening_days: set[date], last: date, signed: SignedBooks) -> Iterator[Row]:

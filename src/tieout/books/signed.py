@@ -11,6 +11,7 @@ class SignedBooks(NamedTuple):
     is_followed: bool = False  # The period starts on the day after a signed close, and the relations below are there.
     first_day: date | None = None  # That of the first signed close that has postings.
     posts_write_offs: bool = True  # It is the first period that is not signed.
+    chain_starts_on: date | None = None  # The first day of the first signed close, with postings or without.
 
 
 def _columns(texts: str, amounts: str, **others: str) -> dict[str, str]:
@@ -40,6 +41,17 @@ PRIOR_ENTRIES = _columns(
 )
 """One row for each change to a processor's entries of the signed days."""
 
+MOVEMENTS_WITHOUT_BOOKS = _columns(
+    "kind account id currency disposition order_id paired_account paired_id file",
+    "amount value tax_value",
+    moves_balance="boolean",
+    is_receipt="boolean",
+    line="bigint",
+    day="date",
+)
+"""One row for each movement of the days that an earlier release signed, as it had them. It is for `catch_up`."""
+
+_CATCH_UP_PAIRS = {"is_catch_up": "boolean"}
 _CHANGED_PAIRS = SIGNED_PAIRS | _columns("cash_role", "signed_value", day="date", is_prior="boolean")
 
 
@@ -50,6 +62,11 @@ def provide_nothing_signed(runner: Runner) -> None:
         "signed_pairs": SIGNED_PAIRS,
         "prior_entries": PRIOR_ENTRIES,
         "changed_pairs": _CHANGED_PAIRS,
+        "movements_without_books": MOVEMENTS_WITHOUT_BOOKS,
     }
     for name, columns in relations.items():
         runner.provide_nothing(name, columns)
+
+
+def provide_no_catch_up(runner: Runner) -> None:
+    runner.provide_nothing("catch_up_pairs", _CATCH_UP_PAIRS)

@@ -11,11 +11,20 @@ from tieout.reading.part import LINES_PER_FILE
 from tieout.settings import Settings
 from tieout.sources.intake import Intake
 
-LAYERS = ("staged", "sales", "movements", "totals", "to_post", "postings", "period", "views", "checks")
+LAYERS = ("staged", "sales", "movements", "totals", "to_post", "postings", "catch_up", "period", "views", "checks")
 """`staged` reads only what the sources gave, and `sales` the links too. The later ones follow revenue's rules.
 
 Each file in `postings` is a posting rule. It gives pairs of all dates, in any of the columns of `postings_file.sql`.
+Each file in `catch_up` gives pairs that the ledger may have already, with `debit`, `credit`, `amount`, `currency`,
+`value` and `description`, and perhaps `account`, `id`, `item`, `party`, `file` and `line`. `catch_up_pairs.sql` adds
+the rest. Once a close with books is signed, they are not run.
 """
+
+CATCH_UP = "catchup"
+"""The journal of those pairs."""
+
+_CARRIED_ROLES = ("receivables", "unapplied", "in_transit", "timing", "reserves")
+_ROLES_OPENED_BY_CATCH_UP = ("gift_cards", "deferred")  # The others open from the files, or at nothing.
 
 _COMPARED_RULES = (
     "bank_lines",
@@ -54,16 +63,21 @@ create table if not exists put_away_contents (account varchar, currency varchar,
 
 def steps_of_the_books() -> dict[str, Step]:
     steps = steps_in("tieout.books", LAYERS)
+    rule_pairs = f"{VIEW_MARK}\n{_united(steps, 'postings')} union all by name from decided_pairs"
+    return steps | {
+        "rule_pairs": Step("period", "rule_pairs", rule_pairs),
+        "catch_up_rules": Step("period", "catch_up_rules", f"{VIEW_MARK}\n{_united(steps, 'catch_up')}"),
+    }
+
+
+def _united(steps: dict[str, Step], layer: str) -> str:
     # A union of wide decimals would drop the last places of one of them.
     exact = ", ".join(f"cast({name} as {AMOUNT}) as {name}" for name in ("amount", "value"))
-    rules = " union all by name ".join(
+    return " union all by name ".join(
         f"(select * replace ({exact}), {literal(step.name)} as rule from ({step.text}))"
         for step in steps.values()
-        if step.layer == "postings"
+        if step.layer == layer
     )
-    return steps | {
-        "rule_pairs": Step("period", "rule_pairs", f"{VIEW_MARK}\n{rules} union all by name from decided_pairs")
-    }
 
 
 def values_of_the_model() -> dict[str, str]:
@@ -76,7 +90,9 @@ def values_of_the_model() -> dict[str, str]:
         "roles_kept_by_currency": literals(
             name for name, role in ROLES.items() if role.kept_by in ("currency", "account")
         ),
-        "carried_roles": literals(["receivables", "unapplied", "in_transit", "timing", "reserves"]),
+        "carried_roles": literals(_CARRIED_ROLES),
+        "roles_opened_by_catch_up": literals(_ROLES_OPENED_BY_CATCH_UP),
+        "catch_up_journal": literal(CATCH_UP),
         "is_compared": IS_COMPARED,
     }
 

@@ -123,6 +123,10 @@ def _say_checklist(result: "CloseResult") -> None:
 
 
 def _say_what_is_next(result: "CloseResult") -> None:
+    from tieout.books.journal import CATCH_UP_NOTE
+
+    if CATCH_UP_NOTE in result.notes:
+        say("", *textwrap.wrap(CATCH_UP_NOTE, 100))
     if result.reasons_not_signed:
         say("", "Open:")
         still_open = (row for row in result.tables["exceptions"].rows() if row["status"] == "open")

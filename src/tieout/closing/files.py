@@ -27,6 +27,7 @@ CARRIED_ENTRIES = "carried_entries.parquet"
 VANISHED = "vanished.parquet"  # In a signed close of format 1.
 SIGNATURE = "signature.json"
 JOURNAL = "journal.csv"
+CATCH_UP_JOURNAL = "journal_catch_up.csv"
 BEANCOUNT = "journal.beancount"
 
 PAYOUT_COLUMNS = ("payout_id", "account", "day", "amount", "currency", "status", "contents", "bank_day", "bank_at")
@@ -44,5 +45,6 @@ def is_optional(name: str) -> bool:
     """Whether only some runs write this file, so that an earlier run's must go."""
     if re.fullmatch(r"bill_to_cash(\.csv|\.html|_unlinked\.csv|_summary\.json)", name):
         return True
-    is_for_a_package = re.fullmatch(r"journal_(xero(_[0-9]+)?|quickbooks)\.csv", name)
-    return bool(is_for_a_package) or name in (WORKBOOK, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT)
+    is_for_a_package = re.fullmatch(r"journal(_catch_up)?_(xero(_[0-9]+)?|quickbooks)\.csv", name)
+    others = WORKBOOK, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT, CATCH_UP_JOURNAL
+    return bool(is_for_a_package) or name in others

@@ -17,7 +17,7 @@ from tieout.closing.files import JOB
 from tieout.closing.outputs.balances import write_balances
 from tieout.closing.outputs.beancount import write_beancount
 from tieout.closing.outputs.book import write_bill_to_cash
-from tieout.closing.outputs.journals import write_journal, write_quickbooks, write_xero
+from tieout.closing.outputs.journals import lines_by_file, write_journal, write_quickbooks, write_xero
 from tieout.closing.outputs.lists import (
     write_customers,
     write_exceptions,
@@ -122,8 +122,8 @@ def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResu
     write_json(run.stage / files.SUMMARY, result.as_json())
     details = {"workspace": relative(space.root, run.folder), "period": built.period, "files": sources.readings}
     details |= {"passed_over": sources.downloads.passed_over, "rows_left": sources.rows_left()}
-    selectors = [line.selector for line in built.journal.lines], [balance.selector for balance in built.balances]
-    details["postings_of_lines"] = dict(zip((files.JOURNAL, files.BALANCES), selectors, strict=True))
+    selectors = {name: [line.selector for line in lines] for name, lines in lines_by_file(built.journal).items()}
+    details["postings_of_lines"] = selectors | {files.BALANCES: [balance.selector for balance in built.balances]}
     of_other_runs = [path.name for path in run.folder.iterdir() if files.is_optional(path.name)]
     with keeping_signed(built, run, details) if built.signature else nullcontext() as close_dir:
         settings, inputs = settings_on_record(space.settings), space.inputs.digests()

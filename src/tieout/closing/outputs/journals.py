@@ -1,13 +1,13 @@
 """The journal as a plain table, and as Xero and QuickBooks import it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 
 from tieout.books.journal import Journal, JournalLine
 from tieout.closing.build import Close
-from tieout.closing.files import JOURNAL
+from tieout.closing.files import CATCH_UP_JOURNAL, JOURNAL
 from tieout.engines.sql import Value
 from tieout.errors import InputError, Problem
 from tieout.outputs.csv import write_rows
@@ -22,27 +22,41 @@ _XERO_NO_TAX = {"GBP": "No VAT", "AUD": "BAS Excluded", "NZD": "No GST"}  # Each
 _QUICKBOOKS_COLUMNS = ("*JournalNo", "*JournalDate", "*AccountName", "Debits", "Credits", "Description")
 
 
+def lines_by_file(journal: Journal) -> dict[str, list[JournalLine]]:
+    """The catch-up has a file only where it has lines. Those for a package are named after these."""
+    return {JOURNAL: journal.lines} | ({CATCH_UP_JOURNAL: journal.catch_up} if journal.catch_up else {})
+
+
 def write_journal(close: Close, folder: Path) -> None:
-    write_rows(folder / JOURNAL, JOURNAL_COLUMNS, journal_rows(close.journal))
+    for name, lines in lines_by_file(close.journal).items():
+        write_rows(folder / name, JOURNAL_COLUMNS, journal_rows(close.journal, lines))
 
 
-def journal_rows(journal: Journal) -> Iterator[list[Value]]:
-    for line in journal.lines:
+def journal_rows(journal: Journal, lines: Sequence[JournalLine]) -> Iterator[list[Value]]:
+    for line in lines:
         yield [line.day, journal.number(line.journal, line.day), journal.account(line), line.description, *_sides(line)]
 
 
 def write_quickbooks(close: Close, folder: Path) -> None:
-    rows = ([number, day, account, *sides, text] for day, number, account, text, *sides in journal_rows(close.journal))
-    write_rows(folder / "journal_quickbooks.csv", _QUICKBOOKS_COLUMNS, rows)
+    for name, lines in lines_by_file(close.journal).items():
+        plain = journal_rows(close.journal, lines)
+        rows = ([number, day, account, *sides, text] for day, number, account, text, *sides in plain)
+        write_rows(folder / f"{Path(name).stem}_quickbooks.csv", _QUICKBOOKS_COLUMNS, rows)
 
 
 def write_xero(close: Close, folder: Path) -> None:
-    """No journal is split between two files."""
     journal = close.journal
     _require_account_codes(journal)
     no_tax = journal.chart.no_tax_rate or _XERO_NO_TAX.get(close.currency.code, "Tax Exempt")
+    for name, lines in lines_by_file(journal).items():
+        for count, rows in enumerate(_xero_files(journal, lines, no_tax), 1):
+            write_rows(folder / f"{Path(name).stem}_xero{f'_{count}' if count > 1 else ''}.csv", _XERO_COLUMNS, rows)
+
+
+def _xero_files(journal: Journal, all_lines: Sequence[JournalLine], no_tax: str) -> list[list[list[Value]]]:
+    """No journal is split between two files."""
     files: list[list[list[Value]]] = [[]]
-    for number, lines in groupby(journal.lines, key=lambda line: journal.number(line.journal, line.day)):
+    for number, lines in groupby(all_lines, key=lambda line: journal.number(line.journal, line.day)):
         rows: list[list[Value]] = [
             [number, spelt(line.day), line.description, journal.given_account(line), no_tax, line.debit]
             for line in lines
@@ -50,18 +64,17 @@ def write_xero(close: Close, folder: Path) -> None:
         if files[-1] and len(files[-1]) + len(rows) > _XERO_LINES:
             files.append([])
         files[-1] += rows
-    for count, rows in enumerate(files, 1):
-        write_rows(folder / f"journal_xero{f'_{count}' if count > 1 else ''}.csv", _XERO_COLUMNS, rows)
+    return files
 
 
 def _require_account_codes(journal: Journal) -> None:
     lacking: dict[str, str | dict[str, str]] = {}
     clearing = dict(journal.chart.clearing) if isinstance(journal.chart.clearing, dict) else {}
-    for line in journal.lines:
+    for line in *journal.lines, *journal.catch_up:
         if journal.given_account(line) is not None:
             continue
         if line.role.kept_by == "account":
-            clearing[line.journal] = "its code"
+            clearing[line.holder] = "its code"
             lacking[line.role.key] = {name: str(code) for name, code in clearing.items()}
         else:
             lacking[line.role.key] = "its code"

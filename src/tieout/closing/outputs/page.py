@@ -7,12 +7,13 @@ from datetime import UTC, date
 from decimal import Decimal
 from pathlib import Path
 
+from tieout.books.journal import CATCH_UP_NOTE
 from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
 from tieout.closing.outputs.balances import balances_table
 from tieout.closing.outputs.book import book_tables
-from tieout.closing.outputs.journals import journal_rows
+from tieout.closing.outputs.journals import journal_rows, lines_by_file
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
 from tieout.closing.signatures.signing import reasons_not_to_sign
 from tieout.engines.sql import literal
@@ -45,7 +46,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         customers.table(CUSTOMERS),
         *debtor_tables(close),
         *book_tables(close),
-        replace(_journal(close), full_list=JOURNAL, is_bridge=True, on_phone=["Account", "Debit", "Credit"]),
+        *_journals(close),
         Notice("About the journal", close.journal.notes),
         _files(close),
         Notice("About the sources", close.notes),
@@ -83,7 +84,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
     yield from book_tables(close)
-    yield _journal(close)
+    yield from _journals(close)
     columns = {
         "Kind": "kind", "Account": "account", "Id": "id", "Date": "day", "Amount": "amount", "Currency": "currency",
         close.currency.code: "value", "Disposition": "disposition", "Customer": "canonical_customer_id",
@@ -140,9 +141,12 @@ def _months(close: Close) -> Table | Notice:
     return months_section(close.ledger, own_dates(close.ledger), fees)
 
 
-def _journal(close: Close) -> Table:
+def _journals(close: Close) -> Iterator[Table]:
     columns = ["Date", "Journal", "Account", "Description", "Debit", "Credit"]
-    return Table("Journal", columns, journal_rows(close.journal))
+    for name, lines in lines_by_file(close.journal).items():
+        title, note = ("Journal", "") if name == JOURNAL else ("Catch-up journal", CATCH_UP_NOTE)
+        rows = journal_rows(close.journal, lines)
+        yield Table(title, columns, rows, note, full_list=name, is_bridge=True, on_phone=["Account", "Debit", "Credit"])
 
 
 def _files(close: Close) -> Table:

@@ -44,7 +44,7 @@ class Predecessors:
     @property
     def books(self) -> SignedBooks:
         first_day = self.with_books[0].signature.first_day if self.with_books else None
-        return SignedBooks(bool(self), first_day, self.is_first_unsigned)
+        return SignedBooks(bool(self), first_day, self.is_first_unsigned, self.days.first if self else None)
 
 
 def find_predecessors(space: Workspace, period: Period) -> Predecessors:

@@ -4,15 +4,16 @@ from decimal import Decimal
 
 import msgspec
 
-from tieout.books.build import POSTINGS, Entries
-from tieout.books.signed import BROUGHT_FORWARD, SIGNED_BALANCES, SIGNED_PAIRS
+from tieout.books.build import MOVEMENTS, POSTINGS, Entries
+from tieout.books.signed import BROUGHT_FORWARD, MOVEMENTS_WITHOUT_BOOKS, SIGNED_BALANCES, SIGNED_PAIRS
 from tieout.books.steps import IS_COMPARED
 from tieout.closing.files import BALANCES, CLOSES, SUMMARY
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_invoices import aged_debtors
+from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck, parquet
-from tieout.engines.sql import literal, literals, sql_file
+from tieout.engines.sql import casts, literal, literals, sql_file
 
 _OPENING_DEBTS = {
     "rule": "'opening_debts'", "kind": "'opening'", "debit": "'receivables'", "credit": "'opening'", "id": "number",
@@ -48,7 +49,7 @@ def open_signed_pairs(engine: Duck, before: Predecessors) -> None:
 
 
 def bring_forward(previous: SignedClose, entries: Entries) -> None:
-    """Make `signed_balances` and `brought_forward`."""
+    """Make `signed_balances` and `brought_forward`, and after a close with no postings `movements_without_books`."""
     runner, engine = entries.sources.runner, entries.ledger.engine
     known = [
         (held.account, held.currency, held.closing) for held in signed_accounts(previous) if held.closing is not None
@@ -72,3 +73,6 @@ def bring_forward(previous: SignedClose, entries: Entries) -> None:
     ]
     rows += engine.rows("select debit, null, item, currency, file, amount, null, line from signed_pairs")
     engine.load_rows("brought_forward", BROUGHT_FORWARD, rows)
+    days = f"{literal(previous.signature.chain_starts_on)} and {literal(previous.signature.last_day)}"
+    movements = f"{with_kept_paths(previous, MOVEMENTS)} where day between {days}"
+    engine.create_view("movements_without_books", f"select {casts(MOVEMENTS_WITHOUT_BOOKS)} from {movements}")

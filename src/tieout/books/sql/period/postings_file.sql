@@ -10,6 +10,8 @@ with pairs_of_period as not materialized (
     union all by name
     select * from opening_balances
     union all by name
+    select * from catch_up_pairs
+    union all by name
     select *, 'revaluations' as rule from revaluations
 )
 
@@ -26,6 +28,7 @@ select
     account,
     if(journal in $accounts_left_out, null, journal) as journal,
     coalesce(is_prior, false) as is_prior,
+    coalesce(is_catch_up, false) as is_catch_up,
     description,
     party,
     item,

@@ -16,7 +16,7 @@ days as (
     union
     select currency, unnest([day, coalesce(applied_on, day)]) from advances_in_package
     union
-    select currency, unnest([$first_opening_day, $opening_day, $closing_day]) from currencies
+    select currency, unnest([$chain_eve, $first_opening_day, $opening_day, $closing_day]) from currencies
 )
 
 select currency, day, cast(1 as decimal(18, 4)) as amount from days

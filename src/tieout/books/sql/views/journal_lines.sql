@@ -1,6 +1,7 @@
 -- One row for each line of the journals: the postings that the package lacks, by month and processor.
 select
     journal_month, journal, is_prior, journal_role, journal_holder, journal_text,
+    max(day) as last_day,
     sum(value) as debit
 from postings
 where journal is not null

@@ -1,9 +1,10 @@
 -- One row for each posting: one side of a pair. A debit is positive.
 -- `holder` and `kept_in` say in which of its role's balances it is. The `journal_` columns say in which line of a
 -- journal: there the parts of an account are one, and the holding account stands for the package's debtors.
+-- What catches up the ledger is an opening balance in the books, and has its own accounts only in its journal.
 -- Stored as a view.
 with sides as not materialized (
-    select * exclude (debit, credit, credit_amount, credit_currency), debit as role, true as is_debit_side from $pairs
+    select * exclude (debit, credit, credit_amount, credit_currency), debit as side, true as is_debit_side from $pairs
     union all
     select
         * exclude (debit, credit, credit_amount, credit_currency) replace (
@@ -14,7 +15,8 @@ with sides as not materialized (
 )
 
 select
-    *,
+    * exclude (side),
+    if(is_catch_up and side not in $roles_opened_by_catch_up, 'opening', side) as role,
     case
         when role = 'decided' then coalesce(named, account)
         when role in $roles_kept_by_account then account
@@ -23,10 +25,11 @@ select
     if(role in $roles_kept_by_currency, currency, $currency) as kept_in,
     strftime(day, '%Y-%m') as journal_month,
     case
-        when role in ('timing', 'gateway') then 'clearing'
-        when role in ('receivables', 'unapplied', 'takings') then 'holding'
-        else role
+        when side in ('timing', 'gateway') then 'clearing'
+        when side in ('receivables', 'unapplied', 'takings') then 'holding'
+        else side
     end as journal_role,
-    if(role = 'decided', holder, journal) as journal_holder,
-    if(journal_role = 'clearing', 'Net movement', description) as journal_text
+    case when role = 'decided' then holder when journal_role = 'clearing' then account else journal end
+        as journal_holder,
+    if(journal_role = 'clearing' and not is_catch_up, 'Net movement', description) as journal_text
 from sides
