@@ -123,6 +123,7 @@ class Chart(Struct, frozen=True):
 
     sales: AccountName | None = None
     tax: AccountName | None = None
+    gift_cards: AccountName | None = None
     refunds: AccountName | None = None
     chargebacks: AccountName | None = None
     fees: AccountName | None = None

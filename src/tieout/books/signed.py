@@ -25,8 +25,9 @@ SIGNED_BALANCES = _columns("account currency", "closing")
 """One row for each bank account and processor whose closing balance it knew."""
 
 SIGNED_PAIRS = _columns(
-    "rule kind debit credit account id item currency credit_currency journal named decision party description file",
-    "amount value credit_amount",
+    "rule kind debit credit account id item currency credit_currency journal named decision party description file "
+    "country",
+    "amount value credit_amount tax_rate",
     line="bigint",
     dated="date",
 )

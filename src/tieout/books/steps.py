@@ -55,6 +55,21 @@ _IN_ORDER_GIVEN = f"""
 create macro in_order_given(batch, row_order) as
 {10**17} + batch * {10**14} + row_order // {LINES_PER_FILE} * {10**9} + row_order % {LINES_PER_FILE}
 """
+# Where no file names the rate: the percentage with the fewest decimals that gives the tax, but for its rounding.
+_TAX_RATE_OF = """
+create macro fitting_rate(net, tax, half_unit, places) as list_filter(
+    [cast(share(tax, abs(net), 100, places) as decimal(9, 4))],
+    lambda rate: abs(in_units(net) * in_units(rate) - in_units(tax) * 1000000)
+        <= in_units(2 * half_unit) * 1000000 + in_units(net) * 20
+)[1];
+create macro tax_rate_of(net, tax, half_unit) as case
+    when tax = 0 then 0
+    when abs(tax) <= abs(net) then coalesce(
+        fitting_rate(net, tax, half_unit, 0), fitting_rate(net, tax, half_unit, 1),
+        fitting_rate(net, tax, half_unit, 2), fitting_rate(net, tax, half_unit, 3)
+    )
+end
+"""
 # A close that follows a signed one has made this already.
 _NOTHING_PUT_AWAY = """
 create table if not exists put_away_contents (account varchar, currency varchar, paid_in varchar, total decimal(18, 4))
@@ -121,4 +136,6 @@ def _define_macros(engine: Duck, zone: str | None) -> None:
     if zone:
         has_offset = "ends_with(moment, 'Z') or (strlen(moment) > 19 and moment[-6] in ('+', '-'))"
         day = f"if({has_offset}, cast(timezone({literal(zone)}, cast(moment as timestamptz)) as date), {day})"
-    engine.execute(";".join([f"create macro company_day(moment) as {day}", _CUSTOMER_OF, _IN_ORDER_GIVEN]))
+    engine.execute(
+        ";".join([f"create macro company_day(moment) as {day}", _CUSTOMER_OF, _IN_ORDER_GIVEN, _TAX_RATE_OF])
+    )

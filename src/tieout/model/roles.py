@@ -43,6 +43,7 @@ _ROLES = (
     Role("deferred", "Deferred revenue", "Liabilities:DeferredRevenue"),
     Role("sales", "Sales", "Income:Sales"),
     Role("tax", "Sales tax", "Liabilities:SalesTax"),
+    Role("gift_cards", "Gift cards", "Liabilities:GiftCards"),
     Role("refunds", "Refunds", "Income:Refunds"),
     Role("chargebacks", "Chargebacks", "Income:Chargebacks"),
     Role("bad_debts", "Bad debts", "Expenses:BadDebts"),

@@ -54,7 +54,7 @@ sides as (
 
 compared as (
     select
-        rule, kind, debit, credit, named, account, id, item, currency, credit_currency,
+        rule, kind, debit, credit, named, account, id, item, currency, credit_currency, country, tax_rate,
         cast(sum(sign * amount) as decimal(18, 4)) as amount,
         sum(sign * credit_amount) as credit_amount,
         if(count(value) = count(*), sum(sign * value), null) as value,

@@ -2,6 +2,9 @@
 -- A negative amount goes the other way. `value` is in the company's currency, and is the same on both sides.
 -- `account` is the bank account or the processor, and `journal` is null for what the package has already.
 -- `dated` is the day of its row, which for a change to a signed period is not the day on which it is posted.
+-- A pair with a side in `sales`, `deferred`, `refunds`, `chargebacks` or `tax` is in the tax return, under its
+-- `country` and its `tax_rate`, a percentage. Each is null where no file states it. A pair that only moves money
+-- between two of the first four cancels out there, and needs neither.
 with pairs_of_period as not materialized (
     select * from rule_pairs
     where day between $first_day and $last_day and rule <> 'opening_debts'
@@ -37,6 +40,8 @@ select
     line,
     named,
     decision,
+    cast(country as varchar) as country,
+    cast(tax_rate as decimal(9, 4)) as tax_rate,
     rule,
     coalesce(dated, day) as dated
 from pairs_of_period

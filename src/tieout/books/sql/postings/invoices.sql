@@ -4,6 +4,7 @@ with valued as (
         *,
         rounded_product(total, rate, $decimals) as total_value,
         rounded_product(coalesce(tax, 0), rate, $decimals) as tax_value,
+        tax_rate_of(total - tax, tax, $half_unit) as tax_rate,
         if(is_credit_note, 'Credit note ', 'Invoice ') || number as description
     from documents
 )
@@ -14,11 +15,12 @@ select
     if(is_credit_note, 'refunds', 'sales') as credit,
     total - coalesce(tax, 0) as amount,
     total_value - tax_value as value,
-    currency, 'invoices' as kind, number as id, number as item, customer as party, description, file, line
+    currency, 'invoices' as kind, number as id, number as item, customer as party, description, file, line,
+    null as country, tax_rate
 from valued
 union all
 select
     issued, 'receivables', 'tax', tax, tax_value,
-    currency, 'invoices', number, number, customer, description, file, line
+    currency, 'invoices', number, number, customer, description, file, line, null, tax_rate
 from valued
 where tax <> 0
