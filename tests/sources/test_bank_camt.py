@@ -74,6 +74,12 @@ def test_one_file_holds_pages_accounts_and_currencies():
     assert found.each("amount") == ["5.00", "5.00"]
 
 
+def test_a_report_is_read_without_its_balance_of_the_hour():
+    report = GOOD.replace("BkToCstmrStmt", "BkToCstmrAcctRpt").replace("Stmt>", "Rpt>")
+    assert (read(report).each("amount"), read(report).balances) == (["5.00"], [("10.00", "15.00")])
+    assert read(report.replace("CLBD", "ITBD")).balances == [("10.00", None)]
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -101,7 +107,7 @@ def test_it_is_read_however_it_was_saved(saved):
         (GOOD.replace("<CdtDbtInd>CRDT</CdtDbtInd><Sts>", "<Sts>"), "1.txt:5: <Ntry> has no <CdtDbtInd>"),
         (GOOD.replace("BOOK", "BOK"), "1.txt:5: the status 'BOK'"),
         (GOOD.replace("EUR", "E"), "1.txt:5: 'E' is not a currency"),
-        (GOOD.replace("BkToCstmrStmt", "BkToCstmrAcctRpt"), "1.txt:1: this is a report (camt.052)"),
+        (GOOD.replace("BkToCstmrStmt", "BkToCstmrDbtCdtNtfctn"), "1.txt:1: this is a notification (camt.054)"),
         (camt(), "1.txt:1: there is no statement"),
     ],
     ids=lambda value: value[:40],

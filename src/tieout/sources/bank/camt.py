@@ -1,4 +1,4 @@
-"""ISO 20022 camt.053, in any version."""
+"""ISO 20022 camt.053, and the report camt.052, in any version."""
 
 import re
 from collections import defaultdict
@@ -7,128 +7,116 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from tieout.errors import InputError, Location, Problem, shown
+from tieout.errors import shown
 from tieout.model.statements import Balance
 from tieout.money import total
 from tieout.reading.part import Reading
-from tieout.settings import setting_advice, source_section
+from tieout.settings import SourceSettings
 from tieout.sources.bank.account_names import is_same_number
 from tieout.sources.bank.elements import Element, read_xml
+from tieout.sources.bank.fields import UnreadError, currency_code, exact_amount, not_a_statement
 from tieout.sources.bank.statements import (
     NOT_BOOKED,
     BankFile,
     BankStatement,
     BookedLine,
     LeftRow,
-    currency_code,
-    exact_amount,
     is_reference,
     joined,
-    malformed,
-    real_day,
 )
 
 TITLE = "camt.053"
 
-_OTHER_MESSAGES = {"BkToCstmrAcctRpt": "a report (camt.052)", "BkToCstmrDbtCdtNtfctn": "a notification (camt.054)"}
+# A report's interim balance is of some hour of its day. A statement's ends one of its pages.
+_BALANCES = {"Stmt": ("OPBD", "PRCD", "CLBD", "ITBD"), "Rpt": ("OPBD", "PRCD", "CLBD")}
 _SIGNS = {"CRDT": 1, "DBIT": -1}
 
 
 def is_camt(start: str) -> bool:
-    return start.lstrip().startswith("<") and bool(
-        re.search(r"[<:]BkToCstmr|xsd:camt\.05[234]|<!DOCTYPE Document", start)
-    )
+    return bool(re.match(r"(?s)\s*(?=<).*?([<:]BkToCstmr|xsd:camt\.05[234]|<!DOCTYPE Document)", start))
 
 
-def read_camt(text: str, reading: Reading, _currency: str) -> BankFile:
-    reader = _Reader(reading)
-    read_xml(text, reading.file, reader.take)
-    if not reader.found.statements:
-        raise malformed(reading.file, 1, "there is no statement (<Stmt>) with a balance or a line in it")
-    return reader.found
+def read_camt(text: str, reading: Reading, _settings: SourceSettings) -> BankFile:
+    found = BankFile(reading)
+    lines: dict[str, list[BookedLine]] = defaultdict(list)  # Those of the open statement, by currency.
 
-
-class _Reader:
-    def __init__(self, reading: Reading) -> None:
-        self.found, self._file = BankFile(reading), reading.file
-        self._lines: dict[str, list[BookedLine]] = defaultdict(list)  # Those of the open statement, by currency.
-
-    def take(self, element: Element, parent: Element) -> bool:
-        if parent.name in _OTHER_MESSAGES:
-            advice = setting_advice(source_section(self._file), "ignore", True)
-            found = f"this is {_OTHER_MESSAGES[parent.name]}, and not a statement"
-            raise InputError(
-                Problem.at(Location(self._file, parent.line), found, f"Download camt.053 instead. {advice}")
-            )
+    def take(element: Element, parent: Element) -> bool:
+        if parent.name == "BkToCstmrDbtCdtNtfctn":
+            raise not_a_statement(parent.line, "a notification (camt.054), and not a statement", TITLE)
         if element.name == "Ntry":
-            if parent.name != "Stmt":
-                raise malformed(self._file, element.line, "<Ntry> stands outside a statement")
-            self.found.reading.rows += 1
-            self._add_line(element, parent)
-        elif element.name == "Stmt":
-            self._add_statement(element)
-        return element.name in ("Ntry", "Stmt")
+            if parent.name not in _BALANCES:
+                raise UnreadError(element.line, "<Ntry> stands outside a statement")
+            reading.rows += 1
+            amount, currency = _money(element, parent)
+            if _is_booked(element):
+                lines[currency].append(_booked_line(element, amount, currency, _account(parent, "Acct")))
+            else:
+                found.left.append(LeftRow(element.line, NOT_BOOKED, amount, currency))
+        elif element.name in _BALANCES:
+            balances, account = _balances(element), _account(element, "Acct")
+            for currency in dict.fromkeys([*balances, *lines]):
+                opening, closing = _opening_and_closing(balances[currency])
+                stated = opening, closing, lines.pop(currency, []), _covers(element, closing)
+                found.statements.append(BankStatement(reading.file, TITLE, account, currency, *stated))
+        return element.name in ("Ntry", *_BALANCES)
 
-    def _add_statement(self, statement: Element) -> None:
-        balances: dict[str, dict[str, list[Balance]]] = defaultdict(lambda: defaultdict(list))
-        for balance in statement.all("Bal"):
-            kind = balance.text_of("Tp/CdOrPrtry/Cd", "Tp/Cd", "Tp/CdOrPrtry/Prtry")
-            if kind in ("OPBD", "PRCD", "CLBD", "ITBD"):
-                amount, currency = self._money(balance, statement)
-                day = self._day(balance.one(self._file, "Dt/Dt", "Dt/DtTm"))
-                balances[currency][kind].append(Balance(amount, day, balance.line))
-        for currency in dict.fromkeys([*balances, *self._lines]):
-            opening, closing = _opening_and_closing(balances[currency])
-            lines, covers = self._lines.pop(currency, []), self._covers(statement, closing)
-            self.found.statements.append(
-                BankStatement(self._file, TITLE, _account(statement, "Acct"), currency, opening, closing, lines, covers)
-            )
+    read_xml(text, take)
+    if not (found.statements or found.left):
+        raise UnreadError(1, "there is no statement (<Stmt>) with a balance or a line in it")
+    return found
 
-    def _covers(self, statement: Element, closing: Balance | None) -> tuple[date, date] | None:
-        start, end = statement.first("FrToDt/FrDtTm"), statement.first("FrToDt/ToDtTm")
-        if not (start and end):
-            return None
-        first, last = self._day(start), self._day(end)
-        # Some banks end the span at the next midnight, and some give the days on which the file was made.
-        last = min(last, closing.day) if closing else last
-        return (first, last) if first <= last and (not closing or last == closing.day) else None
 
-    def _add_line(self, element: Element, statement: Element) -> None:
-        amount, currency = self._money(element, statement)
-        status = element.text_of("Sts/Cd", "Sts/Prtry", "Sts").upper()
-        if status in ("PDNG", "INFO", "FUTR"):
-            self.found.left.append(LeftRow(element.line, NOT_BOOKED, amount, currency))
-            return
-        if status not in ("BOOK", ""):
-            raise malformed(self._file, element.line, f"the status {shown(status)} is neither booked nor pending")
-        day = self._day(element.one(self._file, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm"))
-        is_reversal = element.text_of("RvslInd").lower() in ("true", "1")
-        booked = BookedLine(day, amount, element.line, text=element.text_of("AddtlNtryInf"), is_reversal=is_reversal)
-        details, own_account = element.all("NtryDtls/TxDtls"), _account(statement, "Acct")
-        amounts = [_amount_of_detail(detail, amount, currency) for detail in details]
-        known = [share for share in amounts if share is not None]
-        parts = []
-        if len(known) == len(details) > 1 and total(known) == amount:
-            for detail, share in zip(details, known, strict=True):
-                parts.append(_described(replace(booked, amount=share, line=detail.line), [detail], own_account))
-        self._lines[currency].append(replace(_described(booked, details, own_account), parts=parts))
+def _balances(statement: Element) -> dict[str, dict[str, list[Balance]]]:
+    """The booked balances, by currency and kind."""
+    balances: dict[str, dict[str, list[Balance]]] = defaultdict(lambda: defaultdict(list))
+    for balance in statement.all("Bal"):
+        kind = balance.text_of("Tp/CdOrPrtry/Cd", "Tp/Cd", "Tp/CdOrPrtry/Prtry")
+        if kind in _BALANCES[statement.name]:
+            amount, currency = _money(balance, statement)
+            balances[currency][kind].append(Balance(amount, balance.one("Dt/Dt", "Dt/DtTm").day(), balance.line))
+    return balances
 
-    def _money(self, element: Element, statement: Element) -> tuple[Decimal, str]:
-        """The signed amount and its currency. `CdtDbtInd` is the direction of the money, in a reversal too."""
-        amount, side = element.one(self._file, "Amt"), element.one(self._file, "CdtDbtInd")
-        if side.text not in _SIGNS:
-            raise malformed(self._file, side.line, f"{shown(side.text)} is neither CRDT nor DBIT")
-        size = exact_amount(amount.text, self._file, amount.line)
-        if size < 0 and side.text == "CRDT":
-            raise malformed(self._file, amount.line, f"the credit {shown(amount.text)} is negative")
-        currency = currency_code(amount.currency or statement.text_of("Acct/Ccy"), self._file, amount.line)
-        return abs(size) * _SIGNS[side.text] + 0, currency
 
-    def _day(self, element: Element) -> date:
-        written = re.match("([0-9]{4})-([0-9]{2})-([0-9]{2})(?![0-9])", element.text)
-        if day := written and real_day(*written.groups()):
-            return day
-        raise malformed(self._file, element.line, f"{shown(element.text)} is not a date")
+def _covers(statement: Element, closing: Balance | None) -> tuple[date, date] | None:
+    start, end = statement.first("FrToDt/FrDtTm"), statement.first("FrToDt/ToDtTm")
+    if not (start and end):
+        return None
+    # Some banks end the span at the next midnight, and some give the days on which the file was made.
+    first, last = start.day(), closing.day if closing else end.day()
+    return (first, last) if first <= last <= end.day() else None
+
+
+def _is_booked(entry: Element) -> bool:
+    status = entry.text_of("Sts/Cd", "Sts/Prtry", "Sts").upper()
+    if status not in ("BOOK", "", "PDNG", "INFO", "FUTR"):
+        raise UnreadError(entry.line, f"the status {shown(status)} is neither booked nor pending")
+    return status in ("BOOK", "")
+
+
+def _booked_line(entry: Element, amount: Decimal, currency: str, own_account: str) -> BookedLine:
+    day = entry.one("BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm").day()
+    is_reversal = entry.text_of("RvslInd").lower() in ("true", "1")
+    booked = BookedLine(day, amount, entry.line, text=entry.text_of("AddtlNtryInf"), is_reversal=is_reversal)
+    details = entry.all("NtryDtls/TxDtls")
+    parts = [
+        _described(replace(booked, amount=share, line=detail.line), [detail], own_account)
+        for detail in details
+        if len(details) > 1 and (share := _amount_of_detail(detail, amount, currency)) is not None
+    ]
+    is_split = len(parts) == len(details) and total(part.amount for part in parts) == amount
+    return replace(_described(booked, details, own_account), parts=parts if is_split else ())
+
+
+def _money(element: Element, statement: Element) -> tuple[Decimal, str]:
+    """The signed amount and its currency. `CdtDbtInd` is the direction of the money, in a reversal too."""
+    amount, side = element.one("Amt"), element.one("CdtDbtInd")
+    if side.text not in _SIGNS:
+        raise UnreadError(side.line, f"{shown(side.text)} is neither CRDT nor DBIT")
+    size = exact_amount(amount.text, amount.line)
+    if size < 0 and side.text == "CRDT":
+        raise UnreadError(amount.line, f"the credit {shown(amount.text)} is negative")
+    currency = currency_code(amount.currency or statement.text_of("Acct/Ccy"), amount.line)
+    return abs(size) * _SIGNS[side.text] + 0, currency
 
 
 def _opening_and_closing(by_kind: dict[str, list[Balance]]) -> tuple[Balance | None, Balance | None]:
@@ -150,8 +138,8 @@ def _amount_of_detail(detail: Element, of_line: Decimal, currency: str) -> Decim
     sign = _SIGNS.get(detail.text_of("CdtDbtInd"), -1 if of_line < 0 else 1)
     for path in "Amt", "AmtDtls/TxAmt/Amt", "AmtDtls/CntrValAmt/Amt", "AmtDtls/InstdAmt/Amt":
         if (amount := detail.first(path)) and amount.currency in (currency, ""):
-            with suppress(InputError):  # The line then stands whole.
-                return sign * exact_amount(amount.text, "", amount.line)
+            with suppress(UnreadError):  # The line then stands whole.
+                return sign * exact_amount(amount.text, amount.line)
     return None
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from xml.parsers import expat
 
-from tieout.errors import InputError, Location, Problem
-from tieout.sources.bank.statements import malformed
+from tieout.errors import shown
+from tieout.sources.bank.fields import UnreadError, day_in
 
 MAX_DEPTH = 64
 
@@ -33,26 +34,30 @@ class Element:
     def text_of(self, *paths: str) -> str:
         return next(iter(self.texts(*paths)), "")
 
-    def one(self, file: str, *paths: str) -> "Element":
+    def one(self, *paths: str) -> "Element":
         """The element at the first of the paths that has any. There must be exactly one."""
         for path in paths:
             if len(found := self.all(path)) > 1:
-                raise malformed(file, found[1].line, f"<{self.name}> has <{path}> twice")
+                raise UnreadError(found[1].line, f"<{self.name}> has <{path}> twice")
             if found:
                 return found[0]
-        raise malformed(file, self.line, f"<{self.name}> has no <{paths[0]}>")
+        raise UnreadError(self.line, f"<{self.name}> has no <{paths[0]}>")
+
+    def day(self) -> date:
+        if day := day_in(self.text):
+            return day
+        raise UnreadError(self.line, f"{shown(self.text)} is not a date")
 
 
-def has_doctype(file: str, line: int) -> InputError:
-    remedy = "No bank's statement has one. Download it again from the bank."
-    return InputError(Problem.at(Location(file, line), "XML with a DOCTYPE is not read", remedy))
+def has_doctype(line: int) -> UnreadError:
+    return UnreadError(line, "XML with a DOCTYPE is not read", "No bank's statement has one. Download it again.")
 
 
-def too_deep(file: str, line: int) -> InputError:
-    return malformed(file, line, f"elements are nested more than {MAX_DEPTH} deep")
+def too_deep(line: int) -> UnreadError:
+    return UnreadError(line, f"elements are nested more than {MAX_DEPTH} deep")
 
 
-def read_xml(text: str, file: str, take: Callable[[Element, Element], bool]) -> None:
+def read_xml(text: str, take: Callable[[Element, Element], bool]) -> None:
     """Offer each element, with its parent, as it ends. One that is taken is not kept in memory."""
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
@@ -60,7 +65,7 @@ def read_xml(text: str, file: str, take: Callable[[Element, Element], bool]) -> 
 
     def start(name: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > MAX_DEPTH:
-            raise too_deep(file, parser.CurrentLineNumber)
+            raise too_deep(parser.CurrentLineNumber)
         pieces.clear()
         open_elements.append(Element(name.rpartition(":")[2], parser.CurrentLineNumber, "", attributes.get("Ccy", "")))
 
@@ -72,7 +77,7 @@ def read_xml(text: str, file: str, take: Callable[[Element, Element], bool]) -> 
             open_elements[-1].children.append(element)
 
     def refuse_doctype(*_: object) -> None:
-        raise has_doctype(file, parser.CurrentLineNumber)
+        raise has_doctype(parser.CurrentLineNumber)
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = pieces.append, refuse_doctype
@@ -84,8 +89,8 @@ def read_xml(text: str, file: str, take: Callable[[Element, Element], bool]) -> 
         parser.Parse(head + mark + "\n" * text.count("\n", 0, len(text) - len(body)) + rest, False)
     except expat.ExpatError as error:
         found = f"the XML is damaged at character {error.offset + 1} ({expat.ErrorString(error.code)})"
-        raise malformed(file, error.lineno, found) from None
+        raise UnreadError(error.lineno, found) from None
     try:
         parser.Parse("", True)
     except expat.ExpatError as error:
-        raise malformed(file, error.lineno, "the file is cut short") from None
+        raise UnreadError(error.lineno, "the file is cut short") from None

@@ -1,17 +1,18 @@
 """OFX and QFX, of a bank account or a card. `FITID` is not read: banks repeat it, and change it between downloads."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from decimal import Decimal
 
 from tieout.doubts import doubt
-from tieout.errors import InputError, Location, Problem, shown
+from tieout.errors import shown
+from tieout.model.period import DAY
 from tieout.model.statements import Balance
 from tieout.reading.amounts import read_amount
 from tieout.reading.part import Reading
+from tieout.settings import SourceSettings
 from tieout.sources.bank.elements import Element
+from tieout.sources.bank.fields import UnreadError, currency_code, day_in, exact_amount, last_line
 from tieout.sources.bank.ofx_elements import read_elements
 from tieout.sources.bank.statements import (
     NOT_BOOKED,
@@ -19,89 +20,103 @@ from tieout.sources.bank.statements import (
     BankStatement,
     BookedLine,
     LeftRow,
-    currency_code,
-    exact_amount,
     is_reference,
     joined,
-    malformed,
-    real_day,
 )
 
 TITLE = "OFX"
 
-_GOING_OUT = {"DEBIT", "CHECK", "DIRECTDEBIT", "FEE", "SRVCHG", "PAYMENT", "REPEATPMT", "CASH", "ATM", "POS"}
+_AS_CSV = "Download the account's statement as CSV instead."
+_GOING_OUT = {"DEBIT", "CHECK", "DIRECTDEBIT", "FEE", "SRVCHG", "REPEATPMT", "CASH"}
+_COMING_IN = {"CREDIT", "DEP", "DIRECTDEP", "DIV"}
+_MOSTLY_OUT = {"PAYMENT", "ATM", "POS"}
 
 
 def is_ofx(start: str) -> bool:
     return bool(re.match(r"\s*(OFXHEADER\s*:|<OFX[>\s]|<.*<(\?OFX|OFX>))", start, re.IGNORECASE | re.DOTALL))
 
 
-def read_ofx(text: str, reading: Reading, usual_currency: str) -> BankFile:
-    root, found = read_elements(text, reading.file), BankFile(reading)
-    for investments in root.all("OFX/INVSTMTRS"):
-        raise _unread(reading.file, investments, "this is a statement of investments")
+def read_ofx(text: str, reading: Reading, settings: SourceSettings) -> BankFile:
+    root, found = read_elements(text), BankFile(reading)
     for statement in root.all("OFX/STMTRS") + root.all("OFX/CCSTMTRS"):
-        _add_statement(statement, found, usual_currency)
+        found.statements.append(_statement(statement, found, settings))
+        for pending in statement.all("STMTTRNP") + statement.all("BANKTRANLIST/STMTTRNP"):
+            found.left.append(LeftRow(pending.line, NOT_BOOKED))
     if not found.statements:
-        raise malformed(reading.file, text.rstrip().count("\n") + 1, "the file ends, and has no statement (<STMTRS>)")
-    taken = {*root.all("OFX/STMTRS/BANKTRANLIST/STMTTRN"), *root.all("OFX/CCSTMTRS/BANKTRANLIST/STMTTRN")}
-    for element in _descendants(root):
-        reading.rows += element.name in ("STMTTRN", "STMTTRNP")
-        if element.name == "STMTTRNP":
-            found.left.append(LeftRow(element.line, NOT_BOOKED))
-        elif element.name == "STMTTRN" and element not in taken:
-            raise malformed(reading.file, element.line, "<STMTTRN> stands outside a statement's <BANKTRANLIST>")
-        elif element.name not in ("STMTTRN", "STMTTRNP") and (stray := element.first("TRNAMT")):
-            raise malformed(reading.file, stray.line, "<TRNAMT> stands outside a line (<STMTTRN>)")
+        raise UnreadError(last_line(text), "the file ends, and has no statement (<STMTRS>)")
+    reading.rows = len(found.left) + sum(len(statement.lines) for statement in found.statements)
     return found
 
 
-def _descendants(element: Element) -> Iterator[Element]:
-    for child in element.children:
-        yield child
-        yield from _descendants(child)
-
-
-def _add_statement(statement: Element, found: BankFile, usual_currency: str) -> None:
-    file, elements = found.reading.file, statement.all("BANKTRANLIST/STMTTRN")
-    currency = currency_code(statement.text_of("CURDEF") or usual_currency, file, statement.line)
-    lines = [_booked_line(element, currency, file) for element in elements]
-    debits = {
-        line for line, element in zip(lines, elements, strict=True) if element.text_of("TRNTYPE").upper() in _GOING_OUT
-    }
-    if all(line.amount >= 0 for line in lines) and any(line.amount for line in debits):
-        text = f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out."
-        found.doubts.append(doubt("ofx_unsigned", text, file=file))
-        lines = [replace(line, amount=-line.amount) if line in debits else line for line in lines]
-    lines.sort(key=lambda line: line.day)
-
-    first, last = (_day_in(statement.text_of(f"BANKTRANLIST/{name}")) for name in ("DTSTART", "DTEND"))
-    closing = None
-    if statement.text_of("LEDGERBAL/BALAMT"):
-        amount = statement.one(file, "LEDGERBAL/BALAMT")
-        day = _day_in(statement.text_of("LEDGERBAL/DTASOF")) or last or (lines[-1].day if lines else None)
-        if not day:
-            raise malformed(file, amount.line, "the balance has no date (<DTASOF>)")
-        closing = Balance(_amount(amount, file), day, amount.line)
-        # The days asked for may run past the day of the download.
-        last = last and min(last, day)
-    account = statement.text_of("BANKACCTFROM/ACCTID", "CCACCTFROM/ACCTID")
+def _statement(statement: Element, found: BankFile, settings: SourceSettings) -> BankStatement:
+    currency, elements = _currency(statement, settings), statement.all("BANKTRANLIST/STMTTRN")
+    types = {_booked_line(element, currency): element.text_of("TRNTYPE").upper() for element in elements}
+    if statement.name == "CCSTMTRS":  # A payment to a card comes in.
+        types = {line: "CREDIT" if type_ == "PAYMENT" else type_ for line, type_ in types.items()}
+    lines = sorted(_signed(types, found), key=lambda line: line.day)
+    closing = _closing(statement, lines, found)
+    first, last = (day_in(statement.text_of(f"BANKTRANLIST/{name}")) for name in ("DTSTART", "DTEND"))
+    first = first or min((line.day for line in lines), default=last)
+    if last and closing:  # The days asked for may run past the day of the download.
+        last = min(last, closing.day)
     covers = (first, last) if first and last and first <= last else None
-    found.statements.append(BankStatement(file, TITLE, account, currency, None, closing, lines, covers))
+    account = statement.text_of("BANKACCTFROM/ACCTID", "CCACCTFROM/ACCTID")
+    read = BankStatement(found.reading.file, TITLE, account, currency, None, closing, lines, covers)
+    bank, type_ = statement.text_of("BANKACCTFROM/BANKID"), statement.text_of("BANKACCTFROM/ACCTTYPE")
+    return replace(read, bank_and_type=(bank.lstrip("0"), type_.lower()))
 
 
-def _booked_line(line: Element, currency: str, file: str) -> BookedLine:
-    posted = line.one(file, "DTPOSTED")
-    if not (day := _day_in(posted.text)):
-        raise malformed(file, posted.line, f"{shown(posted.text)} is not a date")
+def _currency(statement: Element, settings: SourceSettings) -> str:
+    of_lines = {_own_currency(line) for line in statement.all("BANKTRANLIST/STMTTRN")}
+    of_every_line = of_lines.pop() if len(of_lines) == 1 else ""
+    if code := statement.text_of("CURDEF") or settings.defaults.get("currency") or of_every_line:
+        return currency_code(code, statement.line)
+    setting = "defaults", {"currency": "its code"}
+    raise UnreadError(statement.line, "the statement names no currency (<CURDEF>)", "Say which it is.", setting)
+
+
+def _own_currency(line: Element) -> str:
+    return line.text_of("CURSYM").upper() if line.first("CURRENCY") else ""
+
+
+def _signed(types: dict[BookedLine, str], found: BankFile) -> list[BookedLine]:
+    """The lines with their signs as written. In a file that writes none, each line's type must give the direction."""
+    usually_out = [line for line, type_ in types.items() if line.amount and type_ in _GOING_OUT | _MOSTLY_OUT]
+    coming_in = [line for line, type_ in types.items() if line.amount and type_ in _COMING_IN]
+    if not usually_out or any(line.amount < 0 for line in usually_out):
+        return list(types)
+    if any(line.amount < 0 for line in types):
+        if coming_in and all(line.amount < 0 for line in coming_in):
+            raise UnreadError(usually_out[0].line, "every debit is positive, and every credit negative", _AS_CSV)
+        return list(types)
+    for line, type_ in types.items():
+        if line.amount and type_ not in _GOING_OUT | _COMING_IN:
+            raise UnreadError(line.line, f"no amount has a sign, and {shown(type_)} can go either way", _AS_CSV)
+    file = found.reading.file
+    text = f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out."
+    found.doubts.append(doubt("ofx_unsigned", text, file=file))
+    return [replace(line, amount=-line.amount) if type_ in _GOING_OUT else line for line, type_ in types.items()]
+
+
+def _closing(statement: Element, lines: list[BookedLine], found: BankFile) -> Balance | None:
+    if not statement.text_of("LEDGERBAL/BALAMT"):
+        return None
+    amount, as_of = statement.one("LEDGERBAL/BALAMT"), statement.text_of("LEDGERBAL/DTASOF")
+    if not (day := day_in(as_of)):
+        found.caveats.append(f"The balance at {found.reading.file}:{amount.line} has no date, and so proves nothing.")
+        return None
+    is_as_the_day_starts = as_of[8:14] == "000000" and all(line.day != day for line in lines)
+    return Balance(_amount(amount), day - DAY if is_as_the_day_starts else day, amount.line)
+
+
+def _booked_line(line: Element, currency: str) -> BookedLine:
     if line.text_of("CORRECTACTION"):
-        raise _unread(file, line, "this line corrects an earlier one")
-    is_converted = line.text_of("CURRATE").replace(",", ".").rstrip("0").rstrip(".") in ("1", "")
-    if line.first("CURRENCY") and line.text_of("CURSYM").upper() not in (currency, "") and not is_converted:
-        raise _unread(file, line, f"this line is in {shown(line.text_of('CURSYM'))}, but the account is in {currency}")
+        raise UnreadError(line.line, "this line corrects an earlier one", _AS_CSV)
+    if (own := _own_currency(line)) not in (currency, "") and not re.fullmatch("0*1([.,]0*)?", line.text_of("CURRATE")):
+        raise UnreadError(line.line, f"this line is in {shown(own)}, but the account is in {currency}", _AS_CSV)
     return BookedLine(
-        day,
-        _amount(line.one(file, "TRNAMT"), file),
+        line.one("DTPOSTED").day(),
+        _amount(line.one("TRNAMT")),
         line.line,
         party=joined(line.text_of("NAME")),
         party_account=line.text_of("BANKACCTTO/ACCTID", "CCACCTTO/ACCTID"),
@@ -110,21 +125,10 @@ def _booked_line(line: Element, currency: str, file: str) -> BookedLine:
     )
 
 
-def _unread(file: str, element: Element, found: str) -> InputError:
-    return InputError(
-        Problem.at(Location(file, element.line), found, "Download the account's statement as CSV instead.")
-    )
-
-
-def _amount(element: Element, file: str) -> Decimal:
-    """Read an amount. The format allows no grouping, but some banks write 1,234.50."""
-    text, amount = re.sub(r"^([+-]) +", r"\1", element.text), read_amount(element.text)
-    if amount.evidence and "." in text and "," in text:
+def _amount(element: Element) -> Decimal:
+    """Read an amount. The format allows no grouping, but some banks write 1,234.50 or 1 234,50."""
+    text = re.sub(r"^([+-]) +", r"\1", element.text)
+    amount = read_amount(text)
+    if amount.evidence and not amount.symbol:
         text = f"{amount.readings[amount.evidence]:f}"
-    return exact_amount(text, file, element.line)
-
-
-def _day_in(text: str) -> date | None:
-    """The day as the bank wrote it, whatever time and zone follow."""
-    written = re.match("([0-9]{4})-?([0-9]{2})-?([0-9]{2})", text)
-    return real_day(*written.groups()) if written else None
+    return exact_amount(text, element.line)

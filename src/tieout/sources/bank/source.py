@@ -1,15 +1,14 @@
 """Which files are a bank's, and which reader each goes to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import InputError, Problem, shown
 from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
-from tieout.sources.bank import camt, ofx, swift, tables
+from tieout.sources.bank import formats, tables
 from tieout.sources.bank.account_names import tidy_name
 from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.statements import BankFile
@@ -21,21 +20,9 @@ _START = 2**16  # So many characters show a file's format.
 _OF_A_TABLE = 3  # A date, a text and an amount. A list of invoices has these and more, and so wins.
 
 
-class _Format(NamedTuple):
-    recognises: Callable[[str], bool]
-    read: Callable[[str, Reading, str], BankFile]  # Given the text, and the currency of a file that names none.
-
-
-_FORMATS = {
-    camt.TITLE: _Format(camt.is_camt, camt.read_camt),
-    ofx.TITLE: _Format(ofx.is_ofx, ofx.read_ofx),
-    swift.TITLE: _Format(swift.is_mt940, swift.read_mt940),
-}
-
-
 class Bank(Source):
     name = "bank"
-    layouts = (*_FORMATS, tables.TITLE)
+    layouts = (*formats.TITLES, tables.TITLE)
     may_be_certain = True
 
     def identify(self, file: TableFile, intake: Intake) -> Claim | None:
@@ -44,9 +31,8 @@ class Bank(Source):
                 return Claim(file, title, CERTAIN)
         if _is_text(file):
             start, _ = _text_of(file, intake, _START)
-            for title, format_ in _FORMATS.items():
-                if format_.recognises(start):
-                    return Claim(file, title, CERTAIN)
+            if format_ := formats.format_of(start):
+                return Claim(file, format_, CERTAIN)
         columns = open_table(file, intake, is_text=_is_text(file)).columns
         if len(columns.lacks) > 1 or columns.is_of_another_table:
             return None
@@ -62,9 +48,8 @@ class Bank(Source):
                     opened[file] = tables.BankTable(open_table(file, intake, is_text=_is_text(file)), currency)
                 else:
                     text, encoding = _text_of(file, intake)
-                    found[file] = _FORMATS[claim.layout].read(
-                        text, Reading(file.name, "text", claim.layout, encoding), currency
-                    )
+                    reading = Reading(file.name, "text", claim.layout, encoding)
+                    found[file] = formats.read_statements(text, reading, intake.settings_of(file), file.section())
         _share_date_orders(list(opened.values()))
         for file, table in opened.items():
             with intake.problems.collecting():

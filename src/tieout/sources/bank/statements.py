@@ -1,23 +1,18 @@
 """A statement as its file has it, before its account is settled and its lines are held against other files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from tieout.currencies import CURRENCIES
 from tieout.doubts import Doubt
-from tieout.errors import InputError, Location, Problem, shown
 from tieout.model.statements import Balance
-from tieout.reading.amounts import to_four_places
 from tieout.reading.part import Reading
 
 NOT_BOOKED = "lines that the bank has not booked"
-DOWNLOAD_AGAIN = "Download the statement again, and do not edit it."
 
-_CURRENCIES = frozenset(CURRENCIES)
 _NO_REFERENCE = ("", "NOTPROVIDED", "NONREF", "EREF", "MARF", "PREF", "KREF+")
 
 
@@ -63,12 +58,21 @@ class BankStatement:
     lines: list[BookedLine]  # In the order in which they were booked.
     covers: tuple[date, date] | None = None
     is_named_by_settings: bool = False
+    own_name: str = ""  # What its file or its settings call the account, before that is settled.
+    bank_and_type: tuple[str, str] = ("", "")  # What tells apart accounts of one number.
 
     @property
     def days(self) -> list[date]:
         """The days of its lines, or failing that of its balances."""
         balances = [balance.day for balance in (self.opening, self.closing) if balance]
         return [booked.day for booked in self.lines] or balances
+
+    def steps(self) -> Iterator[tuple[BookedLine, Decimal, Decimal]]:
+        """Each line in the order of days, with the balances before and after it. With no opening one there are none."""
+        if self.opening:
+            balance = self.opening.amount
+            for line in sorted(self.lines, key=lambda line: line.day):
+                yield line, balance, (balance := balance + line.amount)
 
     @property
     def adds_up(self) -> bool:
@@ -91,34 +95,6 @@ class BankFile:
     left: list[LeftRow] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
-
-
-def malformed(file: str, line: int, found: str) -> InputError:
-    return InputError(Problem.at(Location(file, line), found, DOWNLOAD_AGAIN))
-
-
-def exact_amount(text: str, file: str, line: int) -> Decimal:
-    """An amount as the statement formats write it: perhaps a sign, either decimal mark, and no grouping."""
-    if not re.fullmatch(r"[+-]?(?=.?[0-9])[0-9]{0,30}([.,][0-9]{0,30})?", text):
-        raise malformed(file, line, f"{shown(text)} is not an amount")
-    amount = to_four_places(Decimal(text.replace(",", ".")))
-    if amount is None:
-        raise malformed(file, line, f"{shown(text)} is 10^14 or more, or has more than four decimals")
-    return amount
-
-
-def real_day(year: str, month: str, day: str) -> date | None:
-    """The day, or None for one that no calendar has and for placeholders such as 9999-12-31."""
-    try:
-        return date(int(year), int(month), int(day)) if 1900 <= int(year) < 2200 else None
-    except ValueError:
-        return None
-
-
-def currency_code(text: str, file: str, line: int) -> str:
-    if text.upper() not in _CURRENCIES:
-        raise malformed(file, line, f"{shown(text)} is not a currency")
-    return text.upper()
 
 
 def is_reference(text: str) -> bool:
