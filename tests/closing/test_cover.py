@@ -125,3 +125,16 @@ def test_with_no_period_a_statement_encloses_its_lines_whatever_their_dates():
         101,
         [],
     )
+
+
+@pytest.mark.parametrize("amount", [100, 107])
+def test_a_balance_dated_after_its_files_last_day_does_not_cover_the_days_between(amount):
+    late = stated("11-05", amount, covers=(on("10-01"), on("10-31")))
+    assert figures(account(stated("09-30", 100), late)) == ("unproved", 100, None, ["10-01 to 10-31"])
+    november = Statement("bank", "EUR", "b.csv", None, None, (), (on("11-01"), on("11-30")))
+    assert account(stated("09-30", 100), late, november).outcome == ("ties" if amount == 100 else "differs")
+
+
+def test_it_still_starts_the_days_after_it():
+    late = stated("09-30", 100, covers=(on("08-01"), on("08-31")))
+    assert figures(account(late, table("10-09", "11-02"))) == ("ties", 100, 101, [])

@@ -73,13 +73,14 @@ class CashAccount:
         self.name, self.currency, self.is_bank, self._period, self._life = name, currency, is_bank, period, life
         by_day = {day: DayTotal(cash.rows, cash.money_in - cash.money_out) for day, cash in days.items()}
         own = [statement for statement in statements if statement.currency == currency]
-        self.movements = RunningTotal(by_day)
-        self.points, self._loose_days, repeated = chain([*own, *_nil_balances(name, currency, life)], by_day)
+        self.movements, self.shown_days = RunningTotal(by_day), _shown_days(own, statements)
+        self.late_balances = _late_balances(own, self.shown_days)
+        chained = [statement for statement in own if statement not in self.late_balances]
+        self.points, self._loose_days, repeated = chain([*chained, *_nil_balances(name, currency, life)], by_day)
         self.all_breaks = _find_breaks(own, self.points, repeated)
         self.breaks = [fault for fault in self.all_breaks if period.meets(fault.days)]
         self.has_totals, self.wrong_totals = bool(totals), _wrong_totals(totals, days, self.all_breaks, period)
         self.stray_lines = _stray_lines(own, period)
-        self.shown_days = _shown_days(own, statements)
         self.files = {statement.file for statement in own if statement.opening or statement.lines}
         self.files |= {stated.file for stated in totals}
         self.other_currencies: Sequence[CashAccount] = ()  # Those whose files would show this one's rows too.
@@ -270,6 +271,22 @@ def _wrong_totals(
             if ours != stated.amount:
                 found.setdefault((stated.days, stated.is_of_payouts, stated.amount), WrongTotal(stated, ours))
     return list(found.values())
+
+
+def _late_balances(statements: Sequence[Statement], shown_days: Sequence[Span]) -> list[Statement]:
+    """Those whose only balance is dated after their last day, where no file shows the days between.
+
+    Such a balance cannot be held against an earlier one. The first of all has none, and can start the later days.
+    """
+    stated = [balance.day for statement in statements if (balance := statement.opening or statement.closing)]
+    late = []
+    for statement in statements:
+        if statement.covers and statement.closing and not statement.opening and statement.closing.day > min(stated):
+            reached = statement.covers[1]
+            for span in sorted(shown_days):
+                reached = max(reached, span.last) if (span.first - reached).days <= 1 else reached
+            late += [statement] if reached < statement.closing.day else []
+    return late
 
 
 def _stray_lines(statements: Sequence[Statement], period: Period) -> list[StrayLine]:

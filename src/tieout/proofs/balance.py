@@ -7,11 +7,12 @@ from tieout.books.accounts import Break, CashAccount, StrayLine, WrongTotal
 from tieout.books.build import Books
 from tieout.engines.sql import literal
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
-from tieout.model.period import DAY, Period
+from tieout.model.period import DAY, Period, Span
 from tieout.model.proofs import Proof, disagreement
 from tieout.money import ZERO, amount_in, total
 from tieout.outputs.model import counted
 from tieout.settings import FILE_NAME, setting_advice
+from tieout.sources.bank.accounts import UNNAMED
 from tieout.sources.registry import download_with_balances
 
 DIFFERS = ExceptionKind("balance_differs", "Balance differs", is_of_a_proof=True)
@@ -50,6 +51,8 @@ def _differing(account: CashAccount, parting: Break, period: Period) -> Exceptio
     if parting.earlier.statement is not parting.later.statement:
         what += f" The balance before it is at {parting.earlier.at}."
         action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {parting.days}."
+        if account.name == UNNAMED:
+            action += " If the files are of two accounts, give each its `account` in the settings."
     if FILE_NAME in (parting.earlier.at, at):
         action += " Or correct `opened` or `closed` under [close]: an account starts and ends with nothing."
     return ExceptionRecord(
@@ -108,6 +111,10 @@ def _unproved(account: CashAccount, books: Books) -> ExceptionRecord:
         is_alone = account.has_one_balance and not (days and books.period)
         why = "only one balance is stated" if is_alone else f"no file with a balance covers {days}"
         at = min(account.points, key=lambda point: abs(point.day - (account.uncovered or [books.days])[0].first)).at
+    for late in account.late_balances:
+        assert late.closing and late.covers
+        gap = Span(late.covers[1] + DAY, late.closing.day)
+        why += f". The balance in {late.file} is of {gap.last}, and the files do not show all of {gap}"
     return ExceptionRecord(
         kind=UNPROVED,
         facts=(account.name, account.currency, books.period),
