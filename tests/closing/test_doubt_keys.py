@@ -53,6 +53,7 @@ def bank_statements():
 
 
 def tables_of_a_bank():
+    write_lines("books/tieout.toml", SETTINGS + '[sources."b.csv"]\naccount = "bank"')
     lines = [f"2025-01-{number:02},Line {number},-{number}.00" for number in range(2, 7)]
     download("a.csv", "Date,Memo,Amount", *lines)
     download("b.csv", "Date,Memo,Amount", *lines[:2], *lines[3:])

@@ -50,7 +50,8 @@ def test_a_card_in_xml_on_one_line():
     found = read(
         '<?xml version="1.0"?><?OFX OFXHEADER="200"?><OFX><CCSTMTRS><CURDEF></CURDEF><CCACCTFROM><ACCTID>XX1234'
         f"</ACCTID></CCACCTFROM><BANKTRANLIST>{entry}<!-- {entry} -->{entry}</BANKTRANLIST><BANKTRANLISTP><STMTTRNP>"
-        "<TRNAMT>-2</TRNAMT></STMTTRNP></BANKTRANLISTP></CCSTMTRS></OFX>"
+        "<TRNAMT>-2</TRNAMT></STMTTRNP></BANKTRANLISTP></CCSTMTRS></OFX>",
+        defaults={"currency": "EUR"},
     )
     assert [(row.account, row.amount, row.currency, row.text) for row in found.rows] == [
         ("XX1234", "-1.00", "EUR", "<b> &amp;")
@@ -62,6 +63,66 @@ def test_debits_without_a_sign_go_out_with_a_warning():
     found = read(ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT"), line("9.00").replace("DEBIT", "CHECK")))
     assert found.each("amount") == ["-5.00", "7.00", "-9.00"]
     assert "gives no amount a sign" in found.warnings[0]
+
+
+def test_a_payment_to_a_card_comes_in():
+    card = ofx(line("5.00").replace("DEBIT", "PAYMENT")).replace("STMTRS", "CCSTMTRS")
+    assert (read(card).each("amount"), read(card).warnings) == (["5.00"], [])
+
+
+def test_the_lines_may_give_the_currency_that_the_statement_lacks():
+    found = read(ofx(line("- 1 006,60", "<CURRENCY><CURRATE>1.0<CURSYM>AUD</CURRENCY>")).replace("USD", ""))
+    assert (found.each("amount"), found.each("currency")) == (["-1006.60"], ["AUD"])
+
+
+def test_a_balance_with_no_date_is_not_given_one():
+    found = read(ofx(line("-5.00"), as_of="00000000"))
+    assert (found.balances, found.caveats) == (
+        [(None, None)],
+        ["The balance at 1.txt:7 has no date, and so proves nothing."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("as_of", "day"),
+    [
+        ("20241031000000", 30),
+        ("20241031000000.000[-5:EST]", 30),
+        ("20241031", 31),
+        ("20241031000001", 31),
+        ("20241002000000", 2),
+    ],
+)
+def test_a_balance_at_midnight_is_the_day_befores_unless_its_day_has_a_line(as_of, day):
+    (statement,) = read(ofx(line("-5.00"), as_of=as_of)).statements
+    assert statement.closing.day == statement.covers[1] == date(2024, 10, day)
+
+
+def of_account(marks, *lines):
+    return ofx(*lines).replace("<BANKID>1", marks)
+
+
+@pytest.mark.parametrize(
+    ("marks", "name"),
+    [("<BANKID>1<ACCTTYPE>SAVINGS", "12345678 savings"), ("<BANKID>77<ACCTTYPE>CHECKING", "12345678 77")],
+)
+def test_one_number_with_another_bank_or_type_is_another_account(marks, name):
+    checking, other = of_account("<BANKID>001<ACCTTYPE>CHECKING", line("-5.00")), of_account(marks, line("-7.00"))
+    for files in [checking, other], [other, checking], [other + checking]:
+        assert {row.amount: row.account for row in read(*files).rows} == {"-5.00": "12345678", "-7.00": name}
+    assert read(other).each("account") == ["12345678"]
+
+
+def test_the_older_of_them_keeps_its_name():
+    savings = of_account("<ACCTTYPE>SAVINGS", line("-7.00", day="20240902"))
+    found = read(of_account("<ACCTTYPE>CHECKING", line("-5.00")), savings)
+    assert found.each("account") == ["12345678 checking", "12345678"]
+
+
+def test_the_same_lines_under_another_bank_code_or_none_are_one_account():
+    assert read(GOOD, of_account("<BANKID>2", line("-5.00")), of_account("", line("-5.00"))).each("account") == [
+        "12345678"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -78,6 +139,8 @@ def test_debits_without_a_sign_go_out_with_a_warning():
         (GOOD.replace("<OFX>", "<!DOCTYPE OFX><OFX>"), "1.txt:4: XML with a DOCTYPE is not read"),
         (GOOD.replace("Acme", "<A>" * 100_000), "1.txt:6: elements are nested more than 64 deep"),
         (GOOD.replace("Acme", "<CURRENCY><CURRATE>1.1<CURSYM>EUR</CURRENCY>"), "1.txt:6: this line is in 'EUR'"),
+        (GOOD.replace("Acme", "<CURRENCY><CURRATE>10<CURSYM>EUR</CURRENCY>"), "1.txt:6: this line is in 'EUR'"),
+        (GOOD.replace("USD", ""), "1.txt:4: the statement names no currency (<CURDEF>)"),
         (GOOD.replace("STMTRS", "INVSTMTRS"), "1.txt:4: this is a statement of investments"),
     ],
     ids=lambda value: value[-40:],

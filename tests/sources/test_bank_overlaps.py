@@ -128,3 +128,58 @@ def test_files_that_disagree_on_a_day_are_never_added_up_silently():
     message = refusal(written("a.csv", account=""), written("b.csv", [on(d, d) for d in (1, 9, 11, 30)], "", 7))
     assert "look like two accounts" in message
     assert 'under [sources."b.csv"], put: account = ' in message
+
+
+def plain(*lines):
+    """Each line is its day in October, its text and its amount, and perhaps the balance after it."""
+    header = PLAIN if lines[0].count(",") == 2 else "Date,Description,Amount,Balance\n"
+    return header + "".join(f"2024-10-{line}\n" for line in lines)
+
+
+MONTH = plain("01,Fee,-5", "15,Alder,600", "31,Rent,-100")
+
+
+@pytest.mark.parametrize(
+    ("other", "line"),
+    [
+        (plain("01,Fee,-5", "15,Alder,600", "31,Payroll,-300"), "2.txt:4: the line of -300.00 EUR on 2024-10-31"),
+        (plain("01,Toll,-6", "15,Alder,600", "31,Rent,-100"), "2.txt:2: the line of -6.00 EUR on 2024-10-01"),
+        (plain("01,Fee,-5", "31,Rent,-100"), "1.txt:3: the line of 600.00 EUR on 2024-10-15"),
+        (plain("20,Toll,-6"), "2.txt:2: the line of -6.00 EUR on 2024-10-20"),
+        (plain("31,Toll,-6"), "2.txt:2: the line of -6.00 EUR on 2024-10-31"),
+    ],
+)
+def test_unnamed_files_that_disagree_are_asked_about(other, line):
+    message = refusal(MONTH, other)
+    assert message.startswith(line)
+    assert message.endswith(
+        '[sources."2.txt"], put: account = "a name of its own" or, if they are one: account = "bank"'
+    )
+    apart = read(MONTH, other, settings={"2.txt": {"account": "second"}})
+    assert len(apart.rows) == 3 + other.count("\n") - 1
+    assert set(read(MONTH, other, settings={"2.txt": {"account": "bank"}}).each("account")) == {"bank"}
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        (plain("15,Alder,600", "31,Rent,-100", "31,Toll,-6"), 4),
+        (plain("01,Fee,-5", "15,Alder,600"), 3),
+        (PLAIN + "2024-11-05,Toll,-6\n", 4),
+        ("Memo,Amount,Date,Balance\nToll,-6,2024-12-05,70\nFee,9,2024-12-06,79\n", 5),
+    ],
+)
+def test_those_that_agree_on_the_days_that_they_share_are_one_account(other, count):
+    found = read(MONTH, other)
+    assert (found.each("account"), found.warnings) == (["bank"] * count, [])
+
+
+def test_so_are_those_that_part_within_a_day_where_the_balance_follows_on():
+    morning = plain("14,Fee,-5,95", "15,Alder,600,695")
+    assert read(morning, plain("15,Rent,-100,595", "16,Toll,-6,589")).each("account") == ["bank"] * 4
+    assert "look like two accounts" in refusal(morning, plain("15,Rent,-100,20", "16,Toll,-6,14"))
+
+
+def test_an_unnamed_file_that_is_only_much_like_a_statement_is_asked_about():
+    table = written("b.csv", [*LINES[:5], on(28, "-9.00")], account="")
+    assert refusal(written("a.xml"), table).endswith(f'or, if they are one: account = "{IBAN}"')

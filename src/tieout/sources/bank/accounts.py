@@ -1,11 +1,10 @@
 """Which statements are of one account. Their names say so, or else the lines and balances that they share."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from datetime import date
-from decimal import Decimal
-from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 
 from tieout.doubts import Doubt, doubt
 from tieout.errors import shown
@@ -21,65 +20,58 @@ _NO_COINCIDENCE = 3  # So many lines, each of the same day and amount.
 class _Account:
     """The statements that go by one name."""
 
-    def __init__(self, name: str, statements: list[BankStatement]) -> None:
-        self.name, self.statements, self.file = name, statements, statements[0].file
+    def __init__(self, statements: list[BankStatement]) -> None:
+        self.statements, self.name, self.file = statements, statements[0].account, statements[0].file
         self.is_named_by_settings = all(statement.is_named_by_settings for statement in statements)
         days = [day for statement in statements for day in statement.days]
         self.first_day, self.last_day = min(days, default=date.max), max(days, default=date.min)
-
-    @cached_property
-    def lines(self) -> set[tuple[date, str, Decimal]]:
-        return {
-            (line.day, statement.currency, line.amount) for statement in self.statements for line in statement.lines
-        }
-
-    @cached_property
-    def end_of_day_balances(self) -> dict[tuple[date, str], Decimal]:
-        """The balance after each day on which something moved, where that can be told."""
-        ends = {}
-        for statement in self.statements:
-            if statement.opening:
-                balance = statement.opening.amount
-                for line in sorted(statement.lines, key=lambda line: line.day):
-                    balance += line.amount
-                    ends[line.day, statement.currency] = balance
-        return ends
+        self.lines = {(line.day, own.currency, line.amount) for own in statements for line in own.lines}
+        self.day_ends = {(line.day, own.currency): after for own in statements for line, _, after in own.steps()}
 
     def leads_to(self, other: "_Account") -> bool:
         """Whether the other starts with the very balance at which this one ends."""
-        closings = {
-            (statement.currency, statement.closing.amount)
-            for statement in self.statements
-            if statement.closing and self.last_day in statement.days
+        ends = {
+            (own.currency, own.closing.amount) for own in self.statements if own.closing and self.last_day in own.days
         }
-        openings = {
-            (statement.currency, statement.opening.amount)
-            for statement in other.statements
-            if statement.opening and other.first_day in statement.days
-        }
-        return self.last_day <= other.first_day and any(amount for _, amount in closings & openings)
+        starts = (own for own in other.statements if other.first_day in own.days)
+        return self.last_day <= other.first_day and any(
+            own.opening and own.opening.amount and (own.currency, own.opening.amount) in ends for own in starts
+        )
+
+    def likeness(self, other: "_Account") -> tuple[bool, bool]:
+        """Whether the two have mostly the same lines on the days that they share, and whether that is no chance."""
+        shared, days = len(self.lines & other.lines), (self.first_day, self.last_day, other.first_day, other.last_day)
+        first, last = max(days[::2]), min(days[1::2])
+        fewest = min(sum(first <= day <= last for day, _, _ in account.lines) for account in (self, other))
+        share_a_balance = bool(self.day_ends.items() & other.day_ends.items())
+        is_alike = 2 * shared > fewest and (share_a_balance or self.day_ends.keys().isdisjoint(other.day_ends))
+        return is_alike, is_alike and (shared >= _NO_COINCIDENCE or share_a_balance or self.lines == other.lines)
 
 
 def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None:
     """Give all the statements of one account one name."""
-    accounts = _by_name(statements)
+    accounts = _accounts(statements)
     for account in accounts:
         fitting = [other for other in accounts if other is not account and _is_same_by_name(account, other)]
         # A bare number that fits two accounts of different banks is neither's.
         if fitting and all(is_same_number(one.name, other.name) for one, other in combinations(fitting, 2)):
             _rename([account, *fitting])
-    for one, other in combinations(_by_name(statements), 2):
-        if one.statements[0].account != other.statements[0].account:
+    for one, other in combinations(_accounts(statements), 2):
+        are_told_apart = (is_iban(one.name) and is_iban(other.name)) or (one.name and one.file == other.file)
+        if one.statements[0].account != other.statements[0].account and not are_told_apart:
             _join_if_alike(one, other, statements, intake)
     for statement in statements:
         statement.account = statement.account or UNNAMED
+    _part_namesakes(statements)
 
 
-def _by_name(statements: Sequence[BankStatement]) -> list[_Account]:
-    by_name: dict[str, list[BankStatement]] = {}
-    for statement in statements:
-        by_name.setdefault(statement.account, []).append(statement)
-    return [_Account(name, by_name[name]) for name in sorted(by_name)]
+def _accounts(
+    statements: Sequence[BankStatement], key: Callable[..., Hashable] = attrgetter("account")
+) -> list[_Account]:
+    grouped: dict[Hashable, list[BankStatement]] = defaultdict(list)
+    for statement in sorted(statements, key=attrgetter("account")):
+        grouped[key(statement)].append(statement)
+    return [_Account(group) for group in grouped.values()]
 
 
 def _is_same_by_name(one: _Account, other: _Account) -> bool:
@@ -90,11 +82,7 @@ def _is_same_by_name(one: _Account, other: _Account) -> bool:
 
 def _rename(accounts: Sequence[_Account]) -> str:
     """Give the accounts the name that was first in use, so that a download in a new format renames nothing."""
-
-    def seniority(account: _Account) -> tuple[bool, date, bool, int, str]:
-        return not account.name, account.first_day, not is_iban(account.name), -len(account.name), account.name
-
-    kept = min(accounts, key=seniority)
+    kept = min(accounts, key=lambda own: (not own.name, own.first_day, not is_iban(own.name), -len(own.name), own.name))
     for account in accounts:
         for statement in account.statements:
             statement.account = kept.name
@@ -103,27 +91,36 @@ def _rename(accounts: Sequence[_Account]) -> str:
 
 def _join_if_alike(one: _Account, other: _Account, statements: Sequence[BankStatement], intake: Intake) -> None:
     """Join two accounts that show the same lines, or warn if in doubt. `one` has no name, if either has none."""
-    shared = len(one.lines & other.lines)
-    ours, theirs = one.end_of_day_balances, other.end_of_day_balances
-    agreeing = Counter(ours[day] == theirs[day] for day in ours.keys() & theirs.keys())
-    if (is_iban(one.name) and is_iban(other.name)) or (agreeing[False] and not agreeing[True]):
-        return
-    first, last = max(one.first_day, other.first_day), min(one.last_day, other.last_day)
-    fewest = min(sum(first <= day <= last for day, _, _ in account.lines) for account in (one, other))
-    is_alike = shared > 0 and 2 * shared > fewest
-    is_certain = is_alike and (shared >= _NO_COINCIDENCE or agreeing[True] or one.lines == other.lines)
+    is_alike, is_certain = one.likeness(other)
     is_sequel = not one.name and (one.leads_to(other) or other.leads_to(one))
-    may_be_one = may_be_same_number(one.name, other.name) and not (
-        one.is_named_by_settings and other.is_named_by_settings
-    )
+    are_named_apart = one.is_named_by_settings and other.is_named_by_settings
+    may_be_one = may_be_same_number(one.name, other.name) and not are_named_apart
     is_unnamed_and_taken = not one.name and bool(one.statements[0].account)
     if (is_certain or is_sequel) and may_be_one and not is_unnamed_and_taken:
         names = {account.statements[0].account for account in (one, other)}
-        name = _rename([account for account in _by_name(statements) if account.name in names])
+        name = _rename([account for account in _accounts(statements) if account.name in names])
         why = "show the same lines" if is_certain else "follow on from each other"
         intake.caveat(f"{one.file} and {other.file} {why}, so both are taken to be of the account {name}.")
     elif is_certain or (is_alike and may_be_one):
         intake.warn(_alike(one, other))
+
+
+def _part_namesakes(statements: Sequence[BankStatement]) -> None:
+    """Of accounts with one number and another bank or type, the oldest keeps the bare number."""
+
+    def seniority(account: _Account) -> tuple[date, bool, tuple[str, str]]:
+        bank_and_type = account.statements[0].bank_and_type
+        return account.first_day.replace(day=1), "checking" not in bank_and_type, bank_and_type
+
+    accounts = _accounts(statements, attrgetter("account", "currency", "bank_and_type"))
+    for senior, junior in combinations(sorted(accounts, key=seniority), 2):
+        one, other = senior.statements[0], junior.statements[0]
+        pairs = zip(one.bank_and_type, other.bank_and_type, strict=True)
+        differences = [theirs for ours, theirs in pairs if ours and theirs and ours != theirs]
+        are_namesakes = (one.account, one.currency) == (other.account, other.currency)
+        if are_namesakes and differences and (one.file == other.file or not all(senior.likeness(junior))):
+            for statement in junior.statements:
+                statement.account = " ".join([one.account, *differences])
 
 
 def _alike(one: _Account, other: _Account) -> Doubt:

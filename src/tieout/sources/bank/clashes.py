@@ -1,20 +1,18 @@
 """Files that cover the same days of one account must show the same lines for them."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date
 from itertools import combinations
 
 from tieout.doubts import Stake, doubt
 from tieout.errors import Location, Problem
 from tieout.money import figure
 from tieout.outputs.model import counted
-from tieout.settings import setting_advice, source_section
+from tieout.settings import as_toml, setting_advice, source_section
 from tieout.sources.bank.accounts import UNNAMED
 from tieout.sources.bank.statements import BookedLine
 from tieout.sources.bank.transactions import Run, Transaction
 from tieout.sources.intake import Intake
-
-_DAY = timedelta(days=1)
 
 
 class _Download:
@@ -23,16 +21,22 @@ class _Download:
     def __init__(self, run: Run, transaction_of: Mapping[BookedLine, Transaction]) -> None:
         self.statement, self.file = run[0], run[0].file
         self.lines = {transaction_of[line]: line for statement in run for line in statement.lines}
-        self.adds_up = all(statement.adds_up for statement in run)
+        self.balances = {after for statement in run for _, _, after in statement.steps()}
         days = [line.day for line in self.lines.values()]
         days += [day for statement in run for day in statement.covers or ()]
         self.first_day, self.last_day = min(days, default=date.max), max(days, default=date.min)
 
-    def missing_from(self, other: "_Download") -> list[BookedLine]:
-        """Its lines that the other should have too. A download may start and end in the middle of a day."""
-        first, last = other.first_day + _DAY, other.last_day - _DAY
+    def not_in(self, other: "_Download") -> list[BookedLine]:
+        """Its lines that the other lacks, though that has their days."""
         unshared = (line for transaction, line in self.lines.items() if transaction not in other.lines)
-        return [line for line in unshared if first <= line.day <= last]
+        return [line for line in unshared if other.first_day <= line.day <= other.last_day]
+
+    def has_all_of(self, day: date) -> bool:
+        """A download may start and end in the middle of a day."""
+        return self.first_day < day < self.last_day
+
+    def follows_on(self, other: "_Download") -> bool:
+        return bool(self.statement.opening and self.statement.opening.amount in other.balances)
 
     def place(self, line: BookedLine) -> Location:
         return Location(self.file, line.line)
@@ -45,43 +49,60 @@ class _Download:
 
 
 def check_overlaps(runs: Sequence[Run], transaction_of: Mapping[BookedLine, Transaction], intake: Intake) -> None:
-    downloads = [download for run in runs if (download := _Download(run, transaction_of)).first_day < date.max]
+    # The Balance proof names the line at which a statement does not add up.
+    downloads = [_Download(run, transaction_of) for run in runs if all(statement.adds_up for statement in run)]
     for one, other in combinations(downloads, 2):
-        # The Balance proof names the line at which a statement does not add up.
-        if one.first_day <= other.last_day and other.first_day <= one.last_day and one.adds_up and other.adds_up:
-            _compare(one, other, intake)
-            if one.statement.form == other.statement.form:
-                _compare_words(one, other, intake)
+        if max(one.first_day, other.first_day) > min(one.last_day, other.last_day):
+            continue
+        if not _are_shown_to_be_one(one, other) and (question := _ask_for_account(one, other)):
+            intake.problems.add([question])
+            return
+        _compare(one, other, intake)
+        if one.statement.form == other.statement.form:
+            _compare_words(one, other, intake)
+
+
+def _are_shown_to_be_one(one: _Download, other: _Download) -> bool:
+    """Whether it is known that they are of one account, whatever their lines."""
+    names = {one.statement.own_name, other.statement.own_name}
+    is_named = "" not in names or UNNAMED in names
+    return is_named or one.file == other.file or one.follows_on(other) or other.follows_on(one)
+
+
+def _ask_for_account(one: _Download, other: _Download) -> Problem | None:
+    """Ask unless they agree. On a file's first or last day, its lines need only be among the other's."""
+    unnamed = other if not other.statement.own_name else one
+    for having, lacking in (other, one), (one, other):
+        days_with_more = {line.day for line in lacking.not_in(having)}
+        for line in having.not_in(lacking):
+            if lacking.has_all_of(line.day) or line.day in days_with_more:
+                found = f"{having.describe(line)} is not in {lacking.file}, so the files look like two accounts"
+                remedy = setting_advice(source_section(unnamed.file), "account", "a name of its own")
+                remedy += f" or, if they are one: account = {as_toml(unnamed.statement.account)}"
+                return Problem.at(having.place(line), found, remedy)
+    return None
 
 
 def _compare(one: _Download, other: _Download, intake: Intake) -> None:
-    only_one, only_other = one.missing_from(other), other.missing_from(one)
-    shared = len(one.lines.keys() & other.lines.keys())
-    is_unnamed = one.statement.account == UNNAMED and not other.statement.is_named_by_settings
-    advice = setting_advice(source_section(other.file), "account", "a name of its own")
-    if is_unnamed and only_one and only_other and shared < min(len(only_one), len(only_other)):
-        found = f"this and {one.file} have different lines for the same days, so they look like two accounts"
-        intake.problems.add([Problem.at(other.place(only_other[0]), found, advice)])
-    elif only_one and only_other:
+    only_one = [line for line in one.not_in(other) if other.has_all_of(line.day)]
+    only_other = [line for line in other.not_in(one) if one.has_all_of(line.day)]
+    if only_one and only_other:
         found = (
             f"{other.describe(only_other[0])} is not in {one.file}, which covers that day and has "
             f"{one.describe(only_one[0])} ({one.place(only_one[0])}) that this file lacks"
         )
-        intake.problems.add(
-            [Problem.at(other.place(only_other[0]), found, "Keep only the later download of those days.")]
-        )
+        remedy = "Keep only the later download of those days."
+        intake.problems.add([Problem.at(other.place(only_other[0]), found, remedy)])
     elif extra := only_one or only_other:
         having, lacking = (one, other) if only_one else (other, one)
         line, more = extra[0], len(extra) - 1
-        found = f"{lacking.file} covers the day but lacks {having.describe(line)} ({having.place(line)})"
-        found += f", and {counted(more, 'more line')}" if more else ""
-        remedy = "Download those days again, unfiltered, in place of both."
-        remedy += f" If the files are of two accounts, say so. {advice}" if is_unnamed else ""
-        code = "bank_line_missing_unnamed" if is_unnamed else "bank_line_missing"
+        text = f"{lacking.file} covers the day but lacks {having.describe(line)} ({having.place(line)})"
+        text += f", and {counted(more, 'more line')}" if more else ""
+        text += ". The lines of both files are counted. Download those days again, unfiltered, in place of both."
+        code = "bank_line_missing_unnamed" if one.statement.account == UNNAMED else "bank_line_missing"
         money = {"amount": figure(line.amount), "currency": having.statement.currency, "day": str(line.day)}
         files = {"lacking": lacking.file, "at": str(having.place(line)), "file": other.file}
-        raised = doubt(code, f"{found}. The lines of both files are counted. {remedy}", **money, **files, more=more)
-        intake.warn(raised.about(map(having.stake_of, extra)))
+        intake.warn(doubt(code, text, **money, **files, more=more).about(map(having.stake_of, extra)))
 
 
 def _compare_words(one: _Download, other: _Download, intake: Intake) -> None:

@@ -26,9 +26,10 @@ _CASH |= {"is_reversal": "boolean"}
 
 def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     statements = [statement for file in files for statement in file.statements]
-    own_names = {statement: statement.account or UNNAMED for statement in statements}
+    for statement in statements:
+        statement.own_name = statement.account
     settle_accounts(statements, intake)
-    _keep_names_in_use(own_names, intake)
+    _keep_names_in_use(statements, intake)
     transaction_of = _find_transactions(statements, intake)
     intake.statements += [_stated(statement, transaction_of) for statement in statements]
 
@@ -53,7 +54,7 @@ def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     intake.leave("bank_rows_left", reason="reason", amount="amount", currency="currency")
 
 
-def _keep_names_in_use(own_names: Mapping[BankStatement, str], intake: Intake) -> None:
+def _keep_names_in_use(all_statements: Sequence[BankStatement], intake: Intake) -> None:
     """Keys hold the account's name. So one that a decision uses stays, though a later file has another for it."""
 
     def is_decided(name: str, statements: Sequence[BankStatement]) -> bool:
@@ -64,10 +65,10 @@ def _keep_names_in_use(own_names: Mapping[BankStatement, str], intake: Intake) -
         )
 
     by_account: dict[str, list[BankStatement]] = defaultdict(list)
-    for statement in own_names:
+    for statement in all_statements:
         by_account[statement.account].append(statement)
     for account, statements in by_account.items():
-        former = sorted({own_names[statement] for statement in statements} - by_account.keys())
+        former = sorted({statement.own_name or UNNAMED for statement in statements} - by_account.keys())
         kept = next((name for name in former if is_decided(name, statements)), None)
         if kept and not is_decided(account, statements):
             intake.caveat(f"The account {account} keeps the name {kept}, under which its lines were decided.")

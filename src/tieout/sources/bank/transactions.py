@@ -59,6 +59,7 @@ class _DayPart(NamedTuple):
 
 
 def runs_of(statements: Sequence[BankStatement]) -> list[Run]:
+    _redate_openings(statements)
     runs: list[Run] = []
     for statement in statements:
         if runs and _continues(runs[-1], statement):
@@ -85,13 +86,26 @@ def _continues(run: Run, statement: BankStatement) -> bool:
     last, opening = run[-1], statement.opening
     if not (last.file == statement.file and last.closing and opening and last.closing.amount == opening.amount):
         return False
-    # A second download that was joined to the first starts earlier, or is the same again.
-    is_repeat = _days_and_amounts(statement) == _days_and_amounts(last)
-    return opening.day >= (last.closing if is_repeat else last.opening or last.closing).day
+    # A second download that was joined to the first starts earlier, and has some of its lines again.
+    return opening.day >= last.closing.day or not _shares_a_line(statement, run)
 
 
-def _days_and_amounts(statement: BankStatement) -> list[tuple[date, Decimal]]:
-    return [(line.day, line.amount) for line in statement.lines]
+def _shares_a_line(statement: BankStatement, others: Sequence[BankStatement]) -> bool:
+    own = {(line.day, *balances) for line, *balances in statement.steps()}
+    return any((line.day, *balances) in own for other in others for line, *balances in other.steps())
+
+
+def _redate_openings(statements: Sequence[BankStatement]) -> None:
+    """Some banks date an opening balance before the closing one that it repeats. It is then of that later day."""
+    closings: dict[Decimal, list[tuple[date, date]]] = defaultdict(list)  # The last line's day, and the balance's.
+    for statement in statements:
+        if statement.closing and statement.lines:
+            closings[statement.closing.amount].append((max(statement.days), statement.closing.day))
+    for statement in statements:
+        if (opening := statement.opening) and statement.closing:
+            first = min(statement.days) if statement.lines else statement.closing.day
+            days = [closed for moved, closed in closings[opening.amount] if opening.day < moved <= closed < first]
+            statement.opening = opening._replace(day=max(days, default=opening.day))
 
 
 def _day_parts(run: Run) -> Iterator[tuple[date, _DayPart]]:
