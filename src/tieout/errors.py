@@ -1,6 +1,6 @@
 """Expected failures. Each carries the exit code of its command, and none is shown with a traceback."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -26,6 +26,33 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class PreviewRow(NamedTuple):
+    """A row of a file as one reading has it, in words for a person."""
+
+    line: int
+    day: str
+    money: str
+    balance: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to read a file that could be read in several."""
+
+    meaning: str
+    rows: tuple[PreviewRow, ...]
+    section: str  # To be added to the end of tieout.toml.
+    settings: Mapping[str, object] = field(compare=False)  # The keys of that section.
+
+    def __str__(self) -> str:
+        cells = [(f"line {row.line}", *row[1:]) for row in self.rows]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        rows = ["  ".join(filter(None, map(str.ljust, row, widths))).rstrip() for row in cells]
+        lines = [f"  If {self.meaning}:", *(f"    {line}".rstrip() for line in [*rows, "", *self.section.split("\n")])]
+        return "\n".join(lines)
+
+
 @dataclass(frozen=True)
 class Problem:
     """One thing wrong with the input: where it is, what was found, and what to do."""
@@ -36,6 +63,7 @@ class Problem:
     column: str = ""
     location: Location | None = field(default=None, repr=False, compare=False)  # If `where` is a line of a file.
     phrases: Sequence[str | Location] = field(default=(), repr=False, compare=False)  # What `found` is made of.
+    choices: tuple[Choice, ...] = ()  # If it is a question.
 
     @classmethod
     def at(cls, location: Location, found: str | Sequence[str | Location], remedy: str, column: str = "") -> Self:
@@ -45,7 +73,8 @@ class Problem:
 
     def __str__(self) -> str:
         column = f"column {self.column}: " if self.column else ""
-        return f"{self.where}: {column}{self.found}. {self.remedy}".replace("\n", "\\n")
+        sentences = f"{self.where}: {column}{self.found}. {self.remedy}".replace("\n", "\\n")
+        return "\n\n".join([sentences, *map(str, self.choices)]) + ("\n" if self.choices else "")
 
 
 class InputError(TieoutError):
