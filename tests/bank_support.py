@@ -1,5 +1,6 @@
 """What the bank's readers hand over for some files."""
 
+import tomllib
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from tieout.model.decisions import Decision
 from tieout.model.keys import digest_of
 from tieout.money import Currency, trimmed
 from tieout.reading.part import TableFile
-from tieout.settings import SourceSettings
+from tieout.settings import SourceSettings, load_settings
 from tieout.sources.intake import Intake
 from tieout.sources.lines_in_use import LinesInUse
 from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
@@ -57,10 +58,10 @@ class Read:
         return [tuple(end and str(trimmed(end.amount)) for end in pair) for pair in ends]
 
 
-def read(*files, settings=None, decided=(), **for_all):
+def read(*files, settings=None, decided=(), pasted="", **for_all):
     """A file is a path, or its text or bytes, which are then saved as 1.txt, 2.txt and so on.
 
-    `decided` are rows of an earlier reading, on which there are decisions.
+    `decided` are rows of an earlier reading, on which there are decisions. `pasted` are sections of tieout.toml.
     """
     paths = [file if isinstance(file, Path) else Path(f"{number}.txt") for number, file in enumerate(files, 1)]
     for path, file in zip(paths, files, strict=True):
@@ -69,6 +70,7 @@ def read(*files, settings=None, decided=(), **for_all):
     by_name = {path.name: SourceSettings(**for_all, **(settings or {}).get(path.name, {})) for path in paths}
     with open_duck() as engine:
         intake = Intake(engine, by_name, Currency("EUR", 2))
+        intake.shapes = load_settings(Path(), tomllib.loads(pasted))[0].bank_tables
         keys = [f"line-{digest_of((row.account, row.id), Decimal(row.amount), row.currency)}" for row in decided]
         intake.lines_in_use = LinesInUse(engine, [Decision("accept", key, "", "A", "Seen", 2) for key in keys])
         return Read(

@@ -49,7 +49,7 @@ class FileSettings(Struct, frozen=True):
 class TableSettings(FileSettings, frozen=True):
     file: str | None = None
     sheet: str | None = None
-    columns: dict[str, str] = {}
+    columns: dict[str, str | Annotated[int, Meta(ge=1)]] = {}  # A name, or a position.
     defaults: dict[str, str] = {}
     statuses: dict[str, list[str]] = {}
     minor_units: bool | dict[str, Annotated[int, Meta(ge=0, le=4)]] = False  # Or decimals by currency.
@@ -91,11 +91,30 @@ class SourceSettings(TableSettings, frozen=True):
     layout: str | None = None
     ignore: bool = False
     types: dict[str, str] = {}  # A processor's word for a kind of row, and ours.
+    # For a bank's table:
+    positive: Literal["money in", "money out", "as the balance moves"] | None = None
+    balance: Literal["held", "owed"] | None = None
+    fees: Literal["included", "extra"] | None = None
+    money_out: list[str] | None = None  # What the column `side` says of money out.
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.file or self.absent:
             raise ValueError("file and absent are for the six tables: here the section's name is the pattern")
+
+
+class ShapeSettings(SourceSettings, frozen=True, omit_defaults=True):
+    """For the banks' tables of one shape, whatever their names."""
+
+    header: list[str] | None = None
+    cells: list[Literal["date", "amount", "other"]] | None = None  # What each column holds, where there is no header.
+    files: str | None = None  # A pattern, where two accounts have the same shape.
+
+    def __post_init__(self) -> None:
+        if (self.header is None) == (self.cells is None):
+            raise ValueError("give either header or cells")
+        if self.file or self.absent or self.layout or self.ignore or self.encoding or self.sheet:
+            raise ValueError('layout, ignore, encoding and sheet go under [sources."a pattern"]')
 
 
 class Company(Struct, frozen=True):
@@ -184,6 +203,7 @@ class Settings(Struct, frozen=True):
     timezone: str | None = None
     company: Company = Company()
     sources: dict[str, SourceSettings] = {}  # By pattern.
+    bank_tables: tuple[ShapeSettings, ...] = ()
     close: CloseSettings = CloseSettings()
     accounts: Chart = Chart()
     customers: TableSettings = TableSettings()
@@ -285,7 +305,7 @@ def source_section(pattern: str) -> str:
 def as_toml(value: object) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_as_key(key)} = {as_toml(member)}" for key, member in value.items()) + " }"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_toml, value))}]"
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
 
@@ -307,6 +327,10 @@ def _unknown_keys(document: dict[str, Any], shape: type[Struct], where: str, sec
             yield Problem(where, f"unknown key {shown(key)}{section}", remedy)
         elif isinstance(fields[key], Struct) and isinstance(value, dict):
             yield from _unknown_keys(value, type(fields[key]), where, f" in [{key}]")
+        elif key == "bank_tables" and isinstance(value, list):
+            for keys in value:
+                if isinstance(keys, dict):
+                    yield from _unknown_keys(keys, ShapeSettings, where, " in [[bank_tables]]")
         elif key == "sources" and isinstance(value, dict):
             for pattern, keys in value.items():
                 if isinstance(keys, dict):

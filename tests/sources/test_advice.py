@@ -19,13 +19,15 @@ def test_of_two_downloads_that_are_read_together_the_one_at_fault_is_named():
     assert 'under [sources."2.csv"], put: date_order' in refused(CLEAR, UNCLEAR)
 
 
-@pytest.mark.parametrize("text", [UNCLEAR, BANK])
-def test_a_file_in_a_zip_takes_the_zips_settings(text):
+@pytest.mark.parametrize(
+    ("text", "advice"), [(UNCLEAR, 'under [sources."both.zip"], put: date_order'), (BANK, "[[bank_tables]]")]
+)
+def test_a_file_in_a_zip_takes_the_zips_settings_or_those_of_its_shape(text, advice):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("a.csv", CLEAR)
         archive.writestr("b.csv", text)
-    assert 'under [sources."both.zip"], put: date_order' in refused(packed.getvalue(), names=["both.zip"])
+    assert advice in refused(packed.getvalue(), names=["both.zip"])
 
 
 def test_an_import_has_one_section_for_all_its_files():

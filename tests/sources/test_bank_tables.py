@@ -49,14 +49,55 @@ Total,,"1,155.50",
 
 Your deposits are protected.
 """,
-    "signs that the balance turns round": """Date,Description,Amount,Balance
-2024-10-02,Acme,-1200.50,1300.50
-2024-10-15,Rent,45.00,1255.50
+    "no header": "2024-10-02,*,,Acme,1200.50,1300.50\n2024-10-15,*,1041,Rent,-45.00,1255.50\n",
+    "no header, and two columns": "2024-10-15,1041,Rent,45.00,0,1255.50\n2024-10-02,0,Acme,0,1200.50,1300.50\n",
+    "no header, and the balance first": """40012345;1255,50;-45,00;15.10.2024;Rent
+40012345;1300,50;1200,50;02.10.2024;Acme
 """,
-    "signs that only the balance gives": """Date,Description,Amount,Balance
-2024-10-01,Opening balance,,100
+    "unknown headers": """Kivonat;2024.10.31.;1 255,50
+
+Nap;Leiras;Be;Ki;Egyenleg;Deviza
+2024-10-02;Acme;1 200,50;;1 300,50;EUR
+2024-10-15;Berlet;;45,00;1 255,50;EUR
+""",
+    "an unknown balance": "Date,Text,Amount,Left\n2024-10-02,Acme,1200.5,1300.5\n2024-10-15,B,-45,1255.5\n",
+    "an amount abroad beside the account's": """Date,Text,Amount,Billed amount,Balance
+2024-10-02,Acme,1400.00,1200.50,1300.50
+2024-10-15,Rent,-50.00,-45.00,1255.50
+""",
+    "fees that the amount includes": """Date,Description,Amount,Running Balance,Total fees
+2024-10-02,Acme,1200.50,1300.50,0.00
+2024-10-15,Rent,-45.00,1255.50,1.00
+""",
+    "balances with dates, above and below": """2024-10-01,Opening balance,100.00
+Date,Description,Amount
+2024-10-02,Acme,1200.50
+2024-10-15,Rent,-45.00
+,Closing balance:,,1255.50
+""",
+    "balances under their labels": """Opening balance,Money in,Money out,Closing balance
+100.00,1200.50,45.00,1255.50
+Date,Description,Amount
+2024-10-02,Acme,1200.50
+2024-10-15,Rent,-45.00
+""",
+    "balances with a mark, in a column of no role": """Buchungstag;Verwendungszweck;Notiz;Umsatz;
+15.10.2024;Miete;;45,00;S
+02.10.2024;Acme;;1.200,50;H
+01.10.2024;;Anfangssaldo;100,00;H
+31.10.2024;;Endsaldo;1.255,50;H
+""",
+    "balances and turnover as rows with a date": """Nr,Data,Tekstas,Suma,D/K,Kodas
+10,2024-10-01,Likutis pradžiai,100.00,K,AS
+20,2024-10-02,Acme,1200.50,K,MK
+20,2024-10-15,Nuoma,45.00,D,MK
+82,2024-10-31,Apyvarta,45.00,D,K2
+86,2024-10-31,Likutis pabaigai,1255.50,K,LS
+""",
+    "a notice at which the balance stays": """Date,Description,Amount,Balance
 2024-10-02,Acme,1200.50,1300.50
-2024-10-15,Rent,45.00,1255.50
+2024-10-09,Your rate is now 2%,,1300.50
+2024-10-15,Rent,-45.00,1255.50
 """,
     "fees beside the amount": """Type,Started Date,Completed Date,Description,Amount,Fee,Currency,State,Balance
 TOPUP,2024-10-01 09:00:00,2024-10-02 09:00:00,Acme,1200.50,0.00,EUR,COMPLETED,1300.50
@@ -113,12 +154,28 @@ Buchungsdatum;Status;Zahlungspflichtige*r;Zahlungsempfänger*in;Verwendungszweck
 """,
     "a side under any name": "Date,Description,Amount,Type\n10/2/24,Acme,1200.50,credit\n10/15/24,Rent,45,debit\n",
     "only credits marked": "Date,Description,Amount\n02/10/2024,Acme,1200.50 CR\n15/10/2024,Rent,45.00\n",
+    "no header, and a signed amount": '"10/02/2024","1200.50","*","","Acme"\n"10/15/2024","-45.00","*","1041","Rent"\n',
+    "no header, and marks": "20241002,Acme,Bij,1200.50\n20241015,Huur,Af,45.00\n",
+    "no header, and a minus in one of two columns": "2024-10-02,Acme,,1200.50\n2024-10-15,Rent,-45.00,\n",
+    "a status under any name": """Date,Description,Amount,Stage
+2024-10-02,Acme,1200.50,Completed
+2024-10-15,Rent,-45.00,Completed
+2024-10-16,Cafe,-3.00,Declined
+""",
+    "a last cell that spills over": "Date,Amount,Name,Note\n2024-10-02,1200.50,Acme,a, b, c\n2024-10-15,-45.00,Rent,\n",
+    "a header that is repeated": "Dag,Wat,Som\n2024-10-02,Acme,1200.50\nDag,Wat,Som\n2024-10-15,Rent,-45.00\n",
+    "a point after the date": "Nap,Szoveg,Osszeg\n2024.10.02.,Acme,1200.50\n2024.10.15.,Dij,-45.00\n",
+    "columns that are never filled": """Run,Action,Quantity,Amount,Settlement Date
+2024-10-02,Acme,,1200.50,
+2024-10-15,Rent,,-45,
+""",
+    "Excel's serial dates": "Date,Description,Amount\n45567,Acme,1200.50\n45580,Rent,-45.00\n",
     "commas in the last column": """Number,Date,Account,Amount,Subcategory,Memo
 ,02/10/2024,20-00-00 12345678,1200.50,Counter Credit,Acme, Ltd
 ,15/10/2024,20-00-00 12345678,-45.00,Payment,Rent
 """,
 }
-PLAIN = "Date,Description,Amount\n"
+PLAIN, BALANCED = "Date,Description,Amount\n", "Date,Description,Amount,Balance\n"
 
 
 @pytest.mark.parametrize("name", [*WITH_BALANCES, *WITHOUT_BALANCES])
@@ -150,7 +207,7 @@ def test_currencies_come_from_the_header_a_column_a_symbol_or_the_settings():
     assert read(PLAIN + "2024-10-02,A,-£5\n").each("currency") == ["GBP"]
     assert read(PLAIN + "2024-10-02,A,-$5\n", defaults={"currency": "cad"}).each("currency") == ["CAD"]
     found = read(
-        "Account,Date,Memo,Amount,Currency,Balance\nA1,2024-10-02,A,5,usd,6\nA1,2024-10-02,A,5,EUR,5\n"
+        "Account,Date,Memo,Amount,Currency,Balance\nA1,2024-10-02,Deposit,5,usd,6\nA1,2024-10-02,A,5,EUR,5\n"
         "A2,2024-10-03,A,-1,EUR,0\n"
     )
     assert found.balances == [("1.00", "6.00"), ("0.00", "5.00"), ("1.00", "0.00")]
@@ -167,9 +224,51 @@ def test_a_date_given_once_a_day_and_a_balance_on_some_rows():
     assert found.balances == [("10.00", "12.00")]
 
 
-def test_a_cards_balance_is_what_is_owed():
-    found = read("Date,Description,Debit,Credit,Balance\n2024-10-02,A,5,,15\n2024-10-03,B,,12,3\n2024-10-04,C,1,,4\n")
-    assert (found.each("amount"), found.balances) == (["-5.00", "12.00", "-1.00"], [("-10.00", "-4.00")])
+def test_a_column_of_currency_codes_counts_under_any_header():
+    assert read("Monn.,Date,Text,Amount\nCHF,2024-10-02,A,-5\n").each("currency") == ["CHF"]
+    assert read("2024-10-02,A,-5.00,CHF\n").each("currency") == ["CHF"]
+    assert read("Saldo,7.00,CHF\n" + PLAIN + "2024-10-02,A,-5\n").each("currency") == ["CHF"]
+    assert read("Date,Text,Amount,Original currency\n2024-10-02,A,-5,CHF\n").each("currency") == ["EUR"]
+
+
+def test_each_currency_may_have_a_column():
+    found = read("Date,Cheque Number,Description 1,CAD$,USD$\n2024-10-02,,A,-5.00,\n2024-10-03,7,B,,-6.00\n")
+    assert found.each("id") == ["2024-10-02_CAD_-5.00", "2024-10-03_USD_-6.00"]
+
+
+def test_of_columns_of_dates_the_one_in_order_is_the_day_of_booking():
+    found = read("2024-10-02,A,2024-10-03,-1.00\n2024-09-28,B,2024-10-04,-2.00\n2024-10-04,C,2024-10-05,-3.00\n")
+    assert found.each("day") == ["2024-10-03", "2024-10-04", "2024-10-05"]
+
+
+def test_columns_may_be_given_by_position():
+    text = "2024-10-02,A,-5.00,-6.00\n"
+    assert read(text, columns={"amount": 4}).each("amount") == ["-6.00"]
+    assert "no column '9'" in refusal(text, columns={"amount": 9}, layout="Bank table")
+
+
+def test_a_figure_unlike_the_rest_of_its_column_is_a_reversal():
+    for sign, other in ("", "-"), ("-", ""):
+        rows = f"2024-10-02,A,{sign}5,\n2024-10-03,B,{sign}6,\n2024-10-04,A,{other}5,\n"
+        assert read("Date,Text,Paid out,Paid in\n" + rows).each("amount") == ["-5.00", "-6.00", "5.00"]
+
+
+def test_a_column_that_always_says_debit_turns_no_sign():
+    rows = "2024-10-02,A,-5,Debit\n2024-10-03,B,-6,Debit\n2024-10-04,C,7,Debit\n"
+    assert read("Date,Text,Amount,Type\n" + rows).each("amount") == ["-5.00", "-6.00", "7.00"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "payment_id,paid_on,who,sum\np1,2024-10-02,Acme,-5.00\n",
+        "When,Customer,Item,Qty,Line\n2024-10-02,Acme,Bolt,2,-5.00\n",
+        "Ref,Issued,To,Net,VAT\nA1,2024-10-02,Acme,-5.00,-1.00\n",
+        "Name,Town\nAcme,Leeds\n",
+    ],
+)
+def test_a_firms_own_table_is_not_claimed_by_its_content(text):
+    assert "is not an export that tieout knows" in refusal(text)
 
 
 def test_an_altered_row_is_read_as_it_stands():
@@ -214,6 +313,8 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
     [
         (PLAIN + "02/11/2024,A,-5\n", "1.txt:2: column Date: '02/11/2024' could be 2024-11-02 (dmy) or 2024-02-11"),
         (PLAIN + "31/11/2024,A,-5\n", "1.txt:2: column Date: '31/11/2024' is not a date"),
+        ("Date,Name,Memo,Amount\n2024:10:02,A,-5\n", "1.txt:2: column Date: '2024:10:02' is not a date"),
+        ("Date,Name,Memo,Amount\n2 okt 24,A,-5\n", "1.txt:2: this looks like a line"),
         (PLAIN + "2024-10-02,A,five\n", "1.txt:2: column Amount: 'five' is not an amount"),
         (PLAIN + '2024-10-02,A,"1,000"\n', "1.txt:2: column Amount: '1,000' could be 1000 or 1"),
         (PLAIN + "2024-10-02,A,1,000.50\n", "1.txt:2: 4 cells where 3 are expected"),
@@ -224,9 +325,14 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
         (PLAIN + "2024-10-02,A,-5\nDate,Amount,Memo\n", "1.txt:3: a second header"),
         (PLAIN + "2024-10-02,A,$5\n", "1.txt:2: '$' could be one of several currencies"),
         ("2024-10-01,A,5\n" + PLAIN, "1.txt:1: a row of data above the header"),
-        ("Date,Memo,Amount,D/C\n2024-10-02,A,5,X\n", "1.txt:2: column D/C: 'X' is neither a debit nor a credit"),
-        ("Date,Memo,Amount,Balance\n2024-10-02,A,5,20\n2024-10-03,B,2,18\n", "1.txt:2: column Amount: the amounts"),
-        ("Date,Memo,Amount (EUR),Amount (USD)\n", "1.txt:1: 'Amount (EUR)' or 'Amount (USD)' could be the amount"),
+        ("Date,Memo,Amount,D/C\n2024-10-02,A,5,X\n2024-10-02,A,5,D\n", "1.txt:2: column D/C: 'X' is neither a debit"),
+        (BALANCED + "2024-10-02,A,5,20\n2024-10-03,B,2,18\n2024-10-04,C,1,19\n", "1.txt:2: column Amount: the amounts"),
+        (PLAIN + "2024-10-02,A,-5\n2024-10-03,Acme,\n2024-10-04,A,-5\n", "1.txt:3: this row has a date but no"),
+        (BALANCED + "2025-01-05,Acme,,120\n2025-01-06,B,-5,115\n", "1.txt:2: this row has a date but no"),
+        ("Date,Text,Amount,Currency\n2024-10-02,A,-5,GBP.\n", "1.txt:2: column Currency: 'GBP.' is not a currency"),
+        ("Date,Text,Amount (GBP),Currency\n2024-10-02,A,-5,GBP.\n", "1.txt:2: column Currency: 'GBP.' is not a"),
+        ("Date,Text,Amount,Mon\n2024-10-02,A,-5,GBP.\n", "1.txt:2: column Mon: 'GBP.' is not a currency"),
+        ("Date,Text,Amount,Note\n2024-10-02,A,-1,000.50,\n2024-10-03,B,-2,\n", "1.txt:2: 5 cells where 4 are expected"),
         ("Date,Name,Gross,Amount\n2024-10-02,A,5,5\n", "1.txt: is not an export that tieout knows"),
     ],
     ids=lambda value: value[-40:],
@@ -244,9 +350,9 @@ def test_a_line_whose_text_reads_like_a_balance_is_told_by_the_running_balance()
 def test_yen_have_no_decimals_to_be_in_doubt_about():
     books(
         settings='[sources."*"]\ndefaults = { currency = "JPY" }',
-        bank_csv=["Date,Text,Amount", '2025-01-05,A,"10,000"'],
+        bank_csv=["Date,Text,Amount", '2025-01-05,A,"-10,000"'],
     )
-    assert tieout.close("books").accounts[0].money_in == 10_000
+    assert tieout.close("books").accounts[0].money_out == 10_000
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -254,8 +360,3 @@ def test_a_days_closing_balance_may_stand_on_each_of_its_lines(order):
     rows = ["2025-01-05,A,30.00,120.00", "2025-01-05,B,-10.00,120.00", "2025-01-06,C,5.00,127.00", "2025-01-06,D,2,127"]
     (account,) = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", *rows[::order]])).accounts
     assert (account.opening, account.closing, account.proof) == (100, 127, "ties")
-
-
-def test_a_first_line_that_has_lost_its_amount_is_named():
-    result = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", "2025-01-05,Acme,,120", "2025-01-06,B,-5,115"]))
-    assert "bank.csv:2 has a text but no amount, and is taken as a balance." in result.notes

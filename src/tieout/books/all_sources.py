@@ -90,6 +90,7 @@ def read_all_sources(
     settings = space.settings
     downloads = find_downloads(space.sources_dir, settings.sources)
     intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
+    intake.shapes = settings.bank_tables
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed_movements)

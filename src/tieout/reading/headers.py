@@ -60,7 +60,9 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
         positions.setdefault(plain_name(name) or name, []).append(position)
     chosen = {}
     for our_name, its_name in settings.columns.items():
-        if its_name:
+        if isinstance(its_name, int):
+            chosen[our_name] = [its_name - 1] if its_name <= len(names) else []
+        elif its_name:
             exact = [position for position, name in enumerate(names) if name == its_name]
             chosen[our_name] = exact or positions.get(plain_name(its_name), [])
     taken = {position for found in chosen.values() for position in found}
@@ -109,7 +111,7 @@ def _naming_a_column(rows: Iterable[Line], schemas: Sequence[Schema], settings: 
     """Pass over the rows of data, which are most of a file's head and slow to match."""
     columns = [column for schema in schemas for column in schema.columns]
     names = [name for column in columns for name in (column.name, *column.other_names.split())]
-    known = {plain_name(name) for name in (*names, *filter(None, settings.columns.values()))}
+    known = {plain_name(name) for name in (*names, *map(str, filter(None, settings.columns.values())))}
     wide = [re.compile(schema.wide_columns) for schema in schemas if schema.wide_columns]
     for line, cells in rows:
         has_a_name = not known.isdisjoint(map(plain_name, filter(None, cells)))

@@ -36,7 +36,7 @@ class Downloads:
 def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Downloads:
     found = Downloads([], {}, {}, list(by_pattern))
     for name in _names_in(folder, "", {real_path(folder)}) if folder.is_dir() else ():
-        patterns = [pattern for pattern in by_pattern if _matches(name, pattern)]
+        patterns = [pattern for pattern in by_pattern if fits_pattern(name, pattern)]
         found.unused_patterns[:] = [pattern for pattern in found.unused_patterns if pattern not in patterns]
         settings = _merged([by_pattern[pattern] for pattern in patterns])
         if reason := _why_passed_over(PurePosixPath(name), settings):
@@ -51,7 +51,9 @@ def settings_for(name: str, by_pattern: Mapping[str, SourceSettings], usual: Sou
     """The settings of a file that is named on the command line, whose path may start anywhere."""
     parts = PurePosixPath(name).parts
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
-    fitting = [settings for pattern, settings in by_pattern.items() if any(_matches(tail, pattern) for tail in tails)]
+    fitting = [
+        settings for pattern, settings in by_pattern.items() if any(fits_pattern(tail, pattern) for tail in tails)
+    ]
     return _merged([usual, *fitting])
 
 
@@ -72,7 +74,7 @@ def _is_hidden(entry: str) -> bool:
     return entry == "__MACOSX" or (is_hidden(entry) and not entry.startswith("_"))
 
 
-def _matches(name: str, pattern: str) -> bool:
+def fits_pattern(name: str, pattern: str) -> bool:
     """Whether the pattern fits, in any letter case, the file's path, its own name, or one of its folders."""
     path, pattern = PurePosixPath(name.casefold()), pattern.casefold().replace("\\", "/").removesuffix("/")
     pattern = pattern.removeprefix("./").removeprefix(f"{FOLDER}/")

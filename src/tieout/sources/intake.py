@@ -3,7 +3,7 @@
 All of it stays in the engine. A source gives SQL for its rows, and for each of the columns in `model/relations.py`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import count
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from tieout.money import USD, Currency, figure
 from tieout.reading.cells import declare_words
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import TableFile
-from tieout.settings import SourceSettings
+from tieout.settings import ShapeSettings, SourceSettings
 from tieout.sources.lines_in_use import LinesInUse
 from tieout.sources.rates.files import RatePart
 
@@ -69,6 +69,7 @@ class Intake:
         self.engine, self.files, self._settings = engine, LocalFiles(engine), dict(settings)
         self.currency, self.timezone = currency, timezone
         self.problems = Problems()
+        self.shapes: Sequence[ShapeSettings] = ()  # The settings of banks' tables that go by no file's name.
         self.statements: list[Statement] = []
         self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
         self.totals: list[StatedTotal] = []

@@ -111,6 +111,8 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
         return claims[0]
     if faults:
         raise faults[0]
+    if claims and claims[0][1].is_last_resort:
+        return claims[0]
     found = "is not an export that tieout knows"
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"

@@ -20,6 +20,7 @@ class Claim:
     evidence: int  # How much of the file was recognised. Of several claims, the one with most wins.
     lacks: tuple[str, ...] = ()  # With any, the file only resembles the layout.
     is_general: bool = False  # The layout is a kind of table, not one vendor's, and so yields to any that is named.
+    is_last_resort: bool = False  # In spite of what it lacks, it is tried if the file resembles nothing else.
 
 
 class Source(ABC):

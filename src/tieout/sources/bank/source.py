@@ -1,6 +1,5 @@
 """Which files are a bank's, and which reader each goes to."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from tieout.currencies import CURRENCIES
@@ -8,11 +7,16 @@ from tieout.errors import InputError, Problem, shown
 from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
+from tieout.settings import SourceSettings
 from tieout.sources.bank import formats, tables
 from tieout.sources.bank.account_names import tidy_name
 from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.statements import BankFile
-from tieout.sources.bank.table_columns import open_table
+from tieout.sources.bank.table_cells import is_figure
+from tieout.sources.bank.table_file import WORDS, Table, open_table
+from tieout.sources.bank.table_header import named_roles, names_date_and_amount
+from tieout.sources.bank.table_questions import read_tables
+from tieout.sources.bank.table_words import OF_A_BUSINESS, OF_OTHER_TABLES, plain
 from tieout.sources.intake import Intake
 from tieout.sources.source import CERTAIN, Claim, Source
 
@@ -26,38 +30,65 @@ class Bank(Source):
     may_be_certain = True
 
     def identify(self, file: TableFile, intake: Intake) -> Claim | None:
+        wanted = plain_name(intake.settings_of(file).layout or "")
         for title in self.layouts:
-            if plain_name(title) == plain_name(intake.settings_of(file).layout or ""):
+            if plain_name(title) == wanted:
                 return Claim(file, title, CERTAIN)
         if _is_text(file):
             start, _ = _text_of(file, intake, _START)
             if format_ := formats.format_of(start):
                 return Claim(file, format_, CERTAIN)
-        columns = open_table(file, intake, is_text=_is_text(file)).columns
-        if len(columns.lacks) > 1 or columns.is_of_another_table:
-            return None
-        return Claim(file, tables.TITLE, _OF_A_TABLE - len(columns.lacks), columns.lacks, is_general=True)
+        table = open_table(file, intake, is_text=_is_text(file))
+        return _claim_on(table) if table else None
 
     def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
         found: dict[TableFile, BankFile] = {}
-        opened: dict[TableFile, tables.BankTable] = {}
+        opened: list[Table] = []
         for claim in claims:
             with intake.problems.collecting():
-                file, currency = claim.file, _usual_currency(claim.file, intake)
+                file, settings = claim.file, intake.settings_of(claim.file)
                 if claim.layout == tables.TITLE:
-                    opened[file] = tables.BankTable(open_table(file, intake, is_text=_is_text(file)), currency)
+                    table = _open(file, intake)
+                    _check_currency(table)
+                    opened.append(table)
                 else:
                     text, encoding = _text_of(file, intake)
                     reading = Reading(file.name, "text", claim.layout, encoding)
-                    found[file] = formats.read_statements(text, reading, intake.settings_of(file), file.section())
-        _share_date_orders(list(opened.values()))
-        for file, table in opened.items():
-            with intake.problems.collecting():
-                found[file] = table.read()
-        files = [_with_accounts(found[claim.file], claim.file, intake) for claim in claims if claim.file in found]
+                    read = formats.read_statements(text, reading, settings, file.section())
+                    found[file] = _with_accounts(read, settings, intake)
+        for table, read in read_tables(opened, intake.problems).items():
+            found[table.file] = _with_accounts(read, table.settings, intake)
+        files = [found[claim.file] for claim in claims if claim.file in found]
         if not intake.problems.count:
             hand_over(files, intake)
         return [file.reading for file in files]
+
+
+def _claim_on(table: Table) -> Claim | None:
+    """A table is claimed by the settings for its shape, by its header, or last and least by its content."""
+    file, header = table.file, table.header
+    if len(table.sections) > 1:
+        return Claim(file, tables.TITLE, CERTAIN)
+    if any(OF_OTHER_TABLES.fullmatch(plain(name)) for name in header.names):
+        return None
+    roles = named_roles(header.names, table.settings.columns)
+    if names_date_and_amount(roles) and roles.keys() & set(WORDS):
+        return Claim(file, tables.TITLE, _OF_A_TABLE, is_general=True)
+    if header.has(OF_A_BUSINESS) or not (header.rows or names_date_and_amount(roles)):
+        return None
+    # No processor's export and no list of invoices has mostly negative amounts.
+    spent = [any(cell.startswith("-") and is_figure(cell) for cell in cells) for cells in header.rows]
+    if 2 * sum(spent) > len(spent):
+        return Claim(file, tables.TITLE, 0, is_general=True)
+    return Claim(file, tables.TITLE, 0, ("a usual header",), is_general=True, is_last_resort=True)
+
+
+def _open(file: TableFile, intake: Intake) -> Table:
+    if table := open_table(file, intake, is_text=_is_text(file)):
+        return table
+    raise InputError(
+        Problem(file.name, "has no row with a date and an amount", "Download it again, or correct its `layout`.")
+    )
 
 
 def _is_text(file: TableFile) -> bool:
@@ -71,27 +102,14 @@ def _text_of(file: TableFile, intake: Intake, size: int = -1) -> tuple[str, str]
         return text.read(size), encoding
 
 
-def _usual_currency(file: TableFile, intake: Intake) -> str:
-    code = intake.settings_of(file).defaults.get("currency", intake.currency.code).upper()
-    if code not in CURRENCIES:
-        raise InputError(
-            Problem(file.name, f"its default {shown(code)} is not a currency", "Write a code such as EUR.")
-        )
-    return code
+def _check_currency(table: Table) -> None:
+    if table.usual_currency not in CURRENCIES:
+        found = f"its default {shown(table.usual_currency)} is not a currency"
+        raise InputError(Problem(table.file.name, found, "Write a code such as EUR."))
 
 
-def _share_date_orders(opened: Sequence[tables.BankTable]) -> None:
-    """Have a file whose days all fall before the 13th read as the others of its bank are."""
-    settled: dict[str, set[str]] = defaultdict(set)
-    for table in opened:
-        if len(table.date_orders) == 1:
-            settled[table.form].update(table.date_orders)
-    for table in opened:
-        table.narrow_date_orders(sorted(settled[table.form]))
-
-
-def _with_accounts(found: BankFile, file: TableFile, intake: Intake) -> BankFile:
-    given = intake.settings_of(file).account
+def _with_accounts(found: BankFile, settings: SourceSettings, intake: Intake) -> BankFile:
+    given = settings.account
     for statement in found.statements:
         own = tidy_name(statement.account)
         statement.account, statement.is_named_by_settings = own or given or "", bool(given and not own)

@@ -5,26 +5,27 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tieout.errors import Problems, shown
-from tieout.reading.dates import read_date
 from tieout.reading.headers import Line, header_words
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
-from tieout.sources.bank.table_cells import is_figure
-from tieout.sources.bank.table_columns import WORDS, Table, match_columns
-from tieout.sources.bank.table_words import BALANCE_LABEL, TOTAL_LABEL, UNBOOKED, plain
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, figure_in, is_figure, side_of
+from tieout.sources.bank.table_file import MONEY, WORDS, Table
+from tieout.sources.bank.table_header import named_roles, names_date_and_amount
+from tieout.sources.bank.table_values import unbooked_statuses
+from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LABEL, TURNOVER, UNBOOKED, plain
 
-DATE_IN_TEXT = re.compile(r"\b[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b|\b[0-9]{1,2}[ -][A-Za-z]{3,9}[ -][0-9]{4}\b")
-_NO_FIGURE = ("", "-", "--", "\u2013", "\u2014")
 _MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance"}  # A shoe shop, and the last payment on an invoice.
+_WHOLE_TOTALS = ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "gesamt", "sum")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Row:
     """A booked line."""
 
     line: int
     cells: list[str]
     date: str
-    more_text: list[str] = field(default_factory=list)
+    more_text: list[str]
 
 
 @dataclass(eq=False)
@@ -34,6 +35,7 @@ class BalanceRow:
     date: str  # Perhaps blank.
     figure: str
     kind: str  # opening, closing or other
+    is_debit: bool = False
 
 
 @dataclass
@@ -41,7 +43,6 @@ class Rows:
     titles: list[list[str]] = field(default_factory=list)
     lines: list[Row] = field(default_factory=list)
     balances: list[BalanceRow] = field(default_factory=list)
-    without_amount: list[int] = field(default_factory=list)  # The lines of balances that may have lost an amount.
     totals: list[Line] = field(default_factory=list)
     left: list[LeftRow] = field(default_factory=list)
 
@@ -52,87 +53,125 @@ def sort_rows(table: Table) -> Rows:
 
 class _Sorter:
     def __init__(self, table: Table) -> None:
-        self._table, self._columns, self._skip = table, table.columns, table.reading.skip
-        self._rows, self._problems = Rows(), Problems()
+        self._table, self._skip, self._rows, self._problems = table, table.reading.skip, Rows(), Problems()
         self._above: Row | None = None  # The line whose text may run on.
-        self._unfinished: Row | None = None  # A date and a text, whose amount may stand in a row below.
-        self._dated: list[Line] = []
+        self._unfinished: Row | None = None  # A date and a text, whose amount must stand in a row below.
         self._last_date = ""
         self._undated: list[Row] = []  # Since the last running balance.
 
     def sort(self) -> Rows:
-        header = header_words(self._columns.names)
-        for line, cells in self._table.rows():
+        header, rows = self._table.header, self._table.rows()
+        self._add_titles([(line, cells) for line, cells in rows if line < header.line + (not any(header.names))])
+        body = self._whole([(line, cells) for line, cells in rows if line > header.line])
+        unbooked = unbooked_statuses(self._table, body)
+        for index, (line, cells) in enumerate(body):
             above, self._above = self._above, None
+            date = serial_spelt_out(self._table.cell(cells, "date"))
             if not any(cells):
                 self._skip("blank")
-            elif line < self._columns.line:
-                self._add_title(line, cells)
-            elif line == self._columns.line:
-                continue
-            elif self._columns.cell(cells, "date") == self._columns.name_of("date") and header_words(cells) == header:
+            elif not dates_in(date) and header_words(cells) == header_words(header.names):
                 self._skip("repeated header")
+            elif self._table.cell(cells, "status") in unbooked or UNBOOKED.fullmatch(plain(date)):
+                self._rows.left.append(LeftRow(line, NOT_BOOKED))
+            elif date and not dates_in(date):
+                self._add_remark(line, cells)
             else:
-                self._add(line, cells, above)
-        self._leave_unfinished()
+                self._add(line, cells, date, above, body[max(index - 1, 0) : index + 2])
+        self._refuse_unfinished()
         for row in self._undated:
             self._refuse(row.line, "this row has an amount but no date", "Fill it in, or remove the row.")
-        self._check_widths()
         self._problems.raise_if_any()
         return self._rows
 
-    def _add_title(self, line: int, cells: list[str]) -> None:
-        self._skip("title")
-        self._rows.titles.append(cells)
-        is_data = len(cells) == len(self._columns.names) and read_date(self._columns.cell(cells, "date"))
-        if not self._add_balance_remark(line, cells) and is_data and any(map(is_figure, self._money(cells))):
-            self._refuse(line, "a row of data above the header", f"Move the header up from line {self._columns.line}.")
+    def _add_titles(self, titles: list[Line]) -> None:
+        table = self._table
+        for (line, cells), (_, below) in zip(titles, [*titles[1:], (0, [])], strict=False):
+            self._skip("title" if any(cells) else "blank")
+            self._rows.titles.append(cells)
+            is_data = len(cells) == len(table.header.names) and dates_in(table.cell(cells, "date"))
+            if (
+                not self._add_stated_balances(line, cells, below)
+                and is_data
+                and any(map(is_figure, self._money(cells)))
+            ):
+                self._refuse(
+                    line, "a row of data above the header", f"Move the header up from line {table.header.line}."
+                )
 
-    def _add(self, line: int, cells: list[str], above: Row | None) -> None:
-        columns = self._columns
-        date, money, balance = columns.cell(cells, "date"), self._money(cells), columns.cell(cells, "balance")
-        balance, is_dated = "" if balance in _NO_FIGURE else balance, bool(date and read_date(date))
-        words = columns.cells(cells, *WORDS)
-        labels = {_balance_label(text) for text in words or columns.cells(cells, "type")}
-        kind = labels.pop() if len(labels) == 1 else ""
-        if is_dated:
-            self._dated.append((line, cells))
-        if is_dated and money and kind and plain(" ".join(words)) in _MAY_BE_A_LINES_TEXT:
+    def _whole(self, body: list[Line]) -> list[Line]:
+        """The rows, with a last cell that spills over joined up. One that is cut short or shifted is refused."""
+        table, names = self._table, self._table.header.names
+        dated = {line: cells for line, cells in body if dates_in(table.cell(cells, "date"))}
+        widths, named = Counter(map(len, dated.values())), len(header_words(names)) or len(names)
+        after_money = 1 + max(at for role in (*MONEY, "balance", "fee", "date") for at in table.roles.get(role, ()))
+        usual = max((width for width in (len(names), *widths) if width >= after_money), key=widths.__getitem__)
+        last, joined = max(dated, default=0), {}
+        for line, cells in dated.items():
+            spills = any(cells[len(names) :])
+            if len(cells) == usual and not spills:
+                continue
+            if len(cells) < usual:  # Some banks leave out empty cells at the end.
+                is_whole = len(cells) >= after_money and (line != last or len(cells) >= named)
+            else:  # A stray separator in or before an amount moves a figure past the columns of money.
+                is_whole = not _may_be_an_amount(cells[after_money]) and (after_money < named or not spills)
+            if not (is_whole or self._label_in(cells)):
+                found = f"{len(cells)} cells where {len(names)} are expected, in {shown(','.join(cells))}"
+                self._refuse(line, found, "Download the file again, or give the row one cell for each column.")
+            elif spills:
+                joined[line] = [*cells[: named - 1], (table.reading.separator or " ").join(cells[named - 1 :])]
+        self._problems.raise_if_any()
+        return [(line, joined.get(line, cells)) for line, cells in body]
+
+    def _add(self, line: int, cells: list[str], date: str, above: Row | None, neighbours: list[Line]) -> None:
+        """Add a row whose date is right, or blank."""
+        table, money = self._table, self._money(cells)
+        balance = "" if table.cell(cells, "balance") in NO_FIGURE else table.cell(cells, "balance")
+        kind = self._label_in(cells) if money or balance else ""
+        if kind and money and date and plain(" ".join(self._words(cells))) in _MAY_BE_A_LINES_TEXT:
             if not balance:
                 remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
-                self._refuse(line, f"{shown(words[0])} may be a line or a balance", remedy)
+                self._refuse(line, f"{shown(self._words(cells)[0])} may be a line or a balance", remedy)
             kind = kind if money == [balance] else ""
-        if any(UNBOOKED.fullmatch(plain(cell)) for cell in ("" if is_dated else date, columns.cell(cells, "status"))):
-            self._rows.left.append(LeftRow(line, NOT_BOOKED))
-        elif (is_dated or not date) and (balance or money) and (kind in ("opening", "closing") or (kind and not money)):
-            figure = balance or (f"-{money[0].lstrip('-')}" if self._is_debit(cells) else money[0])
-            self._add_balance(BalanceRow(line, cells, date or _date_in(words), figure, kind))
-        elif not is_dated and (self._add_balance_remark(line, cells) or self._add_total(line, cells)):
+        if kind in ("opening", "closing") or (kind and not money):
+            is_debit = (
+                any(figure_in(table.cell(cells, "debit")).readings.values()) or side_of(table.cell(cells, "side")) < 0
+            )
+            figure = balance or max(money, key=lambda cell: any(figure_in(cell).readings.values()))
+            self._add_balance(BalanceRow(line, cells, date or _date_in(cells), figure, kind, is_debit and not balance))
+        elif not date and (self._add_stated_balances(line, cells) or self._add_total(line, cells)):
             self._skip("total or balance")
-        elif money and (is_dated or not date):
+        elif money and not balance and not TURNOVER.isdisjoint(cells):
+            self._skip("turnover")
+        elif money:
             self._add_line(line, cells, date, has_balance=bool(balance))
-        elif date and not is_dated:
-            self._add_remark(line, cells)
-        elif balance:
+        elif balance and (not date or self._only_states_a_balance(cells, neighbours)):
             self._add_balance(BalanceRow(line, cells, date, balance, "other"))
-            if is_dated and words:
-                self._rows.without_amount.append(line)
             if above and not date:
-                above.more_text += words
-        elif is_dated:
-            self._leave_unfinished()
-            self._unfinished = self._above = Row(line, cells, date)
+                above.more_text += self._words(cells)
+        elif date and sum(map(bool, cells)) == 1:
+            self._skip("remark")
             self._last_date = date
-        elif above and words:
+        elif date:
+            self._refuse_unfinished()
+            self._unfinished = self._above = Row(line, cells, date, [])
+        elif above and self._words(cells):
             self._skip("text that runs on")
-            above.more_text += words
+            above.more_text += self._words(cells)
             self._above = above
         else:
             self._add_remark(line, cells)
 
+    def _only_states_a_balance(self, cells: list[str], neighbours: list[Line]) -> bool:
+        """Whether a row with no amount cannot have lost one: it has no other words, or the balance has not moved."""
+        balances = [self._table.cell(row, "balance") for _, row in neighbours]
+        is_unmoved = balances.count(self._table.cell(cells, "balance")) > 1
+        return is_unmoved or all(
+            ANY_BALANCE.search(plain(text)) and len(text.split()) < 3 for text in self._words(cells)
+        )
+
     def _add_line(self, line: int, cells: list[str], date: str, *, has_balance: bool) -> None:
         """Add a line. Paper statements give a date once a day, and a running balance must then show it to be one."""
-        row = Row(line, cells, date or self._last_date)
+        row = Row(line, cells, date or self._last_date, [])
         if not date and (first := self._unfinished):
             self._skip("text that runs on")
             wide = first.cells + [""] * (len(cells) - len(first.cells))
@@ -143,83 +182,76 @@ class _Sorter:
             row, self._unfinished = Row(line, merged, first.date, first.more_text), None
         elif not date:
             self._undated.append(row)
-        self._leave_unfinished()
-        if has_balance and row.date:
+        self._refuse_unfinished()
+        if has_balance and self._undated:
             self._undated = [undated for undated in self._undated if not undated.date]
         self._rows.lines.append(row)
         self._above, self._last_date = row, row.date
 
     def _add_balance(self, balance: BalanceRow) -> None:
         self._skip("total or balance")
-        self._leave_unfinished()
+        self._refuse_unfinished()
         self._rows.balances.append(balance)
         self._undated = [undated for undated in self._undated if not undated.date]
         self._last_date = balance.date or self._last_date
 
-    def _add_balance_remark(self, line: int, cells: list[str]) -> bool:
-        """Add the row as a balance if it has such a label and a figure, in whichever columns."""
-        filled = [cell for cell in cells if cell]
-        label, _, rest = filled[0].partition(":")
-        others = [rest.strip(), *filled[1:]]
-        figures = [cell for cell in others if is_figure(cell) and not read_date(cell)]
-        if (kind := _balance_label(label)) and figures:
-            self._rows.balances.append(BalanceRow(line, [], _date_in(filled), figures[0], kind))
-        return bool(kind and figures)
+    def _add_stated_balances(self, line: int, cells: list[str], below: list[str] | None = None) -> bool:
+        """Add the balances of a row that does not keep to the columns. A figure is after its label, or under it."""
+        count = len(self._rows.balances)
+        for at, cell in enumerate(cells):
+            label, _, rest = cell.partition(":")
+            if kind := _balance_label(label):
+                after = [rest.strip(), *cells[at + 1 :]]
+                figures = [text for text in after if is_figure(text) and not dates_in(text)]
+                for figure in figures[:1] or [text for text in (below or [])[at : at + 1] if is_figure(text)]:
+                    date = _date_in(cells[at:]) or _date_in(cells[:1])
+                    self._rows.balances.append(BalanceRow(line, [], date, figure, kind))
+        return len(self._rows.balances) > count
 
     def _add_total(self, line: int, cells: list[str]) -> bool:
         """Note the row if it is a total. A shop may be called Total, but a line that has a balance is none."""
-        labels = [cell for cell in cells if cell and not is_figure(cell) and any(map(str.isalpha, cell))]
-        is_in_date_column = labels[:1] == [self._columns.cell(cells, "date")]
+        labels = [cell for cell in cells if not is_figure(cell) and any(map(str.isalpha, cell))]
         if not (labels and TOTAL_LABEL.fullmatch(plain(labels[0])) and any(map(is_figure, cells))):
             return False
-        if not is_in_date_column and self._columns.cell(cells, "balance") and len(self._money(cells)) < 2:
+        is_in_date_column = labels[0] == self._table.cell(cells, "date")
+        if not is_in_date_column and self._table.cell(cells, "balance") and len(self._money(cells)) < 2:
             return False
-        if plain(labels[0]) in ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "gesamt", "sum"):
+        if plain(labels[0]) in _WHOLE_TOTALS:
             self._rows.totals.append((line, cells))
         return True
 
     def _add_remark(self, line: int, cells: list[str]) -> None:
-        date = self._columns.cell(cells, "date")
-        if not match_columns(line, cells, self._table.settings).lacks:
+        date = self._table.cell(cells, "date")
+        is_full = len(cells) >= len(self._table.header.names) and any(map(dates_in, cells))
+        if self._add_stated_balances(line, cells) or self._add_total(line, cells):
+            self._skip("total or balance")
+        elif names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False)):
             self._refuse(line, "a second header that differs from the first", "Put that table in its own file.")
-        elif any(map(is_figure, self._money(cells))) or re.fullmatch(r"[0-9][-0-9/. ]*", date):
+        elif any(map(is_figure, self._money(cells))) or re.fullmatch(r"[0-9][-0-9/.: ]*", date):
             self._refuse(line, f"{shown(date)} is not a date", "Write it like 2024-12-05, or remove the row.", "date")
-        elif any(map(is_figure, cells)) and any(map(read_date, cells)) and len(cells) >= len(self._columns.names):
-            self._refuse(
-                line, "this looks like a line whose cells are in the wrong columns", "Download the file again."
-            )
+        elif any(map(is_figure, cells)) and (date[:1].isdigit() or is_full) and sum(map(bool, cells)) > 2:
+            self._refuse(line, "this looks like a line whose cells are in the wrong columns", "Download it again.")
         else:
             self._skip("remark")
 
-    def _leave_unfinished(self) -> None:
+    def _refuse_unfinished(self) -> None:
         if self._unfinished:
-            self._rows.left.append(LeftRow(self._unfinished.line, "rows with no amount"))
+            remedy = "Fill it in, or write 0 if no money moved. If the row states a balance, call it Opening balance."
+            self._refuse(self._unfinished.line, "this row has a date but no amount", remedy)
         self._unfinished = None
 
-    def _check_widths(self) -> None:
-        """Refuse a row with more or fewer cells than the others: it was cut short, or has a stray separator."""
-        full, positions = len(self._columns.names), self._columns.positions
-        widths = Counter(len(cells) for _, cells in self._dated)
-        needed = len(header_words(self._columns.names))
-        usual = max((width for width in (full, *widths) if width >= needed), key=widths.__getitem__)
-        after_money = (
-            max(at[0] for role, at in positions.items() if role in ("amount", "debit", "credit", "balance")) + 1
-        )
-        for line, cells in self._dated:
-            # Some banks do not quote their last column, the text.
-            ends_in_text = len(cells) > full and full - 1 in positions.get("text", ())
-            if ends_in_text and not cells[after_money][:1].isdigit():
-                cells[full - 1 :] = [(self._table.reading.separator or " ").join(cells[full - 1 :])]
-            elif len(cells) != usual or any(cells[full:]):
-                found = f"{len(cells)} cells where {full} are expected, in {shown(','.join(cells))}"
-                self._refuse(line, found, "Download the file again, or give the row one cell for each column.")
+    def _label_in(self, cells: list[str]) -> str:
+        """The kind of balance that the row calls itself, if it has no other text."""
+        if not ANY_BALANCE.search("".join(cells).lower()):
+            return ""
+        labels = set(map(_balance_label, self._table.cells(cells, *WORDS))) or set(map(_balance_label, cells)) - {""}
+        return labels.pop() if len(labels) == 1 else ""
+
+    def _words(self, cells: list[str]) -> list[str]:
+        return self._table.cells(cells, *WORDS, "words")
 
     def _money(self, cells: list[str]) -> list[str]:
-        found = (self._columns.cell(cells, role) for role in ("amount", "debit", "credit"))
-        return [cell for cell in found if cell not in _NO_FIGURE]
-
-    def _is_debit(self, cells: list[str]) -> bool:
-        return any(digit in self._columns.cell(cells, "debit") for digit in "123456789")
+        return [cell for cell in self._table.cells(cells, *MONEY) if cell not in NO_FIGURE]
 
     def _refuse(self, line: int, found: str, remedy: str, role: str = "") -> None:
         self._problems.add([self._table.problem(line, found, remedy, role)])
@@ -230,6 +262,10 @@ def _balance_label(text: str) -> str:
     return label.lastgroup or "" if label else ""
 
 
+def _may_be_an_amount(cell: str) -> bool:
+    return is_figure(cell) and not (cell.isdigit() and len(cell) > 6)
+
+
 def _date_in(texts: list[str]) -> str:
-    dates = (spelling for text in texts for spelling in (text, *DATE_IN_TEXT.findall(text)) if read_date(spelling))
+    dates = (spelling for text in texts for spelling in (text, *DATE_IN_TEXT.findall(text)) if dates_in(spelling))
     return next(dates, "")

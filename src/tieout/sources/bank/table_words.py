@@ -18,7 +18,6 @@ ENGLISH = {
         debit_credit_indicator""",
     "balance": """balance running_balance running_bal account_balance ledger_balance closing_balance balance_after
         book_balance current_balance""",
-    "fee": "fee",
     "currency": "account_currency payment_currency currency ccy currency_code",
     "account": "own_account account_iban",
     "some_account": "account_number account_no account bank_account iban",
@@ -33,7 +32,7 @@ ENGLISH = {
     "reference": """reference payment_reference ref reference_number customer_reference transaction_reference
         check_number cheque_number check_or_slip""",
     "type": "type transaction_type subcategory",
-    "status": "status state",
+    "status": "status",
     "id": "transaction_id",
 }
 # German, French, Dutch and Spanish, all of which put the day before the month.
@@ -49,7 +48,7 @@ CONTINENTAL = {
     "side": "s_h soll_haben soll_haben_kennzeichen af_bij bij_af debet_credit credit_debet sens d_h debe_haber",
     "balance": """saldo saldo_nach_buchung kontostand solde solde_comptable saldo_na_mutatie saldo_na_trn
         saldo_na_boeking eindsaldo saldo_contable disponible saldo_disponible""",
-    "currency": "währung waehrung whg devise monnaie munt muntsoort valutacode valuta divisa moneda",
+    "currency": "währung waehrung whg devise monnaie munt muntsoort valutacode divisa moneda",
     "account": """iban_auftragskonto auftragskonto iban_auftraggeberkonto auftraggeberkonto iban_kontoinhaber
         iban_bban rekening rekeningnummer""",
     "some_account": """kontonummer konto kontonummer_iban iban_kontonummer compte numéro_de_compte cuenta
@@ -67,7 +66,16 @@ CONTINENTAL = {
         mededelingen mededeling concepto descripción movimiento detalle observaciones más_datos""",
     "reference": "referenz kundenreferenz kundenreferenz_end_to_end référence betalingskenmerk referentie referencia",
     "type": "umsatzart umsatztyp vorgang type_opération mutatiesoort tipo",
-    "status": "info statut estado",
+    "status": "statut estado",
+}
+# Italian, Portuguese, Nordic, Polish and Czech, which do so too. Their text is found by its content.
+OTHER_LANGUAGES = {
+    "date": """data_contabile data_operazione data_lançamento data_mov bokföringsdag bokföringsdatum bokningsdag bokført
+        bokført_dato bogført dato kirjauspäivä data_księgowania data_operacji datum_zaúčtování data""",
+    "amount": "importo montante valor belopp beløp beløb määrä summa kwota kwota_operacji částka",
+    "debit": "uscite addebiti dare uttag ut_fra_konto ut_av_konto hævet obciążenia",
+    "credit": "entrate accrediti avere insättning inn_på_konto indsat uznania",
+    "balance": "bokfört_saldo saldo_po_operacji saldo_po_transakcji zůstatek",
 }
 
 # Headers that show a table to be something else: a processor's or a shop's export, invoices, or a journal.
@@ -75,14 +83,33 @@ OF_OTHER_TABLES = re.compile(
     "gross|brutto|lordo|avantcommission|balanceimpact|payout(id|status|date)|journal(no|number|id)?|duedate|openbalance"
     "|invoice(no|nr|num|number|date|id)?|rechnungs(nummer|nr|datum)|factuur(nummer|datum)|(refund|chargeback|order)id"
 )
+# And parts of headers that speak against a table which only its content speaks for.
+OF_A_BUSINESS = re.compile("^net|^tax|^vat|^order|^rate$|invoice|customer(id|name)?$|paymentid|quantity|qty|price|^sku")
+OF_AN_AMOUNT = re.compile("amount|betrag|montant|bedrag|import[eo]")
+OF_A_FEE = re.compile("fees?(amount)?$|^charges$|commission|gebuhr|entgelt|frais|kosten$|comision|avgift|gebyr|poplat")
+OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|karte|carte")
+# Of a purchase's own amount and currency, which are not the account's.
+FOREIGN = re.compile("orig|local|foreign|intl|exchange|instructed|fremd|urspr|oorspr|compensation|^fee")
 
+# Marks for money out and money in.
 OUT = {"d", "dr", "db", "dbit", "debit", "debet", "debito", "s", "soll", "af", "debe", "cargo", "out", "ausgang", "od"}
 OUT |= {"withdrawal", "-"}
 IN = {"c", "cr", "crdt", "credit", "credito", "h", "haben", "bij", "haber", "abono", "in", "eingang", "deposit", "+"}
+IN |= {"k", "kredit"}
 
+# What a line's own words suggest. They never give it a sign, and only decide whether to ask.
+SPENDING = re.compile(r"\b(fees?|charges?|rent|wages|payroll|purchase|withdrawal|atm|standing order|miete|loyer)\b")
+RECEIVING = re.compile(r"\b(deposit|credit|inv|invoice|salary|payout|stripe|bgc|gutschrift|abono|transfer from)\b")
+GOING_BACK = re.compile("refund|revers|return|rebate|adjust")
+CARD_REPAYMENT = re.compile(r"payment\W+(received|thank)|thank you\W+payment|paiement\W+merci|directpay|autopay pymt")
+
+BOOKED = re.compile(
+    "booked|posted|completed?|cleared|settled|sent|executed|processed|success(ful)?|reconciled|paid|(umsatz)?gebucht"
+    "|comptabilisee?|executee?|termine|abgeschlossen|geaccepteerd|voltooid|completado|eseguito|contabilizzato|utfort"
+)
 UNBOOKED = re.compile(
     "pending|processing|scheduled|reverted|declined|failed|rejected|cancell?ed|offen|(umsatz)?vorgemerkt|enattente"
-    "|encours|refusee?|annulee?|inbehandeling|gereserveerd|pendiente|retenido|rechazad[oa]"
+    "|encours|refusee?|annulee?|inbehandeling|gereserveerd|pendiente|retenido|rechazad[oa]|reserverat|reservert"
 )
 
 _AS_AT = "(?:as(?:of|at)|at|on|vom|am|per|zum|au|al?|op)?"
@@ -90,16 +117,18 @@ _OPENING = (
     "(?:opening|beginning|starting|start|previous|initial)(?:ledger)?balance|(?:balance)?broughtforward"
     "|balance(?:bf|bfwd|forward)|anfangs(?:saldo|bestand)|(?:alter|letzter)(?:kontostand|saldo)|saldovortrag"
     "|eroffnungssaldo|soldeinitial|anciensolde|soldeprecedent|soldededebut(?:deperiode)?|beginsaldo|vorigsaldo"
-    "|saldo(?:inicial|anterior)"
+    "|saldo(?:inicial|anterior|iniziale|poczatkowe)|ingaendesaldo|algsaldo|likutispradziai|sakumaatlikums"
 )
 _CLOSING = (
     "(?:closing|ending|end|final|new)(?:ledger)?balance|(?:balance)?carriedforward|balance(?:cf|cfwd)"
     "|end(?:saldo|bestand)|neuer(?:kontostand|saldo)|schlusssaldo|soldefinal|nouveausolde|soldedefin(?:deperiode)?"
-    "|eindsaldo|nieuwsaldo|saldofinal"
+    "|eindsaldo|nieuwsaldo|saldofinale?|saldokoncowe|utgaendesaldo|loppsaldo|likutispabaigai|beiguatlikums"
 )
 BALANCE_LABEL = re.compile(
     f"(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})|(?P<other>balance|saldo|solde|kontostand)){_AS_AT}"
 )
+ANY_BALANCE = re.compile("balance|saldo|solde|kontostand|bestand|forward|likutis|atlikums")
+TURNOVER = {"Turnover", "Käive", "Apyvarta", "Apgrozījums"}  # Totals that Baltic banks give a date, as if lines.
 TOTAL_LABEL = re.compile("(?:sub|grand)?(?:total|totaal|totaux|summe|gesamt).*|sum|suma")
 ACCOUNT_LABEL = re.compile(
     "account(?:number|no)?|konto(?:nummer|nr)?|(?:numerode|nde)?(?:compte|cuenta)|rekening(?:nummer)?|iban"

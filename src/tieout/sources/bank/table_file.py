@@ -1,0 +1,166 @@
+"""A bank's table as it is opened, with its settings, and the question that reading it may raise."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tieout.doubts import Doubt
+from tieout.errors import InputError, Location, Problem
+from tieout.reading.headers import Line, header_words
+from tieout.reading.local_parts import ParquetPart, StreamedPart
+from tieout.reading.part import Reading, TableFile, read_head
+from tieout.reading.schema import DOWNLOAD, Column, Schema
+from tieout.reading.text import SEPARATORS, text_rows
+from tieout.settings import ShapeSettings, SourceSettings
+from tieout.sources.bank.table_header import NAMES, Header, Roles, find_header, named_roles, names_date_and_amount
+from tieout.sources.downloads import fits_pattern
+from tieout.sources.intake import Intake
+
+MONEY = ("amount", "debit", "credit")
+WORDS = ("party", "payer", "payee", "text", "reference")
+
+# Enough to find the sheet of a workbook.
+_OUTLINE = Schema(
+    DOWNLOAD,
+    (
+        Column("date", "text", " ".join(NAMES["date"])),
+        Column("text", "text", " ".join(name for role in WORDS for name in NAMES[role])),
+    ),
+)
+
+Keys = dict[str, Any]
+"""Some settings, as TOML has them."""
+
+
+class Option(NamedTuple):
+    meaning: str  # What follows "If".
+    keys: Keys
+
+
+class InDoubtError(Exception):
+    """The table can be read in several ways."""
+
+    def __init__(self, problem: Problem, options: Sequence[Option], *, is_of_one_file: bool = False) -> None:
+        self.problem, self.options, self.is_of_one_file = problem, options, is_of_one_file
+
+
+@dataclass(eq=False)
+class Table:
+    file: TableFile
+    reading: Reading
+    header: Header
+    rows: Callable[[], list[Line]]
+    doubts: list[Doubt]
+    own_settings: SourceSettings  # By its name.
+    shapes: Sequence[ShapeSettings]  # Of any table.
+    company_currency: str
+    precedents: Sequence[Keys] = ()  # What other files of its shape have proved.
+    proved: list[Keys] = field(default_factory=list, init=False)
+    roles: Roles = field(default_factory=dict, init=False)
+
+    @cached_property
+    def shape(self) -> Keys:
+        names = self.header.names
+        return {"header": names[: len(header_words(names))]} if any(names) else {"cells": self.header.cells}
+
+    @cached_property
+    def sections(self) -> list[SourceSettings]:
+        """The settings that fit it. The later wins."""
+        return [*filter(self._fits, self.shapes), self.own_settings]
+
+    @property
+    def sections_by_name(self) -> list[SourceSettings]:
+        return [section for section in self.sections if not isinstance(section, ShapeSettings) or section.files]
+
+    @cached_property
+    def settings(self) -> SourceSettings:
+        unset, merged = msgspec.structs.asdict(SourceSettings()), Keys()
+        for section in self.sections:
+            merged = united(
+                merged, {key: getattr(section, key) for key in unset if getattr(section, key) != unset[key]}
+            )
+        return SourceSettings(**merged)
+
+    @property
+    def usual_currency(self) -> str:
+        return self.settings.defaults.get("currency", self.company_currency).upper()
+
+    def afresh(self, *answers: Keys) -> "Table":
+        """The table before it was read, as if these sections had been added to the settings."""
+        added = [msgspec.convert(answer, ShapeSettings) for answer in answers]
+        return replace(self, reading=replace(self.reading, skipped={}), shapes=[*self.shapes, *added])
+
+    def cell(self, cells: list[str], role: str) -> str:
+        """The first of the role's cells. Only `amount` has more, where each currency has a column."""
+        for position in self.roles.get(role, ()):
+            if position < len(cells) and cells[position]:
+                return cells[position]
+        return ""
+
+    def cells(self, cells: list[str], *roles: str) -> list[str]:
+        """The cells of those roles that are filled in, from left to right."""
+        positions = sorted([position for role in roles for position in self.roles.get(role, ())])
+        return [cells[position] for position in positions if position < len(cells) and cells[position]]
+
+    def name_at(self, position: int) -> str | int:
+        """What the settings call a column: its name, or its position if that does not tell it from the others."""
+        names = header_words(self.header.names)
+        is_clear = position < len(names) and names[position].isalnum() and names.count(names[position]) == 1
+        return self.header.names[position] if is_clear else position + 1
+
+    def problem(self, line: int, found: str, remedy: str = "", role: str = "") -> Problem:
+        column = str(self.name_at(self.roles[role][0])) if role in self.roles else ""
+        return Problem.at(Location(self.reading.file, line), found, remedy, column)
+
+    def error(self, line: int, found: str, remedy: str, role: str = "") -> InputError:
+        return InputError(self.problem(line, found, remedy, role))
+
+    def choose(self, problem: Problem, options: Sequence[Option]) -> Keys:
+        """The one option that other files of its shape have proved. Failing that, a person must choose."""
+        settled = [option.keys for option in options if option.keys in self.precedents]
+        if len(settled) != 1:
+            raise InDoubtError(problem, options)
+        return settled[0]
+
+    def _fits(self, shape: ShapeSettings) -> bool:
+        if shape.files and not fits_pattern(self.file.name, shape.files):
+            return False
+        if shape.header is not None:
+            return any(self.header.names) and header_words(shape.header) == header_words(self.header.names)
+        return not any(self.header.names) and self.header.may_hold(shape.cells or [])
+
+
+def united(keys: Mapping[str, Any], later: Mapping[str, Any]) -> Keys:
+    """Both lots of settings. Those that are tables, such as `columns`, are united too."""
+    tables = {key: keys[key] | later[key] for key in keys.keys() & later.keys() if isinstance(keys[key], dict)}
+    return {**keys, **later, **tables}
+
+
+def open_table(file: TableFile, intake: Intake, *, is_text: bool) -> Table | None:
+    """The file as a table, if it has the header of one, or rows with a date and a figure."""
+    settings, doubts = intake.settings_of(file), []
+    forms: list[tuple[Reading, Callable[[], Iterator[Line]]]] = []
+    if is_text:
+        path, encoding = intake.files.as_utf8(file, file.section(), settings)
+        for separator in SEPARATORS:
+            reading = Reading(file.name, "text", encoding=encoding, separator=separator)
+            forms.append((reading, partial(text_rows, path, file.name, separator)))
+    else:
+        part = intake.files.open_part(file, [_OUTLINE], settings)
+        assert isinstance(part, StreamedPart | ParquetPart)
+        forms, doubts = [(Reading(part.reading.file, part.reading.format), part.rows)], part.doubts
+    tables = []
+    for reading, rows in forms:
+        if header := find_header(read_head(rows())[0], settings.columns):
+            all_rows = cache(partial(_listed, rows))
+            tables.append(Table(file, reading, header, all_rows, doubts, settings, intake.shapes, intake.currency.code))
+            if names_date_and_amount(named_roles(header.names, settings.columns, by_position=False)):
+                return tables[-1]
+    return max(tables, key=lambda table: (len(table.header.rows), len(table.header.names)), default=None)
+
+
+def _listed(rows: Callable[[], Iterator[Line]]) -> list[Line]:
+    return list(rows())
