@@ -4,10 +4,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import available_timezones
 
+from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, disk_errors, shown
 from tieout.publish import refuse_if_closed
-from tieout.settings import OptionalPath, workspace_root
-from tieout.sources.company import currency_named
+from tieout.settings import OptionalPath, load_settings, workspace_root
+from tieout.sources.company import company_currency, currency_named
+from tieout.sources.downloads import FOLDER, find_downloads
+from tieout.sources.intake import Intake
+from tieout.sources.registry import OTHER_SOURCES, SALES_SOURCES, read_downloads
 from tieout.sources.tables.starter import Answers, write_starter
 
 _CONTINENTS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
@@ -31,6 +35,21 @@ def init(
     with disk_errors():
         refuse_if_closed(root)
         return write_starter(root, Answers(company, code, zone), has_only_downloads=downloads)
+
+
+def open_questions(workspace: OptionalPath = None) -> list[Problem]:
+    """What `check` and `close` would ask about the downloads. Their other problems are left to those."""
+    root = workspace_root(workspace)
+    with disk_errors(), open_duck() as engine:
+        settings, _ = load_settings(root)
+        downloads = find_downloads(root / FOLDER, settings.sources)
+        intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
+        intake.shapes = settings.bank_tables
+        try:
+            read_downloads(downloads.files, intake, [*SALES_SOURCES, *OTHER_SOURCES])
+        except InputError as error:
+            return [problem for problem in error.problems if problem.choices]
+    return []
 
 
 def zone_named(name: str) -> str:

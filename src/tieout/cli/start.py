@@ -44,7 +44,10 @@ def init(
         say(*(f"Wrote {path}" for path in paths))
         if unset := [key for key, given in (("currency", currency), ("timezone", timezone)) if not given]:
             say(f"Still to set there: {' and '.join(unset)}.")
-        if not starter.has_downloads(root):
+        if starter.has_downloads(root):
+            for question in start.open_questions(root):
+                say("", *f"To answer: {question}".split("\n"))
+        else:
             say(f"Downloads, for tieout close, go in {root / 'sources'}")
         say(f"Next: tieout check {root}")
 

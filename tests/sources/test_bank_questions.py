@@ -1,0 +1,189 @@
+"""A bank's table that can be read in several ways is asked about, and each answer works. All rows are made up."""
+
+from pathlib import Path
+
+import pytest
+from bank_support import read, refusal
+from commands import run_here
+
+import tieout
+from tieout.errors import InputError
+
+PLAIN, WITH_BALANCE = "Date,Description,Amount\n", "Date,Description,Amount,Balance\n"
+CARD = PLAIN + "2024-10-02,Marlow Fuel,41.20\n2024-10-03,Ferrow Paper,9.80\n2024-10-04,Ferrow Paper,-2.00\n"
+CARDS_AMOUNTS = ["-41.20", "-9.80", "2.00"]
+OWED = WITH_BALANCE + "2024-10-02,A,-5,15\n2024-10-03,B,12,3\n2024-10-04,C,-1,4\n"
+
+# The file, words of the cause, and the amounts under each choice.
+DOUBTS = {
+    "a balance that is owed": (OWED, "runs against the signs", ["-5 12 -1", "5 -12 1"]),
+    "the same, newest first": (
+        WITH_BALANCE + "2024-10-03,B,-5,20\n2024-10-02,A,-5,15\n", "runs against the signs", ["-5 -5", "5 5"],
+    ),
+    "the same, in two columns": (
+        "Date,Text,Debit,Credit,Balance\n2024-10-02,A,5,,15\n2024-10-03,B,,12,3\n", "runs against", ["-5 12", "5 -12"],
+    ),
+    "the same, stated above": (
+        "Previous balance,10\nNew balance,15\n" + PLAIN + "2024-10-02,A,-5\n", "runs against", ["-5", "5"],
+    ),
+    "no signs": (PLAIN + "2024-10-02,A,5\n2024-10-03,B,6\n", "have no signs", ["5 6", "-5 -6"]),
+    "one line with a balance": (WITH_BALANCE + "2024-10-02,A,5,20\n", "have no signs", ["5", "-5"]),
+    "no signs, and a balance that moves both ways": (
+        WITH_BALANCE + "2024-10-01,Opening balance,,100\n2024-10-02,A,12,112\n2024-10-15,B,4,108\n",
+        "rises and falls", ["12 -4", "-12 4"],
+    ),
+    "marks in unknown words": (
+        "Date,Text,Amount,D/C\n2024-10-02,A,5,T\n2024-10-03,B,6,J\n", "have no signs", ["5 -6", "-5 6", "5 6", "-5 -6"],
+    ),
+    "purchases that are positive": (CARD, "most lines are money in", ["41.2 9.8 -2", "-41.2 -9.8 2"]),
+    "a repayment that is negative": (
+        PLAIN + "2024-10-02,PAYMENT RECEIVED - THANK YOU,-50\n", "a card's repayment", ["-50", "50"],
+    ),
+    "purchases that are positive, and a balance that follows them": (
+        "Date,Card Member,Text,Amount,Balance\n2024-10-02,Ann,A,5,15\n2024-10-03,Ann,B,6,21\n",
+        "most lines are money in", ["5 6", "-5 -6"],
+    ),
+    "the same, in two columns with no header": (
+        "2024-10-02,A,5.00,,15.00\n2024-10-03,B,6.00,,21.00\n2024-10-04,C,,1.00,20.00\n",
+        "most lines are money in", ["5 6 -1", "-5 -6 1"],
+    ),
+    "credits with a minus": (
+        "Date,Text,Debit,Credit\n2024-10-02,A,5,\n2024-10-03,B,,-6\n", "credits have a minus", ["-5 -6", "-5 6"],
+    ),
+    "two columns with no header and no balance": (
+        "2024-10-02,A,5.00,\n2024-10-03,B,,6.00\n", "which is money out", ["-5 6", "5 -6"],
+    ),
+    "two amounts": (
+        "Date,Memo,Amount (EUR),Amount (USD)\n2024-10-02,A,-5,-6\n", "could be the amount", ["-5", "-6"],
+    ),
+    "a fee": ("Date,Text,Amount,Fee\n2024-10-02,A,-5,1\n", "includes this fee", ["-5", "-6"]),
+    "a status": (
+        "Date,Text,Amount,Status\n2024-10-02,A,-5,Posted\n2024-10-03,B,-6,On hold\n", "'On hold'", ["-5 -6", "-5"],
+    ),
+    "a decimal mark": ("Date;Text;Amount\n2024-10-02;A;-1.250\n", "could be -1.25 or -1250", ["-1.25", "-1250"]),
+    "currencies that vary": (
+        "Date,Text,Amount,Mon\n2024-10-02,A,-5,CHF\n2024-10-03,B,-6,EUR\n", "(CHF, EUR)",
+        ["-5 -6", "-5 -6"],
+    ),
+    "two columns of dates": ("2024-10-02,2024-10-03,A,-5.00\n", "the day of booking", ["-5", "-5"]),
+    "a date and a sign at once": (PLAIN + "02/11/2024,A,5\n", "(mdy). Also, the amounts", ["5", "-5", "5", "-5"]),
+    "a header that a terminal would obey": (
+        'Date,Text,Amount,"a\x85""\nb"\n2024-10-02,A,5,\n', "have no signs", ["5", "-5"],
+    ),
+}  # fmt: skip
+
+
+def question(*files, **settings):
+    with pytest.raises(InputError) as caught:
+        read(*files, **settings)
+    (problem,) = caught.value.problems
+    return problem
+
+
+def answer(meaning, *files, **settings):
+    return next(choice.section for choice in question(*files, **settings).choices if meaning in choice.meaning) + "\n"
+
+
+@pytest.mark.parametrize("name", DOUBTS)
+def test_each_choice_gives_what_it_shows_whatever_the_file_is_called(name):
+    text, cause, amounts = DOUBTS[name]
+    asked = question(text)
+    assert cause in asked.found
+    Path("later.csv").write_bytes(text.encode())
+    readings = [
+        read(Path("1.txt" if "files" in choice.settings else "later.csv"), pasted=choice.section)
+        for choice in asked.choices
+    ]
+    assert [" ".join(f"{float(row.amount):g}" for row in reading.rows) for reading in readings] == amounts
+    assert len({choice.rows for choice in asked.choices}) == len(amounts)
+    for choice, reading in zip(asked.choices, readings, strict=True):
+        by_line = {int(row.at.rpartition(":")[2]): row for row in reading.rows}
+        for shown in choice.rows:
+            row = by_line.get(shown.line)
+            money = row and f"{abs(float(row.amount)):,.2f} {row.currency} {'out' if '-' in row.amount else 'in'}"
+            assert (shown.day, shown.money) == ((row.day, money) if row else ("", "left out"))
+
+
+def test_a_balance_that_is_owed_is_negative():
+    assert read(OWED, pasted=answer("owed", OWED)).balances == [("-10.00", "-4.00")]
+    assert read(OWED, balance="owed").balances == [("-10.00", "-4.00")]
+
+
+def test_a_shape_is_asked_about_once_and_answers_add_up():
+    later = CARD.replace("2024-10", "2024-11")
+    pasted = answer("money out", CARD, later)
+    assert read(CARD, later, pasted=pasted).each("amount") == CARDS_AMOUNTS * 2
+    unclear = PLAIN + "02/12/2024,A,5\n"
+    pasted += answer("day comes first", unclear, pasted=pasted)
+    assert read(unclear, pasted=pasted).each("id") == ["2024-12-02_EUR_-5.00"]
+
+
+def test_an_answer_for_no_header_holds_when_a_column_is_empty_and_not_for_another_shape():
+    pasted = answer("column 3 is money out", "2024-10-02,A,5.00,\n2024-10-03,B,,6.00\n")
+    assert 'cells = ["date", "other", "amount", "amount"]' in pasted
+    assert read("2024-11-02,A,7,\n", pasted=pasted).each("amount") == ["-7.00"]
+    assert read("2024-11-02,A,-7.00,Fee\n", pasted=pasted).each("text") == ["A Fee"]
+
+
+def test_a_cards_answer_does_not_turn_a_bank_with_the_same_header():
+    bank = PLAIN + "2024-11-02,A,-1\n2024-11-03,B,-2\n2024-11-04,C,-3\n"
+    assert read(CARD, bank, pasted=answer("money out", CARD, bank)).each("amount")[2:] == [
+        "2.00",
+        "-1.00",
+        "-2.00",
+        "-3.00",
+    ]
+    pasted = answer("money out", CARD)
+    assert "unlike those that tieout.toml gives" in question(CARD, bank, pasted=pasted).found
+    pasted += answer("money in", CARD, bank, pasted=pasted)
+    assert read(CARD, bank, pasted=pasted).each("amount") == [*CARDS_AMOUNTS, "-1.00", "-2.00", "-3.00"]
+
+
+def test_an_owed_balance_is_not_put_on_a_bank_with_the_same_header():
+    bank, pasted = WITH_BALANCE + "2024-11-02,A,-5,15\n2024-11-03,B,-1,14\n", answer("owed", OWED)
+    pasted += answer("money in, and the balance is what is held", bank, pasted=pasted)
+    assert read(bank, pasted=pasted).balances == [("20.00", "14.00")]
+
+
+def test_another_file_of_the_shape_settles_what_it_proves():
+    header = "Date;Text;Amount;Balance\n"
+    clear = header + "2024-10-02;A;-1,50;8,50\n2024-10-03;B;-1;7,50\n"
+    assert read(clear, header + "2024-10-04;C;1.250;\n").each("amount")[-1] == "1250.00"
+
+
+def test_a_bank_whose_lines_are_mostly_receipts_is_read_where_their_words_say_so():
+    rows = "2024-10-02,ACME INV-7,50\n2024-10-03,Cedar,60\n2024-10-04,Monthly fee,-1\n"
+    assert read(PLAIN + rows).each("amount") == ["50.00", "60.00", "-1.00"]
+
+
+def test_a_table_that_may_not_be_a_banks_says_how_to_pass_it_over():
+    assert 'under [sources."1.txt"], put: ignore = true' in refusal("When,Who,Paid\n2024-10-02,Acme,5.00\n")
+
+
+@pytest.mark.parametrize(
+    ("section", "message"),
+    [
+        ('positive = "money in"', "give either header or cells"),
+        ('header = ["Date"]\npositiv = "money in"', "Did you mean positive?"),
+        ('header = ["Date"]\nignore = true', "go under [sources."),
+    ],
+)
+def test_a_faulty_section_is_named(section, message):
+    assert message in refusal(CARD, pasted=f"[[bank_tables]]\n{section}")
+
+
+def test_init_check_and_close_ask_alike_and_what_they_print_can_be_pasted():
+    Path("books/sources").mkdir(parents=True)
+    Path("books/sources/card.csv").write_text(OWED)
+    started = run_here("init", "books", "--currency", "EUR", "--timezone", "UTC")
+    checked = run_here("check", "books")
+    with pytest.raises(InputError) as closed:
+        tieout.close("books")
+    assert (started.returncode, checked.returncode) == (0, 2)
+    assert str(closed.value) in started.stdout
+    assert str(closed.value) in checked.stderr
+    with Path("books/tieout.toml").open("a") as settings:
+        settings.write(checked.stderr.split("\n\n")[2])
+    result = tieout.close("books")
+    assert [(account.money_in, account.money_out, account.closing) for account in result.accounts] == [(12, 6, -4)]
+    assert not tieout.verify(result.output_dir).findings
