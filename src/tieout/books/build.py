@@ -1,6 +1,6 @@
 """From the entries to the books of a period."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -21,10 +21,11 @@ from tieout.books.sales_reading import read_sales_ledger
 from tieout.books.signed import SignedBooks
 from tieout.books.views import AccountBalance, BridgeStep, read_balances, read_bridge
 from tieout.engines import Engine
+from tieout.engines.sql import literal
 from tieout.matching.sales_ledger import SalesLedger
 from tieout.model.decisions import Decision
 from tieout.model.period import Period, Span
-from tieout.money import Currency, total
+from tieout.money import EXACT, Currency, total
 
 MOVEMENTS, POSTINGS = "movements.parquet", "postings.parquet"
 
@@ -52,6 +53,7 @@ class Books(Entries):
     bridge: Sequence[BridgeStep]
     journal: Journal
     redirected: Mapping[str, Decision]  # Each `post to` decision, by the digest in its exception's key.
+    closing_rates: Mapping[str, Decimal | None]  # For each currency of the books.
 
     @property
     def engine(self) -> Engine:
@@ -70,6 +72,15 @@ class Books(Entries):
         """One figure of the balances, added up over some roles. None if a part of it is not known."""
         parts = [of_a_balance(balance) for balance in self.balances if balance.role.name in roles]
         return None if None in parts else self.currency.rounded(total(filter(None, parts)))
+
+    def value_at_closing_rates(self, amounts: Iterable[tuple[Decimal, str]]) -> Decimal | None:
+        """Each is rounded on its own, as an entry is. None if one of them has no rate."""
+        values = []
+        for amount, code in amounts:
+            if (rate := self.closing_rates.get(code)) is None:
+                return None
+            values.append(self.currency.rounded(EXACT.multiply(amount, rate)))
+        return self.currency.rounded(total(values))
 
 
 def build_entries(sources: AllSources, folder: Path) -> Entries:
@@ -111,4 +122,5 @@ def build_books(entries: Entries, signed: SignedBooks, folder: Path) -> Books:
         bridge,
         journal,
         redirected,
+        dict(ledger.engine.rows(f"select currency, rate from day_rates where day = {literal(days.last)}")),
     )

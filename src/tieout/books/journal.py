@@ -112,14 +112,12 @@ def _on_sales(engine: Engine) -> Iterator[str]:
 
 
 def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:
-    posted = f"pair_totals where journal is not null and debit <> 'gateway' and currency <> {literal(currency.code)}"
-    if foreign := sorted(
-        code for (code,) in engine.rows(f"select distinct currency from {posted} and account = journal")
-    ):
-        yield f"Balances in {', '.join(foreign)} are not revalued: each movement stays at the rate of its day."
+    unstated = f"stated where not is_known and currency <> {literal(currency.code)} order by all"
+    for account, code in engine.rows(f"select account, currency from {unstated}"):
+        yield f"No file states the balance of {account} in {code}, so it is not revalued."
     if chart.leave_out:
         yield f"The settings leave out {', '.join(chart.leave_out)}."
-    lacking = "pair_totals where lacks_rate and credit <> 'timing' group by all order by all"
+    lacking = "pair_totals where lacks_rate and credit <> 'timing' and amount <> 0 group by all order by all"
     of_whom = "if(kind = 'opening', 'the opening balances', coalesce(account, 'the invoices'))"
     for subject, code, rows, amount in engine.rows(
         f"select {of_whom}, currency, sum(row_count), sum(amount) from {lacking}"
@@ -127,6 +125,12 @@ def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:
         yield (
             f"The books have no value for {counted(rows, 'posting')} of {subject}, {amount_in(amount, code)} in all, "
             "for want of a rate."
+        )
+    unrevalued = "pair_totals where lacks_rate and (kind = 'revaluations' or is_catch_up) and amount = 0"
+    for day, codes in engine.rows(f"select day, list(distinct currency) from {unrevalued} group by day order by day"):
+        yield (
+            f"Balances in {', '.join(sorted(codes))} are not revalued on {day}, for want of a rate on that day or on "
+            "the day of a posting."
         )
 
 

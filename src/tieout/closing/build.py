@@ -21,7 +21,6 @@ from tieout.closing.signatures.register import Registered
 from tieout.model.cash_kinds import FEE
 from tieout.model.decisions import Decision
 from tieout.model.proofs import Proof
-from tieout.money import total
 from tieout.proofs.registry import prove_all
 
 
@@ -66,10 +65,10 @@ class Close(Books):
         return [row for row in decisions.rows if row not in decisions.applied and (row.word, row.key) not in used]
 
     def value_of_payouts(self, status: Status) -> Decimal | None:
-        """Of those that no decision has posted elsewhere. None if one of them has no rate."""
+        """Of those that no decision has posted elsewhere, at the closing rate. None if one of them has no rate."""
         still_open = [payout for payout in self.payouts if payout.sent.digest not in self.redirected]
-        values = [payout.sent.value for payout in still_open if payout.status == status]
-        return None if None in values else self.currency.rounded(total(filter(None, values)))
+        amounts = [(payout.sent.amount, payout.sent.currency) for payout in still_open if payout.status == status]
+        return self.value_at_closing_rates(amounts)
 
     def signed_with(self, signature: Signature, withdrawn: Sequence[Registered]) -> "Close":
         """`withdrawn` are the earlier signatures of its days, whose journals may have been posted."""

@@ -51,7 +51,7 @@ balances as (
 
 differences as (
     select
-        balances.*,
+        balances.*, stated.file, stated.line,
         if(balances.at_end = 0, 0, rounded_product(balances.at_end, last_rates.rate, $decimals))
         - if(balances.at_start = 0, 0, rounded_product(balances.at_start, first_rates.rate, $decimals))
         - balances.posted as value
@@ -66,7 +66,7 @@ select
     role as debit,
     'exchange_differences' as credit,
     0 as amount,
-    currency, value, account,
+    currency, value, account, file, line,
     'Revaluation of ' || currency || ' at ' || account as description
 from differences
 where value is distinct from 0

@@ -17,18 +17,25 @@ sides as (
         unnest([value, -value]) as value
     from pairs
     where is_prior or debit in $carried_roles or credit in $carried_roles
+),
+
+totals as (
+    select
+        role,
+        part,
+        if(role in $roles_kept_by_account or role = 'reserves', account, null) as account,
+        if(role = 'in_transit', item, null) as item,
+        currency,
+        cast(sum(amount) as decimal(18, 4)) as amount,
+        cast(if(count(value) = count(*), sum(value), null) as decimal(18, 4)) as value,
+        min_by(file, (day, file, line)) as file,
+        min_by(line, (day, file, line)) as line
+    from sides
+    where role in $carried_roles or (part = 'prior' and role in ('bank', 'clearing'))
+    group by all
 )
 
-select
-    role,
-    part,
-    if(role in $roles_kept_by_account, account, null) as account,
-    if(role = 'in_transit', item, null) as item,
-    if(role = 'in_transit' and value is not null, $currency, currency) as currency,
-    cast(sum(if(role = 'in_transit', coalesce(value, amount), amount)) as decimal(18, 4)) as amount,
-    cast(if(count(value) = count(*), sum(value), null) as decimal(18, 4)) as value,
-    min_by(file, (day, file, line)) as file,
-    min_by(line, (day, file, line)) as line
-from sides
-where role in $carried_roles or (part = 'prior' and role in ('bank', 'clearing'))
-group by all
+-- An item that has left as much as it came with has arrived, even if that was in another currency.
+select * from totals
+window its_item as (partition by part, role, item)
+qualify role <> 'in_transit' or sum(value) over its_item <> 0 or bool_or(value is null) over its_item

@@ -1,6 +1,7 @@
 -- One row for each balance with which today's files open the period, less what was brought forward from the signed
 -- close and what is posted to its days. `was_signed` if that close knew the balance, so that nothing should be left.
 -- A bank or a processor opens at its stated balance, and debts, unapplied cash and money in transit item by item.
+-- Each is valued at that day's rate.
 with found as (
     select role, account, currency, opening as amount, file, line from stated
     union all by name
@@ -10,8 +11,13 @@ with found as (
     select 'receivables' as role, currency, -amount as amount from signed_pairs
     where rule = 'write_offs'
     union all by name
-    select * exclude (part) from carried_totals
-    where part = 'earlier' and role in ('in_transit', 'timing', 'reserves')
+    select
+        carried_totals.* exclude (part) replace (  -- noqa: RF02
+            coalesce(rounded_product(carried_totals.amount, day_rates.rate, $decimals), carried_totals.value) as value
+        )
+    from carried_totals
+    left join day_rates on carried_totals.currency = day_rates.currency and day_rates.day = $opening_day
+    where carried_totals.part = 'earlier' and carried_totals.role in ('in_transit', 'timing', 'reserves')
 ),
 
 accounted_for as (

@@ -7,7 +7,7 @@ with foreign_cash as (
 
 changes as (
     select
-        sent.kind, sent.account, sent.id, cash_links.item, arrived.file, arrived.line,
+        sent.kind, sent.account, sent.id, sent.currency, cash_links.item, arrived.file, arrived.line,
         greatest(sent.day, arrived.day) as day,
         arrived.value + sent.value - coalesce(difference.value, 0) as value
     from foreign_cash as sent
@@ -19,8 +19,8 @@ changes as (
     where cash_links.is_sent and arrived.kind = 'bank_lines' and sent.currency = arrived.currency
     union all
     select
-        sent.kind, sent.account, sent.id, sent.account || ' ' || sent.payout_id, failure.file, failure.line,
-        greatest(sent.day, failure.day),
+        sent.kind, sent.account, sent.id, sent.currency, sent.account || ' ' || sent.payout_id,
+        failure.file, failure.line, greatest(sent.day, failure.day),
         failure.value + sent.value
     from foreign_cash as sent
     inner join foreign_cash as failure on sent.account = failure.account and sent.payout_id = failure.payout_id
@@ -33,8 +33,8 @@ select
     day,
     'in_transit' as debit,
     'exchange_differences' as credit,
-    value as amount,
-    $currency as currency,
+    0 as amount,
+    currency,
     value,
     'rate_changes' as kind,
     account, id, item, file, line,

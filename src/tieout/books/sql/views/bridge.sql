@@ -7,7 +7,7 @@ with moved as (
 
 held as (
     select * from moved
-    where role in ('clearing', 'timing', 'gateway', 'bank') and kind <> 'timing_differences'
+    where role in ('clearing', 'timing', 'gateway', 'bank') and kind not in ('timing_differences', 'revaluations')
 ),
 
 collected as (
@@ -27,7 +27,7 @@ on_its_way as (
 
 at_bank as (
     select * from moved
-    where role = 'bank'
+    where role = 'bank' and kind <> 'revaluations'
 ),
 
 steps as (
@@ -53,7 +53,7 @@ steps as (
     where role <> 'bank' and kind not in $revenue_kinds and kind not in ('left_out', 'fees', 'payouts')
     union all
     select 500, 'Across midnight, between time zones', -value, false from moved
-    where role = 'timing'
+    where role = 'timing' and kind <> 'revaluations'
     union all
     select
         510,
@@ -61,7 +61,7 @@ steps as (
         -sum(value),
         false
     from moved
-    where role = 'clearing'
+    where role = 'clearing' and kind <> 'revaluations'
     union all
     select 600, 'Paid out', -value, true from held
     where kind = 'payouts'
@@ -76,7 +76,7 @@ steps as (
     where label is not null
     union all
     select 730, 'Change of rate on the way', value, false from on_its_way
-    where kind = 'rate_changes'
+    where kind in ('rate_changes', 'revaluations')
     union all
     select 800, 'Payouts that reached the bank', value, true from at_bank
     where kind = 'arrivals'
