@@ -90,3 +90,13 @@ def notes(result):
 def contents(folder, names=None):
     names = names or [path.name for path in Path(folder).iterdir() if not path.name.startswith(".")]
     return {name: Path(folder, name).read_bytes() for name in names}
+
+
+def zoned_payments(zone):
+    """An Arrow table: 100 at 23:30 UTC on 31 October, 20 at 23:30 on 30 November, and 3 at 02:00 on 1 December."""
+    import pyarrow
+
+    moments = pyarrow.array(["2024-10-31T23:30:00Z", "2024-11-30T23:30:00Z", "2024-12-01T02:00:00Z"])
+    dates = moments.cast(pyarrow.timestamp("us", "UTC")).cast(pyarrow.timestamp("us", zone))
+    alike = {"order_id": ["O1"] * 3, "currency": ["USD"] * 3, "status": ["captured"] * 3}
+    return pyarrow.table({"payment_id": ["P1", "P2", "P3"], "amount": [100, 20, 3], "date": dates, **alike})

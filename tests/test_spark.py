@@ -12,7 +12,8 @@ from random import Random
 import duckdb
 import pytest
 import reference
-from support import CASES, CONTRACT, HEADERS, case, contents, refusal, workspace
+from pyarrow import parquet
+from support import CASES, CONTRACT, HEADERS, case, contents, refusal, workspace, zoned_payments
 
 import tieout
 from tieout.books.revenue import build
@@ -205,3 +206,15 @@ def test_a_company_whose_currency_is_a_word_of_sql(spark):
     tables = {"payments": ["P1,O1,10.01,EUR,captured", "P2,O1,5,TRY,captured"], "refunds": ["R1,O1,1,USD"]}
     root = workspace(toml='company.currency = "TRY"', fx_rates=["EUR,1.10", "TRY,0.03"], **tables)
     assert str(compare(spark, root).net_revenue) == "338.70"
+
+
+@pytest.mark.slow
+def test_a_timestamps_own_zone_and_a_32_bit_float_are_taken_alike(spark):
+    path = workspace(payments=None) / "in" / "payments.parquet"
+    for zone, gross in ("Asia/Tokyo", 100), ("-03:30", 23):
+        parquet.write_table(zoned_payments(zone), path)
+        assert tieout.reconcile("books", period="2024-11", spark=spark).gross_revenue == gross
+    table = zoned_payments("UTC")
+    parquet.write_table(table.set_column(1, "amount", table["amount"].cast("float32")), path)
+    with pytest.raises(tieout.InputError, match="column amount: is float32"):
+        tieout.reconcile("books", spark=spark)

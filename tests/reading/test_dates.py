@@ -4,9 +4,11 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import polars
 import pytest
 import xlsxwriter
-from support import CASES, HEADERS, csv_rows, refusal, workspace
+from pyarrow import parquet
+from support import CASES, HEADERS, csv_rows, refusal, workspace, zoned_payments
 from tables import read_workspace
 
 import tieout
@@ -75,3 +77,30 @@ def test_the_fraction_of_such_a_number_is_the_time():
     Path("stripe.csv").write_text("id,Created date (UTC),Amount,Currency,Status\nch_1,45596.979166667,5.00,usd,Paid\n")
     tieout.import_exports(["stripe.csv"], "in")
     assert csv_rows("in/payments.csv")[0]["date"] == "2024-10-31T23:30:00Z"
+
+
+@pytest.mark.parametrize(
+    ("own_zone", "zone", "gross"),
+    [
+        ("Asia/Tokyo", None, 100),
+        ("+05:45", None, 100),
+        ("-03:30", None, 23),
+        ("UTC", None, 20),
+        ("Asia/Tokyo", "UTC", 20),
+        ("-03:30", "UTC", 20),
+    ],
+)
+@pytest.mark.parametrize("write", [parquet.write_table, lambda table, path: table.to_pandas().to_parquet(path)])
+def test_a_parquet_timestamp_keeps_the_zone_that_its_writer_gave_it(own_zone, zone, gross, write):
+    write(zoned_payments(own_zone), workspace(payments=None) / "in" / "payments.parquet")
+    assert november(zone) == gross
+
+
+def test_so_it_does_from_polars():
+    polars.from_arrow(zoned_payments("Asia/Tokyo")).write_parquet(workspace(payments=None) / "in" / "payments.parquet")
+    assert november(None) == 100
+
+
+def test_a_zone_that_is_not_known_is_refused():
+    parquet.write_table(zoned_payments("Mars/Olympus"), workspace(payments=None) / "in" / "payments.parquet")
+    assert "Mars/Olympus" in refusal("2024", payments=None)

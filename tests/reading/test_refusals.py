@@ -3,6 +3,7 @@
 import re
 import zipfile
 
+import duckdb
 import pytest
 import xlsxwriter
 from support import HEADERS, contents, refusal, run, workspace
@@ -213,3 +214,18 @@ def test_check_shows_how_files_are_read_and_writes_nothing(cli):
 def test_a_stray_nul_beside_accents_is_not_taken_for_utf16():
     customers = ["C1,C1,Müller\0 GmbH,West", 'C2,C1,"Alder, Inc",East', "C3,C3,Zoë Café,North"]
     assert refusal(customers=customers).startswith("customers.csv:2: a NUL byte")
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "column"),
+    [
+        ("payments", "'P1', 'O1', 1234567.89::float, 'USD', 'captured'", "amount"),
+        ("fx_rates", "'EUR', 1.1::float", "usd_rate"),
+    ],
+)
+def test_a_32_bit_float_is_refused(table, row, column):
+    path = workspace(**{table: None}) / "in" / f"{table}.parquet"
+    duckdb.sql(f"select *, 0.5::float as unread from (values ({row})) as rows({HEADERS[table]})").write_parquet(
+        str(path)
+    )
+    assert refusal(**{table: None}).startswith(f"{table}.parquet: column {column}: is float32, which loses digits")

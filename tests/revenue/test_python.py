@@ -158,3 +158,15 @@ def test_commands_print_their_results_as_json(cli):
     taken = sum(each["rows"] for each in imported["took"] if each["kind"].startswith("payments"))
     assert taken == len(csv_rows("imported/payments.csv"))
     assert [each["table"] for each in checked["readings"]] == list(HEADERS)
+
+
+NEAR_MIDNIGHT = pd.to_datetime(["2024-10-31 23:30", "2024-11-30 23:30"], utc=True)
+
+
+@pytest.mark.parametrize(
+    "as_frame", [pd.DataFrame, pl.from_pandas, pa.table, lambda frame: pa.table(frame).to_reader()]
+)
+@pytest.mark.parametrize(("config", "gross"), [({}, 1), ({"timezone": "UTC"}, 20)])
+def test_a_timestamp_falls_on_its_day_in_its_own_zone(as_frame, config, gross):
+    frame = payments([1, 20], **{"date": NEAR_MIDNIGHT.tz_convert("Europe/Berlin"), 'a "note"': "x"})
+    assert with_payments(as_frame(frame), period="2024-11", config=config).gross_revenue == gross

@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
@@ -10,11 +11,12 @@ from urllib.request import url2pathname
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
-from pyspark.sql import DataFrame, types
+from pyspark.sql import Column, DataFrame, types
 from pyspark.sql import functions as sql
 
 from tieout.engines.spark import Spark, reason, unglobbed
 from tieout.errors import MAX_SHOWN, InputError, Location, Problem, Problems, shown
+from tieout.reading.arrow_zones import SCHEMA_KEY, zones_in_file
 from tieout.reading.body import not_a_key
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.folders import InputFolder, LocalFolder
@@ -145,7 +147,12 @@ def _parquet_parts(
             Problem(label, f"is not a readable Parquet file ({reason(error)})", "Export it again.")
         ) from None
     fields = frame.schema.fields
-    cells = [sql.col(f"`{field.name.replace('`', '``')}`").alias(f"c{at}") for at, field in enumerate(fields)]
+    moments = [field.name for field in fields if isinstance(field.dataType, types.TimestampType)]
+    zones = _zones(engine, uris[names[0]], label) if moments else {}
+    cells = []
+    for position, field in enumerate(fields):
+        cell = sql.col(f"`{field.name.replace('`', '``')}`")
+        cells.append((_text_in_zone(cell, zones[field.name]) if field.name in zones else cell).alias(f"c{position}"))
     rows = frame.select(*cells, *_split(), (sql.col("_metadata.row_index") + 1).alias("offset"))
     splits = rows.groupBy("uri", "start").count().collect()
     located = _located(engine, uris, rows, [(uri, start, 0) for uri, start, _ in splits])
@@ -153,10 +160,35 @@ def _parquet_parts(
     numbers = {at for at, field in enumerate(fields) if isinstance(field.dataType, types.FractionalType)}
     reading = Reading(label, "parquet", rows=sum(count for _, _, count in splits))
     part = _LakePart(engine, names, reading, header, observe(header, [], settings, numbers), located)
+    part.narrow_floats = [at for at, field in enumerate(fields) if isinstance(field.dataType, types.FloatType)]
     for position, field in enumerate(fields):
-        is_utc = isinstance(field.dataType, types.TimestampType)
+        is_utc = field.name in moments and field.name not in zones
         part.texts[position] = parquet_text(f"c{position}", is_fractional=position in numbers, is_utc=is_utc)
     yield part
+
+
+def _zones(engine: Spark, uri: str, label: str) -> dict[str, str]:
+    """By column, the zones other than UTC that a Parquet file's writer gave to its timestamps."""
+    session: Any = engine.session
+    apache, settings = session._jvm.org.apache, session._jsparkSession.sessionState().newHadoopConf()
+    path = apache.hadoop.fs.Path(session._jvm.java.net.URI(uri))
+    reader = apache.parquet.hadoop.ParquetFileReader.open(
+        apache.parquet.hadoop.util.HadoopInputFile.fromPath(path, settings)
+    )
+    with closing(reader):
+        schema = reader.getFileMetaData().getKeyValueMetaData().get(SCHEMA_KEY)
+    try:
+        return zones_in_file(schema) if schema else {}
+    except ValueError as error:
+        raise InputError(Problem(label, f"is not a readable Parquet file ({error})", "Export it again.")) from None
+
+
+def _text_in_zone(moment: Column, zone: str) -> Column:
+    """The moment as a clock in that zone shows it, such as 2024-11-01 00:30:00+01:00."""
+    local, clock = sql.from_utc_timestamp(moment, zone), "yyyy-MM-dd HH:mm:ss"
+    seconds = sql.unix_seconds(local) - sql.unix_seconds(moment)
+    offset = sql.date_format(sql.timestamp_seconds(sql.abs(seconds)), "HH:mm")
+    return sql.concat(sql.date_format(local, clock), sql.when(seconds < 0, "-").otherwise("+"), offset)
 
 
 def _text_parts(

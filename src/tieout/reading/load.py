@@ -56,6 +56,7 @@ def _store_parts(table: InputTable, keeps_clock: bool) -> list[str]:
     by_shape: dict[Hashable, list[Part]] = defaultdict(list)
     for number, part in enumerate(table.parts):
         part.number = number
+        part.refuse_narrow_floats(part.header.positions.values())
         by_shape[part.shape()].append(part)
     queries = []
     for first, *others in by_shape.values():

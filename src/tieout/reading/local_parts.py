@@ -13,6 +13,7 @@ from tieout.engines.duck import Duck, UnfitError, UnreadableError, parquet, read
 from tieout.engines.sql import Value, literal, literals
 from tieout.errors import InputError, Problem, Problems, RunError
 from tieout.reading.amounts import TYPED
+from tieout.reading.arrow_zones import SCHEMA_KEY, text_in_zone, zones_in_file
 from tieout.reading.body import data_rows, not_a_key, skip_titles
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.habits import observe, spill_positions
@@ -151,15 +152,17 @@ class ParquetPart(Part):
             self._columns = tuple(row[:2] for row in engine.rows(f"describe from {parquet(path)}"))
             (rows,) = engine.one_row(f"select count(*) from {parquet(path)}")
             self._in_utc = _unmarked_utc_positions(engine, path, self._columns)
-        except RunError as error:
+            self._zones = _zones(engine, path, self._columns)
+        except (RunError, ValueError) as error:
             raise _not_parquet(name, error) from None
         self._engine, self._path = engine, path
         self._numbers = {at for at, (_, type_) in enumerate(self._columns) if re.match("DECIMAL|DOUBLE|FLOAT", type_)}
         header = best_header([(0, [title.strip(PADDING) for title, _ in self._columns])], schemas, settings)
         super().__init__(Reading(name, "parquet", rows=rows), header, observe(header, [], settings, self._numbers))
+        self.narrow_floats = [at for at, (_, type_) in enumerate(self._columns) if type_ == "FLOAT"]
 
     def shape(self) -> Hashable:
-        return super().shape(), self._columns, self._in_utc
+        return super().shape(), self._columns, self._in_utc, tuple(self._zones.items())
 
     @classmethod
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
@@ -184,6 +187,7 @@ class ParquetPart(Part):
 
     def rows(self) -> Iterator[Line]:
         """The header and all rows as text, for a table that is small enough to be read in Python."""
+        self.refuse_narrow_floats(range(len(self._columns)))
         yield 0, self.own_header.names
         texts = ", ".join(map(self._text, range(len(self._columns))))
         rows = list(self._engine.rows(f"select {texts} from {parquet(self._path)} order by file_row_number"))
@@ -191,9 +195,20 @@ class ParquetPart(Part):
             yield line, [(cell or "").strip(PADDING) for cell in row]
 
     def _text(self, position: int) -> str:
+        if position in self._zones:
+            return text_in_zone(f"#{position + 1}", self._zones[position])
         return parquet_text(
             f"#{position + 1}", is_fractional=position in self._numbers, is_utc=position in self._in_utc
         )
+
+
+def _zones(engine: Duck, path: Path, columns: Sequence[tuple[str, str]]) -> dict[int, str]:
+    """By position, the zones other than UTC that the file's writer gave to its timestamps."""
+    moments = {name: at for at, (name, type_) in enumerate(columns) if re.match("TIMESTAMP.*(ZONE|TZ)", type_)}
+    metadata = f"parquet_kv_metadata({literal(glob.escape(str(path.absolute())))})"
+    schemas = list(engine.rows(f"select value from {metadata} where key = {literal(SCHEMA_KEY)}")) if moments else []
+    zones = zones_in_file(schemas[0][0]) if schemas else {}
+    return {position: zones[name] for name, position in moments.items() if name in zones}
 
 
 def _unmarked_utc_positions(engine: Duck, path: Path, columns: Sequence[tuple[str, str]]) -> frozenset[int]:

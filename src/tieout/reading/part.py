@@ -1,7 +1,7 @@
 """One part of a table: a file or a sheet whose header has been found, and the record of how it is read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -73,6 +73,7 @@ class Part(ABC):
         self.number = 0  # Its position among the parts of its table.
         self.total_rows: list[Line] = []  # The Total rows at its foot.
         self.doubts: list[Doubt] = []  # Complete as soon as the part is open.
+        self.narrow_floats: Collection[int] = ()  # The positions of its columns of 32-bit floats.
         self._set_header(header)
 
     def add_folder_cells(self, file: str, cells: Sequence[FolderCell], settings: TableSettings) -> None:
@@ -88,6 +89,12 @@ class Part(ABC):
     def advice(self, key: str, value: object) -> str:
         """The remedy for a problem that one of its settings decides."""
         return setting_advice(self.section, key, value)
+
+    def refuse_narrow_floats(self, positions: Collection[int]) -> None:
+        """Refuse to read 32-bit floats at those positions. Their six digits have lost the cents of 1,234,567.89."""
+        found, remedy = "is float32, which loses digits", "Write it again from its source, as decimals or text."
+        if titles := [self.header.names[position] for position in self.narrow_floats if position in positions]:
+            raise InputError(*(Problem(self.reading.file, found, remedy, title) for title in titles))
 
     def shape(self) -> Hashable:
         """Parts of one shape are stored by one statement, however many they are."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from tieout.engines.plain import plain_connection
 from tieout.errors import InputError, Problem, disk_errors, shown
+from tieout.reading.arrow_zones import text_in_zone, zones_in_stream
 from tieout.reading.folders import InputFolder
 from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
@@ -43,9 +44,10 @@ class FramesFolder(InputFolder):
         path = self._scratch / f"{table}.parquet"
         try:
             with plain_connection() as connection:
-                relation = connection.from_arrow(_Stream(frame))
+                stream = _Stream(frame)
+                relation = connection.from_arrow(stream)
                 self._types[path] = dict(zip(relation.columns, map(str, relation.types), strict=True))
-                relation.write_parquet(str(path))
+                stream.with_zones_kept(relation).write_parquet(str(path))
         except Exception as error:  # Each library has errors of its own for what it cannot turn into Arrow.
             remedy = "Give each column one type, such as text or Decimal. pandas also needs the package pyarrow."
             cause, *_ = str(error).split("\n")
@@ -62,12 +64,9 @@ class FramesFolder(InputFolder):
         return open_watched
 
     def _note_floats(self, file: TableFile, part: Part) -> None:
-        """Note columns of doubles, whose 15 digits hold the number that was meant. Refuse a float32, which has 6."""
+        """Note columns of doubles, whose 15 digits hold the number that was meant."""
         types = self._types.get(file.path, {}) if file.path else {}
         for title in part.reading.columns.values():
-            if types.get(title) == "FLOAT":
-                found, remedy = "is float32, which loses digits", "Read it from its source as text or Decimal."
-                raise InputError(Problem(f"tables[{part.reading.table!r}]", found, remedy, title))
             if types.get(title) == "DOUBLE":
                 self.float_columns.setdefault(part.reading.table, []).append(title)
 
@@ -93,10 +92,20 @@ class _Stream:
     """Shows DuckDB only the stream. Its own reader of pandas judges a column's decimals by a sample of the rows."""
 
     def __init__(self, frame: Any) -> None:
-        self._frame = frame
+        self._frame, self._zones = frame, dict[int, str]()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._frame.__arrow_c_stream__(requested_schema)
+        capsule = self._frame.__arrow_c_stream__(requested_schema)
+        self._zones = dict(zones_in_stream(capsule))
+        return capsule
+
+    def with_zones_kept(self, relation: Any) -> Any:
+        """The stream's rows, with timestamps of a zone as text with their offsets. Parquet would keep only UTC."""
+        cells = []
+        for position, title in enumerate(relation.columns):
+            name, zone = '"' + title.replace('"', '""') + '"', self._zones.get(position)
+            cells.append(f"{text_in_zone(name, zone)} as {name}" if zone else name)
+        return relation.project(", ".join(cells)) if self._zones else relation
 
 
 @contextmanager
