@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tieout import progress
 from tieout.books.revenue.build import Ledger, build_ledger
+from tieout.books.revenue.rates import doubts_of_rates
 from tieout.engines import Engine
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, disk_errors, shown
@@ -186,6 +187,7 @@ def _read_and_build(space: Workspace, access: _Access, period: Period, folder: P
         warnings = [*tables.inputs.warnings, *(doubt.text for doubt in doubts)]
         inputs = replace(tables.inputs, warnings=warnings, caveats=caveats)
         ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
+        ledger = replace(ledger, doubts=[*ledger.doubts, *doubts_of_rates(ledger, space.settings.fx_rates)])
     for note in ledger.notes:
         log.info("%s", note)
     return ledger, tables.readings

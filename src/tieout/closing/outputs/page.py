@@ -21,10 +21,12 @@ from tieout.model.cash_kinds import FEE
 from tieout.outputs.html import write_page
 from tieout.outputs.model import Headline, Notice, Page, Section, Table
 from tieout.outputs.workbook import write_workbook
+from tieout.proofs.rates import rates_of_the_books
 from tieout.reconciliation.outputs.customers import PageCustomers, all_customers
 from tieout.reconciliation.outputs.dated_rows import own_dates
 from tieout.reconciliation.outputs.months import months_section
 from tieout.reconciliation.outputs.queries import query_table
+from tieout.reconciliation.outputs.rates import rates_tables
 from tieout.reconciliation.outputs.rows_behind import fetch_rows_behind
 
 
@@ -48,6 +50,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         *book_tables(close),
         *_journals(close),
         Notice("About the journal", close.journal.notes),
+        *rates_tables(rates_of_the_books(close)),
         _files(close),
         Notice("About the sources", close.notes),
     ]

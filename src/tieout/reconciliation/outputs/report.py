@@ -8,6 +8,7 @@ from pathlib import Path
 from tieout.books.revenue.build import Ledger
 from tieout.books.revenue.exceptions.gather import LARGEST_FIRST, RevenueExceptions
 from tieout.books.revenue.exceptions.kinds import FLAGS, kind_named
+from tieout.books.revenue.rates import rates_of_revenue
 from tieout.books.runner import ledger_order
 from tieout.model.kinds import OUTSIDE_PERIOD, PAYMENT
 from tieout.outputs.html import write_page
@@ -21,6 +22,7 @@ from tieout.reconciliation.outputs.dated_rows import dated_rows
 from tieout.reconciliation.outputs.months import months_section
 from tieout.reconciliation.outputs.page_exceptions import exception_row, exceptions_by_kind, exceptions_table
 from tieout.reconciliation.outputs.queries import first_and_ends, query_table
+from tieout.reconciliation.outputs.rates import rates_tables
 from tieout.reconciliation.outputs.rows_behind import disposition_in_words, fetch_rows_behind, rows_by
 from tieout.reconciliation.outputs.views import (
     basis,
@@ -59,6 +61,7 @@ def write_report(
         *zip(halves[::2], halves[1::2], strict=False),
         *halves[len(halves) // 2 * 2 :],
         replace(bridge_by_currency(ledger, disposition_in_words), full_list=LEDGER),
+        *rates_tables(rates_of_revenue(ledger, settings.fx_rates)),
     ]
     code, read = ledger.currency.code, sum(row_count(bridge.as_read.values()) for bridge in ledger.bridges.values())
     subtitle = (
