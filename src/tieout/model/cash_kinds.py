@@ -12,6 +12,7 @@ class CashKind(NamedTuple):
 
 FEE = CashKind("fees", "Fees")
 RESERVE = CashKind("reserves", "Reserves and holds")
+WITHHELD_TAX = CashKind("withheld_tax", "Tax withheld")
 CONVERSION = CashKind("conversions", "Exchange differences")
 PURCHASE = CashKind("purchases", "Purchases")
 TRANSFER = CashKind("transfers", "Top-ups and transfers")
@@ -28,7 +29,7 @@ CASH_KINDS = {
         CashKind(PAYMENT.name, "Payments"),
         CashKind(REFUND.name, "Refunds"),
         CashKind(CHARGEBACK.name, "Chargebacks"),
-        *(FEE, RESERVE, CONVERSION, PURCHASE, TRANSFER, SENT_TO_OTHERS, UNKNOWN),
+        *(FEE, RESERVE, WITHHELD_TAX, CONVERSION, PURCHASE, TRANSFER, SENT_TO_OTHERS, UNKNOWN),
         *(PAYOUT, FAILED_PAYOUT, PAIR_DIFFERENCE, BANK_LINE),
     )
 }

@@ -7,7 +7,17 @@ from functools import cache
 
 from tieout.engines.sql import literal, lookup
 from tieout.errors import InputError, Problem, shown
-from tieout.model.cash_kinds import CONVERSION, FAILED_PAYOUT, FEE, PAYOUT, PURCHASE, RESERVE, TRANSFER, UNKNOWN
+from tieout.model.cash_kinds import (
+    CONVERSION,
+    FAILED_PAYOUT,
+    FEE,
+    PAYOUT,
+    PURCHASE,
+    RESERVE,
+    TRANSFER,
+    UNKNOWN,
+    WITHHELD_TAX,
+)
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.settings import SourceSettings
 from tieout.sources.intake import Intake
@@ -19,6 +29,7 @@ _IN_SETTINGS = {
     "sale": PAYMENT.name, "payment": PAYMENT.name, "refund": REFUND.name, "chargeback": CHARGEBACK.name,
     "fee": FEE.name, "reserve": RESERVE.name, "hold": RESERVE.name, "conversion": CONVERSION.name,
     "purchase": PURCHASE.name, "transfer": TRANSFER.name, "payout": PAYOUT.name, "failed payout": FAILED_PAYOUT.name,
+    "withheld tax": WITHHELD_TAX.name,
 }  # fmt: skip
 
 

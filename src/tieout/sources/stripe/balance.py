@@ -16,6 +16,7 @@ from tieout.model.cash_kinds import (
     SENT_TO_OTHERS,
     TRANSFER,
     UNKNOWN,
+    WITHHELD_TAX,
 )
 from tieout.model.kinds import CHARGEBACK, IS_REVENUE, KINDS, PAYMENT, REFUND
 from tieout.model.relations import AMOUNT
@@ -31,6 +32,7 @@ from tieout.sources.stripe.report_days import report_time_of
 _CATEGORY_OF_TYPE = """
 case
     when type = 'payment' then 'charge'
+    when type = 'transfer' and source = payout then 'payout'  -- Its name until 2017.
     when type = 'payment_refund' then 'refund'
     when type in ('payment_failure_refund', 'payment_reversal') then 'charge_failure'
     when type = 'dispute'
@@ -44,7 +46,7 @@ _OWN_COLUMNS = {
     ITEMIZED: "cast(reporting_category as varchar) as category, gross, charge_id, source_id, "
     "null::varchar as available_on",
     HISTORY: f"{_CATEGORY_OF_TYPE} as category, amount as gross, null::varchar as charge_id, source as source_id, "
-    "if(type = 'payout', available_on, null) as available_on",
+    "if(type = 'payout', coalesce(payout_date, available_on), null) as available_on",
 }
 _PAYOUT_DATE = "coalesce(payout_date, payout_date_utc)"
 _TEXTS = (
@@ -79,6 +81,7 @@ _PATTERNS = {
     RESERVE: "(.*_)?(reserved?|minimum_balance)(_.*)?",
     TRANSFER: "topup(_.*)?",
     SENT_TO_OTHERS: "transfer(_.*)?",  # By Connect, to another Stripe account.
+    WITHHELD_TAX: "withheld_tax",  # Only the setting `types` gives this.
     CONVERSION: "currency_conversion",
     PURCHASE: "issuing_transaction",
 }

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tieout.engines.sql import literal
-from tieout.model.cash_kinds import CONVERSION, FAILED_PAYOUT, FEE, PAYOUT, PURCHASE, RESERVE, TRANSFER
+from tieout.model.cash_kinds import CONVERSION, FAILED_PAYOUT, FEE, PAYOUT, PURCHASE, RESERVE, TRANSFER, WITHHELD_TAX
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
 from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column
@@ -19,6 +19,7 @@ _CATEGORY_OF_MEANING = {  # For money that comes in, and for money that goes out
     CHARGEBACK.name: ("dispute_reversal", "dispute"),
     FEE.name: ("fee", "fee"),
     RESERVE.name: ("reserved_funds", "reserved_funds"),
+    WITHHELD_TAX.name: ("withheld_tax", "withheld_tax"),
     CONVERSION.name: ("currency_conversion", "currency_conversion"),
     PURCHASE.name: ("issuing_transaction", "issuing_transaction"),
     TRANSFER.name: ("topup", "topup_reversal"),
@@ -103,6 +104,7 @@ HISTORY = Layout(
         Column("source", "id"),
         *_SHARED_COLUMNS,
         optional("payout", "id", "transfer"),
+        optional("payout_date", "date", "transfer_date_utc transfer_date"),
         optional("available_on", "date", "available_on_utc"),
     ),
     id="id",

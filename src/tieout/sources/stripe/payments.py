@@ -32,16 +32,15 @@ case
 end
 """
 
-_ONLY_OF_PAYMENTS = {"captured", "amount_refunded", "converted_amount_refunded", "dispute_status", "card_issue_country"}
+_ONLY_OF_PAYMENTS = {"captured", "amount_refunded", "converted_amount_refunded"}
 
 
 def _holds_payments(header: Header, rows: FirstRows) -> bool:
     """Stripe's refunds, disputes, transfers and payouts have the needed columns too, and so do many other tables."""
-    kinds = {id_.partition("_")[0] for id_ in cells_of("id", header, rows) if re.match("[a-z]{2,4}_", id_)}
-    if not header.is_complete or (kinds and kinds.isdisjoint({"ch", "py", "pi"})):
-        return False
-    if kinds or not _ONLY_OF_PAYMENTS.isdisjoint(header.positions):
-        return True
+    if not header.is_complete or not _ONLY_OF_PAYMENTS.isdisjoint(header.positions):
+        return header.is_complete
+    if kinds := {id_.partition("_")[0] for id_ in cells_of("id", header, rows) if re.match("[a-z]{2,4}_", id_)}:
+        return not kinds.isdisjoint({"ch", "py", "pi"})
     created = plain_name(header.name_of("created_date_utc"))
     # Its other exports write a status in lower case.
     return created == "createddateutc" or (created == "createdutc" and "Paid" in cells_of("status", header, rows))

@@ -26,6 +26,7 @@ select
     case
         when kind in ('fees', 'reserves', 'purchases') then kind
         when kind in ('payouts', 'failed_payouts', 'transfers') or paired_id is not null then 'in_transit'
+        when kind = 'withheld_tax' then 'tax'
         when kind = 'conversions' then 'exchange_differences'
         when kind = 'pair_differences' then coalesce(difference_role, 'suspense')
         else 'suspense'
