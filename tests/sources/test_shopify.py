@@ -118,3 +118,32 @@ def test_import_follows_the_settings_of_each_file():
     Path("tieout.toml").write_text('[company]\ncurrency = "EUR"\n[sources."eu/*.csv"]\naccount = "eu"\n')
     result = tieout.import_exports(["orders.csv", Path("eu/orders.csv").absolute()], "in")
     assert [(each.rows, str(each.amount)) for each in result.took] == [(4, "285.60"), (2, "119.00")]
+
+
+def listed(*payouts):
+    """Each is its day in October, its status, its total and perhaps the amount that it tries again."""
+    rows = [f"2024-10-{day},{status},0,0,{''.join(again) or 0},{total},EUR" for day, status, total, *again in payouts]
+    return "\n".join(["Payout Date,Status,Charges,Refunds,Retried Amount,Total,Currency", *rows])
+
+
+def test_the_list_states_each_payout_under_the_name_that_its_rows_give_it():
+    files = listed(("04", "in_transit", 170), ("08", "scheduled", 5)), listed(("02", "paid", 9), ("04", "paid", 170))
+    assert sorted(handed(PAYMENTS, *files).cash("payout_id amount", kind="payouts")) == ["2024-10-02 -9", "901 -170"]
+    assert handed(without(PAYMENTS, "Payout ID"), files[0]).cash("payout_id", kind="payouts") == ["2024-10-04"]
+
+
+def test_two_payouts_of_one_day_are_told_apart_by_their_amounts():
+    two, payouts = PAYMENTS.replace("901,50.00", "902,50.00"), listed(("04", "paid", 49), ("04", "paid", 117))
+    assert handed(two, payouts).cash("payout_id amount", kind="payouts") == ["902 -49", "901 -117"]
+    read = handed(without(two, "Payout ID"), payouts)
+    assert read.cash("payout_id", kind="payouts") == ["2024-10-04", "2024-10-04-2"]
+    assert read.cash("paid_in", kind="payments") == ["-", "-"]
+
+
+def test_a_listed_payout_that_failed_comes_back_once_and_goes_into_the_one_that_tries_it_again():
+    read = handed(PAYMENTS.replace("paid,", "failed,"), listed(("04", "failed", 166), ("09", "paid", 170, "166")))
+    assert read.cash("payout_id amount paid_in", kind="failed_payouts") == ["901 166 2024-10-09"]
+
+
+def test_a_status_of_a_payout_that_is_not_known_is_refused():
+    assert "1.csv:2: 'odd' is no status of a payout" in refused(listed(("04", "odd", 5)))

@@ -93,6 +93,7 @@ def read_all_sources(
     intake.shapes = settings.bank_tables
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
+    intake.signed_movements = signed_movements
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed_movements)
     for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):
         log.warning("%s is not read. Decisions count only in %s.", other, DECISIONS_FILE)

@@ -6,6 +6,7 @@ All of it stays in the engine. A source gives SQL for its rows, and for each of 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from tieout.doubts import Doubt, Stake, doubt
@@ -73,6 +74,7 @@ class Intake:
         self.statements: list[Statement] = []
         self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
         self.totals: list[StatedTotal] = []
+        self.signed_movements: Sequence[Path] = ()  # The file of each signed close.
         self.lines_in_use = LinesInUse(engine)
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
         self.extracts: list[TableFile] = []  # Of the billing book.

@@ -31,7 +31,7 @@ with_processor as (
     select
         dated.*,
         coalesce(
-            if(regexp_matches(dated.gateway, '^shop(ify)?_(pay|installments)|^$$'), naming_orders.source, null),
+            if(regexp_matches(dated.gateway, '^shop(ify)?_(pay|installments|cash)|^$$'), naming_orders.source, null),
             (
                 select min(spans.source) from covered_spans as spans
                 where

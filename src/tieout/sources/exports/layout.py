@@ -31,6 +31,7 @@ class Versions:
     changing: tuple[str, ...] = ()  # Columns.
     progress: tuple[str, ...] = ()  # SQL for measures that only ever rise.
     describing: tuple[str, ...] = ()  # Columns that may differ with no progress, in a row that has an id.
+    incidental: tuple[str, ...] = ()  # Columns that may differ in any row.
     clash_remedy: str = "Keep only the later export of those days."
     account_noun: str = ""  # Such as "shop", where two accounts use the same ids and so clash.
 

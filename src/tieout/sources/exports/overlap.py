@@ -120,6 +120,7 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
     is_ahead = " or ".join(f"{here} > {there}" for here, there in pairs) or "false"
     excuses = dict.fromkeys(rules.changing, f"({is_behind}) and ({is_ahead}) is not true")
     excuses |= dict.fromkeys(rules.describing, f"here.{layout.id} is not null")
+    excuses |= dict.fromkeys(rules.incidental, "true")
     for column in filter(_is_its_moment, layout.columns if layout.id else ()):
         excuses.setdefault(column.name, f"here.{layout.id} is not null and {_may_be_one_moment(column.name)}")
     cases = []
@@ -129,7 +130,8 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
         clash = f"['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
         cases.append(f"when here.has_{name} and {differs} and ({excuses.get(name, 'false')}) is not true then {clash}")
     clashes = f"""
-        select here.file, here.line, here.row_order, {f"here.{layout.id}" if layout.key else "key"} as id,
+        select here.file, here.line, here.row_order,
+            {f"coalesce(here.{layout.id}, key)" if layout.key else "key"} as id,
             there.file as other_file, there.line as other_line,
             case {" ".join(cases)} end as clash
         from (select *{measures} from {versions}) as here

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from tieout.engines.sql import literal, lookup
 from tieout.errors import InputError, Problem
-from tieout.model.cash_kinds import FAILED_PAYOUT, FEE, PAYOUT, RESERVE, UNKNOWN
+from tieout.model.cash_kinds import FAILED_PAYOUT, FEE, PAYOUT, RESERVE, UNKNOWN, WITHHELD_TAX
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
+from tieout.model.relations import AMOUNT
 from tieout.reading.schema import Column
 from tieout.settings import SourceSettings, setting_advice, source_section
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
@@ -15,13 +16,15 @@ from tieout.sources.exports.tabular import TabularSource
 from tieout.sources.exports.two_accounts import doubt_files_that_pay_the_same_orders
 from tieout.sources.intake import Intake
 from tieout.sources.shopify import shop as shopify
+from tieout.sources.shopify.payouts import PAYOUTS, state_payouts
 from tieout.sources.shopify.tax import say_how_tax_is_shared, tax_in
 
 NAME = "shopify_payments"
 
 _PATTERNS: Patterns = (
-    (PAYMENT.name, "charge"),
-    (REFUND.name, "refund(?: failure)?"),
+    (PAYMENT.name, "charge|shop cash credit(?: reversal)?"),
+    (REFUND.name, "refund(?: failure)?|shop cash refund debit(?: reversal)?"),
+    (WITHHELD_TAX.name, "marketplace sales tax(?: refund| reversal)?|tax adjustment (?:debit|credit)(?: reversal)?"),
     (CHARGEBACK.name, "(?:chargeback|dispute)(?: won| lost| reversal| withdrawal)?"),
     (FEE.name, "(?:chargeback |dispute )?fee(?: refund| reversal)?"),
     (RESERVE.name, "reserved?(?: funds)?(?: reversal| withdrawal)?|chargeback hold(?: release)?"),
@@ -97,6 +100,10 @@ from dated
 left join ids_by_day using (paid_on, currency)
 left join shop_orders on shop_orders.id = {{shop_prefix}} || order_name
 """
+_NO_ROWS = {
+    "payout": "varchar", "paid_on": "date", "currency": "varchar", "kind": "varchar", "amount": AMOUNT, "fee": AMOUNT,
+    "has_failed": "boolean",
+}  # fmt: skip
 _IS_PAYOUT = f"kind in ({literal(PAYOUT.name)}, {literal(FAILED_PAYOUT.name)})"
 # The export has no row for a payout that failed, only that status on the rows in it.
 _FAILURES = f"""
@@ -110,11 +117,17 @@ having bool_or(has_failed) and not bool_or({_IS_PAYOUT}) and max(paid_on) is not
 """
 
 
-def _convert(intake: Intake, _: Sequence[Layout]) -> None:
+def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
+    if TRANSACTIONS not in layouts:
+        intake.engine.load_rows("shopify_payments_rows", _NO_ROWS, [])
+        state_payouts(intake)
+        return
     engine, shop = intake.engine, _own_shop(intake)
     prefixes = {"prefix": shopify.id_prefix(intake.account, NAME), "shop_prefix": shopify.id_prefix(shop, shopify.NAME)}
     engine.create_view("shop_orders", f"from source_orders where source = 'shopify' and account = {literal(shop)}")
     engine.create_table("shopify_payments_rows", _ROWS.format(currency=literal(intake.currency.code), **prefixes))
+    if PAYOUTS in layouts:
+        state_payouts(intake)
     intake.cover_days(TRANSACTIONS.all_rows, "transaction_date", shop=shop)
     doubt_files_that_pay_the_same_orders(TRANSACTIONS, "order_name", intake, is_sale="type = 'charge'")
     doubt_rows_that_a_later_export_lacks(intake, listed_rows(TRANSACTIONS, "transaction_date", paid_on="payout_date"))
@@ -162,4 +175,10 @@ def _say_which_orders_are_unknown(intake: Intake) -> None:
         )
 
 
-SOURCE = TabularSource(NAME, [TRANSACTIONS], _convert, name_at_the_bank="shopify")
+SOURCE = TabularSource(
+    NAME,
+    [TRANSACTIONS, PAYOUTS],
+    _convert,
+    name_at_the_bank="shopify",
+    download_with_payouts="the list of payouts: in Shopify, the export on the page Payouts",
+)

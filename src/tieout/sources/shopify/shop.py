@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from tieout.doubts import Stake, doubt
 from tieout.engines.sql import literal, literals, lookup
 from tieout.model.kinds import PAYMENT, REFUND
+from tieout.reading.headers import Header
 from tieout.reading.schema import Column
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
-from tieout.sources.exports.layout import Layout, Leave, Versions, optional
+from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, cells_of, optional
 from tieout.sources.exports.tabular import TabularSource
 from tieout.sources.exports.two_accounts import doubt_files_that_pay_the_same_orders
 from tieout.sources.intake import Intake
@@ -57,6 +58,15 @@ ORDERS = Layout(
         optional("payment_method", "status"),
     ),
 )
+
+
+def _has_shopifys_kinds(header: Header, rows: FirstRows) -> bool:
+    """Its headers are common words, which a bank's table may have too."""
+    kinds = {kind.lower() for kind in cells_of("kind", header, rows)}
+    is_known = not kinds.isdisjoint({"sale", "capture", "authorization", "void", "change"}) or kinds <= {"refund"}
+    return header.is_complete and (is_known or "gateway" in header.positions)
+
+
 TRANSACTIONS = Layout(
     "Shopify transactions",
     (
@@ -71,6 +81,7 @@ TRANSACTIONS = Layout(
     ),
     id=None,
     content=("name", "kind", "created_at", "status", "amount", "currency"),
+    has_its_marks=_has_shopifys_kinds,
 )
 
 _ORDER_STATUS = f"""
