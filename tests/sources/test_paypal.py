@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from downloads import handed, refused
+from downloads import handed, refused, without
 
 import tieout
 
@@ -153,11 +153,11 @@ def test_translated_downloads_need_no_settings(header, memo, types):
 
 
 def test_the_setting_types_names_the_kind_of_a_row():
-    text = activity(("Algemene opname", "W1", "-60"), ("General Bonus", "U1", "5"), ("Betaling", "S2", "8"))
-    types = {"Algemene opname": "General Withdrawal", "general bonus": "fees", "Betaling": "sale"}
+    text = activity(("Allmänt uttag", "W1", "-60"), ("General Bonus", "U1", "5"), ("Betalning", "S2", "8"))
+    types = {"Allmänt uttag": "General Withdrawal", "general bonus": "fees", "Betalning": "sale"}
     assert handed(text).cash("kind") == ["unknown"] * 3
     assert handed(text, settings={1: {"types": types}}).cash("kind") == ["payouts", "fees", "payments"]
-    assert "the unknown kind 'gift'. Known: sale," in refused(text, settings={1: {"types": {"Betaling": "gift"}}})
+    assert "the unknown kind 'gift'. Known: sale," in refused(text, settings={1: {"types": {"Betalning": "gift"}}})
 
 
 def test_an_older_download_has_a_padded_header_and_no_balance_impact():
@@ -174,3 +174,32 @@ def test_an_older_download_has_a_padded_header_and_no_balance_impact():
 )
 def test_a_damaged_row_is_named(old, new, message):
     assert message in refused(MONTH.replace(old, new))
+
+
+SHORT = """\
+Date,Time,TimeZone,Name,Type,Status,Currency,Amount,Receipt ID,Balance
+13/10/2024,10:00:00,BST,Ann,Mobile Payment,Pending,EUR,20.00,,20.00
+14/10/2024,10:00:00,BST,Bo,Mobile Payment,Completed,EUR,20.00,,40.00
+14/10/2024,10:00:00,BST,Bo,Mobile Payment,Completed,EUR,20.00,,60.00
+"""
+
+
+def test_with_no_ids_overlapping_downloads_count_a_row_once_by_its_content():
+    later = SHORT.replace("Pending", "Completed").replace("10:00:00,BST", "09:00:00,GMT")
+    later += "15/10/2024,09:00:00,GMT,,General Withdrawal,Completed,EUR,-60.00,,0.00\n"
+    read = handed(SHORT, later)
+    assert sorted(read.cash("kind amount")) == [*["payments 20"] * 3, "payouts -60"]
+    assert set(handed(SHORT).cash("id")) < set(read.cash("id"))
+    assert "overlaps cannot be found" in refused(SHORT, MONTH)
+
+
+def test_sales_whose_fees_no_column_states_are_flagged():
+    assert "states no fees" in handed(SHORT.replace("Pending", "Completed")).warnings[0]
+    read = handed(without(activity(("Website Payment", "S2", "9", "", "-1")), "Fee", "Status"))
+    assert (read.cash("amount fee"), read.warnings) == (["9 1"], [])
+
+
+def test_with_no_currency_it_is_the_companys_until_the_settings_give_another():
+    text = without(SHORT, "Currency")
+    assert 'taken to be in EUR. Is it not? In tieout.toml, under [sources."1.csv"]' in handed(text).caveats[0]
+    assert set(handed(text, settings={1: {"defaults": {"currency": "GBP"}}}).cash("currency")) == {"GBP"}

@@ -74,6 +74,8 @@ class CellTypes:
             text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding)
             if column.type in ("id", "text") and self.header.is_own_output:
                 text = restored(text)
+            if column.blank:
+                text = f"nullif({text}, {literal(column.blank)})"
             if name in self.settings.defaults:
                 texts.append(f"{text} is null as {name}_is_default")
                 typed.append(f"{name}_is_default")

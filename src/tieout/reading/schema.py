@@ -17,6 +17,7 @@ class Column:
     required: bool = True  # The column must be there.
     filled: bool = False  # No cell may be blank.
     currency: str = "currency"  # For an amount: the column that holds its currency.
+    blank: str = ""  # What its maker writes for no value.
 
 
 @dataclass(frozen=True)

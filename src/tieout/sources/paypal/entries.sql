@@ -1,12 +1,16 @@
 -- One row for each row of PayPal's activity, with its kind and the sale that it belongs to.
 -- A type says what happened, but not whether the firm was selling or buying. The payment that it goes back to does. A
 -- chargeback may name its hold, and its reversal the chargeback, so references are followed for three steps.
-with numbered as (
+with identified as (
+    select * replace (coalesce(transaction_id, key) as transaction_id) from paypal_activity
+),
+
+numbered as (
     select
         *,
         row_number() over (partition by transaction_id order by cast(date as timestamptz) asc, gross desc, key asc)
             as nth
-    from paypal_activity
+    from identified
 ),
 
 originals as (

@@ -8,6 +8,7 @@ from tieout.engines.sql import literal, literals, sql_file
 from tieout.model.cash_kinds import FAILED_PAYOUT, PAYOUT, PURCHASE, UNKNOWN
 from tieout.model.kinds import CHARGEBACK, IS_REVENUE, PAYMENT, REFUND
 from tieout.model.statements import StatementLine, with_running_balance
+from tieout.settings import setting_advice, source_section
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.tabular import TabularSource
@@ -32,7 +33,8 @@ order by part, paypal_rows.currency, in_file.line
 """
 _NOT_COMPLETED = (
     "pending", "denied", "cancelled", "canceled", "failed", "en attente", "refusé", "annulé", "ausstehend",
-    "abgelehnt", "storniert", "in sospeso", "rifiutata", "annullata",
+    "abgelehnt", "storniert", "in sospeso", "rifiutata", "annullata", "in behandeling", "geweigerd", "geannuleerd",
+    "pendiente", "denegado", "cancelado",
 )  # fmt: skip
 
 
@@ -53,6 +55,7 @@ def _convert(intake: Intake, _: Sequence[Layout]) -> None:
         reference="invoice_number",
     )
     _state_balances(intake)
+    _say_what_columns_lack(intake)
     _say_what_is_unknown(intake)
 
 
@@ -61,6 +64,16 @@ def _state_balances(intake: Intake) -> None:
         lines = [StatementLine(*row[2:]) for row in rows]
         if any(line.balance is not None for line in lines):
             intake.statements.append(with_running_balance(intake.account, currency, file, lines))
+
+
+def _say_what_columns_lack(intake: Intake) -> None:
+    for (file,) in intake.distinct("file", f"{ACTIVITY.all_rows} where not has_currency"):
+        advice = setting_advice(source_section(file), "defaults", {"currency": "its code"})
+        intake.caveat(f"{file} names no currency, so it is taken to be in {intake.currency.code}. Is it not? {advice}")
+    sales = f"{ACTIVITY.table} where meaning = {literal(PAYMENT.name)} and gross > 0 and not (has_fee or has_net)"
+    for (file,) in intake.distinct("file", sales):
+        text = f"{file} states no fees, so its sales may be net of them. Download the activity, with Gross and Fee."
+        intake.cash_doubts.append(doubt("paypal_no_fee", text, file=file))
 
 
 def _say_what_is_unknown(intake: Intake) -> None:
@@ -82,4 +95,10 @@ def _say_what_is_unknown(intake: Intake) -> None:
         )
 
 
-SOURCE = TabularSource("paypal", [ACTIVITY], _convert, name_at_the_bank="pay ?pal")
+SOURCE = TabularSource(
+    "paypal",
+    [ACTIVITY],
+    _convert,
+    name_at_the_bank="pay ?pal",
+    download_with_balances="PayPal's activity download, with the column Balance",
+)
