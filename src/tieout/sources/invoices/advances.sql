@@ -4,7 +4,8 @@ with copies as (
     select
         *,
         issued as day,
-        abs(total) as size,
+        -- Only what was left of one of QuickBooks' payments is an overpayment.
+        if(type = 'payment', max(abs(open_balance)) over its_copies, abs(total)) as size,
         least(coalesce(abs(open_balance), if(standing = 'paid', 0, size - abs(coalesce(paid, 0)))), size) as rest,
         if(
             size in (abs(line_amount), abs(line_amount + line_tax)),
@@ -12,6 +13,7 @@ with copies as (
         ) as copy
     from invoice_rows_judged
     where is_advance and total <> 0
+    window its_copies as (partition by type, number, customer, issued, total)
 )
 
 select

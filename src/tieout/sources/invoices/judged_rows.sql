@@ -7,7 +7,10 @@ select
         when status is null or starts_with(status, 'overdue') then 'owed'
         else $standing_of_status
     end as standing,
-    coalesce(regexp_full_match(type, $advances), false) as is_advance,
+    -- QuickBooks has no overpayments, but payments with an open balance. A later export may show that it was applied.
+    coalesce(regexp_full_match(type, $advances), false)
+    or bool_or(type = 'payment' and open_balance <> 0)
+        over (partition by type, number, customer, issued, total) is true as is_advance,
     case
         when is_advance then 'overpayments and prepayments, which are unapplied cash'
         when regexp_full_match(type, $not_sales) then 'bills, payments and other rows that are no sale'

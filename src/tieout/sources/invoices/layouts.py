@@ -5,7 +5,7 @@ from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
 from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.reading.serial_dates import serial_spelt_out
-from tieout.sources.exports.layout import optional
+from tieout.sources.exports.layout import cells_of, optional
 
 XERO, LIST, DRAFTS = "Xero sales invoices", "List of invoices", "Invoices to import"
 
@@ -91,6 +91,15 @@ def speaks_of_invoices(part: Part) -> bool:
     telling = ("invoice", "rechnung", "factu", "customer", "client", "open", "due", "outstanding")
     names = [plain_name(header.name_of(column)) for column in header.positions]
     return "due_date" in header.positions or any(word in name for name in names for word in telling)
+
+
+def is_of_quickbooks(part: Part) -> bool:
+    """Its lists hold payments too, which have no number. They have all that a bank's table needs, and are none."""
+    names = set(map(plain_name, part.header.names))
+    if {"transactiontype", "num"} <= names:
+        return True
+    types = cells_of("type", part.header, part.first_rows()) if names & {"num", "no"} else []
+    return "Invoice" in types and "customer" in part.header.positions
 
 
 def is_list_of_invoices(part: Part) -> bool:

@@ -21,7 +21,14 @@ _CREDIT_TYPES = (
     "sales_credit_note", "credit_note", "credit_memo", "credit", "accreccredit", "adjustment_note", "sc", "gutschrift",
 )  # fmt: skip
 _ADVANCES = "(sales_|receive_|customer_)?(over|pre)_?payment"
-_NOT_SALES = "bill.*|accpay.*|purchase.*|.*payment|estimate|quote|deposit|sales_receipt|refund.*"
+_NOT_SALES = (
+    "bill.*|accpay.*|purchase.*|.*payment|estimate|quote|deposit|sales_receipt|refund.*"
+    "|expense|check|cheque|transfer|(vendor|supplier)_credit"
+)
+_MONEY_IN_THE_PACKAGE = {
+    "payment": ("payments", "An invoice is paid when a bank's or a processor's file shows the money."),
+    "sales_receipt|refund.*": ("sales receipts or refunds", "They count only where a processor's export has them."),
+}
 _STATUSES = {
     "draft": "draft submitted awaiting_approval",
     "deleted": "deleted",
@@ -49,6 +56,8 @@ class Invoices(Source):
                 return Claim(file, layout, evidence, () if wanted else lacks)
             if layout == DRAFTS and not lacks and layouts.is_file_to_import(part):
                 return Claim(file, layout, evidence)
+            if layout == LIST and layouts.is_of_quickbooks(part):  # Reading it will name any column that it lacks.
+                return Claim(file, layout, evidence + 10, is_general=True)
             if layout == LIST and len(lacks) < 2 and layouts.is_list_of_invoices(part):
                 # Such a list also has all that a bank's table needs, so a word that settles it must weigh more.
                 if layouts.speaks_of_invoices(part):
@@ -130,6 +139,7 @@ def _keep_sales(intake: Intake) -> None:
     left, money = "invoice_rows_judged where why_left", {"amount": "line_amount", "currency": "currency"}
     intake.leave(f"{left} <> 'unfamiliar'", reason="why_left", **money)
     intake.leave(f"{left} = 'unfamiliar'", reason="type", **money)
+    _say_which_money_is_left(intake)
     for file, type_ in intake.distinct("file, type", f"{left} = 'unfamiliar'"):
         text = f"{file}: rows of the type '{type_}' are not read as invoices. If they are, write the type as Invoice."
         rows = f"{left} = 'unfamiliar' and file = {literal(file)} and type = {literal(type_)}"
@@ -158,6 +168,14 @@ def _keep_sales(intake: Intake) -> None:
         "currency",
         lambda currency: (f"{shown(currency)} is not a currency", "Write its code of three letters, such as GBP."),
     )
+
+
+def _say_which_money_is_left(intake: Intake) -> None:
+    for type_, (rows, instead) in _MONEY_IN_THE_PACKAGE.items():
+        left = f"invoice_rows_judged where regexp_full_match(type, {literal(type_)}) and not is_advance"
+        for (file,) in intake.distinct("file", left):
+            total = intake.total_in_words(f"{left} and file = {literal(file)}", "abs(total)")
+            intake.caveat(f"{file} has {rows} of {total}, which are no invoices. {instead}")
 
 
 SOURCE = Invoices()
