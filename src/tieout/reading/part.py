@@ -71,6 +71,7 @@ class Part(ABC):
         self.folders: dict[str, FolderColumns] = {}  # By file.
         self.section = header.schema.name  # Of tieout.toml.
         self.number = 0  # Its position among the parts of its table.
+        self.title_rows: list[Line] = []  # Those above its header.
         self.total_rows: list[Line] = []  # The Total rows at its foot.
         self.doubts: list[Doubt] = []  # Complete as soon as the part is open.
         self.narrow_floats: Collection[int] = ()  # The positions of its columns of 32-bit floats.

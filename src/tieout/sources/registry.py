@@ -15,6 +15,7 @@ from tieout.sources.bank import source as bank
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.invoices import source as invoices
+from tieout.sources.neighbours import refuse_a_neighbour
 from tieout.sources.paypal import source as paypal
 from tieout.sources.rates import source as rates
 from tieout.sources.shopify import payments as shopify_payments
@@ -103,6 +104,8 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
             faults.append(error)
     claims.sort(key=lambda found: _weakness(found[1]))
     whole = [claim for _, claim in claims if not claim.lacks]
+    if not wanted and all(claim.is_general for claim in whole):
+        refuse_a_neighbour(file, intake)
     if len(whole) > 1 and _weakness(whole[0]) == _weakness(whole[1]):
         found = f"could be {whole[0].layout} or {whole[1].layout}"
         advice = setting_advice(source_section(file.name), "layout", whole[0].layout)
