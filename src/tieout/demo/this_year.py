@@ -13,7 +13,7 @@ from tieout.model.period import Span
 from tieout.money import ZERO, to_cents, total
 from tieout.outputs.csv import write_rows
 
-DOWNLOADS = ("xero-invoices.csv", "stripe.csv", "stripe-balances.csv", "bank.csv")
+DOWNLOADS = ("xero-invoices.csv", "stripe-balances.csv", "stripe.csv", "stripe-payouts.csv", "bank.csv")
 INTEREST = "GROSS INTEREST"
 
 _OPENING_BALANCE = Decimal("84000.00")
@@ -22,9 +22,13 @@ _INVOICE_COLUMNS = (
     "ContactName", "InvoiceNumber", "Reference", "InvoiceDate", "DueDate", "Total", "TaxTotal", "InvoiceAmountPaid",
     "InvoiceAmountDue", "Description", "LineAmount", "TaxAmount", "Currency", "Type", "Status",
 )  # fmt: skip
-_STRIPE_COLUMNS = (
-    "balance_transaction_id", "created_utc", "available_on_utc", "currency", "gross", "fee", "net",
-    "reporting_category", "description", "source_id", "customer_id", "customer_name", "automatic_payout_id",
+_ACTIVITY_COLUMNS = (
+    "balance_transaction_id", "created", "currency", "gross", "fee", "net", "reporting_category", "description",
+    "source_id", "customer_id", "customer_name", "automatic_payout_id",
+)  # fmt: skip
+_PAYOUT_COLUMNS = (
+    "payout_id", "effective_at", "currency", "gross", "fee", "net", "reporting_category", "balance_transaction_id",
+    "payout_status",
 )  # fmt: skip
 
 
@@ -87,12 +91,9 @@ class Firm:
 
     def download(self, folder: Path, today: date) -> None:
         folder.mkdir(exist_ok=True)
-        invoices, stripe, balances, bank = (folder / name for name in DOWNLOADS)
+        invoices, summary, activity, payouts, bank = (folder / name for name in DOWNLOADS)
         write_rows(invoices, _INVOICE_COLUMNS, map(self._invoice_row, self.invoices))
-        self._write_stripe(stripe, today)
-        held = total(card.net for card in self.cards if card.paid_out_on > today)
-        stated = [("stripe", self.first_day - timedelta(days=1), "USD", ZERO), ("stripe", today, "USD", held)]
-        write_rows(balances, ["account", "date", "currency", "balance"], stated)
+        self._write_balance_report(summary, activity, payouts, today)
         self._write_statement(bank, today)
 
     def _invoice_row(self, invoice: Draft) -> list[str | date | Decimal]:
@@ -107,18 +108,19 @@ class Firm:
         days = sorted({card.paid_out_on for card in self.cards if card.paid_out_on <= today})
         return {day: total(card.net for card in self.cards if card.paid_out_on == day) for day in days}
 
-    def _write_stripe(self, path: Path, today: date) -> None:
-        rows: list[list[str | Decimal]] = []
-        for card in self.cards:
-            invoice, at = card.invoice, f"{card.day} 15:00:00"
-            figures, charge = (invoice.amount, card.fee, card.net), f"ch_{invoice.placement_id[4:]}"
-            paid_in = f"po_{card.paid_out_on:%m%d}" if card.paid_out_on <= today else ""
-            about = f"Invoice {invoice.number}", charge, invoice.client_id, invoice.client_name, paid_in
-            rows.append([f"txn_{charge}", at, at, "usd", *figures, "charge", *about])
-        for day, amount in self._payouts(today).items():
-            payout, at = f"po_{day:%m%d}", f"{day} 06:00:00"
-            rows.append([f"txn_{payout}", at, at, "usd", -amount, ZERO, -amount, "payout", "", payout, "", "", ""])
-        write_rows(path, _STRIPE_COLUMNS, sorted(rows, key=lambda row: str(row[1])))
+    def _write_balance_report(self, summary: Path, activity: Path, payouts: Path, today: date) -> None:
+        """Stripe's three files, from the firm's first day."""
+        cards, sent = sorted(self.cards, key=lambda card: card.day), self._payouts(today)
+        write_rows(activity, _ACTIVITY_COLUMNS, (_activity_row(card, today) for card in cards))
+        write_rows(payouts, _PAYOUT_COLUMNS, (_payout_row(day, amount) for day, amount in sent.items()))
+        taken, paid_out = total(card.net for card in cards), total(sent.values())
+        figures = [
+            ("starting_balance", f"Starting balance ({self.first_day})", ZERO, "usd"),
+            ("activity", "Activity", taken, "usd"),
+            ("payouts", "Total payouts", -paid_out, "usd"),
+            ("ending_balance", f"Ending balance ({today})", taken - paid_out, "usd"),
+        ]
+        write_rows(summary, ["category", "description", "net_amount", "currency"], figures)
 
     def _write_statement(self, path: Path, today: date) -> None:
         sent = self._payouts(today).items()
@@ -133,3 +135,17 @@ class Firm:
             balance += line.amount
             rows.append([line.day, line.party, line.text, line.amount, balance])
         write_rows(path, ["Date", "Name", "Description", "Amount", "Balance"], rows)
+
+
+def _activity_row(card: CardPayment, today: date) -> list[str | Decimal]:
+    invoice, charge = card.invoice, f"ch_{card.invoice.placement_id[4:]}"
+    paid_in = f"po_{card.paid_out_on:%m%d}" if card.paid_out_on <= today else ""
+    return [
+        *(f"txn_{charge}", f"{card.day} 15:00:00", "usd", invoice.amount, card.fee, card.net, "charge"),
+        *(f"Invoice {invoice.number}", charge, invoice.client_id, invoice.client_name, paid_in),
+    ]
+
+
+def _payout_row(day: date, amount: Decimal) -> list[str | Decimal]:
+    payout = f"po_{day:%m%d}"
+    return [payout, f"{day} 06:00:00", "usd", amount, ZERO, amount, "payout", f"txn_{payout}", "paid"]
