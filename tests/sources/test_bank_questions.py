@@ -125,6 +125,18 @@ def test_an_answer_for_no_header_holds_when_a_column_is_empty_and_not_for_anothe
     assert read("2024-11-02,A,-7.00,Fee\n", pasted=pasted).each("text") == ["A Fee"]
 
 
+def test_an_answer_about_a_month_of_only_debits_holds_for_one_of_only_credits():
+    pasted = answer("column 3 is money out", "2024-10-02,A,5.00,\n")
+    assert read("2024-11-02,A,,7.00\n", pasted=pasted).each("amount") == ["7.00"]
+
+
+def test_an_answer_about_unsigned_debits_is_not_put_on_a_later_credit():
+    pasted = answer("money out", WITH_BALANCE + "2024-10-02,A,5,20\n2024-10-03,B,2,18\n")
+    later = WITH_BALANCE + "2024-11-01,Opening balance,,18\n2024-11-02,A,5,13\n2024-11-03,B,2,15\n2024-11-04,C,1,14\n"
+    pasted += answer("what is held", later, pasted=pasted)
+    assert read(later, pasted=pasted).each("amount") == ["-5.00", "2.00", "-1.00"]
+
+
 def test_a_cards_answer_does_not_turn_a_bank_with_the_same_header():
     bank = PLAIN + "2024-11-02,A,-1\n2024-11-03,B,-2\n2024-11-04,C,-3\n"
     assert read(CARD, bank, pasted=answer("money out", CARD, bank)).each("amount")[2:] == [

@@ -94,6 +94,11 @@ Date,Description,Amount
 82,2024-10-31,Apyvarta,45.00,D,K2
 86,2024-10-31,Likutis pabaigai,1255.50,K,LS
 """,
+    "a total under every column": """Type,Date,Description,Amount,Balance
+In,2024-10-02,Acme,1200.50,1300.50
+Out,2024-10-15,Rent,-45.00,1255.50
+Total,,,1155.50,2556.00
+""",
     "a notice at which the balance stays": """Date,Description,Amount,Balance
 2024-10-02,Acme,1200.50,1300.50
 2024-10-09,Your rate is now 2%,,1300.50
@@ -226,7 +231,7 @@ def test_a_date_given_once_a_day_and_a_balance_on_some_rows():
 
 def test_a_column_of_currency_codes_counts_under_any_header():
     assert read("Monn.,Date,Text,Amount\nCHF,2024-10-02,A,-5\n").each("currency") == ["CHF"]
-    assert read("2024-10-02,A,-5.00,CHF\n").each("currency") == ["CHF"]
+    assert read("2024-10-02,A,-5.00,CHF\n2024-10-03,B,-6.00,chf\n").each("currency") == ["CHF"] * 2
     assert read("Saldo,7.00,CHF\n" + PLAIN + "2024-10-02,A,-5\n").each("currency") == ["CHF"]
     assert read("Date,Text,Amount,Original currency\n2024-10-02,A,-5,CHF\n").each("currency") == ["EUR"]
 
@@ -315,6 +320,7 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
         (PLAIN + "31/11/2024,A,-5\n", "1.txt:2: column Date: '31/11/2024' is not a date"),
         ("Date,Name,Memo,Amount\n2024:10:02,A,-5\n", "1.txt:2: column Date: '2024:10:02' is not a date"),
         ("Date,Name,Memo,Amount\n2 okt 24,A,-5\n", "1.txt:2: this looks like a line"),
+        ("2024-10-02,A,NaN,-7.00\n2024-10-03,B,-5.00,-12.00\n", "1.txt:1: column 3: 'NaN' is not an amount"),
         (PLAIN + "2024-10-02,A,five\n", "1.txt:2: column Amount: 'five' is not an amount"),
         (PLAIN + '2024-10-02,A,"1,000"\n', "1.txt:2: column Amount: '1,000' could be 1000 or 1"),
         (PLAIN + "2024-10-02,A,1,000.50\n", "1.txt:2: 4 cells where 3 are expected"),

@@ -15,6 +15,7 @@ from tieout.sources.bank.table_words import IN, OUT, plain
 NO_FIGURE = ("", "-", "--", "\u2013", "\u2014")
 DATE_IN_TEXT = re.compile(r"\b[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b|\b[0-9]{1,2}[ -][A-Za-z]{3,9}[ -][0-9]{4}\b")
 
+_USUAL_FIGURE = re.compile("-?[0-9]{1,14}[.,][0-9]{2}")
 _MARKED = re.compile(r"(?:(CR|DR) ?)?(.*?)(?: ?(?<![A-Z])(CR|DR|DB|OD|[CDSH])\.?)?", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(r"(?:\b(?:in|en) )?[(\[]?(\b[A-Z]{3}\b|\b(?i:euros?|eur|utc)\b|[A-Z]{0,2}[$€£¥])[)\]]?")
 
@@ -29,6 +30,8 @@ class Figure(NamedTuple):
 def figure_in(cell: str) -> Figure:
     if isinstance(cell, Number):
         return Figure(read_amount(TYPED + cell).readings, 0, "")
+    if _USUAL_FIGURE.fullmatch(cell):  # For speed alone.
+        return Figure({cell[-3]: Decimal(cell.replace(",", "."))}, 0, "")
     marked = _MARKED.fullmatch(cell[:101])
     assert marked
     amount, mark = read_amount(marked[2]), marked[1] or marked[3]

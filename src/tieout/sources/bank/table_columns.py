@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import shown
@@ -15,7 +15,15 @@ from tieout.reading.serial_dates import serial_spelt_out
 from tieout.settings import nearest, setting_advice
 from tieout.sources.bank import table_words as words
 from tieout.sources.bank.table_balances import share_that_follows, signed_by_balance
-from tieout.sources.bank.table_cells import NO_FIGURE, dates_in, decimal_mark_in, figure_in, side_of, without_unit
+from tieout.sources.bank.table_cells import (
+    NO_FIGURE,
+    dates_in,
+    decimal_mark_in,
+    figure_in,
+    is_figure,
+    side_of,
+    without_unit,
+)
 from tieout.sources.bank.table_file import MONEY, WORDS, InDoubtError, Option, Table
 from tieout.sources.bank.table_header import columns_of, is_named_in, named_roles
 from tieout.sources.bank.table_words import plain
@@ -58,7 +66,7 @@ class _Finder:
         if "date" not in self._roles:
             self._roles["date"] = [self._find_date()]
         below = [cells for line, cells in table.rows() if line > table.header.line]
-        dated = [cells for cells in below if dates_in(serial_spelt_out(table.cell(cells, "date")))]
+        dated = [cells for cells in below if table.is_dated(cells)]
         self._columns = columns_of(dated, len(self._names))
         self._values = [set(column) - {""} for column in self._columns]
         self._find_money()
@@ -160,7 +168,7 @@ class _Finder:
     def _unnamed_forms(self, numbers: list[int], figures: dict[int, list[Decimal | None]]) -> list[_Form]:
         """Whole numbers with no sign are those of cheques or accounts, unless there are no others."""
         numbers = [at for at in numbers if not words.OF_A_FEE.search(self._names[at])]
-        numbers = [at for at in numbers if not all(map(str.isalnum, self._values[at] - set(NO_FIGURE)))] or numbers
+        numbers = [at for at in numbers if not all(map(str.isalnum, filter(is_figure, self._values[at])))] or numbers
         numbers = [at for at in numbers if not words.FOREIGN.search(self._names[at])] or numbers
         numbers = [at for at in numbers if not any(figures[at] == figures[left] for left in numbers if left < at)]
         pairs = [pair for pair in combinations(numbers, 2) if self._exclude_each_other(pair)]
@@ -173,9 +181,9 @@ class _Finder:
         return forms
 
     def _exclude_each_other(self, positions: Sequence[int]) -> bool:
-        """Whether no row has a figure other than 0 in two of the columns, and most have one."""
+        """Whether no row has anything but 0 in two of the columns, and most have something."""
         rows = zip(*(self._columns[at] for at in positions), strict=True)
-        counts = [sum(any(figure_in(cell).readings.values()) for cell in cells) for cells in rows]
+        counts = [sum(map(_is_filled, cells)) for cells in rows]
         return max(counts, default=0) == 1 and 2 * sum(counts) > len(counts)
 
     def _find_currency(self) -> None:
@@ -185,28 +193,29 @@ class _Finder:
         in_header = any(without_unit(table.header.names[at])[1] for role in MONEY for at in self._roles.get(role, ()))
         if not codes or "currency" in self._roles or "currency" in self._given or in_header:
             return
-        constant = [at for at in codes if len(set(self._columns[at])) == 1]
-        if len({self._columns[at][0] for at in constant}) != 1:
+        constant = [at for at in codes if len(set(map(plain, self._columns[at]))) == 1]
+        if len({plain(self._columns[at][0]) for at in constant}) != 1:
             options = [self._option({"currency": at}) for at in codes]
             options.append(Option(f"all amounts are in {table.usual_currency}", {"columns": {"currency": ""}}))
             listed = ", ".join(sorted(set[str]().union(*(self._values[at] for at in codes))))
             raise InDoubtError(table.problem(self._line, f"its rows name currencies ({listed})"), options)
         self._roles["currency"] = constant[:1]
 
-    def _most(self, position: int, test: Callable[[str], object]) -> bool:
+    def _most(self, position: int, test: Callable[[str], object], share: float = 0.75) -> bool:
         filled = (cell for cell in self._columns[position] if cell not in NO_FIGURE)
-        sample = [cell for cell, _ in zip(filled, range(HEAD_ROWS), strict=False)]
-        return 4 * sum(map(bool, map(test, sample))) >= 3 * len(sample) > 0
+        sample = list(islice(filled, HEAD_ROWS))
+        return sum(map(bool, map(test, sample))) >= share * len(sample) > 0
 
     def _is_number(self, position: int) -> bool:
-        return self._most(position, lambda cell: figure_in(cell).readings and not dates_in(cell))
+        """Half will do, so that a spoilt cell is refused and does not hide its column."""
+        return self._most(position, lambda cell: is_figure(cell) and not dates_in(cell), share=0.5)
 
     def _is_currency(self, position: int) -> bool:
         return self._most(position, lambda cell: len(cell) < 6 and plain(cell).upper() in CURRENCIES)
 
     def _is_words(self, position: int) -> bool:
         has_letters = any(letter.isalpha() for value in self._values[position] for letter in value)
-        return has_letters and not (self._is_number(position) or self._most(position, dates_in))
+        return has_letters and not self._most(position, lambda cell: is_figure(cell) or dates_in(cell))
 
     def _is_status(self, position: int) -> bool:
         values = self._values[position]
@@ -244,6 +253,10 @@ def _proved(forms: list[_Form], days: list[date], figures: dict[int, list[Decima
         if max(shares, default=0) > 0.5:
             return [form for form, share in zip(forms, shares, strict=True) if share == max(shares)]
     return []
+
+
+def _is_filled(cell: str) -> bool:
+    return cell not in NO_FIGURE and ZERO not in figure_in(cell).readings.values()
 
 
 def _rough_figures(column: list[str]) -> list[Decimal | None]:

@@ -13,8 +13,10 @@ from tieout.reading.headers import Line, header_words
 from tieout.reading.local_parts import ParquetPart, StreamedPart
 from tieout.reading.part import Reading, TableFile, read_head
 from tieout.reading.schema import DOWNLOAD, Column, Schema
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import SEPARATORS, text_rows
 from tieout.settings import ShapeSettings, SourceSettings
+from tieout.sources.bank.table_cells import dates_in
 from tieout.sources.bank.table_header import NAMES, Header, Roles, find_header, named_roles, names_date_and_amount
 from tieout.sources.downloads import fits_pattern
 from tieout.sources.intake import Intake
@@ -104,6 +106,9 @@ class Table:
         """The cells of those roles that are filled in, from left to right."""
         positions = sorted([position for role in roles for position in self.roles.get(role, ())])
         return [cells[position] for position in positions if position < len(cells) and cells[position]]
+
+    def is_dated(self, cells: list[str]) -> bool:
+        return bool(dates_in(serial_spelt_out(self.cell(cells, "date"))))
 
     def name_at(self, position: int) -> str | int:
         """What the settings call a column: its name, or its position if that does not tell it from the others."""

@@ -56,7 +56,7 @@ class _Sorter:
         self._table, self._skip, self._rows, self._problems = table, table.reading.skip, Rows(), Problems()
         self._above: Row | None = None  # The line whose text may run on.
         self._unfinished: Row | None = None  # A date and a text, whose amount must stand in a row below.
-        self._last_date = ""
+        self._last_date, self._last_dated_line = "", 0
         self._undated: list[Row] = []  # Since the last running balance.
 
     def sort(self) -> Rows:
@@ -101,17 +101,17 @@ class _Sorter:
     def _whole(self, body: list[Line]) -> list[Line]:
         """The rows, with a last cell that spills over joined up. One that is cut short or shifted is refused."""
         table, names = self._table, self._table.header.names
-        dated = {line: cells for line, cells in body if dates_in(table.cell(cells, "date"))}
+        dated = {line: cells for line, cells in body if table.is_dated(cells)}
         widths, named = Counter(map(len, dated.values())), len(header_words(names)) or len(names)
         after_money = 1 + max(at for role in (*MONEY, "balance", "fee", "date") for at in table.roles.get(role, ()))
         usual = max((width for width in (len(names), *widths) if width >= after_money), key=widths.__getitem__)
-        last, joined = max(dated, default=0), {}
+        self._last_dated_line, joined = max(dated, default=0), {}
         for line, cells in dated.items():
             spills = any(cells[len(names) :])
             if len(cells) == usual and not spills:
                 continue
             if len(cells) < usual:  # Some banks leave out empty cells at the end.
-                is_whole = len(cells) >= after_money and (line != last or len(cells) >= named)
+                is_whole = len(cells) >= after_money and (line != self._last_dated_line or len(cells) >= named)
             else:  # A stray separator in or before an amount moves a figure past the columns of money.
                 is_whole = not _may_be_an_amount(cells[after_money]) and (after_money < named or not spills)
             if not (is_whole or self._label_in(cells)):
@@ -214,7 +214,12 @@ class _Sorter:
         if not (labels and TOTAL_LABEL.fullmatch(plain(labels[0])) and any(map(is_figure, cells))):
             return False
         is_in_date_column = labels[0] == self._table.cell(cells, "date")
-        if not is_in_date_column and self._table.cell(cells, "balance") and len(self._money(cells)) < 2:
+        is_at_the_foot = plain(labels[0]) in _WHOLE_TOTALS and line > self._last_dated_line
+        if (
+            not (is_in_date_column or is_at_the_foot)
+            and self._table.cell(cells, "balance")
+            and len(self._money(cells)) < 2
+        ):
             return False
         if plain(labels[0]) in _WHOLE_TOTALS:
             self._rows.totals.append((line, cells))

@@ -7,12 +7,12 @@ from enum import Enum, auto
 from functools import cached_property
 from statistics import fmean
 
-from tieout.errors import shown
+from tieout.errors import Problem, shown
 from tieout.model.statements import Balance, StatementLine
 from tieout.money import ZERO, total
 from tieout.sources.bank.table_balances import as_booked, share_in_order, signed_by_balance
 from tieout.sources.bank.table_cells import NO_FIGURE, figure_in, side_of
-from tieout.sources.bank.table_file import MONEY, InDoubtError, Keys, Option, Table
+from tieout.sources.bank.table_file import MONEY, InDoubtError, Option, Table
 from tieout.sources.bank.table_header import named_roles
 from tieout.sources.bank.table_rows import Row
 from tieout.sources.bank.table_values import Figures
@@ -165,55 +165,68 @@ class Direction:
         return readings[table.choose(problem, options)["fees"]]
 
     def _ask_if_in_doubt(self, accounts: list[Account]) -> None:
-        table, given, share = self._table, self._given, _share(accounts)
+        share = _share(accounts)
         other_way = _share([account.owed() for account in accounts]) if share < 1 else 0
         runs_other_way, is_proved = other_way > max(share, _MOST), share > _MOST
-        repaid = next((row for row, amount in self._lines() if amount < 0 and CARD_REPAYMENT.search(_text(row))), None)
-        line, role = self._rows[0].line, "amount"
-        if given.positive or given.balance:
-            # An answer for a shape may meet another account's file of the same shape.
-            is_its_own = any(section.positive or section.balance for section in table.sections_by_name)
-            is_mostly_in = given.positive == "money out" and self._count(1) > 2 * max(self._count(-1), 1)
-            if not is_its_own and (runs_other_way or repaid or is_mostly_in):
-                found = "the signs in this file look unlike those that tieout.toml gives for its shape"
-                is_opposed = runs_other_way != ((given.positive == "money out") != (given.balance == "owed"))
-                options = self._options(accounts, is_opposed=is_opposed)
-                raise InDoubtError(table.problem(line, found, role=role), options, is_of_one_file=True)
-            return
         if self._signs is _Signs.NOTHING and share < 1:
-            by_steps = _share([account.signed_by_balance() for account in accounts])
-            if by_steps > max(share, other_way, _MOST):
-                found = "the amounts have no signs, and the balance both rises and falls"
-                options = [
-                    Option(
-                        f"the balance is what is {balance}", {"positive": "as the balance moves", "balance": balance}
-                    )
-                    for balance in ("held", "owed")
-                ]
-                raise InDoubtError(table.problem(line, found, role=role), [*self._options_by_marks(), *options])
+            self._ask_if_the_balance_moves_both_ways(accounts, to_beat=max(share, other_way, _MOST))
+        if self._given.positive or self._given.balance:
+            self._ask_if_unlike_its_shape(accounts, runs_other_way=runs_other_way)
+            return
         options = self._options(accounts, is_opposed=runs_other_way)
         if runs_other_way:
-            found, role = "the balance runs against the signs, as on a card whose balance is what is owed", "balance"
-        elif self._signs is _Signs.SAID and self._has_named_sides():
+            found = "the balance runs against the signs, as on a card whose balance is what is owed"
+            raise InDoubtError(self._problem(found, "balance"), options)
+        if self._signs is _Signs.SAID and self._has_named_sides():
             return
-        elif self._signs is _Signs.CONTRARY and not is_proved:
-            found, role = "credits have a minus sign, so they could be money in or money out", "credit"
-        elif repaid:
-            found, line = "this reads like a card's repayment, yet its sign says money out", repaid.line
-        elif self._signs is _Signs.NOTHING and not is_proved:
-            if "balance" not in table.roles or not (self._words_agree() or self._starts_from_zero(accounts)):
-                found = "the amounts have no signs, and nothing shows whether they are money in or money out"
-                problem, options = table.problem(line, found, role=role), [*self._options_by_marks(), *options]
-                if "balance" not in table.roles:
-                    raise InDoubtError(problem, options)
-                table.choose(problem, options)
-            return
+        if self._signs is _Signs.CONTRARY and not is_proved:
+            raise InDoubtError(
+                self._problem("credits have a minus sign, and could be money in or out", "credit"), options
+            )
+        if repayment := self._repayment_that_is_money_out():
+            found = "this reads like a card's repayment, yet its sign says money out"
+            raise InDoubtError(self._table.problem(repayment.line, found, role="amount"), options)
+        if self._signs is _Signs.NOTHING and not is_proved:
+            self._ask_about_no_signs(accounts, [*self._options_by_marks(), *options])
         elif self._may_be_a_cards(is_proved=is_proved):
             found = "the signs say that most lines are money in, as they do on a card that writes purchases as positive"
-        else:
-            table.proved += [options[0].keys] if is_proved else []
+            raise InDoubtError(self._problem(found), options)
+        elif is_proved:
+            self._table.proved.append(options[0].keys)
+
+    def _ask_if_the_balance_moves_both_ways(self, accounts: list[Account], to_beat: float) -> None:
+        if _share([account.signed_by_balance() for account in accounts]) > to_beat:
+            options = [
+                Option(f"the balance is what is {balance}", {"positive": "as the balance moves", "balance": balance})
+                for balance in ("held", "owed")
+            ]
+            found = "the amounts have no signs, and the balance both rises and falls"
+            raise InDoubtError(self._problem(found), [*self._options_by_marks(), *options])
+
+    def _ask_if_unlike_its_shape(self, accounts: list[Account], *, runs_other_way: bool) -> None:
+        """An answer for a shape may meet another account's file of the same shape."""
+        if any(section.positive or section.balance for section in self._table.sections_by_name):
             return
-        raise InDoubtError(table.problem(line, found, role=role), options)
+        is_turned, is_owed = self._given.positive == "money out", self._given.balance == "owed"
+        is_mostly_in = is_turned and self._count(1) > 2 * max(self._count(-1), 1)
+        if runs_other_way or is_mostly_in or self._repayment_that_is_money_out():
+            found = "the signs in this file look unlike those that tieout.toml gives for its shape"
+            options = self._options(accounts, is_opposed=runs_other_way ^ is_turned ^ is_owed)
+            raise InDoubtError(self._problem(found), options, is_of_one_file=True)
+
+    def _ask_about_no_signs(self, accounts: list[Account], options: list[Option]) -> None:
+        """Beside a balance, as in a file of one line, its words or another file may yet bear out that they are in."""
+        problem = self._problem("the amounts have no signs, and nothing shows whether they are money in or money out")
+        if "balance" not in self._table.roles:
+            raise InDoubtError(problem, options)
+        if not (self._words_agree() or self._starts_from_zero(accounts)):
+            self._table.choose(problem, options)
+
+    def _problem(self, found: str, role: str = "amount") -> Problem:
+        return self._table.problem(self._rows[0].line, found, role=role)
+
+    def _repayment_that_is_money_out(self) -> Row | None:
+        return next((row for row, amount in self._lines() if amount < 0 and CARD_REPAYMENT.search(_text(row))), None)
 
     def _may_be_a_cards(self, *, is_proved: bool) -> bool:
         """Most of a card's lines are purchases. Its balance follows them too, if it is what is owed."""
@@ -226,11 +239,17 @@ class Direction:
         return 2 * sum(amount > 0 and "purchase" in _text(row) for row, amount in self._lines()) > self._count(1)
 
     def _money_in_stands_first(self) -> bool:
-        """Of two columns with no header, a bank has money out in the first. The second may be empty."""
-        table, roles = self._table, self._table.roles
-        after = roles.get("credit", roles.get("amount", []))[0] + 1
-        is_empty = after < len(table.header.names) and not any(any(row.cells[after : after + 1]) for row in self._rows)
-        return not self._has_named_money() and (is_empty or roles.get("debit", [0])[0] >= after)
+        """Of two columns with no header, a bank has money out in the first."""
+        roles = self._table.roles
+        if "debit" in roles:
+            return roles["credit"] < roles["debit"] and not self._has_named_money()
+        return self._signs is _Signs.NOTHING and self._empty_beside_the_amount() == [roles["amount"][0] + 1]
+
+    def _empty_beside_the_amount(self) -> list[int]:
+        """The empty columns beside an amount that has no header. In another month, one may hold the other side."""
+        (amount, *_), width = self._table.roles["amount"], len(self._table.header.names)
+        beside = [] if self._has_named_money() else [at for at in (amount + 1, amount - 1) if 0 <= at < width]
+        return [at for at in beside if not any(any(row.cells[at : at + 1]) for row in self._rows)]
 
     def _has_named_money(self) -> bool:
         return bool(named_roles(self._table.header.names, self._given.columns).keys() & set(MONEY))
@@ -256,18 +275,14 @@ class Direction:
 
     def _options(self, accounts: list[Account], *, is_opposed: bool) -> list[Option]:
         """The amounts as they are written and turned round, each with the balance that then follows."""
-        table, roles = self._table, self._table.roles
-        options = [Option("a positive amount is money in", {"positive": "money in"})]
-        if self._signs is not _Signs.SAID:
-            options.append(Option("a positive amount is money out", {"positive": "money out"}))
-        elif "debit" in roles:
-            debit, credit = table.name_at(roles["debit"][0]), table.name_at(roles["credit"][0])
-            swapped: Keys = {"columns": {"debit": credit, "credit": debit}, "positive": "money in"}
-            kept: Keys = {"columns": {"debit": debit, "credit": credit}, "positive": "money in"}
-            options = [
-                Option(f"column {debit!r} is money out", kept),
-                Option(f"column {credit!r} is money out", swapped),
-            ]
+        roles = self._table.roles
+        options = [Option(f"a positive amount is {way}", {"positive": way}) for way in ("money in", "money out")]
+        if "debit" in roles and self._signs is _Signs.SAID:
+            options = self._as_two_columns(roles["debit"][0], roles["credit"][0])
+        elif self._signs is _Signs.SAID:
+            options = options[:1]
+        elif self._signs is _Signs.NOTHING and (empty := self._empty_beside_the_amount()):
+            options = self._as_two_columns(empty[0], roles["amount"][0])
         if not ("balance" in roles or any(account.opening or account.closing for account in accounts)):
             return options
         return [
@@ -275,6 +290,16 @@ class Direction:
             for (meaning, keys), balance in zip(
                 options, ("owed", "held") if is_opposed else ("held", "owed"), strict=False
             )
+        ]
+
+    def _as_two_columns(self, debit: int, credit: int) -> list[Option]:
+        names = self._table.name_at(debit), self._table.name_at(credit)
+        return [
+            Option(
+                f"column {out!r} is money out and column {in_!r} is money in",
+                {"columns": {"debit": out, "credit": in_}, "positive": "money in"},
+            )
+            for out, in_ in (names, names[::-1])
         ]
 
     def _options_by_marks(self) -> list[Option]:

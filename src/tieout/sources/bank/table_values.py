@@ -121,7 +121,7 @@ def unbooked_statuses(table: Table, rows: Sequence[Line]) -> set[str]:
         usual = "not booked" if UNBOOKED.fullmatch(word) else "booked" if BOOKED.fullmatch(word) or not word else None
         return meanings.get(word, usual)
 
-    dated = {table.cell(cells, "status"): line for line, cells in rows[::-1] if dates_in(table.cell(cells, "date"))}
+    dated = {table.cell(cells, "status"): line for line, cells in rows[::-1] if table.is_dated(cells)}
     if unknown := sorted(status for status in dated if not meaning_of(status)):
         options = []
         for left in dict.fromkeys([(), *((status,) for status in unknown[:4]), tuple(unknown)]):
