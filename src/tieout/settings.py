@@ -135,6 +135,7 @@ class CloseSettings(Struct, frozen=True):
     payments_table: Literal["same money", "other money"] | None = None  # Beside downloads of the same dates.
     orders_table: Literal["same money", "other money"] | None = None  # Beside invoices.
     takings: Literal["invoiced", "not invoiced"] | None = None  # Those of the processors, where there are invoices.
+    gift_cards: tuple[Annotated[str, Meta(pattern=r"\S")], ...] = ("gift card",)  # Words in those products' names.
 
 
 class Chart(Struct, frozen=True):

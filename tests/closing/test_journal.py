@@ -72,8 +72,9 @@ def test_a_processor_that_the_package_reads_is_left_out_and_a_misspelt_one_is_re
 def test_tax_is_split_out_where_the_source_states_it():
     header = "Name,Email,Financial Status,Paid at,Currency,Taxes,Total,Refunded Amount,Created at,Lineitem name"
     paid = "2025-01-05 10:00:00 +0100"
-    books(orders_csv=[header, f"#1,a@example.com,paid,{paid},EUR,19.00,119.00,0.00,{paid},Mug"])
-    assert posted(tieout.close("books")) == {"Sales": -100, "Sales tax": -19, "shopify clearing": 119}
+    books(orders_csv=[header, f"#1,a@example.com,paid,{paid},EUR,19.00,119.00,59.50,{paid},Mug"])
+    moved = {"Sales": -100, "Refunds": 50, "Sales tax": -9.5, "shopify clearing": 59.5}
+    assert posted(tieout.close("books")) == moved
 
 
 def test_a_banks_text_stays_text():

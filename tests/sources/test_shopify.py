@@ -62,13 +62,13 @@ def test_a_payout_that_failed_is_taken_back():
     assert read.cash("payout_id amount date", kind="failed_payouts") == ["901 166 2024-10-04"]
 
 
-def test_beside_the_shop_a_sale_counts_once_and_has_its_customer_and_its_tax():
+def test_beside_the_shop_a_sale_counts_once_and_has_its_customer():
     read = handed(ORDERS, TRANSACTIONS, PAYMENTS)
-    assert read.revenue("account order_id amount tax")[:4] == [
-        "shopify #3 23.8 3.8",
-        "shopify_payments #1 119 19",
-        "shopify_payments #2 50 -",
-        "shopify_payments #1 -59.5 9.5",
+    assert read.revenue("account order_id amount")[:4] == [
+        "shopify #3 23.8",
+        "shopify_payments #1 119",
+        "shopify_payments #2 50",
+        "shopify_payments #1 -59.5",
     ]
     assert read.rows("sales", "id status amount customer_id") == [
         "#1 paid 119 ann@example.com",
@@ -76,15 +76,11 @@ def test_beside_the_shop_a_sale_counts_once_and_has_its_customer_and_its_tax():
         "#3 paid 23.8 cat@example.com",
     ]
     assert read.warnings == []
-    assert handed(ORDERS, PAYMENTS).revenue("order_id amount tax") == read.revenue("order_id amount tax")
+    assert handed(ORDERS, PAYMENTS).revenue("order_id amount") == read.revenue("order_id amount")
 
 
-def test_the_orders_export_alone_gives_tax():
-    assert handed(ORDERS).revenue("id amount tax") == [
-        "#1-payment 119 19",
-        "#1-refund -59.5 9.5",
-        "#3-payment 23.8 3.8",
-    ]
+def test_the_orders_export_alone_gives_the_money():
+    assert handed(ORDERS).revenue("id amount") == ["#1-payment 119", "#1-refund -59.5", "#3-payment 23.8"]
 
 
 def test_a_file_with_no_currency_is_told_how_to_give_one():

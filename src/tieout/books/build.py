@@ -19,6 +19,7 @@ from tieout.books.posting import days_of_the_books, post
 from tieout.books.revenue.build import Ledger
 from tieout.books.sales_reading import read_sales_ledger
 from tieout.books.signed import SignedBooks
+from tieout.books.splits import TaxBand, read_tax_return
 from tieout.books.views import AccountBalance, BridgeStep, read_balances, read_bridge
 from tieout.engines import Engine
 from tieout.engines.sql import literal
@@ -51,6 +52,7 @@ class Books(Entries):
     debtors: Debtors | None  # None where there are no invoices.
     balances: Sequence[AccountBalance]
     bridge: Sequence[BridgeStep]
+    tax_return: Sequence[TaxBand]
     journal: Journal
     redirected: Mapping[str, Decision]  # Each `post to` decision, by the digest in its exception's key.
     closing_rates: Mapping[str, Decimal | None]  # For each currency of the books.
@@ -106,7 +108,8 @@ def build_books(entries: Entries, signed: SignedBooks, folder: Path) -> Books:
     redirected = post(sources, ledger, sales, accounts, payouts, loose_ends, days, signed, folder / POSTINGS)
     payouts = without_those_posted_earlier(payouts, redirected, ledger.engine)
     balances = read_balances(runner)
-    journal = read_journal(runner, balances, settings.accounts, ledger.currency, period)
+    tax_return = read_tax_return(runner)
+    journal = read_journal(runner, balances, tax_return, settings.accounts, ledger.currency, period)
     bridge = read_bridge(runner)
     return Books(
         sources,
@@ -120,6 +123,7 @@ def build_books(entries: Entries, signed: SignedBooks, folder: Path) -> Books:
         debtors,
         balances,
         bridge,
+        tax_return,
         journal,
         redirected,
         dict(ledger.engine.rows(f"select currency, rate from day_rates where day = {literal(days.last)}")),

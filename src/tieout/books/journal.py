@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tieout.books.runner import Runner
+from tieout.books.splits import TaxBand
 from tieout.books.steps import CATCH_UP
 from tieout.books.views import AccountBalance
 from tieout.engines import Engine
@@ -76,7 +77,12 @@ def journal_day(day: date, period: Period) -> date:
 
 
 def read_journal(
-    runner: Runner, balances: Sequence[AccountBalance], chart: Chart, currency: Currency, period: Period
+    runner: Runner,
+    balances: Sequence[AccountBalance],
+    tax_return: Sequence[TaxBand],
+    chart: Chart,
+    currency: Currency,
+    period: Period,
 ) -> Journal:
     engine, lines, catch_up = runner.engine, [], []
     _refuse_unknown_accounts(chart, engine)
@@ -87,7 +93,12 @@ def read_journal(
         selector = dict(zip(_SELECTED_BY, selected, strict=True))
         line = JournalLine(journal_day(last_day, period), journal, ROLES[role], holder, description, debit, selector)
         (catch_up if journal == CATCH_UP else lines).append(line)
-    notes = [*_on_sales(engine), *_limits(engine, chart, currency), *_on_clearing(engine, balances, chart)]
+    notes = [
+        *_on_sales(engine),
+        *_on_tax(tax_return, balances, currency),
+        *_limits(engine, chart, currency),
+        *_on_clearing(engine, balances, chart),
+    ]
     return Journal(lines, catch_up, [CATCH_UP_NOTE] * bool(catch_up) + notes, chart)
 
 
@@ -95,20 +106,26 @@ def _on_sales(engine: Engine) -> Iterator[str]:
     is_takings = f"kind = {literal(PAYMENT.name)} and journal is not null and not is_prior"
     receipts, to_apply = engine.count_rows(
         "pair_totals",
-        ["debit = 'bank' and credit = 'receivables'", f"{is_takings} and credit not in ('sales', 'tax')"],
+        ["debit = 'bank' and credit = 'receivables'", f"{is_takings} and credit not in ('sales', 'tax', 'gift_cards')"],
     )
     if receipts:
         yield "Receipts at the bank are not in the journal. Record them in the package, as allocations.csv has them."
     if to_apply:
         yield "There are invoices, so takings go to a holding account: apply them to the invoices from there."
-    query = f"""
-        select distinct account from movement_totals
-        where kind = {literal(PAYMENT.name)} and is_in_period and untaxed_count > 0
-            and account in (select account from pair_totals where {is_takings} and credit = 'sales')
-        order by account
-    """
-    if untaxed := ", ".join(account for (account,) in engine.rows(query)):
-        yield f"Tax is split out only where a source states it. Sales of {untaxed} may still have tax in them."
+
+
+def _on_tax(tax_return: Sequence[TaxBand], balances: Sequence[AccountBalance], currency: Currency) -> Iterator[str]:
+    if not_split := total(band.net for band in tax_return if band.rate is None and band.net):
+        yield (
+            f"No file states the tax on {amount_in(not_split, currency.code)} of sales, less their refunds and "
+            "chargebacks. They are not split, and may still have tax in them."
+        )
+    for balance in balances:
+        if balance.role.name == "gift_cards" and balance.closing and balance.closing > 0:
+            yield (
+                f"Gift cards end {amount_in(balance.closing, currency.code)} in debit: more was spent than the files "
+                "show to have been sold. Your ledger should have the cards that were sold earlier or issued by hand."
+            )
 
 
 def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:

@@ -14,6 +14,7 @@ from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
 from tieout.books.revenue.build import Ledger
 from tieout.books.signed import SignedBooks, provide_no_catch_up, provide_nothing_signed
+from tieout.books.splits import prepare_splits
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
 from tieout.matching.checks import added_up
@@ -86,6 +87,7 @@ def post(
     engine.load_rows("payout_statuses", {"item": "varchar", "label": "varchar"}, statuses.items())
     runner.build("needed_rates")
     engine.create_table("day_rates", converted(ledger, "needed_rates", "needed_rates"))
+    prepare_splits(runner, signed, sources.space.settings.close)
     redirected = redirect(sources, payouts, loose_ends)
     engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
     tie_out(runner)

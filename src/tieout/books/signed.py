@@ -14,17 +14,18 @@ class SignedBooks(NamedTuple):
     chain_starts_on: date | None = None  # The first day of the first signed close, with postings or without.
 
 
-def _columns(texts: str, amounts: str, **others: str) -> dict[str, str]:
+def columns_of(texts: str, amounts: str, **others: str) -> dict[str, str]:
+    """The types of columns, by name. Those of text and of amounts are given with spaces between."""
     return dict.fromkeys(texts.split(), "varchar") | dict.fromkeys(amounts.split(), AMOUNT) | others
 
 
-BROUGHT_FORWARD = _columns("role account item currency file", "amount value", line="bigint")
+BROUGHT_FORWARD = columns_of("role account item currency file", "amount value", line="bigint")
 """One row for each balance with which the signed close ended."""
 
-SIGNED_BALANCES = _columns("account currency", "closing")
+SIGNED_BALANCES = columns_of("account currency", "closing")
 """One row for each bank account and processor whose closing balance it knew."""
 
-SIGNED_PAIRS = _columns(
+SIGNED_PAIRS = columns_of(
     "rule kind debit credit account id item currency credit_currency journal named decision party description file "
     "country",
     "amount value credit_amount tax_rate",
@@ -33,16 +34,16 @@ SIGNED_PAIRS = _columns(
 )
 """One row for each pair that any signed close posted, but for the processors' own entries."""
 
-PRIOR_ENTRIES = _columns(
+PRIOR_ENTRIES = columns_of(
     "kind account id payout_id disposition currency file",
-    "amount value tax tax_value",
+    "amount value",
     moves_balance="boolean",
     line="bigint",
     dated="date",
 )
 """One row for each change to a processor's entries of the signed days."""
 
-MOVEMENTS_WITHOUT_BOOKS = _columns(
+MOVEMENTS_WITHOUT_BOOKS = columns_of(
     "kind account id currency disposition order_id paired_account paired_id file",
     "amount value tax_value",
     moves_balance="boolean",
@@ -53,7 +54,7 @@ MOVEMENTS_WITHOUT_BOOKS = _columns(
 """One row for each movement of the days that an earlier release signed, as it had them. It is for `catch_up`."""
 
 _CATCH_UP_PAIRS = {"is_catch_up": "boolean"}
-_CHANGED_PAIRS = SIGNED_PAIRS | _columns("cash_role", "signed_value", day="date", is_prior="boolean")
+_CHANGED_PAIRS = SIGNED_PAIRS | columns_of("cash_role", "signed_value", day="date", is_prior="boolean")
 
 
 def provide_nothing_signed(runner: Runner) -> None:
@@ -71,3 +72,4 @@ def provide_nothing_signed(runner: Runner) -> None:
 
 def provide_no_catch_up(runner: Runner) -> None:
     runner.provide_nothing("catch_up_pairs", _CATCH_UP_PAIRS)
+    runner.provide_nothing("movements_without_books", MOVEMENTS_WITHOUT_BOOKS)

@@ -11,7 +11,9 @@ from tieout.reading.part import LINES_PER_FILE
 from tieout.settings import Settings
 from tieout.sources.intake import Intake
 
-LAYERS = ("staged", "sales", "movements", "totals", "to_post", "postings", "catch_up", "period", "views", "checks")
+LAYERS = (
+    "staged", "sales", "movements", "totals", "to_post", "splits", "postings", "catch_up", "period", "views", "checks",
+)  # fmt: skip
 """`staged` reads only what the sources gave, and `sales` the links too. The later ones follow revenue's rules.
 
 Each file in `postings` is a posting rule. It gives pairs of all dates, in any of the columns of `postings_file.sql`.

@@ -27,6 +27,7 @@ from tieout.closing.outputs.lists import (
 )
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
 from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
+from tieout.closing.outputs.tax import write_tax
 from tieout.closing.prior.carried_over import carry_over
 from tieout.closing.prior.predecessors import find_predecessors
 from tieout.closing.prior.signed_cash import read_signed_cash
@@ -62,6 +63,7 @@ OUTPUTS: list[Output] = [
     write_prior_periods,
     write_journal,
     write_balances,
+    write_tax,
     write_close_page,
 ]
 JOURNALS: dict[str, Output] = {"xero": write_xero, "quickbooks": write_quickbooks, "beancount": write_beancount}

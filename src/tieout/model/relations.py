@@ -43,10 +43,21 @@ ENTRIES = {
 }
 """An input row that moves money, once and signed."""
 
+TAX_LINES = f"struct(rate decimal(9, 4), amount {AMOUNT})[]"
+
 ORDERS = {
-    "id": "varchar", "day": "date", "status": "varchar", "amount": AMOUNT, "currency": "varchar", "tax": AMOUNT,
+    "id": "varchar",
+    "day": "date",
+    "status": "varchar",
+    "amount": AMOUNT,
+    "currency": "varchar",
+    "tax": AMOUNT,  # The part of the amount that is tax.
+    "tax_country": "varchar",
+    "tax_lines": TAX_LINES,  # Each tax whose rate it names, as a percentage.
+    "lines": f"struct(name varchar, amount {AMOUNT}, discount {AMOUNT})[]",  # An amount is before its discount.
+    "known_as": "varchar[]",  # What a processor's row may call it, in lower case and with no # before it.
     **PARTY,
-}  # fmt: skip
+}
 """A shop's orders."""
 
 INVOICES = {

@@ -49,10 +49,10 @@ with_processor as (
 
 select
     *,
+    regexp_full_match(gateway, '(shopify_)?(gift_?card|store_?credit|exchange_?credit)') as is_gift_card,
     case
         when contains(gateway, 'bogus') then 'test money'
-        when regexp_full_match(gateway, '(shopify_)?(gift_?card|store_?credit|exchange_?credit)')
-            then 'gift cards and store credit, which are not cash'
+        when is_gift_card then 'gift cards and store credit, which are not cash'
         when processor is not null then 'money that the export of ' || processor || ' holds too'
     end as why_left
 from with_processor

@@ -4,7 +4,7 @@ with taken as not materialized (
     select * from source_entries
     where gateway is null
     union all
-    select * exclude (moment, sale_moment, processor, why_left) from shop_rows
+    select * exclude (moment, sale_moment, processor, is_gift_card, why_left) from shop_rows
     where why_left is null
 )
 

@@ -15,6 +15,7 @@ from tieout.closing.outputs.balances import balances_table
 from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.journals import journal_rows, lines_by_file
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
+from tieout.closing.outputs.tax import tax_tables
 from tieout.closing.signatures.signing import reasons_not_to_sign
 from tieout.engines.sql import literal
 from tieout.model.cash_kinds import FEE
@@ -43,6 +44,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         *review_tables.prior_periods(close, for_page=True),
         _months(close),
         balances_table(close),
+        *tax_tables(close),
         cash_tables.accounts(close),
         cash_tables.payouts(close, cash_tables.payout_details(close)),
         customers.table(CUSTOMERS),
@@ -80,6 +82,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield from review_tables.decisions(close)
     yield from review_tables.prior_periods(close, for_page=False)
     yield balances_table(close)
+    yield from tax_tables(close)
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
     if isinstance(months := _months(close), Table):

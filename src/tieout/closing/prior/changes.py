@@ -14,6 +14,7 @@ from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.proving_again import prove_again
 from tieout.closing.prior.signed_books import bring_forward
 from tieout.closing.prior.signed_rows import describe_signed_files
+from tieout.closing.prior.signed_splits import open_signed_splits
 from tieout.closing.prior.vanished import notes_on_what_is_put_away, vanished_rows
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck
@@ -56,6 +57,7 @@ def compare_with_signed(entries: Entries, before: Predecessors) -> Runner:
     runner.build("rows_today")
     _refuse_rows_without_rate(engine, sources.rates.how_to_add_a_rate)
     runner.build("prior_entries")
+    open_signed_splits(runner, before)
     tie_out(runner)
     return runner
 

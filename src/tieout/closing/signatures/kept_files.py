@@ -6,7 +6,7 @@ from pathlib import Path
 from tieout.books.build import MOVEMENTS
 from tieout.books.runner import SAVED_FILES
 from tieout.closing.build import Close
-from tieout.closing.files import ADVANCES, CARRIED_ENTRIES, INVOICES, SIGNATURE
+from tieout.closing.files import ADVANCES, CARRIED_ENTRIES, INVOICES, SALE_TERMS, SIGNATURE, SPLIT_CHANGES
 from tieout.closing.signatures.chain import KeptFile, signed_closes
 from tieout.engines.sql import literal, sql_file
 from tieout.json_writer import write_json
@@ -15,7 +15,7 @@ from tieout.model.cash_kinds import PAYOUT
 from tieout.workspace import Workspace
 
 _OWN_ROWS = {MOVEMENTS: "movements", SAVED_FILES["ledger_file"]: "ledger", SAVED_FILES["orders_file"]: "orders"}
-_CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries"}
+_CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries", SALE_TERMS: "sale_terms"}
 
 
 def downloads_kept_earlier(space: Workspace) -> dict[Path, KeptFile]:
@@ -39,6 +39,8 @@ def write_signed_files(close: Close, folder: Path) -> None:
         "is_new": f"not exists (from signed_invoices where {is_signed})" if follows and follows.has_books else "true",
         "changed_ids": "(select id from prior_rows)" if follows else "(null)",
     }
+    close.sources.runner.build("known_terms", "split_changes")
+    engine.write_parquet("kept_splits", "from split_changes", folder / SPLIT_CHANGES)
     for name, step in (_OWN_ROWS | _CARRIED).items():
         (folder / name).unlink(missing_ok=True)
         engine.write_parquet(f"kept_{step}", sql_file(__package__, f"sql/kept/{step}", **values), folder / name)

@@ -17,7 +17,6 @@ from tieout.sources.exports.two_accounts import doubt_files_that_pay_the_same_or
 from tieout.sources.intake import Intake
 from tieout.sources.shopify import shop as shopify
 from tieout.sources.shopify.payouts import PAYOUTS, state_payouts
-from tieout.sources.shopify.tax import say_how_tax_is_shared, tax_in
 
 NAME = "shopify_payments"
 
@@ -94,11 +93,9 @@ select
     if(kind = {literal(PAYOUT.name)} and dated.amount > 0, {literal(FAILED_PAYOUT.name)}, kind) as kind,
     coalesce({{shop_prefix}} || order_name, {{prefix}} || key) as sale_id,
     coalesce(payout_id, days_id, paid_on || if(dated.currency = {{currency}}, '', '-' || dated.currency)) as payout,
-    payout_status in ('failed', 'cancelled') as has_failed,
-    {tax_in("dated")} as tax
+    payout_status in ('failed', 'cancelled') as has_failed
 from dated
 left join ids_by_day using (paid_on, currency)
-left join shop_orders on shop_orders.id = {{shop_prefix}} || order_name
 """
 _NO_ROWS = {
     "payout": "varchar", "paid_on": "date", "currency": "varchar", "kind": "varchar", "amount": AMOUNT, "fee": AMOUNT,
@@ -133,7 +130,7 @@ def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
     doubt_rows_that_a_later_export_lacks(intake, listed_rows(TRANSACTIONS, "transaction_date", paid_on="payout_date"))
     intake.add_entries(
         "shopify_payments_rows",
-        *("kind", "id", "date", "amount", "currency", "fee", "tax", "sale_id", "paid_on"),
+        *("kind", "id", "date", "amount", "currency", "fee", "sale_id", "paid_on"),
         stated_net="net",
         type=f"if(kind = {literal(UNKNOWN.name)}, type, null)",
         payout_id=f"if({_IS_PAYOUT}, payout, null)",
@@ -144,7 +141,6 @@ def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
     failure = {"kind": literal(FAILED_PAYOUT.name), "id": "payout || '-failed'", "payout_id": "payout"}
     intake.add_entries(f"({_FAILURES})", "date", "amount", "currency", **failure)
     _say_which_orders_are_unknown(intake)
-    say_how_tax_is_shared(intake)
 
 
 def _own_shop(intake: Intake) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.doubts import Stake, doubt
-from tieout.engines.sql import literal, literals, lookup
+from tieout.engines.sql import literal, literals, lookup, sql_file
 from tieout.model.kinds import PAYMENT, REFUND
 from tieout.reading.headers import Header
 from tieout.reading.schema import Column
@@ -12,7 +12,7 @@ from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, ce
 from tieout.sources.exports.tabular import TabularSource
 from tieout.sources.exports.two_accounts import doubt_files_that_pay_the_same_orders
 from tieout.sources.intake import Intake
-from tieout.sources.shopify.tax import say_how_tax_is_shared, tax_in
+from tieout.sources.shopify import tax
 
 NAME = "shopify"
 
@@ -34,6 +34,7 @@ ORDERS = Layout(
         optional("taxes", "amount"),
         optional("created_at", "text"),  # Beside transactions it dates no money, so no form of it is refused.
         *(optional(name, "text") for name in _BUYER),
+        *tax.COLUMNS,
     ),
     id="name",
     amount="total",
@@ -48,7 +49,7 @@ ORDERS = Layout(
             "refunded_amount",
             "if(has_cancelled_at, cancelled_at is not null, null)",
         ),
-        describing=(*_BUYER, "created_at"),
+        describing=(*_BUYER, "created_at", *(column.name for column in tax.COLUMNS)),
         account_noun="shop",
     ),
     columns_when_alone=(
@@ -137,14 +138,11 @@ def id_prefix(account: str, usual_account: str) -> str:
 
 
 def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
-    orders = f"from source_orders where source = {literal(NAME)} and account = {literal(intake.account)}"
-    intake.engine.create_view("shop_orders", orders)
     if ORDERS in layouts:
         intake.add_orders(
-            "shopify_orders",
+            f"({sql_file(__package__, 'orders_with_lines')})",
             id=_own(intake, "name"),
             day=_PLACED_ON,
-            tax="taxes",
             status=_ORDER_STATUS,
             amount="total",
             currency="currency",
@@ -152,6 +150,7 @@ def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
             party_phone=_PHONE,
             party_name="billing_name",
             party_country="billing_country",
+            **tax.OF_AN_ORDER,
         )
     if TRANSACTIONS not in layouts:
         _take_money_from_orders(intake)
@@ -161,7 +160,6 @@ def _convert(intake: Intake, layouts: Sequence[Layout]) -> None:
     else:
         _take_transactions(intake)
         intake.caveat("Shopify's transactions name no customers. For revenue by customer, add its orders export.")
-    say_how_tax_is_shared(intake)
 
 
 def _own(intake: Intake, id_: str) -> str:
@@ -170,13 +168,9 @@ def _own(intake: Intake, id_: str) -> str:
 
 def _add_money(intake: Intake, money: str, **columns: str) -> None:
     """`money` is a query for rows with `name`, `currency`, and an entry's `kind`, `id` and `amount`."""
-    taxed = f"""
-        select money.*, {tax_in("money")} as tax
-        from ({money}) as money left join shop_orders on shop_orders.id = {_own(intake, "name")}
-    """
     intake.add_entries(
-        f"({taxed})",
-        *("kind", "currency", "tax"),
+        f"({money})",
+        *("kind", "currency"),
         id=_own(intake, "id"),
         sale_id=_own(intake, "name"),
         amount=f"if(kind = {literal(REFUND.name)}, -abs(amount), amount)",

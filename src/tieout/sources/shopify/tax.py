@@ -1,22 +1,42 @@
-"""Shopify states the tax of an order. Each payment and refund of the order bears its share."""
+"""What Shopify's orders say of their tax and their lines, from which the books split the money that pays them."""
 
-from tieout.engines.sql import literal
-from tieout.model.kinds import CHARGEBACK
-from tieout.sources.intake import Intake
+from tieout.sources.exports.layout import optional
 
-_SHARED = "Shopify states tax only for a whole order, so a part of one bears that tax in proportion."
+_TAXES = [f"tax_{number}" for number in range(1, 6)]
+_REFERENCES = "payment_reference", "payment_id", "payment_references"
 
+COLUMNS = (
+    optional("shipping_country", "text"),
+    *(optional(name, "text") for name in _REFERENCES),
+    *(optional(f"{tax}_name", "text") for tax in _TAXES),
+    *(optional(f"{tax}_value", "amount") for tax in _TAXES),
+    optional("lineitem_name", "text"),
+    *(optional(f"lineitem_{name}", "amount") for name in ("quantity", "price", "discount")),
+)
 
-def tax_in(rows: str) -> str:
-    """SQL for the tax in the `amount` of `rows`, which are joined to `shop_orders`."""
-    is_taxed = f"kind <> {literal(CHARGEBACK.name)} and shop_orders.tax <> 0 and {rows}.currency = shop_orders.currency"
-    return f"case when {is_taxed} then abs(share({rows}.amount, shop_orders.amount, shop_orders.tax)) end"
+# A name such as "DE MwSt 19%" says whose tax it is. One such as "CA State Tax" does not.
+_TAX_COUNTRY = """
+coalesce(
+    nullif(regexp_extract(tax_1_name, '^([A-Z]{2}) (?i:VAT|MwSt|USt|TVA|IVA|BTW|Moms)', 1), ''),
+    shipping_country,
+    billing_country
+)
+"""
+_RATE = "nullif(try_cast(replace(regexp_extract({}, '([0-9]+([.,][0-9]+)?) ?%', 1), ',', '.') as decimal(9, 4)), 0)"
+_TAX_LINES = ", ".join(f"{{'rate': {_RATE.format(f'{tax}_name')}, 'amount': {tax}_value}}" for tax in _TAXES)
+_NAMED_TAXES = f"list_filter([{_TAX_LINES}], lambda levy: levy.amount > 0 and levy.rate is not null)"
+_KNOWN_AS = f"""
+list_distinct(list_transform(
+    [name] || regexp_extract_all(concat_ws(' ', {", ".join(_REFERENCES)}), '[^ +,]+'),
+    lambda word: ltrim(lower(word), '#')
+))
+"""
 
-
-def say_how_tax_is_shared(intake: Intake) -> None:
-    parts = """
-        source_entries inner join shop_orders on shop_orders.id = sale_id
-        where source_entries.tax <> 0 and abs(source_entries.amount) <> shop_orders.amount
-    """
-    if any(intake.engine.rows(f"select 1 from {parts} limit 1")):
-        intake.cash_caveats.append(_SHARED)
+OF_AN_ORDER = {
+    "tax": "taxes",
+    "tax_country": _TAX_COUNTRY,
+    "tax_lines": f"if(has_tax_1_name, {_NAMED_TAXES}, null)",
+    "known_as": _KNOWN_AS,
+    "lines": "lines",
+}
+"""SQL for these columns of an order, on the rows of `orders_with_lines.sql`."""

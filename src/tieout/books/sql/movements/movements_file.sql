@@ -40,13 +40,11 @@ united as not materialized (
 )
 
 select
-    * exclude (tax) replace (
+    * replace (
         coalesce(is_receipt, false) as is_receipt,
         cast(amount as decimal(18, 4)) as amount,
-        cast(value as decimal(18, $decimals)) as value,
-        cast(tax_value as decimal(18, $decimals)) as tax_value
+        cast(value as decimal(18, $decimals)) as value
     ),
     day between $first_day and $last_day as is_in_period,
-    coalesce(account_day between $first_day and $last_day, false) as is_in_accounts_period,
-    cast(tax as decimal(18, 4)) as tax
+    coalesce(account_day between $first_day and $last_day, false) as is_in_accounts_period
 from united

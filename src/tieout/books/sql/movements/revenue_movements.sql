@@ -15,14 +15,12 @@ select
     if(moves_balance, account_currency, cast(currency as varchar)) as currency,
     rate,
     value,
-    sign(amount) * rounded_product(nullif(tax, 0), rate, $decimals) as tax_value,
     cast(disposition as varchar) as disposition,
     moves_balance,
     order_id,
     canonical_customer_id,
     paid_in,
     file,
-    line,
-    sign(amount) * nullif(tax, 0) as tax
+    line
 from revenue_entries
 where disposition = 'counted' or moves_balance or cash_id is not null

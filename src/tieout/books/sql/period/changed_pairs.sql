@@ -3,7 +3,7 @@
 -- and a processor's line that its export had shown to be from before the start.
 with today as (
     select
-        rule_pairs.* replace (
+        rule_pairs.* exclude (dated) replace (
             coalesce(signed_entries.account, rule_pairs.account) as account,
             coalesce(signed_entries.id, rule_pairs.id) as id
         ),

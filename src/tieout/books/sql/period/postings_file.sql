@@ -4,7 +4,8 @@
 -- `dated` is the day of its row, which for a change to a signed period is not the day on which it is posted.
 -- A pair with a side in `sales`, `deferred`, `refunds`, `chargebacks` or `tax` is in the tax return, under its
 -- `country` and its `tax_rate`, a percentage. Each is null where no file states it. A pair that only moves money
--- between two of the first four cancels out there, and needs neither.
+-- between two of the first four cancels out there, and needs neither. Where the net was posted with no rate,
+-- the pair for its tax has `taxable`, the value of that net.
 with pairs_of_period as not materialized (
     select * from rule_pairs
     where day between $first_day and $last_day and rule <> 'opening_debts'
@@ -44,6 +45,7 @@ select
     decision,
     cast(country as varchar) as country,
     cast(tax_rate as decimal(9, 4)) as tax_rate,
+    cast(taxable as decimal(18, $decimals)) as taxable,
     rule,
     coalesce(dated, day) as dated
 from pairs_of_period

@@ -1,4 +1,5 @@
--- One row for each payment, refund and chargeback at a processor or a shop that is on no invoice, and one for its tax.
+-- One row for each payment, refund and chargeback at a processor or a shop that is on no invoice.
+-- It is without its tax and its gift cards, which `tax_and_gift_cards` posts.
 -- Where the takings are invoiced, the package has booked the sale and its tax, and the money waits to be applied.
 -- So does a payment that names an invoice, in the currency that was charged.
 with on_invoices as (
@@ -6,11 +7,17 @@ with on_invoices as (
     group by all
 ),
 
+split_out as (
+    select kind, account, id, sum(amount) as amount, sum(value) as value from splits
+    where paid_by = 'cash' and day between $first_day and $last_day
+    group by all
+),
+
 rests as not materialized (
     select
         posted_entries.* replace (
-            posted_entries.amount - coalesce(on_invoices.amount, 0) as amount,
-            posted_entries.value - coalesce(on_invoices.value, 0) as value
+            posted_entries.amount - coalesce(on_invoices.amount, split_out.amount, 0) as amount,
+            posted_entries.value - coalesce(on_invoices.value, split_out.value, 0) as value
         ),
         unapplied.amount as credit_amount,
         unapplied.currency as credit_currency,
@@ -21,10 +28,12 @@ rests as not materialized (
             when if(posted_entries.account = $tables_account, $tables_are_invoiced, $takings_are_invoiced)
                 then 'takings'
             else 'sales'
-        end as credit,
-        credit not in ('suspense', 'takings', 'unapplied') and on_invoices.id is null
-        and posted_entries.tax_value <> 0 as is_taxed
+        end as credit
     from posted_entries
+    left join split_out
+        on
+            posted_entries.kind = split_out.kind and posted_entries.account = split_out.account
+            and posted_entries.id = split_out.id and not posted_entries.is_prior
     left join on_invoices
         on
             posted_entries.account = on_invoices.account and posted_entries.id = on_invoices.id
@@ -41,9 +50,7 @@ rests as not materialized (
 
 select
     day, cash_role as debit, credit, kind, account, account as journal, is_prior, id, file, line, currency,
-    credit_amount, credit_currency,
-    amount - if(is_taxed, tax, 0) as amount,
-    value - if(is_taxed, tax_value, 0) as value,
+    credit_amount, credit_currency, amount, value,
     case credit
         when 'sales' then 'Gross sales'
         when 'takings' then 'Takings'
@@ -52,9 +59,3 @@ select
         else $kind_title
     end as description
 from rests
-union all
-select
-    day, cash_role, 'tax', kind, account, account, is_prior, id, file, line, currency, null, null, tax, tax_value,
-    'Tax in ' || kind
-from rests
-where is_taxed

@@ -16,6 +16,12 @@ days as (
     union
     select currency, unnest([day, coalesce(applied_on, day)]) from advances_in_package
     union
+    select currency, company_day(date) from shop_rows
+    where why_left is not null
+    union
+    select currency, day from source_orders
+    where amount = 0
+    union
     select currency, unnest([$chain_eve, $first_opening_day, $opening_day, $closing_day]) from currencies
 )
 

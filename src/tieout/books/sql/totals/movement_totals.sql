@@ -10,7 +10,6 @@ select
     value is null as lacks_rate,
     count(*) as row_count,
     sum(amount) as amount,
-    coalesce(sum(value), 0) as value,
-    count(*) filter (disposition = 'counted' and not is_receipt and tax_value is null) as untaxed_count
+    coalesce(sum(value), 0) as value
 from saved_movements
 group by all

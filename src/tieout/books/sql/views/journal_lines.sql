@@ -9,4 +9,4 @@ group by journal_month, journal, is_prior, journal_role, journal_holder, journal
 having debit <> 0
 order by
     journal_month, journal, is_prior, bool_or(is_debit_side) <> (journal = 'writeoff'),
-    min(coalesce($kind_order, 99)), journal_role = 'tax', journal_text, journal_role, journal_holder
+    min(coalesce($kind_order, 99)), journal_role in ('tax', 'gift_cards'), journal_text, journal_role, journal_holder

@@ -15,7 +15,7 @@ kept as not materialized (
 
 select
     kept.kind, kept.account, kept.id, kept.cash_id, kept.is_receipt, kept.day, kept.amount, kept.currency, kept.value,
-    kept.tax_value, kept.disposition, kept.canonical_customer_id, kept.moves_balance, kept.order_id, kept.payout_id,
+    kept.rate, kept.disposition, kept.canonical_customer_id, kept.moves_balance, kept.order_id, kept.payout_id,
     kept.paid_in, kept.file, kept.line, kept.layout, kept.signed_in
 from kept
 left join restatements

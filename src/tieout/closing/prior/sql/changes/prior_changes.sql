@@ -1,5 +1,5 @@
 -- One row for each movement of a signed period to which today's files give another figure.
--- Tax that no file states any more has not changed, and nor has a value whose rate is put away.
+-- A value whose rate is put away has not changed.
 with sides as (
     select *, true as is_today, 1 as sign from renamed_rows
     union all by name
@@ -26,11 +26,7 @@ compared as (
         count(value) < count(*) as lacks_rate,
         coalesce(sum(-sign * value) filter (not is_today), 0) as signed_value,
         coalesce(sum(value) filter (is_today), 0) as value_today,
-        sum(sign * amount) as amount,
-        case
-            when bool_or(is_today) and count(tax_value) filter (is_today) = 0 then 0
-            else coalesce(sum(sign * tax_value), 0)
-        end as tax_value
+        sum(sign * amount) as amount
     from sides
     group by all
 )
@@ -39,4 +35,4 @@ select
     *,
     value_today - signed_value as value
 from compared
-where amount <> 0 or (not lacks_rate and (value_today <> signed_value or tax_value <> 0))
+where amount <> 0 or (not lacks_rate and value_today <> signed_value)

@@ -5,8 +5,6 @@ select
     case when is_left_out then 'left_out' when kind in $revenue_kinds then 'counted' end as disposition,
     coalesce(moves_balance, account in (select cash_by_day.account from cash_by_day)) as moves_balance,
     cast(amount as decimal(18, 4)) as amount,
-    cast(if(lacks_rate, null, value) as decimal(18, 4)) as value,
-    cast(if(currency = $currency, tax_value, 0) as decimal(18, 4)) as tax,
-    cast(tax_value as decimal(18, 4)) as tax_value
+    cast(if(lacks_rate, null, value) as decimal(18, 4)) as value
 from prior_changes
 where not is_receipt

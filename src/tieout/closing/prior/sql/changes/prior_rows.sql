@@ -14,6 +14,14 @@ from changed_pairs
 group by 1, account, id, 11
 union all
 select
+    kind, account, id, max(day), null, sum(signed_value), sum(signed_value + value), sum(value),
+    min(file || ':' || line), false, role
+from unposted_splits
+where is_prior
+group by kind, account, id, role
+having sum(value) is distinct from 0
+union all
+select
     'balance_differences', account, currency, $last_signed_day, null, 0, value, value, file || ':' || line, false, role
 from opening_differences
 where was_signed

@@ -10,7 +10,7 @@ select
     amount,
     currency,
     value,
-    tax_value,
+    rate,
     disposition,
     canonical_customer_id,
     moves_balance,

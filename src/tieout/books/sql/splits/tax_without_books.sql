@@ -1,0 +1,5 @@
+-- One row for each entry whose tax an earlier release split out. That kept only the tax's value.
+-- Stored as a view.
+select *, sign(amount) * share(tax_value, abs(value), abs(amount)) as tax
+from movements_without_books
+where tax_value <> 0 and disposition = 'counted' and not is_receipt
