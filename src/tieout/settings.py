@@ -155,6 +155,7 @@ class Chart(Struct, frozen=True):
     purchases: AccountName | None = None
     receivables: AccountName | None = None
     stripe_receivables: AccountName | None = None
+    stripe_credit: AccountName | None = None
     deferred: AccountName | None = None
     unapplied: AccountName | None = None
     bad_debts: AccountName | None = None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from closes import books, charge, payout, sign, statement
+from subscriptions import firm, invoice
 
 import tieout
 from tieout.books import steps
@@ -49,6 +50,22 @@ def test_a_broken_step_publishes_nothing(break_step, step, wrapper, complaint):
     with pytest.raises(tieout.RunError, match=complaint):
         tieout.close(root, period="2025-01")
     assert not (root / "out" / "2025-01" / "close.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("step", "wrapper", "complaint"),
+    [
+        ("invoices_at_stripe", change("amount", "amount + 0.01", "line = 2"), "stripe_debts_in_books: stripe_rec"),
+        ("deferral", change("value", "value + 0.01", "line = 2"), r"deferred_in_books: .* be 59\.00.*, and is 58\.99"),
+        ("stripe_events", change("tax", "tax + 1", "line = 2"), "stripe_tax_in_books: in_1 should be 18"),
+        ("earned_bridge", "from ({}) where label <> 'Tax'", "earned_bridge_adds_up: Earned should be 31"),
+    ],
+)
+def test_a_broken_step_of_stripes_invoices_publishes_nothing(break_step, step, wrapper, complaint):
+    root = firm("books", invoice("1", "108.00", "01-01", "04-01", tax="18.00"))
+    break_step(steps, step, wrapper)
+    with pytest.raises(tieout.RunError, match=complaint):
+        tieout.close(root, period="2026-01")
 
 
 def test_a_late_row_that_prior_periods_lack_publishes_nothing(break_step):

@@ -20,7 +20,7 @@ from tieout.books.revenue.build import Ledger
 from tieout.books.sales_reading import read_sales_ledger
 from tieout.books.signed import SignedBooks
 from tieout.books.splits import TaxBand, read_tax_return
-from tieout.books.views import AccountBalance, BridgeStep, read_balances, read_bridge
+from tieout.books.views import AccountBalance, BridgeStep, EarnedStep, read_balances, read_bridge, read_earned_bridge
 from tieout.engines import Engine
 from tieout.engines.sql import literal
 from tieout.matching.sales_ledger import SalesLedger
@@ -53,6 +53,7 @@ class Books(Entries):
     balances: Sequence[AccountBalance]
     bridge: Sequence[BridgeStep]
     tax_return: Sequence[TaxBand]
+    earned_bridge: Sequence[EarnedStep]
     journal: Journal
     redirected: Mapping[str, Decision]  # Each `post to` decision, by the digest in its exception's key.
     closing_rates: Mapping[str, Decimal | None]  # For each currency of the books.
@@ -124,6 +125,7 @@ def build_books(entries: Entries, signed: SignedBooks, folder: Path) -> Books:
         balances,
         bridge,
         tax_return,
+        read_earned_bridge(runner, ledger.currency),
         journal,
         redirected,
         dict(ledger.engine.rows(f"select currency, rate from day_rates where day = {literal(days.last)}")),

@@ -23,6 +23,14 @@ class Debt(NamedTuple):
     owed: Decimal
     days_overdue: int
 
+    @classmethod
+    def as_at(cls, day: date, customer: str, invoice: Invoice, owed: Decimal) -> "Debt":
+        return cls(customer, invoice, owed, max((day - invoice.due_or_issued).days, 0))
+
+    def rank(self) -> tuple[str, date, str]:
+        """By customer, and oldest first."""
+        return self.customer.casefold(), self.invoice.issued, self.invoice.number
+
     @property
     def bucket(self) -> str:
         return next(name for name, most in BUCKETS.items() if most is None or self.days_overdue <= most)
@@ -59,11 +67,9 @@ def age_debtors(sales: SalesLedger, last_day: date | None) -> Debtors:
     ]
     owed |= added_up((note, amount) for note, amount in (*credited, *paid_back) if note.issued <= as_at)
     debts = [
-        Debt(sales.customer_name(invoice), invoice, amount, max((as_at - invoice.due_or_issued).days, 0))
-        for invoice, amount in owed.items()
-        if amount
+        Debt.as_at(as_at, sales.customer_name(invoice), invoice, amount) for invoice, amount in owed.items() if amount
     ]
-    debts.sort(key=lambda debt: (debt.customer.casefold(), debt.invoice.issued, debt.invoice.number))
+    debts.sort(key=Debt.rank)
     _refuse_overpaid(sales, positions)
     return Debtors(as_at, debts, positions, list(_unallocated(sales, as_at)))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tieout.books.all_sources import AllSources
+from tieout.books.invoicing import has_invoicing, unexplained_sums
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.payouts import Payout
 from tieout.engines import Engine
@@ -62,9 +63,9 @@ def redirect(sources: AllSources, payouts: Sequence[Payout], loose_ends: LooseEn
             redirected |= dict.fromkeys(loose.digests, decision)
     accounts = [(decision.key, *account_of(decision, chart)) for decision in decided]
     sources.intake.engine.load_rows("decided_accounts", _ACCOUNTS, accounts)
-    if rows:
+    if rows or has_invoicing(sources.runner):
         sources.intake.engine.load_rows("redirections", _COLUMNS, rows)
-    else:
+    if not rows:
         sources.runner.provide_nothing("decided_pairs", {"named": "varchar", "decision": "varchar"})
     return redirected
 
@@ -106,6 +107,11 @@ def _loose_money(sources: AllSources, payouts: Sequence[Payout], loose_ends: Loo
         yield Loose(kind, account, id_, role, digests, *described)
     for sent in (payout.sent for payout in payouts if payout.status in ("missing", "unproved") or payout.is_lost):
         yield Loose(PAYOUT.name, sent.account, sent.id, "in_transit", [sent.digest], "", None, sent.location)
+    for unexplained in unexplained_sums(sources.runner):
+        if not unexplained.charge:
+            kind, account, id_ = unexplained[:3]
+            digest = digest_of((kind, id_), unexplained.amount, unexplained.currency)
+            yield Loose(kind, account, id_, "suspense", [digest], "", None, unexplained.at)
     for row in loose_ends.overdue:
         digest = digest_of(row.identity, row.amount, row.currency)
         yield Loose(row.kind, *row.identity, "in_transit", [digest], row.words, row.kind, row.at)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tieout.books.runner import Runner
 from tieout.books.splits import TaxBand
-from tieout.books.steps import CATCH_UP
+from tieout.books.steps import CATCH_UP, DEFERRAL
 from tieout.books.views import AccountBalance
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals
@@ -88,8 +88,8 @@ def read_journal(
     _refuse_unknown_accounts(chart, engine)
     for *selected, last_day, debit in engine.rows(runner.query("journal_lines")):
         _, journal, is_prior, role, holder, text = selected
-        is_of_no_processor = journal in (WRITE_OFFS, CATCH_UP)
-        description = text if is_of_no_processor else f"{text}, {journal}{' (prior periods)' * is_prior}"
+        description = text if journal in (WRITE_OFFS, CATCH_UP, DEFERRAL) else f"{text}, {journal}"
+        description += " (prior periods)" * is_prior
         selector = dict(zip(_SELECTED_BY, selected, strict=True))
         line = JournalLine(journal_day(last_day, period), journal, ROLES[role], holder, description, debit, selector)
         (catch_up if journal == CATCH_UP else lines).append(line)
@@ -104,10 +104,16 @@ def read_journal(
 
 def _on_sales(engine: Engine) -> Iterator[str]:
     is_takings = f"kind = {literal(PAYMENT.name)} and journal is not null and not is_prior"
-    receipts, to_apply = engine.count_rows(
+    receipts, to_code, to_apply = engine.count_rows(
         "pair_totals",
-        ["debit = 'bank' and credit = 'receivables'", f"{is_takings} and credit not in ('sales', 'tax', 'gift_cards')"],
+        [
+            "debit = 'bank' and credit = 'receivables'",
+            "debit = 'bank' and credit = 'stripe_receivables'",
+            f"{is_takings} and credit in ('receivables', 'unapplied', 'takings')",
+        ],
     )
+    if to_code:
+        yield "Bank lines that pay Stripe's invoices are not in the journal. Code them to the account of those debts."
     if receipts:
         yield "Receipts at the bank are not in the journal. Record them in the package, as allocations.csv has them."
     if to_apply:

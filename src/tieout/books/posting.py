@@ -9,6 +9,7 @@ from tieout.books.all_sources import AllSources
 from tieout.books.checks import tie_out
 from tieout.books.debtors import Debtors, age_debtors
 from tieout.books.decided_accounts import account_of, redirect
+from tieout.books.invoicing import days_of_stripe_invoices, has_invoicing, value_invoices
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
@@ -51,9 +52,11 @@ def days_of_the_books(sources: AllSources, accounts: Sequence[CashAccount], debt
     period, engine = sources.period, sources.intake.engine
     query = "select min(day), max(day) from (select day from movement_totals union select issued from source_invoices)"
     days = [day for day in engine.one_row(query) if day]
+    days += (at_stripe := days_of_stripe_invoices(sources.runner))
     days += [day for account in accounts for day in (*account.movements.days, *(point.day for point in account.points))]
     first = period.first or min([*days, period.last] if period.last else days, default=date(1970, 1, 2))
-    return Span(first, period.last or max(debtors.as_at if debtors else max(days, default=first), first))
+    last_days = [debtors.as_at, *(days if at_stripe else ())] if debtors else days
+    return Span(first, period.last or max([first, *last_days]))
 
 
 def post(
@@ -87,6 +90,8 @@ def post(
     engine.load_rows("payout_statuses", {"item": "varchar", "label": "varchar"}, statuses.items())
     runner.build("needed_rates")
     engine.create_table("day_rates", converted(ledger, "needed_rates", "needed_rates"))
+    if has_invoicing(runner):
+        value_invoices(runner, sales, signed, sources.rates.how_to_add_a_rate)
     prepare_splits(runner, signed, sources.space.settings.close)
     redirected = redirect(sources, payouts, loose_ends)
     engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
@@ -113,6 +118,7 @@ def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days:
         "follows_a_close": literal(signed.is_followed),
         "follows_books": literal(bool(signed.first_day)),
         "gives_catch_up": literal(signed.posts_write_offs),
+        "posts_write_offs": literal(signed.posts_write_offs),
         "pairs": "pair_totals",
     }
 

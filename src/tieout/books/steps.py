@@ -1,18 +1,22 @@
 """The SQL files of the books, and the values and macros that they use."""
 
+from collections.abc import Container
+
 from tieout.books.runner import VIEW_MARK, Runner, Step, steps_in
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literal, literals, lookup
 from tieout.model.cash_kinds import CASH_KINDS
+from tieout.model.kinds import CHARGEBACK
 from tieout.model.period import Period
 from tieout.model.relations import AMOUNT
-from tieout.model.roles import ROLES
+from tieout.model.roles import EARNED_ROLES, ROLES
 from tieout.reading.part import LINES_PER_FILE
 from tieout.settings import Settings
 from tieout.sources.intake import Intake
 
 LAYERS = (
-    "staged", "sales", "movements", "totals", "to_post", "splits", "postings", "catch_up", "period", "views", "checks",
+    "staged", "sales", "movements", "totals", "to_post", "stripe", "deferral", "splits", "postings", "catch_up",
+    "period", "views", "checks",
 )  # fmt: skip
 """`staged` reads only what the sources gave, and `sales` the links too. The later ones follow revenue's rules.
 
@@ -25,8 +29,29 @@ the rest. Once a close with books is signed, they are not run.
 CATCH_UP = "catchup"
 """The journal of those pairs."""
 
+DEFERRAL = "deferral"
+"""The journal that defers the package's invoices."""
+
+_EARNED_STEPS = {
+    "tax": "Tax",
+    "gift_cards": "Gift cards sold, less those spent",
+    "receivables": "Invoiced, less what was paid",
+    "stripe_receivables": "Invoiced, less what was paid",
+    "stripe_credit": "Customers' credit",
+    "unapplied": "Cash on no invoice",
+    "takings": "Cash on no invoice",
+    "deferred": "Deferred revenue",
+    "bad_debts": "Written off",
+    "exchange_differences": "Exchange differences",
+    "bank": "Paid at the bank, outside Stripe",
+    "suspense": "In suspense",
+}
+"""For each role, its step in the bridge from cash collected to earned, in their order."""
+
+_ROLES_OF_SELLING = (*EARNED_ROLES, "deferred", "gift_cards", "receivables", "stripe_receivables", "stripe_credit")
 _CARRIED_ROLES = ("receivables", "unapplied", "in_transit", "timing", "reserves")
-_ROLES_OPENED_BY_CATCH_UP = ("gift_cards", "deferred")  # The others open from the files, or at nothing.
+# The others open from the files, or at nothing.
+_ROLES_OPENED_BY_CATCH_UP = ("gift_cards", "deferred", "stripe_receivables", "stripe_credit")
 
 _COMPARED_RULES = (
     "bank_lines",
@@ -78,8 +103,9 @@ create table if not exists put_away_contents (account varchar, currency varchar,
 """
 
 
-def steps_of_the_books() -> dict[str, Step]:
-    steps = steps_in("tieout.books", LAYERS)
+def steps_of_the_books(without: Container[str] = ()) -> dict[str, Step]:
+    """`without` names rules and checks for which the firm has no rows."""
+    steps = {name: step for name, step in steps_in("tieout.books", LAYERS).items() if name not in without}
     rule_pairs = f"{VIEW_MARK}\n{_united(steps, 'postings')} union all by name from decided_pairs"
     return steps | {
         "rule_pairs": Step("period", "rule_pairs", rule_pairs),
@@ -110,6 +136,12 @@ def values_of_the_model() -> dict[str, str]:
         "carried_roles": literals(_CARRIED_ROLES),
         "roles_opened_by_catch_up": literals(_ROLES_OPENED_BY_CATCH_UP),
         "catch_up_journal": literal(CATCH_UP),
+        "deferral_journal": literal(DEFERRAL),
+        "disputed_kinds": literals([CHARGEBACK.name]),
+        "earned_roles": literals(EARNED_ROLES),
+        "roles_of_selling": literals(_ROLES_OF_SELLING),
+        "earned_step_title": lookup("role", _EARNED_STEPS, "'Other accounts'"),
+        "earned_step_order": lookup("role", {role: place for place, role in enumerate(_EARNED_STEPS, 1)}, "50"),
         "is_compared": IS_COMPARED,
     }
 

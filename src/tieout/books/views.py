@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tieout.books.runner import Runner
 from tieout.model.roles import ROLES, Role
+from tieout.money import Currency
 
 
 class AccountBalance(NamedTuple):
@@ -36,6 +37,11 @@ class BridgeStep(NamedTuple):
     is_subtotal: bool
 
 
+class EarnedStep(NamedTuple):
+    label: str
+    amount: Decimal | None  # None for want of a rate.
+
+
 def read_balances(runner: Runner) -> list[AccountBalance]:
     balances = [
         AccountBalance(ROLES[role], *cells) for role, *cells in runner.engine.rows(runner.query("account_balances"))
@@ -47,3 +53,10 @@ def read_bridge(runner: Runner) -> list[BridgeStep]:
     runner.build("bridge")
     query = "select label, amount, is_subtotal from bridge order by place, label"
     return list(map(BridgeStep._make, runner.engine.rows(query)))
+
+
+def read_earned_bridge(runner: Runner, currency: Currency) -> list[EarnedStep]:
+    """The cash collected, each step that is added to it, and what is earned."""
+    runner.build("earned_bridge")
+    steps = runner.engine.rows("select label, amount from earned_bridge order by place")
+    return [EarnedStep(label, None if amount is None else currency.rounded(amount)) for label, amount in steps]

@@ -21,6 +21,7 @@ from tieout.closing.signatures.register import Registered
 from tieout.model.cash_kinds import FEE
 from tieout.model.decisions import Decision
 from tieout.model.proofs import Proof
+from tieout.model.roles import EARNED_ROLES
 from tieout.proofs.registry import prove_all
 
 
@@ -46,7 +47,7 @@ class Close(Books):
     @property
     def earned(self) -> Decimal | None:
         """Sales less refunds and chargebacks, in the books."""
-        debits = self.figure(lambda balance: balance.movement, "sales", "refunds", "chargebacks")
+        debits = self.figure(lambda balance: balance.movement, *EARNED_ROLES)
         return None if debits is None else self.currency.rounded(-debits)
 
     @property

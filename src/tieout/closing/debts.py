@@ -1,11 +1,12 @@
 """What customers owed at the period's end, in the company's currency at the closing rates."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tieout.books.build import Books
-from tieout.books.debtors import Debtors
+from tieout.books.debtors import Debt, Debtors
+from tieout.books.invoicing import has_stripe_invoices, owed_at_stripe
 from tieout.books.movements import rates_on
 from tieout.money import EXACT, total
 
@@ -20,7 +21,8 @@ class Debts:
     def figures(self) -> dict[str, Decimal | None]:
         """The totals are the books' own. Only where an earlier day lacks a rate are the open items added up instead."""
         debts, figure = self.debtors.debts, self.books.figure
-        owed, unapplied = (figure(lambda balance: balance.closing, role) for role in ("receivables", "unapplied"))
+        owed = figure(lambda balance: balance.closing, "receivables", "stripe_receivables")
+        unapplied = figure(lambda balance: balance.closing, "unapplied")
         if owed is None or unapplied is None:
             owed = self.value((debt.owed, debt.invoice.currency) for debt in debts)
             unapplied = self.value((-cash.amount, cash.receipt.currency) for cash in self.debtors.unallocated)
@@ -47,7 +49,17 @@ class Debts:
 
 
 def value_debts(books: Books) -> Debts | None:
-    if not (debtors := books.debtors):
+    debtors = _with_those_at_stripe(books) if has_stripe_invoices(books.sources.runner) else books.debtors
+    if not debtors:
         return None
     codes = {debt.invoice.currency for debt in debtors.debts} | {cash.receipt.currency for cash in debtors.unallocated}
     return Debts(books, debtors, rates_on(books.ledger, codes, debtors.as_at))
+
+
+def _with_those_at_stripe(books: Books) -> Debtors:
+    day = books.days.last
+    debtors = books.debtors or Debtors(day, [], {}, [])
+    at_stripe = (
+        Debt.as_at(day, invoice.customer, invoice, owed) for invoice, owed in owed_at_stripe(books.engine, day)
+    )
+    return replace(debtors, debts=sorted([*debtors.debts, *at_stripe], key=Debt.rank))

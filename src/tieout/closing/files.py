@@ -17,12 +17,14 @@ EXCEPTIONS = "exceptions.csv"
 EXCEPTIONS_IN_FULL = "exceptions.json"
 BALANCES = "balances.csv"
 TAX = "tax.csv"
+DEFERRED = "deferred.csv"
 ALLOCATIONS = "allocations.csv"
 AGED_DEBTORS = "aged_debtors.csv"
 SAMPLE = "sample.csv"
 PRIOR_PERIODS = "prior_periods.csv"
 RESTATED = "restated.parquet"
 INVOICES = "invoices.parquet"
+STRIPE_INVOICES = "stripe_invoices.parquet"
 ADVANCES = "advances.parquet"
 CARRIED_ENTRIES = "carried_entries.parquet"
 SALE_TERMS = "sale_terms.parquet"
@@ -49,5 +51,5 @@ def is_optional(name: str) -> bool:
     if re.fullmatch(r"bill_to_cash(\.csv|\.html|_unlinked\.csv|_summary\.json)", name):
         return True
     is_for_a_package = re.fullmatch(r"journal(_catch_up)?_(xero(_[0-9]+)?|quickbooks)\.csv", name)
-    others = WORKBOOK, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT, CATCH_UP_JOURNAL
+    others = WORKBOOK, DEFERRED, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT, CATCH_UP_JOURNAL
     return bool(is_for_a_package) or name in others

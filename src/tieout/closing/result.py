@@ -40,6 +40,12 @@ class Revenue:
 
 
 @dataclass(frozen=True)
+class Step:
+    step: str
+    amount: Decimal | None  # None for want of a rate.
+
+
+@dataclass(frozen=True)
 class AccountFigures:
     """In the account's own currency. A balance is None where no file states it."""
 
@@ -59,6 +65,7 @@ class CloseResult:
     from_date: date | None
     to_date: date | None
     revenue: Revenue
+    earned_bridge: list[Step]  # From `revenue.net` to `revenue.earned`, without those two.
     accounts: list[AccountFigures]
     in_transit: Decimal | None  # None: one of the payouts has no rate.
     missing_payouts: Decimal | None
@@ -98,6 +105,7 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         from_date=close.period.first,
         to_date=close.period.last,
         revenue=revenue,
+        earned_bridge=[Step(*step) for step in close.earned_bridge[1:-1]],
         accounts=[figures_of(account) for account in close.accounts],
         in_transit=close.value_of_payouts("in_transit"),
         missing_payouts=close.value_of_payouts("missing"),

@@ -83,6 +83,31 @@ INVOICE_LINES = {
     "amount": AMOUNT,
     "tax": AMOUNT,
 }
+SERVICES = {"number": "varchar", "is_credit_note": "boolean", "first_day": "date", "last_day": "date", "weight": AMOUNT}
+"""The days over which a part of an invoice is earned. Both count. Its `weight` is its size beside the other parts."""
+
+STRIPE_INVOICES = {
+    "id": "varchar",
+    "number": "varchar",
+    "customer_id": "varchar",
+    "customer": "varchar",
+    "country": "varchar",
+    "status": "varchar",  # open, uncollectible, paid or void.
+    "stage": "integer",  # How far on that is. It never falls.
+    "currency": "varchar",
+    "total": AMOUNT,
+    "tax": AMOUNT,
+    "amount_due": AMOUNT,  # After the customer's balance and any credit note. A payment leaves it as it is.
+    "amount_paid": AMOUNT,
+    "starting_balance": AMOUNT,  # The customer's. A credit is negative.
+    "ending_balance": AMOUNT,
+    "charge": "varchar",
+    # ISO text, as an entry's date is. The service runs up to its end's day, and not through it.
+    **dict.fromkeys(["issued_at", "due_at", "paid_at", "voided_at", "uncollectible_at"], "varchar"),
+    **dict.fromkeys(["service_starts_at", "service_ends_at"], "varchar"),
+}
+"""Invoices that Stripe raised, which the accounting package does not have."""
+
 ADVANCES = {"customer": "varchar", "day": "date", "total": AMOUNT, "open_amount": AMOUNT, "currency": "varchar"}
 """The accounting package's overpayments and prepayments, without their sign."""
 

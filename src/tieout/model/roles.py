@@ -40,6 +40,8 @@ _ROLES = (
     Role("unapplied", "Unapplied cash", "Liabilities:UnappliedCash", "currency"),
     # A processor's takings that name no invoice, at a firm that invoices them all.
     Role("takings", "Unapplied cash", "Liabilities:UnappliedTakings", "currency", "unapplied", " (takings)"),
+    # What Stripe will take off its customers' next invoices.
+    Role("stripe_credit", "Stripe customer credit", "Liabilities:StripeCredit", "currency", "unapplied"),
     Role("deferred", "Deferred revenue", "Liabilities:DeferredRevenue"),
     Role("sales", "Sales", "Income:Sales"),
     Role("tax", "Sales tax", "Liabilities:SalesTax"),
@@ -59,6 +61,8 @@ _ROLES = (
 )
 ROLES = {role.name: role for role in _ROLES}
 """By name, in the order of balances.csv."""
+
+EARNED_ROLES = ("sales", "refunds", "chargebacks")
 
 
 def given_name(chart: Chart, role: Role, account: str) -> str | None:

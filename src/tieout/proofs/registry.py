@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from tieout.books.build import Books
 from tieout.model.exceptions import ExceptionRecord
 from tieout.model.proofs import Proof
-from tieout.proofs import arrival, balance, debtors, odd_rows, payout, rates, receipts, shop, transfers
+from tieout.proofs import arrival, balance, debtors, odd_rows, payout, rates, receipts, shop, stripe_invoices, transfers
 
 Prove = Callable[[Books], Iterable[Proof | ExceptionRecord]]
 """Holds the books against what others stated. It gives its lines of the checklist, and what a person must look at."""
@@ -18,6 +18,7 @@ PROOFS: list[Prove] = [
     rates.prove,
     shop.prove,
     debtors.prove,
+    stripe_invoices.prove,
     receipts.prove,
     odd_rows.prove,
 ]

@@ -82,7 +82,7 @@ def _check_every_row_is_accounted_for(intake: Intake, readings: Sequence[Reading
 
     These are told apart by their order, since a statement may have many on one line.
     """
-    tables = "source_orders", "source_entries", "source_invoice_lines", "left_rows"
+    tables = "source_orders", "source_entries", "source_invoice_lines", "source_stripe_invoices", "left_rows"
     lines = " union all ".join(f"select file, row_order from {table}" for table in tables)
     query = f"select file, count(distinct row_order) from ({lines}) group by file"
     handed_over: dict[str, int] = dict(intake.engine.rows(query))

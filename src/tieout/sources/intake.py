@@ -31,6 +31,8 @@ _RELATIONS = {
     "source_orders": relations.ORDERS,
     "source_invoices": relations.INVOICES,
     "source_invoice_lines": relations.INVOICE_LINES,
+    "source_services": relations.SERVICES,
+    "source_stripe_invoices": relations.STRIPE_INVOICES,
     "source_advances": relations.ADVANCES,
     "invoice_history": relations.INVOICE_HISTORY,
     "left_rows": relations.LEFT_ROWS,
@@ -87,6 +89,7 @@ class Intake:
         self.account = ""  # That of the files that are being read, unless they name their own.
         self.accounts: dict[str, list[str]] = {}  # Those of each shop and processor that has been reached.
         self.signed_processors: set[str] = set()  # The accounts of those in signed closes, which may have no rows now.
+        self.has_signed_invoicing = False  # Whether those have Stripe's invoices or deferred revenue.
         self._batches = count()
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         self._kept: dict[str, list[str]] = {name: [] for name in _RELATIONS}  # Queries for the kept rows.
@@ -124,6 +127,12 @@ class Intake:
 
     def add_invoice_lines(self, rows: str, **columns: str) -> None:
         self._add("source_invoice_lines", rows, columns)
+
+    def add_services(self, rows: str) -> None:
+        self._add("source_services", rows, {name: name for name in relations.SERVICES})
+
+    def add_stripe_invoices(self, rows: str, **columns: str) -> None:
+        self._add("source_stripe_invoices", rows, columns)
 
     def add_advances(self, rows: str) -> None:
         self._add("source_advances", rows, {name: name for name in relations.ADVANCES})

@@ -76,12 +76,6 @@ NEIGHBOURS = (
         "(a[rp]|accounts(receivable|payable))age?ing(summary|detail)?(report)?"
         "|aged(receivables|debtors|payables|creditors)(summary|details?|report|analysis)?",
     ),
-    Neighbour(
-        "Stripe's export of invoices",
-        f"It is not read yet. {_BALANCE_REPORT}",
-        ["amountdue paidatutc|finalizedatutc|voidedatutc"],
-        id_prefix="in",
-    ),
     Neighbour("Stripe's export of customers", _BALANCE_REPORT, ["totalspend paymentcount"], id_prefix="cus"),
     Neighbour("Stripe's export of subscriptions", _BALANCE_REPORT, ["currentperiodendutc status"], id_prefix="sub"),
     Neighbour("Stripe's export of refunds", _BALANCE_REPORT, id_prefix="re|pyr"),

@@ -21,6 +21,7 @@ from tieout.sources.rates import source as rates
 from tieout.sources.shopify import payments as shopify_payments
 from tieout.sources.shopify import shop as shopify
 from tieout.sources.source import CERTAIN, Claim, Source
+from tieout.sources.stripe import invoices as stripe_invoices
 from tieout.sources.stripe import source as stripe
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,7 @@ SALES_SOURCES: list[Source] = [
 OTHER_SOURCES: list[Source] = [
     bank.SOURCE,
     invoices.SOURCE,
+    stripe_invoices.SOURCE,
     rates.SOURCE,
     book.SOURCE,
     stated_balances.SOURCE,  # Last, as it names the accounts of the others.

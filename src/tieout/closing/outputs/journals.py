@@ -75,9 +75,9 @@ def _require_account_codes(journal: Journal) -> None:
             continue
         if line.role.kept_by == "account":
             clearing[line.holder] = "its code"
-            lacking[line.role.key] = {name: str(code) for name, code in clearing.items()}
+            lacking[line.role.setting] = {name: str(code) for name, code in clearing.items()}
         else:
-            lacking[line.role.key] = "its code"
+            lacking[line.role.setting] = "its code"
     if lacking:
         keys = "; ".join(f"{role} = {as_toml(value)}" for role, value in lacking.items())
         remedy = f"In tieout.toml, under [accounts], put each on a line, with its code from your chart in Xero: {keys}"

@@ -13,6 +13,7 @@ from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
 from tieout.closing.outputs.balances import balances_table
 from tieout.closing.outputs.book import book_tables
+from tieout.closing.outputs.earned import deferred_tables, earned_bridge, earned_table
 from tieout.closing.outputs.journals import journal_rows, lines_by_file
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
 from tieout.closing.outputs.tax import tax_tables
@@ -38,6 +39,7 @@ def write_close_page(close: Close, folder: Path) -> None:
     sections: list[Section] = [
         Notice("Before it can be signed", [] if close.signature else reasons_not_to_sign(close), "alert"),
         cash_tables.checklist(close),
+        earned_bridge(close),
         cash_tables.bridge(close),
         *review_tables.page_exceptions(close, exceptions),
         *review_tables.decisions(close),
@@ -49,6 +51,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         cash_tables.payouts(close, cash_tables.payout_details(close)),
         customers.table(CUSTOMERS),
         *debtor_tables(close),
+        *deferred_tables(close),
         *book_tables(close),
         *_journals(close),
         Notice("About the journal", close.journal.notes),
@@ -78,6 +81,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield cash_tables.checklist(close)
     heading = f"{close.company} {close.currency.code}, {close.period}".strip()
     yield Table("Bridge", ["Step", heading], [(step.label, step.amount) for step in close.bridge])
+    yield replace(earned_table(close), title="Earned")
     yield review_tables.all_exceptions(close)
     yield from review_tables.decisions(close)
     yield from review_tables.prior_periods(close, for_page=False)
@@ -89,6 +93,7 @@ def _sheets(close: Close) -> Iterator[Table]:
         yield replace(months, title="Months")
     yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
+    yield from deferred_tables(close)
     yield from book_tables(close)
     yield from _journals(close)
     columns = {

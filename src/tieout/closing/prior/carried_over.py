@@ -8,6 +8,7 @@ from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import open_signed_pairs, signed_accounts
 from tieout.closing.prior.signed_cash import carry_contents
 from tieout.closing.prior.signed_invoices import carry_invoices
+from tieout.closing.prior.signed_invoicing import carry_invoicing
 from tieout.closing.prior.signed_rows import open_signed_rows, with_kept_paths
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import read_csv
@@ -60,6 +61,8 @@ def carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> No
     _carry_balances(before.last, intake)
     carry_contents(before.closes, engine)
     carry_invoices(before, intake)
+    if before.with_invoicing:
+        carry_invoicing(before, intake)
     processors = engine.rows("select distinct account from as_signed where moves_balance")
     intake.signed_processors.update(account for (account,) in processors)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tieout.books.signed import SignedBooks
+from tieout.closing.files import STRIPE_INVOICES
 from tieout.closing.signatures.chain import SignedClose, broken_links, signed_closes
 from tieout.errors import InputError, Problem
 from tieout.model.period import Period, Span
@@ -36,6 +37,11 @@ class Predecessors:
     @property
     def with_books(self) -> list[SignedClose]:
         return [close for close in self.closes if close.has_books]
+
+    @property
+    def with_invoicing(self) -> list[SignedClose]:
+        """Those that have Stripe's invoices or deferred revenue."""
+        return [close for close in self.with_books if STRIPE_INVOICES in close.manifest.outputs]
 
     @property
     def last_without_books(self) -> SignedClose | None:

@@ -4,9 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tieout.books.build import MOVEMENTS
+from tieout.books.invoicing import SIGNED_STRIPE_INVOICES, has_invoicing
 from tieout.books.runner import SAVED_FILES
 from tieout.closing.build import Close
-from tieout.closing.files import ADVANCES, CARRIED_ENTRIES, INVOICES, SALE_TERMS, SIGNATURE, SPLIT_CHANGES
+from tieout.closing.files import (
+    ADVANCES,
+    CARRIED_ENTRIES,
+    INVOICES,
+    SALE_TERMS,
+    SIGNATURE,
+    SPLIT_CHANGES,
+    STRIPE_INVOICES,
+)
 from tieout.closing.signatures.chain import KeptFile, signed_closes
 from tieout.engines.sql import literal, sql_file
 from tieout.json_writer import write_json
@@ -34,6 +43,7 @@ def write_signed_files(close: Close, folder: Path) -> None:
     engine.load_rows("listed_payouts", {"account": "varchar", "payout_id": "varchar"}, listed)
     invoice = ", ".join(f"{{0}}.{column}" for column in relations.INVOICES)
     is_signed = f"({invoice.format('signed_invoices')}) is not distinct from ({invoice.format('source_invoices')})"
+    is_signed += " and signed_invoices.services is not distinct from services.services"
     values = {
         "last_day": literal(close.period.last),
         "is_new": f"not exists (from signed_invoices where {is_signed})" if follows and follows.has_books else "true",
@@ -41,7 +51,13 @@ def write_signed_files(close: Close, folder: Path) -> None:
     }
     close.sources.runner.build("known_terms", "split_changes")
     engine.write_parquet("kept_splits", "from split_changes", folder / SPLIT_CHANGES)
-    for name, step in (_OWN_ROWS | _CARRIED).items():
+    kept = _OWN_ROWS | _CARRIED
+    if has_invoicing(close.sources.runner):
+        kept[STRIPE_INVOICES] = "stripe_invoices"
+        facts = [column for column in SIGNED_STRIPE_INVOICES if column not in relations.PLACE]
+        values["kept_columns"] = ", ".join(SIGNED_STRIPE_INVOICES)
+        values["is_as_signed"] = " and ".join(f"known.{fact} is not distinct from signed.{fact}" for fact in facts)
+    for name, step in kept.items():
         (folder / name).unlink(missing_ok=True)
         engine.write_parquet(f"kept_{step}", sql_file(__package__, f"sql/kept/{step}", **values), folder / name)
 

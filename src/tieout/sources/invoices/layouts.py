@@ -9,6 +9,16 @@ from tieout.sources.exports.layout import cells_of, optional
 
 XERO, LIST, DRAFTS = "Xero sales invoices", "List of invoices", "Invoices to import"
 
+_FIRST_DAY = """
+service_start_date service_from service_period_start service_period_from first_day_of_service first_day period_start
+period_from start_date leistungsbeginn leistung_von
+"""
+_LAST_DAY = """
+service_end_date service_to service_until service_period_end service_period_to last_day_of_service last_day period_end
+period_to end_date leistungsende leistung_bis
+"""
+_DAYS_OF_SERVICE = optional("service_start", "date", _FIRST_DAY), optional("service_end", "date", _LAST_DAY)
+
 _XERO = Schema(
     DOWNLOAD,
     (
@@ -29,6 +39,7 @@ _XERO = Schema(
         optional("reference", "text"),
         optional("description", "text"),
         optional("placement", "id", "placement_id"),
+        *_DAYS_OF_SERVICE,
     ),
 )
 _NUMBER = """
@@ -66,6 +77,7 @@ _LIST = Schema(
         optional("reference", "text", "ref"),
         optional("description", "text", "memo memo_description details"),
         optional("placement", "id", "placement_id"),
+        *_DAYS_OF_SERVICE,
     ),
 )
 _XERO_DRAFTS = ("contact_name", "quantity", "unit_amount", "account_code", "tax_type")

@@ -1,6 +1,7 @@
 """Sales invoices and credit notes, from Xero's export or from any list of them."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import msgspec
 
@@ -111,6 +112,7 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
     return f"""
         select
             * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
+            cast(service_start[:10] as date) as first_day, cast(service_end[:10] as date) as last_day,
             {"" if is_xero else "total as line_amount, tax as line_tax,"}
             -- A column of numbers that has a blank comes out of a data frame as 1001.0.
             regexp_replace(invoice_number, '^([0-9]+)[.]0$', '\\1') as number,
@@ -168,6 +170,18 @@ def _keep_sales(intake: Intake) -> None:
         "currency",
         lambda currency: (f"{shown(currency)} is not a currency", "Write its code of three letters, such as GBP."),
     )
+    intake.refuse(
+        "invoice_rows where (first_day is null) <> (last_day is null) or last_day < first_day",
+        "number, first_day, last_day",
+        _wrong_days_of_service,
+    )
+
+
+def _wrong_days_of_service(number: str, first: date | None, last: date | None) -> tuple[str, str]:
+    if first and last:
+        return f"the service of invoice {shown(number)} ends on {last}, before it starts on {first}", "Correct them."
+    found = f"invoice {shown(number)} has no {'last' if first else 'first'} day of service"
+    return found, "Give both days, or neither if it is earned on its date."
 
 
 def _say_which_money_is_left(intake: Intake) -> None:

@@ -37,6 +37,8 @@ def hand_over_each_invoice_once(intake: Intake) -> None:
         amount="if(lacks_amount, null, sign * line_amount)",
         tax="if(lacks_amount, null, sign * line_tax)",
     )
+    if any(engine.count_rows("invoice_rows", ["first_day is not null"])):
+        intake.add_services(f"({sql_file(__package__, 'services', lines=lines)})")
     intake.leave(f"{lines} where recency > 1", reason="'rows given twice'", amount="line_amount", currency="currency")
 
 

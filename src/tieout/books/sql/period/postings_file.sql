@@ -19,6 +19,8 @@ with pairs_of_period as not materialized (
     select *, 'revaluations' as rule from revaluations
     union all by name
     select *, 'revalued_money' as rule from revalued_money
+    union all by name
+    select * from stripe_revaluations
 )
 
 select

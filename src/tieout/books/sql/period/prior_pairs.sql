@@ -2,6 +2,8 @@
 -- what is left of a signed balance that today's files give otherwise.
 select * exclude (signed_value, cash_role) from changed_pairs
 union all by name
+select * exclude (signed_value) from changed_invoicing
+union all by name
 select
     $closing_day as day,
     $opening_day as dated,

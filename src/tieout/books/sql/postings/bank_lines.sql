@@ -22,6 +22,7 @@ select
     'bank' as debit,
     case
         when cash_links.item is not null then 'in_transit'
+        when stripe_receipts.id is not null then 'stripe_receivables'
         when lines_in_doubt.is_unallocated then 'unapplied'
         when lines_in_doubt.id is not null then 'suspense'
         when opening_rows.id is not null then 'opening'
@@ -29,9 +30,10 @@ select
         else 'other'
     end as credit,
     rests.amount, rests.currency, rests.value, rests.account, rests.id, rests.file, rests.line, rests.party,
-    cash_links.item,
+    coalesce(cash_links.item, stripe_receipts.invoice) as item,
     case
         when cash_links.other_kind = 'payouts' then 'arrivals'
+        when credit = 'stripe_receivables' then 'stripe_receipts'  -- noqa: RF02
         when credit = 'opening' then 'opening_lines'  -- noqa: RF02
         else rests.kind
     end as kind,
@@ -39,6 +41,7 @@ select
 from rests
 left join cash_links on rests.kind = cash_links.kind and rests.account = cash_links.account and rests.id = cash_links.id
 left join lines_in_doubt on rests.account = lines_in_doubt.account and rests.id = lines_in_doubt.id
+left join stripe_receipts on rests.account = stripe_receipts.account and rests.id = stripe_receipts.id
 left join opening_rows
     on rests.kind = opening_rows.kind and rests.account = opening_rows.account and rests.id = opening_rows.id
 where rests.amount <> 0 or rests.value <> 0

@@ -43,6 +43,10 @@ rests as not materialized (
             posted_entries.account = unapplied.account
             and posted_entries.own_kind || ' ' || posted_entries.id = unapplied.id
             and not posted_entries.is_prior
+    anti join stripe_money
+        on
+            posted_entries.kind = stripe_money.kind and posted_entries.account = stripe_money.account
+            and posted_entries.id = stripe_money.id and not posted_entries.is_prior
     where
         posted_entries.disposition is not null and not posted_entries.is_receipt
         and posted_entries.amount is distinct from on_invoices.amount

@@ -30,3 +30,4 @@ entries as not materialized (
 select entries.*, coalesce(orders_of_sales.order_id, entries.sale_id) as order_id
 from entries
 left join orders_of_sales on entries.sale_id = orders_of_sales.sale_id
+anti join invoiced_charges on entries.sale_id = invoiced_charges.charge

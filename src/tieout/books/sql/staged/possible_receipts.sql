@@ -1,10 +1,14 @@
 -- One row for each line at the bank, and each entry of a processor's sale whose words have an invoice's digits.
 -- Where the settings say that takings are invoiced, an invoice's amount is enough.
 -- A shop has far more payments than Python should see. Each is in the currency that was charged, as its invoice is.
+-- Money on one of Stripe's invoices is none of these, unless the package has that invoice too.
 -- Stored as a view.
 with of_processors as not materialized (
-    select * from cash
-    where kind in $revenue_kinds and if(kind in $outgoing_kinds, -amount, amount) > 0
+    select cash.* replace (coalesce(invoiced_charges.number_in_package, cash.reference) as reference) from cash
+    left join invoiced_charges on cash.sale_id = invoiced_charges.charge
+    where
+        cash.kind in $revenue_kinds and if(cash.kind in $outgoing_kinds, -cash.amount, cash.amount) > 0
+        and (invoiced_charges.charge is null or invoiced_charges.number_in_package is not null)
 ),
 
 quoted as (
@@ -34,8 +38,9 @@ quoting_sales as (
 ),
 
 chosen as (
-    select * replace (null as sale_id), account_day as day from cash
-    where kind = 'bank_lines' and amount <> 0
+    select cash.* replace (null as sale_id), cash.account_day as day from cash
+    anti join stripe_receipts on cash.account = stripe_receipts.account and cash.id = stripe_receipts.id
+    where cash.kind = 'bank_lines' and cash.amount <> 0
     union all
     select of_processors.*, company_day(coalesce(of_processors.date, of_processors.sale_date)) as day
     from of_processors

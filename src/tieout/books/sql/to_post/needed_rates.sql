@@ -8,11 +8,15 @@ with currencies as (
     union
     select currency from stated
     union
+    select currency from stripe_rate_days
+    union
     select currency from brought_forward
 ),
 
 days as (
     select currency, issued as day from source_invoices
+    union
+    select currency, day from stripe_rate_days
     union
     select currency, unnest([day, coalesce(applied_on, day)]) from advances_in_package
     union

@@ -91,6 +91,9 @@ steps as (
     from collected
     where role = 'bank'
     union all
+    select 915, 'Receipts for Stripe''s invoices', value, false from at_bank
+    where kind = 'stripe_receipts'
+    union all
     select 920 + is_outgoing::int, if(is_outgoing, 'Other money out', 'Other money in'), value, false from at_bank
     where kind = 'bank_lines' and item is null
     union all

@@ -6,13 +6,14 @@ with steps as (
             when kind = 'opening' then 1
             when is_prior then 2
             when kind = 'invoices' and item is not null and not is_outgoing then 3
-            when kind = 'invoices' then 4
-            when kind = 'write_offs' then 6
+            when kind = 'stripe_invoices' then 3
+            when kind in ('invoices', 'stripe_credits', 'stripe_balances') then 4
+            when kind in ('write_offs', 'stripe_write_offs') then 6
             when kind = 'revaluations' then 7
             else 5
         end as place
     from postings
-    where role = 'receivables'
+    where role in ('receivables', 'stripe_receivables')
 )
 
 select

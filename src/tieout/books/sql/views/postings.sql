@@ -31,5 +31,6 @@ select
     end as journal_role,
     case when role = 'decided' then holder when journal_role = 'clearing' then account else journal end
         as journal_holder,
-    if(journal_role = 'clearing' and not is_catch_up, 'Net movement', description) as journal_text
+    if(journal_role in ('clearing', 'stripe_receivables', 'deferred') and not is_catch_up, 'Net movement', description)
+        as journal_text
 from sides

@@ -22,6 +22,13 @@ group by kind, account, id, role
 having sum(value) is distinct from 0
 union all
 select
+    kind, account, id, max(dated), null, sum(signed_value), sum(signed_value + value), sum(value),
+    min(file || ':' || line), false,
+    coalesce(named, if(debit in ('deferred', 'stripe_receivables') and credit <> 'tax', debit, credit))
+from changed_invoicing
+group by kind, account, id, 11
+union all
+select
     'balance_differences', account, currency, $last_signed_day, null, 0, value, value, file || ':' || line, false, role
 from opening_differences
 where was_signed

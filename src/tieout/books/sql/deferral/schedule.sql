@@ -1,0 +1,31 @@
+-- One row for each service and each stretch of days in which some of it is deferred. Opening, plus invoiced, less taken
+-- back and earned, is closing. Days of service before the invoice's date are earned on that date.
+-- Stored as a view.
+with spread as not materialized (
+    select
+        services.*, stretches.starts, stretches.ends,
+        services.issued >= stretches.starts as is_new,
+        coalesce(at_start.value_left, services.value) as value_at_start,
+        coalesce(at_end.value_left, services.value) as value_at_end,
+        coalesce(at_end.shares_so_far, 0) - coalesce(at_start.shares_so_far, 0) as taken_back
+    from services
+    inner join stretches on services.issued <= stretches.ends and services.last_day >= stretches.starts
+    left join deferred_shares as at_start
+        on
+            services.invoice = at_start.invoice and services.first_day = at_start.first_day
+            and services.last_day = at_start.last_day
+            and stretches.starts > at_start.day and stretches.starts <= at_start.next_day
+    left join deferred_shares as at_end
+        on
+            services.invoice = at_end.invoice and services.first_day = at_end.first_day
+            and services.last_day = at_end.last_day
+            and stretches.ends >= at_end.day and (stretches.ends < at_end.next_day or at_end.next_day = '9999-12-31')
+)
+
+select
+    * exclude (is_new, value_at_start, value_at_end),
+    if(is_new, 0, unearned(value_at_start, first_day, last_day, starts - 1, $decimals)) as opening,
+    if(is_new, value, 0) as invoiced,
+    unearned(value_at_end, first_day, last_day, ends, $decimals) as closing,
+    opening + invoiced - taken_back - closing as earned
+from spread

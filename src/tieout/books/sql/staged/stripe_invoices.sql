@@ -1,0 +1,45 @@
+-- One row for each of Stripe's invoices, on the company's days: as today's exports have it, unless only a signed close
+-- has it, or has a later version.
+-- `applied` is what the customer's balance paid of it, and `credited` what credit notes took off before it was paid.
+-- One whose number the package has too `is_in_package`, and is posted as the package's. A void with no date was never
+-- issued.
+-- Stored as a view.
+with today as not materialized (
+    select given.*, signed.value as signed_value, signed.written_off_on as signed_write_off, false as is_put_away
+    from source_stripe_invoices as given
+    left join signed_stripe_invoices as signed on given.id = signed.id
+    where coalesce(given.stage >= signed.stage, true)
+),
+
+versions as not materialized (
+    select * from today
+    union all by name
+    select
+        signed.* exclude (value, written_off_on),  -- noqa: RF02
+        signed.value as signed_value, signed.written_off_on as signed_write_off, true as is_put_away
+    from signed_stripe_invoices as signed
+    anti join today on signed.id = today.id
+),
+
+in_package as (
+    select distinct number from source_invoices
+    where status = 'owed'
+)
+
+select
+    versions.*,
+    in_package.number is not null as is_in_package,
+    not is_in_package and (versions.status <> 'void' or versions.voided_at is not null) as is_posted,
+    company_day(versions.issued_at) as issued,
+    company_day(versions.service_starts_at) as first_day,
+    company_day(versions.service_ends_at) - 1 as last_day,
+    case
+        when versions.starting_balance is null then versions.total - greatest(versions.amount_due, 0)
+        when versions.ending_balance is not null and versions.status <> 'void'
+            then versions.ending_balance - versions.starting_balance
+        else versions.total - greatest(versions.total + versions.starting_balance, 0)
+    end as applied,
+    versions.total - applied - greatest(versions.amount_due, 0) as credited,
+    greatest(versions.amount_due, 0) as due
+from versions
+left join in_package on versions.number = in_package.number

@@ -1,0 +1,102 @@
+"""The Debtors proof of Stripe's invoices: the files show the money for all that Stripe calls paid."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tieout.books.build import Books
+from tieout.books.invoicing import UnexplainedSum, has_stripe_invoices, unexplained_sums
+from tieout.engines.sql import literal
+from tieout.model.decisions import ACCEPT, POST_TO
+from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.proofs import Proof
+from tieout.money import amount_in, total
+from tieout.outputs.model import counted
+
+CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no export has", is_of_a_proof=True)
+PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
+CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
+
+_MOST_NAMED = 5
+
+
+def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
+    runner = books.sources.runner
+    if not has_stripe_invoices(runner):
+        return
+    changed = set(
+        books.engine.rows("select kind, id from changed_invoicing where debit = 'suspense' or credit = 'suspense'")
+    )
+    sums = [row for row in unexplained_sums(runner) if row.day >= books.days.first or (row.kind, row.id) in changed]
+    unseen = [row for row in sums if row.kind == "paid_outside_stripe"]
+    of_the_proof = [
+        *_lacking_charges([row for row in unseen if row.charge]),
+        *(_paid_outside(row) for row in unseen if not row.charge),
+    ]
+    yield from of_the_proof
+    yield from (_unexplained_credit(row) for row in sums if row.kind == "credit_unexplained")
+    if of_the_proof:
+        first = of_the_proof[0]
+        more = f" So it is with {len(of_the_proof) - 1:,} more." if len(of_the_proof) > 1 else ""
+        yield Proof("Debtors", "Stripe's invoices", "differs", first.what + more, first.action)
+        return
+    days = f"{literal(books.days.first)} and {literal(books.days.last)}"
+    (paid,) = books.engine.count_rows("stripe_documents", [f"status = 'paid' and paid_on between {days}"])
+    detail = f"The files show the money for {counted(paid, 'invoice')} that Stripe calls paid in the period."
+    yield Proof("Debtors", "Stripe's invoices", "ties", detail)
+
+
+def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord]:
+    """One for each account and currency, since a download that is missing lacks them all."""
+
+    def holder(row: UnexplainedSum) -> tuple[str, str]:
+        return row.account, row.currency
+
+    for (account, currency), group in groupby(sorted(sums, key=holder), key=holder):
+        rows = list(group)
+        amount = total(row.amount for row in rows)
+        named = ", ".join(f"{row.number} ({row.at})" for row in rows[:_MOST_NAMED])
+        named += f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
+        days = str(rows[0].day) + (f" to {rows[-1].day}" if rows[-1].day != rows[0].day else "")
+        yield ExceptionRecord(
+            kind=CHARGES_LACKING,
+            facts=[account, *sorted(row.id for row in rows)],
+            what=f"Stripe calls {amount_in(amount, currency)} paid on {named}, and no export has that money. "
+            "It stands in suspense.",
+            action=f"Export Stripe's balance, unfiltered, for {days} and a day on either side.",
+            amount=amount,
+            currency=currency,
+            at=rows[0].at,
+        )
+
+
+def _paid_outside(row: UnexplainedSum) -> ExceptionRecord:
+    what = (
+        f"Stripe calls invoice {row.number} paid on {row.day} with no charge, and no line at the bank for "
+        f"{amount_in(row.amount, row.currency)} names it or its customer. It stands in suspense."
+    )
+    action = 'Add the bank statement that has it, or decide "post to" with the account to which its money was coded.'
+    return _on_an_invoice(PAID_OUTSIDE, row, what, action)
+
+
+def _unexplained_credit(row: UnexplainedSum) -> ExceptionRecord:
+    more = f"{amount_in(abs(row.amount), row.currency)} {'more' if row.amount > 0 else 'less'}"
+    what = (
+        f"Invoice {row.number} starts with {more} credit than its customer's earlier invoices left, as after a credit "
+        "note or a change by hand. It stands in suspense."
+    )
+    action = 'Look at the customer\'s balance in Stripe, and decide "post to": refunds, if it was given for nothing.'
+    return _on_an_invoice(CREDIT_UNEXPLAINED, row, what, action)
+
+
+def _on_an_invoice(kind: ExceptionKind, row: UnexplainedSum, what: str, action: str) -> ExceptionRecord:
+    return ExceptionRecord(
+        kind=kind,
+        facts=(row.kind, row.id),
+        what=what,
+        action=action,
+        amount=row.amount,
+        currency=row.currency,
+        at=row.at,
+        customer=row.customer,
+        order_id=row.number,
+    )
