@@ -91,11 +91,11 @@ class SourceSettings(TableSettings, frozen=True):
     layout: str | None = None
     ignore: bool = False
     types: dict[str, str] = {}  # A processor's word for a kind of row, and ours.
-    # For a bank's table:
+    # For a bank's table, and but for `fees` for OFX:
     positive: Literal["money in", "money out", "as the balance moves"] | None = None
     balance: Literal["held", "owed"] | None = None
     fees: Literal["included", "extra"] | None = None
-    money_out: list[str] | None = None  # What the column `side` says of money out.
+    money_out: list[str] | None = None  # What the column `side`, or a line's type, says of money out.
 
     def __post_init__(self) -> None:
         super().__post_init__()

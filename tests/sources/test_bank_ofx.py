@@ -65,6 +65,23 @@ def test_debits_without_a_sign_go_out_with_a_warning():
     assert "gives no amount a sign" in found.warnings[0]
 
 
+def test_a_type_that_can_go_either_way_is_asked_about():
+    text = ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT"), line("9.00").replace("DEBIT", "POS"))
+    assert refusal(text).startswith("1.txt:8: no amount has a sign, and 'POS' can go either way")
+    assert refusal(text).endswith('put: money_out = ["DEBIT", "POS"]')
+    found = read(text, money_out=["DEBIT", "POS"])
+    assert (found.each("amount"), found.warnings) == (["-5.00", "7.00", "-9.00"], [])
+    assert read(text, money_out=[]).each("amount") == ["5.00", "7.00", "9.00"]
+
+
+def test_so_are_signs_that_run_against_the_types():
+    text = ofx(line("5.00"), line("-7.00").replace("DEBIT", "CREDIT"))
+    assert refusal(text).endswith('put: positive = "money out"')
+    turned = read(text, positive="money out", balance="owed")
+    assert (turned.each("amount"), turned.balances) == (["-5.00", "7.00"], [(None, "-15.00")])
+    assert read(text, positive="money in").each("amount") == ["5.00", "-7.00"]
+
+
 def test_a_payment_to_a_card_comes_in():
     card = ofx(line("5.00").replace("DEBIT", "PAYMENT")).replace("STMTRS", "CCSTMTRS")
     assert (read(card).each("amount"), read(card).warnings) == (["5.00"], [])

@@ -53,8 +53,10 @@ def _statement(statement: Element, found: BankFile, settings: SourceSettings) ->
     types = {_booked_line(element, currency): element.text_of("TRNTYPE").upper() for element in elements}
     if statement.name == "CCSTMTRS":  # A payment to a card comes in.
         types = {line: "CREDIT" if type_ == "PAYMENT" else type_ for line, type_ in types.items()}
-    lines = sorted(_signed(types, found), key=lambda line: line.day)
+    lines = sorted(_signed(types, found, settings), key=lambda line: line.day)
     closing = _closing(statement, lines, found)
+    if closing and settings.balance == "owed":
+        closing = closing._replace(amount=-closing.amount)
     first, last = (day_in(statement.text_of(f"BANKTRANLIST/{name}")) for name in ("DTSTART", "DTEND"))
     first = first or min((line.day for line in lines), default=last)
     if last and closing:  # The days asked for may run past the day of the download.
@@ -79,23 +81,28 @@ def _own_currency(line: Element) -> str:
     return line.text_of("CURSYM").upper() if line.first("CURRENCY") else ""
 
 
-def _signed(types: dict[BookedLine, str], found: BankFile) -> list[BookedLine]:
-    """The lines with their signs as written. In a file that writes none, each line's type must give the direction."""
-    usually_out = [line for line, type_ in types.items() if line.amount and type_ in _GOING_OUT | _MOSTLY_OUT]
-    coming_in = [line for line, type_ in types.items() if line.amount and type_ in _COMING_IN]
-    if not usually_out or any(line.amount < 0 for line in usually_out):
-        return list(types)
+def _signed(types: dict[BookedLine, str], found: BankFile, settings: SourceSettings) -> list[BookedLine]:
+    """The lines with their signs as written, or as the settings say. With no signs, the types give the direction."""
+    if settings.positive in ("money in", "money out"):
+        return [replace(line, amount=-line.amount) if settings.positive == "money out" else line for line in types]
+    debits = [line for line, type_ in types.items() if line.amount and type_ in _GOING_OUT | _MOSTLY_OUT]
+    credits = [line for line, type_ in types.items() if line.amount and type_ in _COMING_IN]
     if any(line.amount < 0 for line in types):
-        if coming_in and all(line.amount < 0 for line in coming_in):
-            raise UnreadError(usually_out[0].line, "every debit is positive, and every credit negative", _AS_CSV)
+        if debits and credits and all(line.amount > 0 for line in debits) and all(line.amount < 0 for line in credits):
+            odd = "every debit is positive, and every credit negative"
+            raise UnreadError(
+                debits[0].line, odd, "Say whether a positive amount is money in or out.", ("positive", "money out")
+            )
         return list(types)
-    for line, type_ in types.items():
-        if line.amount and type_ not in _GOING_OUT | _COMING_IN:
-            raise UnreadError(line.line, f"no amount has a sign, and {shown(type_)} can go either way", _AS_CSV)
-    file = found.reading.file
-    text = f"{file} gives no amount a sign, so its debits, cheques and fees are taken as money out."
-    found.doubts.append(doubt("ofx_unsigned", text, file=file))
-    return [replace(line, amount=-line.amount) if type_ in _GOING_OUT else line for line, type_ in types.items()]
+    if debits and settings.money_out is None:
+        if unclear := [line for line, type_ in types.items() if line.amount and type_ not in _GOING_OUT | _COMING_IN]:
+            odd = f"no amount has a sign, and {shown(types[unclear[0]])} can go either way"
+            remedy = "Name the types that are money out, if any are."
+            raise UnreadError(unclear[0].line, odd, remedy, ("money_out", sorted({types[debit] for debit in debits})))
+        text = f"{found.reading.file} gives no amount a sign, so its debits, cheques and fees are taken as money out."
+        found.doubts.append(doubt("ofx_unsigned", text, file=found.reading.file))
+    out = _GOING_OUT if settings.money_out is None else set(map(str.upper, settings.money_out))
+    return [replace(line, amount=-line.amount) if type_ in out else line for line, type_ in types.items()]
 
 
 def _closing(statement: Element, lines: list[BookedLine], found: BankFile) -> Balance | None:
