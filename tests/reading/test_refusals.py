@@ -2,7 +2,9 @@
 
 import re
 import zipfile
+from pathlib import Path
 
+import bank_support
 import duckdb
 import pytest
 import xlsxwriter
@@ -229,3 +231,9 @@ def test_a_32_bit_float_is_refused(table, row, column):
         str(path)
     )
     assert refusal(**{table: None}).startswith(f"{table}.parquet: column {column}: is float32, which loses digits")
+
+
+def test_so_is_one_in_a_banks_table():
+    rows = duckdb.sql("select date '2024-10-01' as Date, 'Rent' as Description, -1234567.89::float as Amount")
+    rows.write_parquet("bank.parquet")
+    assert "column Amount: is float32" in bank_support.refusal(Path("bank.parquet"))

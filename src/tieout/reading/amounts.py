@@ -27,7 +27,7 @@ SYMBOLS = {code: [code] for code in CURRENCIES} | {symbol: codes.split() for sym
 """The currencies that each symbol or code may stand for."""
 
 _SPLIT = re.compile(r"(.*?)((?:(?<![A-Z])[.,])?[0-9](?:.*[0-9])?)(.*)")
-_DASHES = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
+_PLAIN_FORMS = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019０１２３４５６７８９．，－", "--   '0123456789.,-")
 
 
 def _number(mark: str, group: str) -> re.Pattern[str]:
@@ -61,7 +61,7 @@ def read_amount(text: str) -> Amount:
         return Amount({} if value is None else dict.fromkeys(MARKS, value))
     if "-" in text and text.replace("-", "", 1).strip() in SYMBOLS:  # Zero, in Excel's accounting format.
         text = text.replace("-", "0")
-    parts = _SPLIT.fullmatch(text.upper().translate(_DASHES)) if len(text) < 100 else None
+    parts = _SPLIT.fullmatch(text.upper().translate(_PLAIN_FORMS)) if len(text) < 100 else None
     if not parts:
         return Amount({})
     before, body, after = parts.groups()

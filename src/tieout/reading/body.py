@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tieout.engines.sql import literals
 from tieout.errors import Location, Problem, Problems, shown
+from tieout.outputs.model import counted
 from tieout.reading.amounts import read_amount
 from tieout.reading.habits import spill_positions
 from tieout.reading.headers import Header, Line, header_words
@@ -53,7 +54,8 @@ def data_rows(part: Part, rows: Iterable[Line], problems: Problems) -> Iterator[
         while part.total_rows:
             problem(part.total_rows.pop()[0], "a Total row with more rows below it", "Keep only the one at the foot.")
         if len(cells) != width or any(cells[len(header.names) :]):
-            found = f"{len(cells)} cells where {width} are expected, in {shown((reading.separator or ',').join(cells))}"
+            row = shown((reading.separator or ",").join(cells))
+            found = f"{counted(len(cells), 'cell')} where {width} are expected, in {row}"
             problem(line, found, "Give the row one cell for each column, and quote a cell that holds the separator.")
             continue
         for at in unnamed:

@@ -187,12 +187,12 @@ class ParquetPart(Part):
 
     def rows(self) -> Iterator[Line]:
         """The header and all rows as text, for a table that is small enough to be read in Python."""
-        self.refuse_narrow_floats(range(len(self._columns)))
         yield 0, self.own_header.names
         texts = ", ".join(map(self._text, range(len(self._columns))))
         rows = list(self._engine.rows(f"select {texts} from {parquet(self._path)} order by file_row_number"))
         for line, row in enumerate(rows, 1):
             yield line, [(cell or "").strip(PADDING) for cell in row]
+        self.refuse_narrow_floats(range(len(self._columns)))  # Last, so that a look at the first rows still knows it.
 
     def _text(self, position: int) -> str:
         if position in self._zones:
