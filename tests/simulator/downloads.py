@@ -5,9 +5,9 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, STRIPE, ZERO, Firm, Month, Row, settled
+from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, REPORTS, STRIPE, ZERO, Firm, Month, Row, settled
 
-BALANCES = "stated balances"
+BALANCES, SUMMARY, PAYOUTS = "stated balances", "stripe summary", "stripe payouts"
 STATEMENTS = ("camt", "mt940", "ofx")
 WITHOUT_PAYOUT_ROWS = ("stripe activity", "shopify_payments")
 _ENDINGS = {"camt": "xml", "mt940": "sta", "ofx": "ofx", "paypal": "CSV"}
@@ -37,6 +37,9 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
     """Give the files in the folder once the month's have joined those `held`."""
     files = [file for file in held if file.account != BALANCES]
     for account, layouts in firm.layouts.items():
+        if firm.has_report(account):
+            files += _report(firm, month, chance)
+            continue
         earlier = [file for file in held if file.account == account]
         first = _first_day(firm, month, account, earlier, chance)
         for number, (start, end) in enumerate(_spans(firm, month, account, first, chance)):
@@ -52,13 +55,43 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
 
 def fill(firm: Firm, file: Download) -> Download:
     """Give the file the rows and balances of its days, as they stood when it was made."""
+    if file.layout == SUMMARY:
+        return replace(file, rows=_summary(firm, file))
     rows = [row for row in _as_shown(firm, file.account, file.made) if file.first <= row.own_day <= file.last]
     if file.layout in WITHOUT_PAYOUT_ROWS:
         rows = [row for row in rows if row.kind != "payout"]
+    if file.layout in (*REPORTS, PAYOUTS):
+        rows = [row for row in rows if _is_of_payouts(row) == (file.layout == PAYOUTS)]
     if file.account in firm.banks:
         opening, closing = (firm.balance(file.account, day, file.made) for day in (file.first - DAY, file.last))
         file = replace(file, opening=opening, closing=closing)
     return replace(file, rows=tuple(rows))
+
+
+def _report(firm: Firm, month: Month, chance: Random) -> list[Download]:
+    """It is of the month, unless it must reach back to a late row, or on to the day of the invoices."""
+    first = min(
+        [month.first, *(row.day for row in firm.rows_of(STRIPE) if row.entered and firm.booked_on(row) in month)]
+    )
+    last = month.downloaded - DAY if INVOICES in firm.layouts else month.last
+    parts = (STRIPE, firm.layouts[STRIPE][0]), (STRIPE, PAYOUTS), (SUMMARY, SUMMARY)
+    files = [Download(f"{chance.getrandbits(32):08x}.csv", *part, first, last, month.downloaded) for part in parts]
+    return [file for file in (fill(firm, file) for file in files) if file.rows]
+
+
+def _summary(firm: Firm, file: Download) -> tuple[Row, ...]:
+    rows = [row for row in _as_shown(firm, STRIPE, file.made) if file.first <= row.day <= file.last]
+    figures = {
+        "starting_balance": (file.first, firm.balance(STRIPE, file.first - DAY, file.made)),
+        "activity": (file.last, sum((row.net for row in rows if not _is_of_payouts(row)), ZERO)),
+        "payouts": (file.last, sum((row.net for row in rows if _is_of_payouts(row)), ZERO)),
+        "ending_balance": (file.last, firm.balance(STRIPE, file.last, file.made)),
+    }
+    return tuple(Row(SUMMARY, name, day, "balance", amount) for name, (day, amount) in figures.items())
+
+
+def _is_of_payouts(row: Row) -> bool:
+    return row.kind in ("payout", "failure")
 
 
 def _as_shown(firm: Firm, account: str, made: date) -> list[Row]:
@@ -121,6 +154,6 @@ def stated_balances(firm: Firm, month: Month, since: date) -> list[Download]:
         Row(account, f"{account} {day}", day, "balance", firm.balance(account, day, month.downloaded))
         for day in days
         for account in firm.at_birth
-        if account in PROCESSORS and account != PAYPAL
+        if account in PROCESSORS and account != PAYPAL and not firm.has_report(account)
     )
     return [Download("balances.csv", BALANCES, BALANCES, days[0], month.last, month.downloaded, rows)] if rows else []

@@ -8,6 +8,8 @@ DAY = timedelta(days=1)
 ZERO = Decimal("0.00")
 STRIPE, PAYPAL, SHOPIFY_PAYMENTS = PROCESSORS = "stripe", "paypal", "shopify_payments"
 INVOICES, DECISIONS = "invoices", "decisions"
+REPORTS = ("stripe report", "stripe report with local times")
+"""The layouts of Stripe's Balance report, which is three files on the firm's own clock."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,9 @@ class Firm:
     @property
     def banks(self) -> list[str]:
         return [account for account in self.at_birth if account not in PROCESSORS]
+
+    def has_report(self, account: str) -> bool:
+        return self.layouts[account][0] in REPORTS
 
     def days(self) -> list[date]:
         return [self.born + DAY * number for number in range((self.months[-1].downloaded - self.born).days)]

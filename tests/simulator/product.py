@@ -74,7 +74,8 @@ def _figures(folder: Path) -> Figures:
             add(f"accounts: {account['account']}: {name}", account[name])
     for row in _rows(folder / "balances.csv"):
         account = row["account"].replace(" clearing", "") if row["role"] in ("bank", "clearing") else row["role"]
-        for name in "opening", "debits", "credits", "closing":
+        # What passes through a timing difference within the month is no figure of the firm's.
+        for name in ("opening", "closing") if "(timing)" in account else ("opening", "debits", "credits", "closing"):
             add(f"balances: {account}: {name}", row[name])
     for row in _rows(folder / "journal.csv"):
         account = _JOURNAL_NAMES.get(row["account"], row["account"].replace(" clearing", ""))

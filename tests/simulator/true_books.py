@@ -43,7 +43,7 @@ def true_figures(firm: Firm, month: Month) -> Figures:
 def _postings(firm: Firm, row: Row) -> Iterator[tuple[date, str, Decimal]]:
     """Give each account that the row touches, and when, with debits positive."""
     day, own = firm.booked_on(row), "receivables" if row.account in (INVOICES, DECISIONS) else row.account
-    if row.is_on_the_eve:
+    if row.is_on_the_eve and row.day.day == 1:
         for amount in row.amount, -row.fee:
             yield row.own_day, own, amount
             yield row.own_day, f"{own} (timing)", -amount
@@ -61,7 +61,8 @@ def _balances(firm: Firm, month: Month) -> Figures:
 
     def post(account: str, amount: Decimal, *, is_earlier: bool) -> None:
         column = "opening" if is_earlier else "debits" if amount > 0 else "credits"
-        figures[f"balances: {account}: {column}"] += amount if is_earlier else abs(amount)
+        if is_earlier or "(timing)" not in account:
+            figures[f"balances: {account}: {column}"] += amount if is_earlier else abs(amount)
         figures[f"balances: {account}: closing"] += amount
 
     for account, balance in firm.at_birth.items():

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from statements import Line, write_camt, write_mt940, write_ofx
 
-from simulator.downloads import BALANCES, Download
+from simulator.downloads import BALANCES, PAYOUTS, SUMMARY, Download
 from simulator.life import ZERO, Firm, Row
 
 Cells = dict[str, object]
@@ -105,6 +105,30 @@ def _stripe_itemized(firm: Firm, row: Row) -> Cells:
 
 def _stripe_activity(firm: Firm, row: Row) -> Cells:
     return _stripe_itemized(firm, row) | {"automatic_payout_effective_at": row.paid_on and f"{row.paid_on} 00:00:00"}
+
+
+def _stripe_report(firm: Firm, row: Row) -> Cells:
+    """With the report's default columns, which name no payout."""
+    return {name: cell for name, cell in _stripe_itemized(firm, row).items() if name != "automatic_payout_id"}
+
+
+def _stripe_report_with_local_times(firm: Firm, row: Row) -> Cells:
+    return _stripe_activity(firm, row) | {"created": f"{row.day} {row.at}"}
+
+
+def _stripe_payout(firm: Firm, row: Row) -> Cells:
+    return {
+        "payout_id": row.failed_payout or row.payout, "effective_at_utc": _in_utc(firm, row),
+        "currency": firm.currency.lower(), "gross": -row.amount, "fee": ZERO, "net": -row.amount,
+        "reporting_category": "payout_reversal" if row.failed_payout else "payout", "balance_transaction_id": row.id,
+        "description": "STRIPE PAYOUT", "payout_status": "failed" if row.failed_payout else "paid",
+    }  # fmt: skip
+
+
+def _stripe_summary(firm: Firm, row: Row) -> Cells:
+    title = row.id.replace("_", " ").capitalize()
+    description = f"{title} ({row.day})" if row.id.endswith("balance") else title
+    return {"category": row.id, "description": description, "net_amount": row.amount, "currency": firm.currency.lower()}
 
 
 def _stripe_history(firm: Firm, row: Row) -> Cells:
@@ -210,6 +234,10 @@ def _stated_balance(firm: Firm, row: Row) -> Cells:
 _TABLES: dict[str, Callable[[Firm, Row], Cells]] = {
     "stripe itemized": _stripe_itemized,
     "stripe activity": _stripe_activity,
+    "stripe report": _stripe_report,
+    "stripe report with local times": _stripe_report_with_local_times,
+    PAYOUTS: _stripe_payout,
+    SUMMARY: _stripe_summary,
     "stripe history": _stripe_history,
     "stripe payments": _stripe_payments,
     "paypal": _paypal,

@@ -8,7 +8,7 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from simulator.firms.banking import add_line
-from simulator.life import DAY, PAYPAL, SHOPIFY_PAYMENTS, STRIPE, ZERO, Firm, Row, Trouble, cents
+from simulator.life import DAY, PAYPAL, REPORTS, SHOPIFY_PAYMENTS, STRIPE, ZERO, Firm, Row, Trouble, cents
 
 _AT_THE_BANK = {STRIPE: "STRIPE PAYMENTS", PAYPAL: "PayPal Europe", SHOPIFY_PAYMENTS: "Shopify International"}
 _DISPUTE_FEE = cents(15)
@@ -17,7 +17,7 @@ NIGHT = time(0, 20)
 
 def sign_up(firm: Firm, processor: str, chance: Random) -> None:
     firm.at_birth[processor] = cents(400) if processor == PAYPAL else ZERO
-    of_stripe = chance.choice([("stripe activity",), ("stripe itemized", "stripe history")])
+    of_stripe = chance.choice([("stripe activity",), ("stripe itemized", "stripe history"), REPORTS[:1], REPORTS[1:]])
     firm.layouts[processor] = of_stripe if processor == STRIPE else (processor,)
 
 
@@ -72,7 +72,7 @@ def pay_out(firm: Firm, processor: str, bank: str, chance: Random) -> None:
             firm.rows = [replace(row, payout=payout, paid_on=day) if row.id in paid else row for row in firm.rows]
             firm.rows.append(Row(processor, own_id, day, "payout", -amount, payout=payout, paid_on=day))
             arrives = day + DAY * chance.randint(0, 4)
-            if "stripe itemized" in firm.layouts[processor] and chance.random() < 0.06:
+            if processor == STRIPE and "stripe activity" not in firm.layouts[STRIPE] and chance.random() < 0.06:
                 _fail(firm, firm.rows[-1], arrives + DAY)
             else:
                 add_line(firm, bank, arrives, "arrival", amount, _AT_THE_BANK[processor], "PAYOUT", payout=payout)
@@ -106,7 +106,7 @@ def _fail(firm: Firm, sent: Row, day: date) -> None:
 
 def _at_night(firm: Firm, sale: Row) -> Row:
     is_ahead_of_utc = bool(datetime.combine(sale.day, NIGHT, ZoneInfo(firm.timezone)).utcoffset())
-    return replace(sale, at=NIGHT, is_on_the_eve=is_ahead_of_utc)
+    return replace(sale, at=NIGHT, is_on_the_eve=is_ahead_of_utc and not firm.has_report(STRIPE))
 
 
 def _new_sale(firm: Firm, processor: str, day: date, price: Decimal, customer: str) -> Row:
