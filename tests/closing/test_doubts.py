@@ -1,5 +1,6 @@
 """A doubt about a file is listed in the closes that it bears on, with its amount and its row."""
 
+from business import SETTINGS
 from closes import books, decide, exceptions
 
 import tieout
@@ -27,3 +28,11 @@ def test_a_doubt_about_a_file_goes_by_its_days_and_a_later_file_does_not_take_it
     decide(root, (january["key"], "accept"))
     books(a_csv=[NO_FEES, "txn_2,2025-02-15 10:00:00,eur,5.00,charge"])
     assert [(row["at"], row["status"]) for row in doubts("2025-02")] == [("a.csv:2", "open")]
+
+
+def test_a_doubt_about_a_time_in_utc_falls_in_the_companys_month():
+    balance = [f"{NO_FEES},fee", "txn_1,2025-01-15 10:00:00,eur,5.00,charge,0"]
+    payments = ["id,Created date (UTC),Amount,Currency,Status", "ch_2,2025-01-31 23:20:00,7.00,eur,Paid"]
+    root = books(balance_csv=balance, payments_csv=payments)
+    (root / "tieout.toml").write_text(f'timezone = "Europe/Berlin"\n{SETTINGS}', encoding="utf-8")
+    assert [[row["amount"] for row in doubts(month)] for month in ("2025-01", "2025-02")] == [[], ["7.00"]]

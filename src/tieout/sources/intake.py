@@ -203,11 +203,16 @@ class Intake:
 
     def stakes(self, rows: str, day: str, amount: str = "amount", *, until: str | None = None) -> list[Stake]:
         """What the rows put in doubt, day by day. All are SQL. A row with no day may be of any."""
-        ends = [f"cast(cast({end} as varchar)[:10] as date)" for end in (day, until or day)]
+        ends = [self._day_of(f"cast({end} as varchar)") for end in (day, until or day)]
         place = "min_by(file || ':' || line, (file, line))"
         query = f"select {', '.join(ends)}, sum(abs({amount})), cast(currency as varchar), {place} from {rows}"
         found = self.engine.rows(f"{query} group by all order by all")
         return [Stake(first or date.min, last or date.max, *money) for first, last, *money in found]
+
+    def _day_of(self, date: str) -> str:
+        """SQL for the day of ISO text. A time in UTC falls on the company's day, as its money does."""
+        local = f"timezone({literal(self.timezone or 'UTC')}, {moment_of(date)})"
+        return f"if(ends_with({date}, 'Z'), cast({local} as date), cast({date}[:10] as date))"
 
     def _add(self, relation: str, rows: str | KeptRows, columns: dict[str, str]) -> None:
         declared = _RELATIONS[relation] | relations.PLACE
