@@ -19,13 +19,14 @@ _WORDS = {"ties": "adding up", "differs": "not adding up", "unproved": "not prov
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
-    tied = {(account.name, account.currency) for account in books.accounts if account.outcome == "ties"}
+    # A lost row would show in these accounts' Balance, which has its own exception where it differs.
+    stated = {(account.name, account.currency) for account in books.accounts if account.outcome != "unproved"}
     made = [payout for payout in books.payouts if books.period.holds(payout.sent.day) or not payout.is_amount_known]
     for account, payouts in by_account(made).items():
         exceptions = [_differing(payout.sent) for payout in payouts if payout.contents == "differs"]
         exceptions += [_not_known(payout.sent) for payout in payouts if not payout.is_amount_known]
         unproved = [payout.sent for payout in payouts if payout.contents == "unproved" and not payout.sent.is_implied]
-        exceptions += [_unproved(sent) for sent in unproved if (account, sent.currency) not in tied]
+        exceptions += [_unproved(sent) for sent in unproved if (account, sent.currency) not in stated]
         yield _proof(account, payouts, exceptions)
         yield from exceptions
 
@@ -54,9 +55,8 @@ def _proof(account: str, payouts: Sequence[Payout], exceptions: Sequence[Excepti
         detail += f" {exceptions[0].what}"
     elif outcome == "unproved" and not exceptions:
         is_implied = any(payout.sent.is_implied and not payout.line for payout in payouts)
-        detail += (
-            f" That is no exception, since {'the export has all their rows' if is_implied else 'the balance ties'}."
-        )
+        why = "the export has all their rows" if is_implied else "a lost row would show in the balance"
+        detail += f" That is no exception, since {why}."
     return Proof("Payout", account, outcome, detail, exceptions[0].action if exceptions else "")
 
 
