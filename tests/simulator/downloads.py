@@ -35,7 +35,9 @@ class Download:
 
 def download_month(firm: Firm, month: Month, held: list[Download], chance: Random) -> list[Download]:
     """Give the files in the folder once the month's have joined those `held`."""
+    # Balances that a late row has made stale are fetched afresh.
     files = [file for file in held if file.account != BALANCES]
+    files = [file for file in files if file.layout != SUMMARY or file.rows == _summary(firm, file, month.downloaded)]
     for account, layouts in firm.layouts.items():
         if firm.has_report(account):
             files += _report(firm, month, chance)
@@ -56,7 +58,7 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
 def fill(firm: Firm, file: Download) -> Download:
     """Give the file the rows and balances of its days, as they stood when it was made."""
     if file.layout == SUMMARY:
-        return replace(file, rows=_summary(firm, file))
+        return replace(file, rows=_summary(firm, file, file.made))
     rows = [row for row in _as_shown(firm, file.account, file.made) if file.first <= row.own_day <= file.last]
     if file.layout in WITHOUT_PAYOUT_ROWS:
         rows = [row for row in rows if row.kind != "payout"]
@@ -79,13 +81,13 @@ def _report(firm: Firm, month: Month, chance: Random) -> list[Download]:
     return [file for file in (fill(firm, file) for file in files) if file.rows]
 
 
-def _summary(firm: Firm, file: Download) -> tuple[Row, ...]:
-    rows = [row for row in _as_shown(firm, STRIPE, file.made) if file.first <= row.day <= file.last]
+def _summary(firm: Firm, file: Download, made: date) -> tuple[Row, ...]:
+    rows = [row for row in _as_shown(firm, STRIPE, made) if file.first <= row.day <= file.last]
     figures = {
-        "starting_balance": (file.first, firm.balance(STRIPE, file.first - DAY, file.made)),
+        "starting_balance": (file.first, firm.balance(STRIPE, file.first - DAY, made)),
         "activity": (file.last, sum((row.net for row in rows if not _is_of_payouts(row)), ZERO)),
         "payouts": (file.last, sum((row.net for row in rows if _is_of_payouts(row)), ZERO)),
-        "ending_balance": (file.last, firm.balance(STRIPE, file.last, file.made)),
+        "ending_balance": (file.last, firm.balance(STRIPE, file.last, made)),
     }
     return tuple(Row(SUMMARY, name, day, "balance", amount) for name, (day, amount) in figures.items())
 
