@@ -12,7 +12,7 @@ from support import csv_rows
 import tieout
 
 ROWS = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "90.00"), charge(2, "02-02", "20.00")]
-CODES = "[accounts]\nsales = 200\nfees = 404\nin_transit = 610\nclearing = { stripe = '091' }\n"
+CODES = "[accounts]\nsales = 200\nfees = 404\nin_transit = 616\nclearing = { stripe = '615' }\n"
 
 
 def test_each_processor_and_month_has_one_balanced_entry_and_the_bank_has_none():
@@ -39,7 +39,7 @@ def test_xero_needs_codes_and_says_which():
     result = tieout.close("books", period="2025-01", journal="xero")
     assert (result.output_dir / "journal_xero.csv").read_text().splitlines()[::4] == [
         "*Narration,*Date,Description,*AccountCode,*TaxRate,*Amount",
-        'DRAFT-250131-stripe,31 Jan 2025,"Net movement, stripe",091,Tax Exempt,7.00',
+        'DRAFT-250131-stripe,31 Jan 2025,"Net movement, stripe",615,Tax Exempt,7.00',
     ]
 
 
@@ -90,6 +90,6 @@ def test_a_banks_text_stays_text():
 
 
 def test_a_misspelt_clearing_account_is_refused_and_one_with_no_downloads_yet_is_not():
-    books(ROWS, '[accounts]\nleave_out = ["paypal"]\nclearing = { strype = "091" }')
+    books(ROWS, '[accounts]\nleave_out = ["paypal"]\nclearing = { strype = "615" }')
     with pytest.raises(tieout.InputError, match=r"clearing: no download has the account 'strype'"):
         tieout.close("books")

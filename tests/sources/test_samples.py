@@ -53,6 +53,9 @@ def what_it_gives(sample):
         for name, end in ("opening", statement.opening), ("closing", statement.closing):
             if end:
                 lines.append(as_text(name, end.line, statement.account, end.day, end.amount, statement.currency))
+    for ledger in intake.trial_balances:
+        for code, name, type_, balance, line in ledger.lines:
+            lines.append(as_text("ledger", line, ledger.day, code, name, type_, balance))
     return lines
 
 

@@ -47,6 +47,7 @@ class Books(Entries):
 
     period: Period
     days: Span
+    signed: SignedBooks
     payouts: Sequence[Payout]
     loose_ends: LooseEnds
     debtors: Debtors | None  # None where there are no invoices.
@@ -119,6 +120,7 @@ def build_books(entries: Entries, signed: SignedBooks, folder: Path) -> Books:
         accounts,
         period,
         days,
+        signed,
         payouts,
         loose_ends,
         debtors,

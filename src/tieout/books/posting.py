@@ -10,6 +10,7 @@ from tieout.books.checks import tie_out
 from tieout.books.debtors import Debtors, age_debtors
 from tieout.books.decided_accounts import account_of, redirect
 from tieout.books.invoicing import days_of_stripe_invoices, has_invoicing, value_invoices
+from tieout.books.ledger_openings import provide_ledger_openings
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
@@ -79,6 +80,7 @@ def post(
         provide_nothing_signed(runner)
     if signed.first_day:
         provide_no_catch_up(runner)
+    provide_ledger_openings(sources, accounts, None if signed.first_day else eve)
     engine.load_rows("stated", _STATED, (_stated(account, days) for account in accounts))
     engine.load_rows("open_items", _OPEN_ITEMS, _open_items(sales, {first_eve, eve}, days.last, signed))
     engine.load_rows("clearings", _CLEARINGS, _clearings(sales, signed, days.first, sources.space.settings.accounts))

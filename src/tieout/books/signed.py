@@ -1,9 +1,11 @@
 """What the signed closes hand on to a period's books. `closing` makes these relations of their files."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
 from tieout.books.runner import Runner
+from tieout.model.proofs import LedgerFigure
 from tieout.model.relations import AMOUNT
 
 
@@ -12,6 +14,7 @@ class SignedBooks(NamedTuple):
     first_day: date | None = None  # That of the first signed close that has postings.
     posts_write_offs: bool = True  # It is the first period that is not signed.
     chain_starts_on: date | None = None  # The first day of the first signed close, with postings or without.
+    ledger_figures: Sequence[LedgerFigure] = ()  # Of all their Ledger proofs, oldest first.
 
 
 def columns_of(texts: str, amounts: str, **others: str) -> dict[str, str]:

@@ -16,11 +16,12 @@ from tieout.closing.doubts import doubts_of_sources
 from tieout.closing.exceptions import ListedException, at_closing_rate, exceptions_of_revenue, list_exceptions
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
+from tieout.closing.prior.signed_books import signed_ledger_figures
 from tieout.closing.signatures.chain import Signature, signed_closes
 from tieout.closing.signatures.register import Registered
 from tieout.model.cash_kinds import FEE
 from tieout.model.decisions import Decision
-from tieout.model.proofs import Proof
+from tieout.model.proofs import LedgerFigure, Proof
 from tieout.model.roles import EARNED_ROLES
 from tieout.proofs.registry import prove_all
 
@@ -29,6 +30,7 @@ from tieout.proofs.registry import prove_all
 class Close(Books):
     proofs: Sequence[Proof]
     exceptions: Sequence[ListedException]
+    ledger_figures: Sequence[LedgerFigure]
     prior: PriorPeriods
     debts: Debts | None  # None where there are no invoices.
     billing_book: MatchedBook | None  # None where no extract of it is among the downloads.
@@ -86,10 +88,11 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
     """The entries and the postings are written to `folder`, and all that follows is read back from there."""
     entries = build_entries(sources, folder)
     comparison = compare_with_signed(entries, before) if before else None
-    books = build_books(entries, before.books, folder)
+    signed_figures = signed_ledger_figures(before) if sources.intake.trial_balances else []
+    books = build_books(entries, before.books._replace(ledger_figures=signed_figures), folder)
 
     progress.report("Proving the books", 0, 1)
-    proofs, exceptions = prove_all(books)
+    proofs, exceptions, ledger_figures = prove_all(books)
     book, invoiced_wrongly = match_book_in_close(sources, books.sales, books.ledger, folder)
     prior = catch_up(comparison, books, before, folder) if comparison else PriorPeriods(notes=before.notes)
     raised = {exception.key for exception in exceptions}  # A late row may have been found twice.
@@ -98,5 +101,11 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
     exceptions += exceptions_of_revenue(books, follows_a_close=bool(before))
     listed = list_exceptions(books, exceptions, [close.signature.period for close in before.closes])
     return Close(
-        **vars(books), proofs=proofs, exceptions=listed, prior=prior, debts=value_debts(books), billing_book=book
+        **vars(books),
+        proofs=proofs,
+        exceptions=listed,
+        ledger_figures=ledger_figures,
+        prior=prior,
+        debts=value_debts(books),
+        billing_book=book,
     )

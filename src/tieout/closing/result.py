@@ -13,7 +13,7 @@ from tieout.errors import shown
 from tieout.manifest import Manifest
 from tieout.model.decisions import Decision
 from tieout.model.kinds import CHARGEBACK, PAYMENT, REFUND
-from tieout.model.proofs import Outcome, Proof
+from tieout.model.proofs import LedgerFigure, Outcome, Proof
 from tieout.money import Currency, as_written
 from tieout.outputs.output_table import OutputTable
 from tieout.reconciliation.files import CUSTOMER_FIGURES
@@ -73,6 +73,7 @@ class CloseResult:
     receivables: dict[str, Decimal | None]
     open_exceptions: int
     proofs: list[Proof]
+    ledger: list[LedgerFigure]  # Empty with no trial balance.
     notes: list[str]
     warnings: list[str]  # Of decisions that apply to nothing.
     signed_by: str | None
@@ -113,6 +114,7 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         receivables=close.debts.figures if close.debts else dict.fromkeys(["owed", "overdue", "unallocated"]),
         open_exceptions=len(close.open_exceptions),
         proofs=list(close.proofs),
+        ledger=list(close.ledger_figures),
         notes=[*close.notes, *close.journal.notes],
         warnings=[_why_idle(decision, close) for decision in close.idle_decisions],
         signed_by=close.signature.signed_by if close.signature else None,
@@ -150,7 +152,7 @@ def tables_of(folder: Path, manifest: Manifest, currency: Currency) -> dict[str,
         | {"total": amount, "owed": amount, "days_overdue": "bigint"},
         files.EXCEPTIONS: {"amount": amount},
         files.JOURNAL: {"date": "date", "debit": value, "credit": value},
-        files.BALANCES: dict.fromkeys(["opening", "debits", "credits", "closing"], value)
+        files.BALANCES: dict.fromkeys(["opening", "debits", "credits", "closing", "ledger"], value)
         | {"own_closing": amount, "stated": amount},
         MOVEMENTS: {},
         POSTINGS: {},

@@ -1,6 +1,7 @@
 """What a proof comes to."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Literal
 
@@ -18,6 +19,25 @@ class Proof:
     outcome: Outcome
     detail: str
     action: str = ""
+
+
+@dataclass(frozen=True)
+class LedgerFigure:
+    """One account of a trial balance beside ours: ours - to_post - to_record + rates + difference is the ledger's."""
+
+    account: str  # Our name or code for it. Where several of ours are one there, that of the first.
+    day: date
+    ours: Decimal | None
+    to_post: Decimal  # In journals that the ledger lacks.
+    to_record: Decimal  # In receipts that it lacks.
+    rates: Decimal  # What is only that it has not revalued.
+    ledger: Decimal
+    difference: Decimal | None  # None where ours is not known.
+    at: str
+
+    @property
+    def outcome(self) -> Outcome:
+        return "unproved" if self.difference is None else "differs" if self.difference else "ties"
 
 
 def disagreement(stated: Decimal, ours: Decimal, currency: str) -> str:

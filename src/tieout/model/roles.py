@@ -83,11 +83,12 @@ def role_called(chart: Chart, name: str) -> Role | None:
     roles = [role for role in _ROLES if role.kept_by != "name"]
     wanted = name.casefold()
     by_key = (role for role in roles if role.setting == wanted.replace(" ", "_"))
-    by_setting = (role for role in roles if wanted in _given_names(getattr(chart, role.setting)))
+    by_setting = (role for role in roles if wanted in given_names(getattr(chart, role.setting)))
     by_usual_name = (role for role in roles if role.usual_name.casefold() == wanted)
     return next(chain(by_key, by_setting, by_usual_name), None)
 
 
-def _given_names(given: object) -> list[str]:
+def given_names(given: object) -> list[str]:
+    """All that one key of [accounts] has, in lower case."""
     names = given.values() if isinstance(given, dict) else [given]
     return [str(name).casefold() for name in names if name is not None]

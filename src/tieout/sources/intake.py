@@ -16,6 +16,7 @@ from tieout.engines.sql import literal
 from tieout.errors import Location, Problem, Problems, shown
 from tieout.model import relations
 from tieout.model.statements import StatedTotal, Statement
+from tieout.model.trial_balances import TrialBalance
 from tieout.money import USD, Currency, figure
 from tieout.reading.cells import declare_words
 from tieout.reading.local import LocalFiles
@@ -77,6 +78,7 @@ class Intake:
         self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
         self.totals: list[StatedTotal] = []
         self.signed_movements: Sequence[Path] = ()  # The file of each signed close.
+        self.trial_balances: list[TrialBalance] = []
         self.lines_in_use = LinesInUse(engine)
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
         self.extracts: list[TableFile] = []  # Of the billing book.

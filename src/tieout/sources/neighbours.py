@@ -40,7 +40,7 @@ _DEBIT_AND_CREDIT = "debit(yeartodate|ytd|month)? credit(yeartodate|ytd|month)?"
 NEIGHBOURS = (
     Neighbour(
         "a trial balance",
-        "It is not read yet.",
+        "It is read only with columns Debit and Credit, or those of the year to date. Export it with them.",
         ["account(code|name)? (debityeartodate|ytddebit) (credityeartodate|ytdcredit)"],
         "trialbalance(bydaterange|bymonth|report)?",
     ),

@@ -23,6 +23,7 @@ from tieout.sources.shopify import shop as shopify
 from tieout.sources.source import CERTAIN, Claim, Source
 from tieout.sources.stripe import invoices as stripe_invoices
 from tieout.sources.stripe import source as stripe
+from tieout.sources.trial_balances import source as trial_balances
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ SALES_SOURCES: list[Source] = [
 """The shops and the processors. A new one is added here."""
 
 OTHER_SOURCES: list[Source] = [
+    trial_balances.SOURCE,  # Before the bank, whose tables have debits and credits too.
     bank.SOURCE,
     invoices.SOURCE,
     stripe_invoices.SOURCE,

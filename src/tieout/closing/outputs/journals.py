@@ -9,7 +9,9 @@ from tieout.books.journal import Journal, JournalLine
 from tieout.closing.build import Close
 from tieout.closing.files import CATCH_UP_JOURNAL, JOURNAL
 from tieout.engines.sql import Value
-from tieout.errors import InputError, Problem
+from tieout.errors import InputError, Problem, shown
+from tieout.model.roles import given_names
+from tieout.model.trial_balances import TrialBalance, comparable
 from tieout.outputs.csv import write_rows
 from tieout.outputs.text import spelt
 from tieout.settings import as_toml
@@ -47,6 +49,7 @@ def write_quickbooks(close: Close, folder: Path) -> None:
 def write_xero(close: Close, folder: Path) -> None:
     journal = close.journal
     _require_account_codes(journal)
+    _refuse_locked_accounts(journal, close.sources.intake.trial_balances)
     no_tax = journal.chart.no_tax_rate or _XERO_NO_TAX.get(close.currency.code, "Tax Exempt")
     for name, lines in lines_by_file(journal).items():
         for count, rows in enumerate(_xero_files(journal, lines, no_tax), 1):
@@ -82,6 +85,33 @@ def _require_account_codes(journal: Journal) -> None:
         keys = "; ".join(f"{role} = {as_toml(value)}" for role, value in lacking.items())
         remedy = f"In tieout.toml, under [accounts], put each on a line, with its code from your chart in Xero: {keys}"
         raise InputError(Problem("--journal xero", "needs a code for each account that it posts to", remedy))
+
+
+def _refuse_locked_accounts(journal: Journal, trial_balances: Sequence[TrialBalance]) -> None:
+    """Xero takes no manual journal to a bank account, or to its own receivables."""
+    locked = {
+        comparable(code): f"is that of `{role}` too"
+        for role in ("bank", "receivables")
+        for code in given_names(getattr(journal.chart, role))
+    }
+    latest = max((trial_balance.day for trial_balance in trial_balances), default=None)
+    for trial_balance in (one for one in trial_balances if one.day == latest):
+        for account in trial_balance.lines:
+            if account.is_bank or account.name.casefold() == "accounts receivable":
+                found = f"is {'a bank account' if account.is_bank else 'its receivables'} in {trial_balance.file}"
+                locked |= dict.fromkeys(set().union(*account.spellings()), f"{found}:{account.line}")
+    posted_to = {(line.role.setting, journal.account(line)): None for line in (*journal.lines, *journal.catch_up)}
+    remedy = (
+        "Xero takes no manual journal to a bank account or to its own receivables. Add an account of another type, "
+        "such as a current asset, and give its code under [accounts]."
+    )
+    problems = [
+        Problem("--journal xero", f"the code {shown(code)} of `{role}` {locked[comparable(code)]}", remedy)
+        for role, code in posted_to
+        if comparable(code) in locked
+    ]
+    if problems:
+        raise InputError(*problems)
 
 
 def _sides(line: JournalLine) -> tuple[Decimal | None, Decimal | None]:

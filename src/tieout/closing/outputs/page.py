@@ -11,7 +11,7 @@ from tieout.books.journal import CATCH_UP_NOTE
 from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
-from tieout.closing.outputs.balances import balances_table
+from tieout.closing.outputs.balances import balances_table, ledger_tables
 from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.earned import deferred_tables, earned_bridge, earned_table
 from tieout.closing.outputs.journals import journal_rows, lines_by_file
@@ -47,6 +47,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         _months(close),
         balances_table(close),
         *tax_tables(close),
+        *ledger_tables(close),
         cash_tables.accounts(close),
         cash_tables.payouts(close, cash_tables.payout_details(close)),
         customers.table(CUSTOMERS),
@@ -87,6 +88,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield from review_tables.prior_periods(close, for_page=False)
     yield balances_table(close)
     yield from tax_tables(close)
+    yield from ledger_tables(close)
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
     if isinstance(months := _months(close), Table):

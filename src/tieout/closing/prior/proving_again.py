@@ -46,5 +46,5 @@ def _rows(comparison: Runner, books: Books, before: Predecessors) -> Iterator[Ex
     period = Period(max(min(day for day, _ in changed), before.days.first), before.days.last)
     payouts = judge_payouts(replace(sources, period=period), books.all_accounts)
     settled = [payout for payout in payouts if payout.status == "arrived"]  # This period has the others.
-    _, exceptions = prove_all(replace(books, period=period, payouts=settled), PROOFS_OF_ROWS)
+    exceptions = prove_all(replace(books, period=period, payouts=settled), PROOFS_OF_ROWS).exceptions
     yield from (exception for exception in exceptions if exception.at in places)

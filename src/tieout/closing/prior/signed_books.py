@@ -14,6 +14,7 @@ from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck, parquet
 from tieout.engines.sql import casts, literal, literals, sql_file
+from tieout.model.proofs import LedgerFigure
 
 _OPENING_DEBTS = {
     "rule": "'opening_debts'", "kind": "'opening'", "debit": "'receivables'", "credit": "'opening'", "id": "number",
@@ -30,10 +31,19 @@ class SignedAccount(msgspec.Struct):
 
 class _SignedSummary(msgspec.Struct):
     accounts: list[SignedAccount]
+    ledger: list[LedgerFigure] = []
 
 
 def signed_accounts(close: SignedClose) -> list[SignedAccount]:
-    return msgspec.json.decode(close.unedited(SUMMARY).read_bytes(), type=_SignedSummary).accounts
+    return _summary(close).accounts
+
+
+def signed_ledger_figures(before: Predecessors) -> list[LedgerFigure]:
+    return [figure for close in before.with_books for figure in _summary(close).ledger]
+
+
+def _summary(close: SignedClose) -> _SignedSummary:
+    return msgspec.json.decode(close.unedited(SUMMARY).read_bytes(), type=_SignedSummary)
 
 
 def open_signed_pairs(engine: Duck, before: Predecessors) -> None:

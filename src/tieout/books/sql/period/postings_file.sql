@@ -16,6 +16,8 @@ with pairs_of_period as not materialized (
     union all by name
     select * from catch_up_pairs
     union all by name
+    select *, 'opened_by_ledger' as rule from opened_by_ledger
+    union all by name
     select *, 'revaluations' as rule from revaluations
     union all by name
     select *, 'revalued_money' as rule from revalued_money

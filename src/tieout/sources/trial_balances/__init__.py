@@ -1,0 +1,1 @@
+"""The trial balances of Xero and QuickBooks."""
