@@ -45,6 +45,7 @@ def test_the_demo_shows_everything_and_its_suggestions_work(cli):
     assert found[1].summary.endswith("in the close of 2026-03-01 to 2026-03-31.")
     february, march = (read_json(f"tieout-demo/{name}/close.json") for name in ("closes/2026-02", "out/2026-03"))
     assert ({proof["outcome"] for proof in february["proofs"]}, february["signed_by"]) == ({"ties"}, "The demo")
+    assert [row["difference"] for row in february["ledger"] + march["ledger"]] == [0] * 8
     assert february["revenue"]["fees"] > 0 < march["open_exceptions"]
     assert cli("demo").returncode == 0
 

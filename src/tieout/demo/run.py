@@ -42,6 +42,13 @@ name = "Meridian Talent Group"
 [close]
 orders_table = "other money"   # in/ has last year's billing, and the accounting package this year's
 
+[accounts]
+bank = "090"
+receivables = "610"
+clearing = { stripe = "615" }
+in_transit = "616"
+holding = "815"
+
 [bill]
 next_number = "INV-2001"
 

@@ -9,11 +9,20 @@ from random import Random
 from typing import NamedTuple
 
 from tieout.billing.drafts.formats import Draft
+from tieout.demo import general_ledger as chart
+from tieout.demo.general_ledger import GeneralLedger
 from tieout.model.period import Span
 from tieout.money import ZERO, to_cents, total
 from tieout.outputs.csv import write_rows
 
-DOWNLOADS = ("xero-invoices.csv", "stripe-balances.csv", "stripe.csv", "stripe-payouts.csv", "bank.csv")
+DOWNLOADS = (
+    "xero-invoices.csv",
+    "stripe-balances.csv",
+    "stripe.csv",
+    "stripe-payouts.csv",
+    "bank.csv",
+    "trial-balance.csv",
+)
 INTEREST = "GROSS INTEREST"
 
 _OPENING_BALANCE = Decimal("84000.00")
@@ -37,6 +46,7 @@ class BankLine(NamedTuple):
     amount: Decimal
     party: str
     text: str
+    coded_to: chart.Account  # On the bank feed.
 
 
 class CardPayment(NamedTuple):
@@ -79,22 +89,42 @@ class Firm:
                 self.cards.append(CardPayment(day, invoice))
             else:
                 text = random.choice([invoice.number, invoice.number.replace("-", " ").lower(), "Recruitment fee"])
-                self.bank.append(BankLine(day, invoice.amount, payer, text))
-        self.bank.append(BankLine(month.first + timedelta(days=24), Decimal("-96400.00"), "PAYROLL", "Salaries"))
-        self.bank.append(BankLine(month.last, Decimal("61.18"), "", INTEREST))
+                self.bank.append(BankLine(day, invoice.amount, payer, text, chart.RECEIVABLES))
+        payday = month.first + timedelta(days=24)
+        self.bank.append(BankLine(payday, Decimal("-96400.00"), "PAYROLL", "Salaries", chart.SALARIES))
+        self.bank.append(BankLine(month.last, Decimal("61.18"), "", INTEREST, chart.INTEREST_INCOME))
 
     def run_into_trouble(self, month: Span) -> None:
         """A parent company pays with no reference, and one of Stripe's payouts never arrives."""
         unpaid = next(invoice for invoice in self.invoices if invoice.number not in self.recorded)
-        self.bank.append(BankLine(month.first + timedelta(days=11), unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier"))
+        day = month.first + timedelta(days=11)
+        self.bank.append(BankLine(day, unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier", chart.HOLDING))
         self.lost_payouts.add(min(day for day in self._payouts(month.last) if day >= month.first))
 
     def download(self, folder: Path, today: date) -> None:
         folder.mkdir(exist_ok=True)
-        invoices, summary, activity, payouts, bank = (folder / name for name in DOWNLOADS)
+        invoices, summary, activity, payouts, bank, trial_balance = (folder / name for name in DOWNLOADS)
         write_rows(invoices, _INVOICE_COLUMNS, map(self._invoice_row, self.invoices))
         self._write_balance_report(summary, activity, payouts, today)
         self._write_statement(bank, today)
+        self._general_ledger(today).write_trial_balance(trial_balance, today)
+
+    def _general_ledger(self, today: date) -> GeneralLedger:
+        """It has the invoices, the bank feed, and Stripe's journals of earlier months, but not yet this one's."""
+        ledger, month_starts = GeneralLedger(), today.replace(day=1)
+        ledger.post(chart.BANK, chart.EARNINGS, _OPENING_BALANCE)
+        for invoice in self.invoices:
+            ledger.post(chart.RECEIVABLES, chart.SALES, invoice.amount)
+        for line in self._statement(today):
+            ledger.post(chart.BANK, line.coded_to, line.amount)
+        for card in self.cards:
+            ledger.post(chart.HOLDING, chart.RECEIVABLES, card.invoice.amount)
+            if card.day < month_starts:
+                ledger.post(chart.CLEARING, chart.HOLDING, card.invoice.amount)
+                ledger.post(chart.CARD_FEES, chart.CLEARING, card.fee)
+        for amount in self._payouts(month_starts - timedelta(days=1)).values():
+            ledger.post(chart.IN_TRANSIT, chart.CLEARING, amount)
+        return ledger
 
     def _invoice_row(self, invoice: Draft) -> list[str | date | Decimal]:
         amount, paid = invoice.amount, self.recorded.get(invoice.number, ZERO)
@@ -122,16 +152,19 @@ class Firm:
         ]
         write_rows(summary, ["category", "description", "net_amount", "currency"], figures)
 
-    def _write_statement(self, path: Path, today: date) -> None:
+    def _statement(self, today: date) -> list[BankLine]:
         sent = self._payouts(today).items()
         arrivals = [
-            BankLine(day + timedelta(days=4), amount, "STRIPE", "Payout")
+            BankLine(day + timedelta(days=4), amount, "STRIPE", "Payout", chart.IN_TRANSIT)
             for day, amount in sent
             if day not in self.lost_payouts
         ]
+        return sorted(line for line in (*self.bank, *arrivals) if line.day <= today)
+
+    def _write_statement(self, path: Path, today: date) -> None:
         balance = _OPENING_BALANCE
         rows: list[list[str | date | Decimal | None]] = [[self.first_day, "", "Opening balance", None, balance]]
-        for line in sorted(line for line in (*self.bank, *arrivals) if line.day <= today):
+        for line in self._statement(today):
             balance += line.amount
             rows.append([line.day, line.party, line.text, line.amount, balance])
         write_rows(path, ["Date", "Name", "Description", "Amount", "Balance"], rows)
