@@ -4,13 +4,16 @@ import json
 import shutil
 from datetime import date, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from firm import NAMES, SETTINGS, invoice, opened
 from support import csv_rows, read_json, workspace
 
 import tieout
+from tieout.billing.drafts.formats import FORMATS
 from tieout.billing.drafts.series import usual_series
+from tieout.settings import load_settings
 
 pytestmark = pytest.mark.slow
 
@@ -67,6 +70,45 @@ def test_the_files_have_what_is_due_and_the_rest_is_held_back(firm, cli):
     printed = json.loads(done.stdout)
     assert (printed["total"], printed["redrafted_count"], printed["drafts"][0]["number"]) == (1234.57, 1, "INV-0105")
     assert tieout.verify(firm.out).findings == []
+
+
+def with_tax(company, rate, fees=None):
+    config = {"company": {"currency": company}, "book": {"tax_rate": Decimal(rate), "currency": fees}}
+    return load_settings(Path(), config)[0]
+
+
+@pytest.mark.parametrize(
+    ("company", "rate", "fees", "code"),
+    [
+        ("GBP", "0.05", None, "5% (VAT on Income)"),
+        ("GBP", "0", "USD", "No VAT"),
+        ("AUD", "0.1", None, "GST on Income"),
+        ("AUD", "0", "GBP", "BAS Excluded"),
+        ("NZD", "0.15", None, "15% GST on Income"),
+        ("USD", "0", None, "Tax Exempt"),
+    ],
+)
+def test_xeros_own_tax_code_is_that_of_the_companys_edition(company, rate, fees, code):
+    assert FORMATS["xero"].tax_code(with_tax(company, rate, fees)) == code
+
+
+@pytest.mark.parametrize(
+    "settings", [("EUR", "0.19"), ("GBP", "0.1"), ("AUD", "0.15"), ("EUR", "0.2", "GBP"), ("USD", "0", "GBP")]
+)
+def test_a_rate_that_the_edition_lacks_has_no_code(settings):
+    with pytest.raises(tieout.InputError, match=r"under \[bill\], put: tax_code"):
+        FORMATS["xero"].tax_code(with_tax(*settings))
+
+
+def test_it_asks_for_a_tax_code_before_it_gives_a_number_and_the_answer_works(firm):
+    firm.places({})
+    firm.exports(invoice("INV-0100", ("Advice", 10)))
+    firm.set(settings := SETTINGS.replace("0.20", "0.125"))
+    with pytest.raises(tieout.InputError, match=r"is known to be 12\.5%"):
+        firm.bill()
+    assert not (firm.root / "invoice_numbers.json").exists()
+    firm.set(settings + '[bill]\ntax_code = "Hospitality"')
+    assert csv_rows(firm.bill().files[0])[0]["*TaxType"] == "Hospitality"
 
 
 def test_long_runs_are_split_and_nothing_to_bill_removes_the_files(firm, cli):

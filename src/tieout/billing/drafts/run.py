@@ -74,6 +74,8 @@ def bill(
             numbers = GivenNumbers(space.root, space.output_dir)
             remember_invoices(invoiced, numbers)
             selection = select_due(invoiced, numbers.by_placement, invoices_seen(invoiced, numbers))
+            if selection.due:
+                package.tax_code(settings)  # It may ask, which should not wait until numbers are given.
             had = set(numbers.all)
             warnings += [*invoiced.warnings, *numbers.warnings, *give_numbers(invoiced, selection.due, numbers, day)]
             numbers.keep()

@@ -12,6 +12,8 @@ from tieout.engines.sql import Value
 from tieout.errors import InputError, Problem, shown
 from tieout.model.roles import given_names
 from tieout.model.trial_balances import TrialBalance, comparable
+from tieout.model.xero_taxes import built_in_tax_code
+from tieout.money import ZERO
 from tieout.outputs.csv import write_rows
 from tieout.outputs.text import spelt
 from tieout.settings import as_toml
@@ -20,7 +22,6 @@ JOURNAL_COLUMNS = ("date", "journal", "account", "description", "debit", "credit
 
 _XERO_COLUMNS = ("*Narration", "*Date", "Description", "*AccountCode", "*TaxRate", "*Amount")
 _XERO_LINES = 299  # It takes 300 lines in a file, and the header may be one.
-_XERO_NO_TAX = {"GBP": "No VAT", "AUD": "BAS Excluded", "NZD": "No GST"}  # Each edition has its own name for it.
 _QUICKBOOKS_COLUMNS = ("*JournalNo", "*JournalDate", "*AccountName", "Debits", "Credits", "Description")
 
 
@@ -50,13 +51,13 @@ def write_xero(close: Close, folder: Path) -> None:
     journal = close.journal
     _require_account_codes(journal)
     _refuse_locked_accounts(journal, close.sources.intake.trial_balances)
-    no_tax = journal.chart.no_tax_rate or _XERO_NO_TAX.get(close.currency.code, "Tax Exempt")
+    no_tax = journal.chart.no_tax_rate or built_in_tax_code(close.currency.code, ZERO)
     for name, lines in lines_by_file(journal).items():
         for count, rows in enumerate(_xero_files(journal, lines, no_tax), 1):
             write_rows(folder / f"{Path(name).stem}_xero{f'_{count}' if count > 1 else ''}.csv", _XERO_COLUMNS, rows)
 
 
-def _xero_files(journal: Journal, all_lines: Sequence[JournalLine], no_tax: str) -> list[list[list[Value]]]:
+def _xero_files(journal: Journal, all_lines: Sequence[JournalLine], no_tax: str | None) -> list[list[list[Value]]]:
     """No journal is split between two files."""
     files: list[list[list[Value]]] = [[]]
     for number, lines in groupby(all_lines, key=lambda line: journal.number(line.journal, line.day)):
