@@ -61,6 +61,8 @@ def test_a_card(what):
     root = books(orders_csv=orders(*its_orders), transactions_csv=[TRANSACTIONS, *transactions])
     result = tieout.close(root, period="2025-01")
     assert without_cash(balances(result, "moved")) == moved
+    assert any("both goods and gift cards" in note for note in result.notes) == ("beside" in what)
+    assert any("in debit" in note for note in result.notes) == (moved.get("gift_cards", 0) > 0)
     assert result.revenue.earned == -moved.get("sales", 0) - moved.get("refunds", 0)
     assert result.revenue.net == balances(result, "moved").get("clearing", 0)
 

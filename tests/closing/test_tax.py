@@ -128,6 +128,22 @@ case(
     paypal=[at_paypal("P19", "484.00", invoice="19"), at_paypal("R19", "-84.00", "01-22", of="P19", **REFUND)],
 )  # fmt: skip
 case(
+    "tax that a marketplace withholds is the sale's, and is not owed", "MT", "8,50.00,0.00",
+    orders=[order("#21", "54.00", "0.00", "MT")],
+    payments=[at_shopify("charge", "#21", "54.00"), at_shopify("marketplace sales tax", "#21", "-4.00")],
+)  # fmt: skip
+case(
+    "withheld tax that the order states is split out once", "NL", "9,100.00,0.00",
+    orders=[order("#22", "109.00", "9.00", "NL")],
+    payments=[at_shopify("charge", "#22", "109.00"), at_shopify("marketplace sales tax", "#22", "-9.00")],
+)  # fmt: skip
+case(
+    "stripe converted the money, at the order's time", "PL", "23,180.00,41.40",
+    orders=[order("#23", "246.00", "46.00", "PL", currency="USD")],
+    transactions=[paid("#23", "stripe", "246.00", "01-05 15:00", "USD")],
+    stripe=["txn_2,2025-01-05 15:00:20,eur,221.40,0.00,221.40,charge,ch_2,"],
+)  # fmt: skip
+case(
     "paypal's own tax stands where there is no order, and the rest is not split", "", "10,25.00,2.50", ",407.00,0.00",
     paypal=[at_paypal("P20", "55.00", tax="5.00"), at_paypal("R20", "-27.50", "01-23", of="P20", **REFUND)],
 )  # fmt: skip
@@ -164,3 +180,26 @@ def test_the_return_is_the_balances_and_the_journal(january):
 def test_the_close_says_how_much_is_not_split(january):
     assert any("No file states the tax on 407.00 EUR" in note for note in january.notes)
     assert "Not split" in (january.output_dir / "close.html").read_text(encoding="utf-8")
+
+
+def test_a_line_of_tax_leads_to_its_rows(january):
+    lines = csv_rows(january.output_dir / "journal.csv")
+    number = next(at for at, line in enumerate(lines, 2) if line["description"] == "Tax in payments, stripe")
+    (found,) = tieout.explain(f"journal.csv:{number}", january.output_dir)
+    assert "2 postings, of 104.40 EUR credit" in found.summary
+
+
+def test_invoices_are_in_the_return_at_the_rates_of_their_lines():
+    header = "ContactName,InvoiceNumber,InvoiceDate,Total,TaxTotal,InvoiceAmountDue,LineAmount,TaxAmount,Type,Status"
+    invoice = "Alder Ltd,{},2025-01-03,{},{},{},{},{},{},Awaiting Payment"
+    rows = [
+        invoice.format("INV-1", "172.50", "22.50", "172.50", *line, "Sales invoice")
+        for line in (("100.00", "19.00"), ("50.00", "3.50"))
+    ]
+    rows += [
+        invoice.format("INV-2", "129.00", "19.00", "129.00", *line, "Sales invoice")
+        for line in (("119.00", "19.00"), ("10.00", "0.00"))
+    ]
+    rows += [invoice.format("CN-1", "-11.90", "-1.90", "-11.90", "-10.00", "-1.90", "Sales credit note")]
+    result = tieout.close(books(invoices_csv=[header, *rows]), period="2025-01")
+    assert tax_return(result) == [",19,190.00,36.10", ",7,50.00,3.50", ",0,10.00,0.00"]

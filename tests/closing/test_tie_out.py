@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from closes import books, charge, payout, sign, statement
+from shops import TRANSACTIONS, order, orders, paid
 from subscriptions import firm, invoice
 
 import tieout
@@ -66,6 +67,25 @@ def test_a_broken_step_of_stripes_invoices_publishes_nothing(break_step, step, w
     break_step(steps, step, wrapper)
     with pytest.raises(tieout.RunError, match=complaint):
         tieout.close(root, period="2026-01")
+
+
+@pytest.mark.parametrize(
+    ("step", "wrapper", "subject"),
+    [
+        ("tax_bands", change("tax", "tax - 0.01", "true"), "order #1 should be 20"),
+        ("invoices", change("credit", "'sales'", "true"), "invoice INV-1 should be 2"),
+    ],
+)
+def test_tax_that_is_not_as_stated_publishes_nothing(break_step, step, wrapper, subject):
+    root = books(
+        settings='[close]\ntakings = "not invoiced"',
+        invoices_csv=["Invoice No,Client,Date,Amount,Tax,Currency", "INV-1,Alder Ltd,2025-01-03,12.00,2.00,EUR"],
+        orders_csv=orders(order("#1", "120.00", "20.00")),
+        shop_csv=[TRANSACTIONS, paid("#1", "cash", "120.00")],
+    )
+    break_step(steps, step, wrapper)
+    with pytest.raises(tieout.RunError, match=f"tax_in_books: {subject}"):
+        tieout.close(root, period="2025-01")
 
 
 def test_a_late_row_that_prior_periods_lack_publishes_nothing(break_step):

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tieout.books.runner import Runner
-from tieout.books.splits import TaxBand
+from tieout.books.splits import TaxBand, notes_on_splits
 from tieout.books.steps import CATCH_UP, DEFERRAL
 from tieout.books.views import AccountBalance
 from tieout.engines import Engine
@@ -95,7 +95,7 @@ def read_journal(
         (catch_up if journal == CATCH_UP else lines).append(line)
     notes = [
         *_on_sales(engine),
-        *_on_tax(tax_return, balances, currency),
+        *notes_on_splits(runner, tax_return, balances, currency),
         *_limits(engine, chart, currency),
         *_on_clearing(engine, balances, chart),
     ]
@@ -118,20 +118,6 @@ def _on_sales(engine: Engine) -> Iterator[str]:
         yield "Receipts at the bank are not in the journal. Record them in the package, as allocations.csv has them."
     if to_apply:
         yield "There are invoices, so takings go to a holding account: apply them to the invoices from there."
-
-
-def _on_tax(tax_return: Sequence[TaxBand], balances: Sequence[AccountBalance], currency: Currency) -> Iterator[str]:
-    if not_split := total(band.net for band in tax_return if band.rate is None and band.net):
-        yield (
-            f"No file states the tax on {amount_in(not_split, currency.code)} of sales, less their refunds and "
-            "chargebacks. They are not split, and may still have tax in them."
-        )
-    for balance in balances:
-        if balance.role.name == "gift_cards" and balance.closing and balance.closing > 0:
-            yield (
-                f"Gift cards end {amount_in(balance.closing, currency.code)} in debit: more was spent than the files "
-                "show to have been sold. Your ledger should have the cards that were sold earlier or issued by hand."
-            )
 
 
 def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:

@@ -94,7 +94,7 @@ def post(
     engine.create_table("day_rates", converted(ledger, "needed_rates", "needed_rates"))
     if has_invoicing(runner):
         value_invoices(runner, sales, signed, sources.rates.how_to_add_a_rate)
-    prepare_splits(runner, signed, sources.space.settings.close)
+    prepare_splits(sources, signed)
     redirected = redirect(sources, payouts, loose_ends)
     engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
     tie_out(runner)

@@ -1,13 +1,17 @@
 """Tax and gift cards: what the steps in `sql/splits` need, and the tax return that their postings give."""
 
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from tieout.books.all_sources import AllSources
 from tieout.books.runner import Runner
 from tieout.books.signed import SignedBooks, columns_of
+from tieout.books.views import AccountBalance
 from tieout.engines.sql import literal
-from tieout.model.relations import TAX_LINES
-from tieout.settings import CloseSettings
+from tieout.model.relations import AMOUNT, TAX_LINES
+from tieout.money import Currency, amount_in, total
+from tieout.outputs.model import counted
 
 _RATE = "decimal(18, 12)"
 
@@ -21,10 +25,11 @@ SPLITS = columns_of(
 )
 """The columns of `splits.sql` that a signed close keeps."""
 
-TERMS = columns_of(
-    "order_id stated_by currency country", "total tax cards discount_on_cards", tax_lines=TAX_LINES, line_count="bigint"
-)
-"""The same, of `known_terms.sql`."""
+TERMS = {
+    "order_id": "varchar", "stated_by": "varchar", "total": AMOUNT, "currency": "varchar", "tax": AMOUNT,
+    "country": "varchar", "tax_lines": TAX_LINES, "cards": AMOUNT, "discount_on_cards": AMOUNT, "line_count": "bigint",
+}  # fmt: skip
+"""The columns of `known_terms.sql`, in its order."""
 
 _ENTRIES = columns_of("kind account id sale_id currency file", "amount value", rate=_RATE, day="date", line="bigint")
 _OF_SIGNED_CLOSES = {
@@ -37,8 +42,10 @@ _READ_BY_OTHER_STEPS = {
     "splits": SPLITS | {"cash_role": "varchar"},
     "unposted_splits": SPLITS | columns_of("", "signed_value", is_prior="boolean"),
     "entries_to_split": _ENTRIES | {"order_id": "varchar"},
+    "withheld_bands": columns_of("kind account id country", "tax_rate"),
+    "assumed_refunds": columns_of("order_id", "value"),
     "split_changes": SPLITS | {"sign": "integer"},
-    "known_terms": TERMS | {"is_new": "boolean"},
+    "new_terms": TERMS,
 }
 _IN_TODAYS_FILES = """
 select 1 from source_orders where tax is not null or lines is not null
@@ -71,18 +78,42 @@ class TaxBand(NamedTuple):
     tax: Decimal | None
 
 
-def prepare_splits(runner: Runner, signed: SignedBooks, settings: CloseSettings) -> None:
+def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
     """A firm with no tax on its takings and no gift cards is spared all the steps."""
-    if not any(runner.engine.rows(f"{_IN_TODAYS_FILES} {_IN_SIGNED_CLOSES * signed.is_followed} limit 1")):
+    runner, engine = sources.runner, sources.intake.engine
+    if not any(engine.rows(f"{_IN_TODAYS_FILES} {_IN_SIGNED_CLOSES * signed.is_followed} limit 1")):
         for name, columns in _READ_BY_OTHER_STEPS.items():
             runner.provide_nothing(name, columns)
         return
-    words = ", ".join(literal(word.lower()) for word in settings.gift_cards)
+    words = ", ".join(literal(word.lower()) for word in sources.space.settings.close.gift_cards)
     runner.values["gift_card_words"] = f"cast([{words}] as varchar[])"
-    runner.engine.execute(_MACROS)
+    engine.execute(_MACROS)
     for name, columns in () if signed.is_followed else _OF_SIGNED_CLOSES.items():
         runner.provide_nothing(name, columns)
 
 
 def read_tax_return(runner: Runner) -> list[TaxBand]:
     return list(map(TaxBand._make, runner.engine.rows(runner.query("tax_return"))))
+
+
+def notes_on_splits(
+    runner: Runner, tax_return: Sequence[TaxBand], balances: Sequence[AccountBalance], currency: Currency
+) -> Iterator[str]:
+    if not_split := total(band.net for band in tax_return if band.rate is None and band.net):
+        yield (
+            f"No file states the tax on {amount_in(not_split, currency.code)} of sales, less their refunds and "
+            "chargebacks. They are not split, and may still have tax in them."
+        )
+    for balance in balances:
+        if balance.role.name == "gift_cards" and balance.closing and balance.closing > 0:
+            yield (
+                f"Gift cards end {amount_in(balance.closing, currency.code)} in debit: more was spent than the files "
+                "show to have been sold. Your ledger should have the cards that were sold earlier or issued by hand."
+            )
+    runner.build("assumed_refunds")
+    order, count, value = runner.engine.one_row("select min(order_id), count(*), sum(value) from assumed_refunds")
+    if count:
+        yield (
+            f"{amount_in(value, currency.code)} went back on {counted(count, 'order')} with both goods and gift cards, "
+            f"such as {order}. No export says for which, so it is taken to be the goods, unless it is the cards' price."
+        )

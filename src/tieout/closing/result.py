@@ -154,6 +154,7 @@ def tables_of(folder: Path, manifest: Manifest, currency: Currency) -> dict[str,
         files.JOURNAL: {"date": "date", "debit": value, "credit": value},
         files.BALANCES: dict.fromkeys(["opening", "debits", "credits", "closing", "ledger"], value)
         | {"own_closing": amount, "stated": amount},
+        files.TAX: {"rate": amount, "net": value, "tax": value},
         MOVEMENTS: {},
         POSTINGS: {},
     }

@@ -24,7 +24,8 @@ from tieout.model.cash_kinds import PAYOUT
 from tieout.workspace import Workspace
 
 _OWN_ROWS = {MOVEMENTS: "movements", SAVED_FILES["ledger_file"]: "ledger", SAVED_FILES["orders_file"]: "orders"}
-_CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries", SALE_TERMS: "sale_terms"}
+_CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries"}
+_OF_THE_BOOKS = {SALE_TERMS: "new_terms", SPLIT_CHANGES: "split_changes"}
 
 
 def downloads_kept_earlier(space: Workspace) -> dict[Path, KeptFile]:
@@ -49,8 +50,9 @@ def write_signed_files(close: Close, folder: Path) -> None:
         "is_new": f"not exists (from signed_invoices where {is_signed})" if follows and follows.has_books else "true",
         "changed_ids": "(select id from prior_rows)" if follows else "(null)",
     }
-    close.sources.runner.build("known_terms", "split_changes")
-    engine.write_parquet("kept_splits", "from split_changes", folder / SPLIT_CHANGES)
+    for name, step in _OF_THE_BOOKS.items():
+        close.sources.runner.build(step)
+        engine.write_parquet(f"kept_{step}", f"from {step}", folder / name)
     kept = _OWN_ROWS | _CARRIED
     if has_invoicing(close.sources.runner):
         kept[STRIPE_INVOICES] = "stripe_invoices"

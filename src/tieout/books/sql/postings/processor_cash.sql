@@ -8,8 +8,16 @@ with signed_roles as (
 ),
 
 entries as not materialized (
-    select posted_entries.*, coalesce(difference_roles.difference_role, signed_roles.credit) as difference_role
+    select
+        posted_entries.*,
+        withheld_bands.country,
+        withheld_bands.tax_rate,
+        coalesce(difference_roles.difference_role, signed_roles.credit) as difference_role
     from posted_entries
+    left join withheld_bands
+        on
+            posted_entries.account = withheld_bands.account and posted_entries.id = withheld_bands.id
+            and posted_entries.kind = withheld_bands.kind
     left join difference_roles
         on posted_entries.account = difference_roles.account and posted_entries.id = difference_roles.id
     left join signed_roles on posted_entries.account = signed_roles.account and posted_entries.id = signed_roles.id
@@ -31,7 +39,7 @@ select
         when kind = 'pair_differences' then coalesce(difference_role, 'suspense')
         else 'suspense'
     end as credit,
-    amount, currency, value, kind, account, is_prior, id, file, line,
+    amount, currency, value, kind, account, is_prior, id, file, line, country, tax_rate,
     if(account in (select banks.account from banks), null, account) as journal,
     $kind_title as description,
     case

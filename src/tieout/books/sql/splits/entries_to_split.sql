@@ -1,7 +1,9 @@
 -- One row for each entry of a sale that has terms, and each that is paid by gift card.
 -- The tax that a processor states gives way where the shop's own row may be that money, and carries the order's.
 with carried_by_shop as (
-    select distinct shop_entries.journal, shop_entries.kind, shop_entries.amount, shop_entries.currency, shop_entries.day + shifts.days as day
+    select distinct
+        shop_entries.journal, shop_entries.kind, shop_entries.amount, shop_entries.currency,
+        shop_entries.day + shifts.days as day
     from shop_entries
     semi join sale_terms on shop_entries.order_id = sale_terms.order_id
     cross join (values (-1), (0), (1)) as shifts (days)
@@ -22,7 +24,7 @@ cash as (
 ),
 
 entries as (
-    select cash.* exclude (stated_by) from cash
+    select cash.* exclude (stated_by) from cash  -- noqa: RF02
     anti join carried_by_shop as shop
         on
             cash.account = shop.journal and cash.kind = shop.kind and cash.amount = shop.amount

@@ -1,9 +1,9 @@
 -- One row for each sale and each who states its terms, in today's files or in a signed close.
--- The latest speaks, but a column that it lacks changes nothing. It `is_new` unless a signed close has it so.
+-- The latest speaks, but a column that it lacks changes nothing.
 with versions as (
-    select *, 1000000 as nth, true as is_today from stated_terms
+    select *, (select coalesce(max(signed.nth), 0) + 1 from signed_terms as signed) as nth from stated_terms
     union all by name
-    select *, false as is_today from signed_terms
+    select * from signed_terms
 )
 
 select
@@ -16,10 +16,6 @@ select
     arg_max(tax_lines, nth) as tax_lines,
     cast(arg_max(cards, nth) as decimal(18, 4)) as cards,
     cast(arg_max(discount_on_cards, nth) as decimal(18, 4)) as discount_on_cards,
-    arg_max(line_count, nth) as line_count,
-    arg_max(hash(total, currency, tax, country, tax_lines, cards, discount_on_cards, line_count), nth)
-    is distinct from arg_max(
-        hash(total, currency, tax, country, tax_lines, cards, discount_on_cards, line_count), nth
-    ) filter (not is_today) as is_new
+    arg_max(line_count, nth) as line_count
 from versions
 group by order_id, stated_by

@@ -10,20 +10,17 @@ gateways as (
 ),
 
 of_processors as (
-    select
-        source, sale_id,
-        [reference, text, sale_id] as cells,
-        lower(concat_ws(' ', reference, text)) as sentence
-    from source_entries
+    select source_entries.* from source_entries
     anti join source_orders on source_entries.sale_id = source_orders.id
-    where gateway is null and kind in $revenue_kinds and exists (select 1 from source_orders)
+    where source_entries.gateway is null and source_entries.kind in $revenue_kinds and exists (select 1 from names)
 ),
 
 words as (
     select
         source, sale_id,
+        lower(concat_ws(' ', reference, text)) as sentence,
         unnest(
-            cells
+            [reference, text, sale_id]
             || regexp_extract_all(sentence, '(?:#|\border(?: no\.?| number)?[ :#]+)([\w-]+)', 1)
             || regexp_extract_all(sentence, '\b[a-z][\w-]*[0-9][\w-]*(?:\.[0-9]+)?')
         ) as word
@@ -34,6 +31,6 @@ select words.source, words.sale_id, min(names.order_id) as order_id
 from words
 inner join names on ltrim(lower(words.word), '#') = names.name
 left join gateways on names.order_id = gateways.order_id
-where coalesce(nullif(gateways.gateways, ''), words.source) like '%' || words.source || '%'
+where contains(coalesce(nullif(gateways.gateways, ''), words.source), words.source)
 group by words.source, words.sale_id
 having count(distinct names.order_id) = 1

@@ -6,6 +6,12 @@ with accounts as (
     group by source
 ),
 
+free_orders as (
+    select source_orders.* from source_orders
+    anti join shop_rows on source_orders.id = shop_rows.sale_id
+    where source_orders.amount = 0 and source_orders.status = 'paid' and source_orders.day is not null
+),
+
 today as (
     select
         shop_rows.kind, shop_rows.account, shop_rows.id, shop_rows.sale_id, shop_rows.amount, shop_rows.currency,
@@ -18,13 +24,12 @@ today as (
     left join accounts on shop_rows.processor = accounts.source
     where if(shop_rows.is_gift_card, not $takings_are_invoiced, shop_rows.processor is not null)
     union all
-    select 'payments', account, id, id, 0, currency, file, line, day, false, 'processor', account from source_orders
-    anti join shop_rows on source_orders.id = shop_rows.sale_id
-    where amount = 0 and status = 'paid' and day is not null
+    select 'payments', account, id, id, 0, currency, file, line, day, false, 'processor', account from free_orders
 ),
 
 signed as (
-    select distinct kind, account, id, sale_id, entry_amount as amount, currency, file, line, day, paid_by, journal, rate
+    select distinct
+        kind, account, id, sale_id, entry_amount as amount, currency, file, line, day, paid_by, journal, rate
     from signed_splits
     where paid_by <> 'cash'
 ),
@@ -33,7 +38,9 @@ put_away as (
     select signed.* from signed
     anti join today on signed.account = today.account and signed.id = today.id
     anti join shop_rows
-        on signed.sale_id = shop_rows.sale_id and signed.kind = shop_rows.kind and signed.day = company_day(shop_rows.date)
+        on
+            signed.sale_id = shop_rows.sale_id and signed.kind = shop_rows.kind
+            and signed.day = company_day(shop_rows.date)
 ),
 
 entries as (
@@ -52,7 +59,7 @@ at_processors as (
 )
 
 select
-    entries.* exclude (is_undated),
+    entries.* exclude (is_undated),  -- noqa: RF02
     entries.sale_id as order_id,
     rounded_product(entries.amount, entries.rate, $decimals) as value
 from entries

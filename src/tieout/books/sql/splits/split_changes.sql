@@ -7,7 +7,10 @@ with sides as (
     select *, -1 as sign from signed_splits
 )
 
-select * exclude (sign, file, line), cast(sum(sign) as integer) as sign, arg_max(file, sign) as file,
+select
+    * exclude (sign, file, line),
+    cast(sum(sign) as integer) as sign,
+    arg_max(file, sign) as file,
     arg_max(line, sign) as line
 from sides
 group by all

@@ -17,7 +17,9 @@ with parts as (
     inner join tax_bands as bands on totals.terms_id = bands.order_id
     union all
     -- A card is owed at its face value, so a discount on it comes off sales.
-    select totals.entry_key, totals.covered, 'gift_cards', terms.country, 0, false, face_value, totals.cards_price - face_value
+    select
+        totals.entry_key, totals.covered, 'gift_cards', terms.country, 0, false, totals.face_value,
+        totals.cards_price - totals.face_value
     from running_totals as totals
     inner join sale_terms as terms on totals.terms_id = terms.order_id
     where totals.cards <> 0

@@ -12,7 +12,6 @@ with orders as (
     where amount >= 0 and (tax is not null or lines is not null)
 ),
 
--- An earlier release kept the tax of each movement.
 entries as not materialized (
     select kind, id, sale_id, amount, currency, tax, party_country as country from source_entries
     where gateway is null
@@ -29,10 +28,10 @@ withheld as (
 ),
 
 stated as (
-    select 'processor' as stated_by, * from entries
+    select *, 'processor' as stated_by from entries
     where kind in $revenue_kinds and tax <> 0
-    union all by name
-    select 'marketplace' as stated_by, entries.* replace (withheld.tax as tax) from entries
+    union all
+    select entries.* replace (withheld.tax as tax), 'marketplace' from entries
     inner join withheld on entries.sale_id = withheld.sale_id and entries.currency = withheld.currency
     where entries.kind = 'payments'
 )
@@ -43,14 +42,15 @@ select
     list_sum(list_transform(card_lines, lambda item: item.discount)) as discount_on_cards,
     len(lines) as line_count
 from orders
-union all by name
+union all
 select
     if(stated.kind = 'payments', coalesce(orders_of_sales.order_id, stated.sale_id), stated.id) as order_id,
     stated.stated_by,
     abs(sum(stated.amount)) as total,
     min(stated.currency) as currency,
     if(stated.stated_by = 'marketplace', max(stated.tax), abs(sum(sign(stated.amount) * stated.tax))) as tax,
-    min(stated.country) as country
+    min(stated.country) as country,
+    null, null, null, null
 from stated
 left join orders_of_sales on stated.sale_id = orders_of_sales.sale_id
 group by 1, stated.stated_by

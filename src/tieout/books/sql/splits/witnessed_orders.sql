@@ -6,7 +6,7 @@ with of_shops as (
     anti join named_orders on shop_rows.sale_id = named_orders.order_id and shop_rows.processor = named_orders.source
     left join source_orders on shop_rows.sale_id = source_orders.id
     where
-        shop_rows.sale_date is null
+        shop_rows.processor is not null and shop_rows.sale_date is null
         and shop_rows.processor not in (
             select spans.source from covered_spans as spans
             where spans.shop is not null
@@ -29,15 +29,13 @@ sides as (
     from of_processors
 ),
 
-tests as (
-    select * from (
-        values
-        (1, 120, true, false),
-        (2, 86400, true, true),
-        (3, 86400, true, false),
-        (4, 120, false, false),
-        (5, 86400, false, true)
-    ) as given (preference, seconds, by_amount, by_email)
+tests (preference, seconds, by_amount, by_email) as (
+    values
+    (1, 120, true, false),
+    (2, 86400, true, true),
+    (3, 86400, true, false),
+    (4, 120, false, false),
+    (5, 86400, false, true)
 ),
 
 in_order as (

@@ -29,4 +29,4 @@ select
 from sides
 group by country, tax_rate
 having coalesce(sum(sides.net) <> 0 or sum(sides.tax) <> 0, true) or count(sides.net) < count(*)
-order by tax_rate is null, country nulls last, tax_rate desc
+order by (tax_rate is null) asc, country asc nulls last, tax_rate desc
