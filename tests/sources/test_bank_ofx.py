@@ -65,6 +65,11 @@ def test_debits_without_a_sign_go_out_with_a_warning():
     assert "gives no amount a sign" in found.warnings[0]
 
 
+def test_a_plus_is_a_sign():
+    found = read(ofx(line("+5.00")))
+    assert (found.each("amount"), found.warnings) == (["5.00"], [])
+
+
 def test_a_type_that_can_go_either_way_is_asked_about():
     text = ofx(line("5.00"), line("7.00").replace("DEBIT", "CREDIT"), line("9.00").replace("DEBIT", "POS"))
     assert refusal(text).startswith("1.txt:8: no amount has a sign, and 'POS' can go either way")

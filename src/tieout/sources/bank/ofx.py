@@ -53,7 +53,8 @@ def _statement(statement: Element, found: BankFile, settings: SourceSettings) ->
     types = {_booked_line(element, currency): element.text_of("TRNTYPE").upper() for element in elements}
     if statement.name == "CCSTMTRS":  # A payment to a card comes in.
         types = {line: "CREDIT" if type_ == "PAYMENT" else type_ for line, type_ in types.items()}
-    lines = sorted(_signed(types, found, settings), key=lambda line: line.day)
+    has_plus = any(element.text_of("TRNAMT").startswith("+") for element in elements)
+    lines = sorted(_signed(types, has_plus, found, settings), key=lambda line: line.day)
     closing = _closing(statement, lines, found)
     if closing and settings.balance == "owed":
         closing = closing._replace(amount=-closing.amount)
@@ -81,13 +82,15 @@ def _own_currency(line: Element) -> str:
     return line.text_of("CURSYM").upper() if line.first("CURRENCY") else ""
 
 
-def _signed(types: dict[BookedLine, str], found: BankFile, settings: SourceSettings) -> list[BookedLine]:
+def _signed(
+    types: dict[BookedLine, str], has_plus: bool, found: BankFile, settings: SourceSettings
+) -> list[BookedLine]:
     """The lines with their signs as written, or as the settings say. With no signs, the types give the direction."""
     if settings.positive in ("money in", "money out"):
         return [replace(line, amount=-line.amount) if settings.positive == "money out" else line for line in types]
     debits = [line for line, type_ in types.items() if line.amount and type_ in _GOING_OUT | _MOSTLY_OUT]
     credits = [line for line, type_ in types.items() if line.amount and type_ in _COMING_IN]
-    if any(line.amount < 0 for line in types):
+    if has_plus or any(line.amount < 0 for line in types):
         if debits and credits and all(line.amount > 0 for line in debits) and all(line.amount < 0 for line in credits):
             odd = "every debit is positive, and every credit negative"
             raise UnreadError(
