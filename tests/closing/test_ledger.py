@@ -156,6 +156,41 @@ def test_the_day_before_the_start_opens_what_nobody_else_states():
     assert closed("2025-02")[0].outcome == "ties"
 
 
+@pytest.mark.parametrize(
+    ("at_the_start", "at_the_end", "opening", "has_catch_up", "sizes"),
+    [
+        (0, 31, -59, True, []),
+        (0, 0, -59, True, []),
+        (0, -28, -59, True, []),
+        (-59, -28, -59, False, []),
+        (-100, -69, -100, False, []),
+        (-50, -19, -59, False, [9]),
+    ],
+    ids=["only the journal posted", "neither", "both", "kept already", "with more", "with less"],
+)
+def test_deferred_revenue_is_caught_up_unless_the_ledger_keeps_it(
+    at_the_start, at_the_end, opening, has_catch_up, sizes
+):
+    """90 for December to February, of which January earns 31."""
+    header = f"{INVOICES},Service start,Service end"
+    invoice = "INV-1,Alder Ltd,2024-12-01,2025-01-01,90.00,0,EUR,2024-12-01,2025-02-28"
+    books(settings='[accounts]\nbank = "090"\ndeferred = "835"', invoices_csv=[header, invoice])
+    statement("01-01", "02-28", ("01-11", "-5.00", "RENT"), opening="100.00")
+    trial_balance(EVE, {"090": 100, "835": at_the_start})
+    trial_balance(JANUARY, {"090": 95, "835": at_the_end})
+    proof, found, result = closed()
+    assert (proof.outcome, found, balances(result, "opening")["deferred"]) == (
+        "differs" if sizes else "ties",
+        sizes,
+        opening,
+    )
+    assert (result.output_dir / "journal_catch_up.csv").exists() == has_catch_up
+    assert ("Post the catch-up journal" in proof.action) == (at_the_end >= 0)
+    if at_the_start == -100:
+        sign("books", "2025-01")
+        assert balances(tieout.close("books", period="2025-02"))["deferred"] == -41
+
+
 def test_it_overrides_no_stated_balance_and_that_difference_is_raised_once():
     shop()
     trial_balance(EVE, {"090": 160})

@@ -101,8 +101,8 @@ def test_a_rate_that_the_edition_lacks_has_no_code(settings):
 
 
 def test_it_asks_for_a_tax_code_before_it_gives_a_number_and_the_answer_works(firm):
-    firm.places({})
-    firm.exports(invoice("INV-0100", ("Advice", 10)))
+    firm.places({}, {})
+    firm.exports(invoice("INV-0100", ("plc_2", 1000)))
     firm.set(settings := SETTINGS.replace("0.20", "0.125"))
     with pytest.raises(tieout.InputError, match=r"is known to be 12\.5%"):
         firm.bill()

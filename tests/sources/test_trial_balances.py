@@ -79,9 +79,10 @@ def test_a_stamp_says_when_it_was_made(stamp):
         [*TITLES, "Account,Debit,Credit,YTD Debit,YTD Credit", "Bank,5,,1200.50,", "Sales,,5,,1200.50"],
         [*TITLES, TABLE[0], "Assets,,", TABLE[1], "Total Assets,1200.50,", TABLE[2], "Total,1200.50,1200.50", "A note"],
         [*TITLES, TABLE[0], "Bank,1300.50,100.00", "Sales,(200.50),1000"],
+        ["Trial Balance", '"As of March 31, 2026",,,checked', *TABLE],
         ["Trial Balance", ',,"Mar 31, 26",', ",,Debit,Credit", ",Bank,1200.50,", ",Sales,,1200.50"],
     ],
-    ids=["unquoted", "continental", "month and year", "sections", "both sides", "date over the columns"],
+    ids=["unquoted", "continental", "month and year", "sections", "both sides", "a remark", "date over the columns"],
 )
 def test_each_form_gives_the_same_balances(lines):
     (found,) = read(*lines)

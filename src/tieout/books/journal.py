@@ -84,7 +84,7 @@ def read_journal(
     currency: Currency,
     period: Period,
 ) -> Journal:
-    engine, lines, catch_up = runner.engine, [], []
+    engine, lines, catch_up = runner.engine, list[JournalLine](), list[JournalLine]()
     _refuse_unknown_accounts(chart, engine)
     for *selected, last_day, debit in engine.rows(runner.query("journal_lines")):
         _, journal, is_prior, role, holder, text = selected

@@ -12,7 +12,7 @@ from tieout.model.roles import ROLES
 from tieout.model.trial_balances import TrialBalance
 from tieout.settings import Chart
 
-_OPENED_ROLES = ("gift_cards", "reserves", "deferred", "in_transit")
+OPENED_ROLES = ("gift_cards", "reserves", "deferred", "in_transit")
 _OPENINGS = {"role": "varchar", "balance": AMOUNT, "file": "varchar", "line": "bigint"}
 
 
@@ -23,15 +23,15 @@ def provide_ledger_openings(sources: AllSources, accounts: Sequence[CashAccount]
     trial_balances = latest_made(sources.intake.trial_balances, eve) if eve else []
     first, *others = [_stated(one, sources.space.settings.accounts, ours) for one in trial_balances] or [{}]
     agreed = [
-        (role, balance, *place)
-        for role, (balance, *place) in first.items()
+        (role, balance, file, line)
+        for role, (balance, file, line) in first.items()
         if all(role in other and other[role][0] == balance for other in others)
     ]
     if agreed:
         sources.intake.engine.load_rows("ledger_openings", _OPENINGS, agreed)
     else:
         sources.runner.provide_nothing("ledger_openings", _OPENINGS)
-        sources.runner.provide_nothing("opened_by_ledger", {"day": "date"})
+        sources.runner.provide_nothing("opened_by_ledger", {"debit": "varchar", "value": AMOUNT})
 
 
 def _stated(trial_balance: TrialBalance, chart: Chart, ours: list[OurAccount]) -> dict[str, tuple[Decimal, str, int]]:
@@ -39,5 +39,5 @@ def _stated(trial_balance: TrialBalance, chart: Chart, ours: list[OurAccount]) -
     return {
         account.ours[0][0].name: (account.balance, trial_balance.file, account.lines[0].line)
         for account in find_in_ledger(trial_balance, chart, ours)
-        if len(account.ours) == 1 and account.has_role(*_OPENED_ROLES) and account.balance
+        if len(account.ours) == 1 and account.has_role(*OPENED_ROLES) and account.balance
     }

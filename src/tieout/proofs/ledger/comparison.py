@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tieout.books.build import Books
 from tieout.books.ledger_accounts import LedgerAccount
+from tieout.books.ledger_openings import OPENED_ROLES
 from tieout.model.proofs import LedgerFigure
 from tieout.model.trial_balances import TrialBalance
 from tieout.money import ZERO, total
@@ -65,7 +66,7 @@ class Comparer:
         """Take the ledger to lack whatever leaves the fewest faults, then the smallest, and else nothing."""
         accounts = self._our_side.accounts_in(trial_balance)
         if trial_balance.day == self._eve:
-            accounts = [account for account in accounts if account.has_role("bank", "clearing")]
+            accounts = list(filter(_is_compared_at_the_start, accounts))
         comparisons = []
         for lacks in self._possible_lacks(trial_balance.day):
             figures = [self._figure(trial_balance, account, lacks) for account in accounts]
@@ -142,6 +143,11 @@ class Comparer:
 
 def balance_in(accounts: Mapping[str, LedgerAccount], name: str) -> Decimal:
     return accounts[name].balance if name in accounts else ZERO
+
+
+def _is_compared_at_the_start(account: LedgerAccount) -> bool:
+    """Any other that is nil may be one that the ledger has yet to keep. The debtors wait for the period's end."""
+    return account.has_role("bank", "clearing") or (account.has_role(*OPENED_ROLES) and bool(account.balance))
 
 
 def _distance(difference: Decimal, earlier: Mapping[str, LedgerFigure], account: LedgerAccount) -> Decimal:

@@ -42,7 +42,8 @@ class Report:
             raise self._fault(part.header.line, "it has no columns Debit and Credit", _EXPORT_AGAIN)
         self._sort_rows()
         texts = [row.cell(position) for row in self.accounts for sides in self._columns.balances for position in sides]
-        self._mark = settings.decimal or next(filter(None, (_amount(text).evidence for text in texts)), None)
+        evidence = next(filter(None, (_amount(text).evidence for text in texts)), None)
+        self._mark = settings.decimal or evidence
         self._describe_reading()
 
     def trial_balances(self) -> Iterator[TrialBalance]:
@@ -109,7 +110,8 @@ class Report:
         return days
 
     def _day_in_titles(self) -> date | None:
-        readings = dates.days_in_titles([_joined(cells) for _, cells in self._part.title_rows if not _has_gaps(cells)])
+        titles = [cells for _, cells in self._part.title_rows if not _is_row_of_months(cells)]
+        readings = dates.days_in_titles([text for cells in titles for text in (_joined(cells), *cells)])
         if self._settings.date_order in readings:
             return readings[self._settings.date_order]
         if len(set(readings.values())) > 1:
@@ -174,7 +176,7 @@ def _joined(cells: Sequence[str]) -> str:
     return ", ".join(filter(None, cells))
 
 
-def _has_gaps(cells: Sequence[str]) -> bool:
-    """Whether it is the row of months, each of which stands over two columns."""
+def _is_row_of_months(cells: Sequence[str]) -> bool:
+    """Each of them stands over two columns."""
     filled = [position for position, cell in enumerate(cells) if cell]
     return len(filled) > 1 and filled[0] > 0 and filled[1] > filled[0] + 1

@@ -1,5 +1,6 @@
 -- One row for each account that the ledger opens at another figure than the files do, for the difference.
--- It is left as it is where the ledger only lacks the catch-up journal, or has less in transit than the files show.
+-- The ledger may add what the files do not reach back to, but takes away nothing that they show, other than gift cards,
+-- which lapse. Nor does it open an account of which it only lacks the catch-up journal.
 -- A bank line from before the start has a row too, as far as it brings in such money in transit.
 with catch_up_sides as (
     select unnest([debit, credit]) as role, unnest([value, -value]) as value from catch_up_pairs
@@ -23,7 +24,7 @@ compared as (
 
 differences as (
     select * from compared
-    where value not in (0, -caught_up) and (role <> 'in_transit' or value > 0)
+    where value not in (0, -caught_up) and (role = 'gift_cards' or if(role = 'deferred', value < 0, value > 0))
 ),
 
 arrivals as (
