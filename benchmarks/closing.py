@@ -47,14 +47,39 @@ select * exclude (sale), created_utc + interval 1 day as available_on_utc, 'eur'
 from (from sales union all by name from payouts)
 order by created_utc desc
 """
+# Each charge pays an invoice with VAT. One in five is for a year, and the others are for a month.
+INVOICES = """
+select
+    'in_' || md5(charge_id)[:24] as id,
+    'AB12-' || sale as "Number",
+    customer_id as "Customer",
+    'eur' as "Currency",
+    strftime(created_utc, '%Y-%m-%d %H:%M') as "Date (UTC)",
+    round(gross * 0.16, 2) as "Tax",
+    gross as "Total",
+    gross as "Amount Due",
+    gross as "Amount Paid",
+    'paid' as "Status",
+    charge_id as "Charge",
+    "Date (UTC)" as "Paid At (UTC)",
+    0.00 as "Starting Balance",
+    card_country as "Customer Address Country",
+    "Date (UTC)" as "Minimum Line Item Period Start (UTC)",
+    strftime(created_utc + to_months(if(sale % 5 = 0, 12, 1)::int), '%Y-%m-%d %H:%M')
+        as "Maximum Line Item Period End (UTC)"
+from sales
+where reporting_category = 'charge'
+"""
 
 
-def make_workspace(root: Path, rows: int) -> None:
+def make_workspace(root: Path, rows: int, *, has_invoices: bool = False) -> None:
     (sources := root / "sources").mkdir(parents=True)
     (root / "tieout.toml").write_text('timezone = "Europe/Berlin"\n[company]\ncurrency = "EUR"\n')
     with duckdb.connect() as made_up:
         made_up.execute(ROWS.format(rows=rows))
         made_up.sql(EXPORT).write_csv(str(sources / "stripe.csv"))
+        if has_invoices:
+            made_up.sql(INVOICES).write_csv(str(sources / "invoices.csv"))
         payouts = made_up.sql("select created_utc::date, -gross from payouts order by 1").fetchall()
     balance = 0
     for month in range(1, 13):
@@ -87,6 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--invoices", action="store_true", help="close with an invoice for each charge as well")
     parser.add_argument("--folder", type=Path, help="keep the made-up files here, and use them again")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
@@ -99,6 +125,11 @@ def main() -> None:
             "close": close,
             "close within 1GiB": [*close, "--memory-limit", "1GiB"],
         }
+        if options.invoices:
+            if not (invoiced := folder / f"close-{options.rows}-invoiced").exists():
+                make_workspace(invoiced, options.rows, has_invoices=True)
+            close = [*TIEOUT, "close", invoiced, "--period", "2025", "--out", out / "invoiced"]
+            commands |= {"with invoices": close, "with invoices, within 1GiB": [*close, "--memory-limit", "1GiB"]}
         in_turn(commands, options.rounds)
         proofs = json.loads((out / "close" / "close.json").read_bytes())["proofs"]
     if [proof["outcome"] for proof in proofs].count("ties") != 3:  # The bank's balance, the payouts, their arrival.

@@ -25,6 +25,7 @@ BALANCE_COLUMNS = [
     "net",
     "reporting_category",
     "charge_id",
+    "description",
 ]
 _MOMENTS = ("date", "due_date", "paid", "voided", "uncollectible", "starts", "ends")
 
@@ -49,11 +50,11 @@ def invoice(name, total, date, ends="", /, **cells):
 _STATUS_OF_DATE = {"paid": "paid", "voided": "void", "uncollectible": "uncollectible"}
 
 
-def money(name, gross, on, category="charge", currency="usd"):
+def money(name, gross, on, category="charge", currency="usd", text=""):
     """A row of the balance, on the charge of the invoice of that name."""
     created = f"{moment(on)}:00"
     cells = f"txn_{name}_{category}_{created[:10]}", created, currency, gross, "0.00", gross, category, f"ch_{name}"
-    return dict(zip(BALANCE_COLUMNS, cells, strict=True))
+    return dict(zip(BALANCE_COLUMNS, (*cells, text), strict=True))
 
 
 def firm(root, *rows, settings="", timezone="UTC"):

@@ -137,6 +137,14 @@ def test_a_charge_that_the_export_lacks_stands_in_suspense_until_it_comes():
     assert (moved(march), csv_rows(march.output_dir / "prior_periods.csv")) == (figures(deferred=31, sales=-31), [])
 
 
+def test_charges_that_are_later_than_the_export_of_their_invoices_are_an_exception():
+    renewal = money("2", "30.00", "01-20", text="Subscription update")
+    root = firm("books", *QUARTER, renewal, money("alone", "5.00", "01-21"))
+    assert raised(tieout.close(root, period="2026-01")) == {("stripe_invoices_lacking", "30.00")}
+    export(root, *QUARTER, renewal, invoice("2", "30.00", "01-20", paid="01-20"))
+    assert raised(tieout.close(root, period="2026-01")) == set()
+
+
 def test_credit_that_no_invoice_gave_is_an_exception():
     root = firm(
         "books",

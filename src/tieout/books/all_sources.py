@@ -113,7 +113,7 @@ def read_all_sources(
         carry_over(intake, decisions)
     runner = runner_of_the_books(intake, period, settings)
     runner.build("cash_by_day", "payouts")
-    prepare_invoicing(runner, is_carried_over=intake.has_signed_invoicing)
+    prepare_invoicing(runner, intake)
     of_customers = customers_lines(intake, decisions)
     rules = PairingRules(names_at_the_bank(), settings.close.payout_days, start or date.min, period.first_or_min)
     pairing = pair_cash(read_cash_rows(engine, "cash"), rules, decisions, of_customers, signed or SignedCash())

@@ -15,6 +15,7 @@ from tieout.matching.sales_ledger import SalesLedger
 from tieout.matching.stripe_receipts import PossibleReceipt, choose_receipts
 from tieout.model import relations
 from tieout.model.documents import Invoice
+from tieout.sources.intake import Intake
 
 RULES = ("invoices_at_stripe", "invoice_charges", "deferral", "opening_at_stripe", "opening_deferrals")
 """Those whose pairs are held against the signed ones by `changed_invoicing.sql`."""
@@ -40,13 +41,17 @@ _OF_SIGNED_CLOSES = {
 }
 _PLACED_CREDITS = {"note": "varchar", "invoice": "varchar", "amount": relations.AMOUNT, "position": "bigint"}
 
-# `pro_rata` is `amount` times `part` over `whole`, rounded half away from zero. `unearned` is what is left of a value
-# at the end of a day, once the days of service up to then have had their part of it.
+# `pro_rata` is `amount` times `part` over `whole`, rounded half away from zero. It divides whole ten-thousandths, within
+# 64 bits where they fit, which is several times faster. `unearned` is what is left of a value at the end of a day, once
+# the days of service up to then have had their part of it.
 _MACROS = """
+create macro few_units(amount) as cast(cast(abs(amount) as decimal(10, 4)) * 10000 as bigint);
 create macro pro_rata(amount, part, whole, places) as
-cast(sign(amount) * sign(part) * sign(whole) * round(
-    0.0001 * cast(in_units(amount) * in_units(part) // nullif(in_units(whole), 0) as decimal(18, 0)), places
-) as decimal(18, 4));
+cast(sign(amount) * sign(part) * sign(whole) * round(0.0001 * case
+    when greatest(abs(amount), abs(part), abs(whole)) < 100000
+        then cast(few_units(amount) * few_units(part) // nullif(few_units(whole), 0) as decimal(18, 0))
+    else cast(in_units(amount) * in_units(part) // nullif(in_units(whole), 0) as decimal(18, 0))
+end, places) as decimal(18, 4));
 create macro unearned(value, first_day, last_day, day, places) as
 case
     when day >= last_day then 0
@@ -71,12 +76,9 @@ class UnexplainedSum(NamedTuple):
     at: str
 
 
-def prepare_invoicing(runner: Runner, *, is_carried_over: bool) -> None:
-    """Find the bank's lines that pay Stripe's invoices, or else leave out all these steps.
-
-    With `is_carried_over`, signed closes have such books, and their relations are there.
-    """
-    engine = runner.engine
+def prepare_invoicing(runner: Runner, intake: Intake) -> None:
+    """Find the bank's lines that pay Stripe's invoices, or else leave out all these steps."""
+    engine, is_carried_over = intake.engine, intake.has_signed_invoicing
     is_given = "exists (from source_stripe_invoices) or exists (from source_services)"
     if not (is_carried_over or engine.one_row(f"select {is_given}")[0]):
         runner.steps = steps_of_the_books(without=(*RULES, *_CHECKS))

@@ -15,6 +15,7 @@ from tieout.outputs.model import counted
 CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no export has", is_of_a_proof=True)
 PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
 CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
+INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
 
 _MOST_NAMED = 5
 
@@ -34,6 +35,7 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     ]
     yield from of_the_proof
     yield from (_unexplained_credit(row) for row in sums if row.kind == "credit_unexplained")
+    yield from _lacking_invoices(books)
     if of_the_proof:
         first = of_the_proof[0]
         more = f" So it is with {len(of_the_proof) - 1:,} more." if len(of_the_proof) > 1 else ""
@@ -42,7 +44,23 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     days = f"{literal(books.days.first)} and {literal(books.days.last)}"
     (paid,) = books.engine.count_rows("stripe_documents", [f"status = 'paid' and paid_on between {days}"])
     detail = f"The files show the money for {counted(paid, 'invoice')} that Stripe calls paid in the period."
-    yield Proof("Debtors", "Stripe's invoices", "ties", detail)
+    if paid:
+        yield Proof("Debtors", "Stripe's invoices", "ties", detail)
+
+
+def _lacking_invoices(books: Books) -> Iterator[ExceptionRecord]:
+    rows = list(books.engine.rows(books.sources.runner.query("charges_after_invoices")))
+    for account, currency, count, amount, first, at in rows:
+        yield ExceptionRecord(
+            kind=INVOICES_LACKING,
+            facts=(books.period, account),
+            what=f"From {first}, {counted(count, 'charge')} of {amount_in(amount, currency)} in all may pay invoices "
+            "that are later than any export of them. That money is in sales, with its tax, and none is deferred.",
+            action="Export Stripe's invoices again, up to today.",
+            amount=amount,
+            currency=currency,
+            at=at,
+        )
 
 
 def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord]:

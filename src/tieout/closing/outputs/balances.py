@@ -16,7 +16,7 @@ BALANCE_COLUMNS = (
     "role", "account", "opening", "debits", "credits", "closing", "currency", "own_closing", "stated", "proof",
     "ledger",
 )  # fmt: skip
-_PROVED_BY = {"receivables": "Debtors", "in_transit": "Arrival"}
+_PROVED_BY = {"receivables": "Debtors", "stripe_receivables": "Debtors", "in_transit": "Arrival"}
 
 
 def write_balances(close: Close, folder: Path) -> None:

@@ -1,6 +1,5 @@
 -- One row for each service and each stretch of days in which some of it is deferred. Opening, plus invoiced, less taken
 -- back and earned, is closing. Days of service before the invoice's date are earned on that date.
--- Stored as a view.
 with spread as not materialized (
     select
         services.*, stretches.starts, stretches.ends,
@@ -20,12 +19,22 @@ with spread as not materialized (
             services.invoice = at_end.invoice and services.first_day = at_end.first_day
             and services.last_day = at_end.last_day
             and stretches.ends >= at_end.day and (stretches.ends < at_end.next_day or at_end.next_day = '9999-12-31')
+),
+
+balances as not materialized (
+    select
+        *,
+        if(is_new, 0, unearned(value_at_start, first_day, last_day, starts - 1, $decimals)) as opening,
+        if(is_new, value, 0) as invoiced,
+        unearned(value_at_end, first_day, last_day, ends, $decimals) as closing
+    from spread
 )
 
 select
-    * exclude (is_new, value_at_start, value_at_end),
-    if(is_new, 0, unearned(value_at_start, first_day, last_day, starts - 1, $decimals)) as opening,
-    if(is_new, value, 0) as invoiced,
-    unearned(value_at_end, first_day, last_day, ends, $decimals) as closing,
-    opening + invoiced - taken_back - closing as earned
-from spread
+    invoice, number, customer, issued, first_day, last_day, earned_in, journal, file, line, starts, ends,
+    cast(opening as decimal(18, 4)) as opening,
+    invoiced,
+    cast(taken_back as decimal(18, 4)) as taken_back,
+    cast(balances.opening + invoiced - balances.taken_back - balances.closing as decimal(18, 4)) as earned,
+    cast(closing as decimal(18, 4)) as closing
+from balances

@@ -34,12 +34,16 @@ select
     company_day(versions.service_starts_at) as first_day,
     company_day(versions.service_ends_at) - 1 as last_day,
     case
-        when versions.starting_balance is null then versions.total - greatest(versions.amount_due, 0)
+        when versions.amount_due > 0 then versions.amount_due
+        when versions.status = 'void' then greatest(versions.total + coalesce(versions.starting_balance, 0), 0)
+        else greatest(coalesce(versions.amount_paid, 0), 0)
+    end as due,
+    case
+        when versions.starting_balance is null then versions.total - due
         when versions.ending_balance is not null and versions.status <> 'void'
             then versions.ending_balance - versions.starting_balance
         else versions.total - greatest(versions.total + versions.starting_balance, 0)
     end as applied,
-    versions.total - applied - greatest(versions.amount_due, 0) as credited,
-    greatest(versions.amount_due, 0) as due
+    versions.total - applied - due as credited
 from versions
 left join in_package on versions.number = in_package.number
