@@ -85,6 +85,11 @@ def test_days_of_service_that_cannot_be_are_refused(days, complaint):
         tieout.close(listing(f"INV-1,Alder Ltd,2026-01-01,2026-01-31,9.00,0,9.00,Invoice,,{days}"), period="2026-01")
 
 
+def test_a_start_date_alone_defers_nothing():
+    root = listing("INV-1,Alder Ltd,2026-01-01,90.00,2026-03-01", header="Invoice No,Client,Date,Amount,Start date")
+    assert balances(tieout.close(root, period="2026-01"), "moved") == figures(receivables=90, sales=-90)
+
+
 @pytest.mark.slow
 def test_a_credit_note_and_a_write_off_take_their_shares_after_the_export_is_put_away():
     sign(root := listing(QUARTER.format("108.00")), "2026-01")

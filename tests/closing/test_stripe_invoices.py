@@ -227,3 +227,22 @@ def test_a_foreign_invoice_needs_a_rate_and_its_deferred_revenue_keeps_that_one(
     assert moved(tieout.close(root, period="2026-02")) == figures(
         receivables=18, exchange_differences=-18, sales="-33.6", deferred="33.6"
     )
+
+
+def test_the_ledger_is_held_to_these_accounts_and_may_open_with_more_deferred_than_the_schedule():
+    def trial_balance(day, owed, deferred):
+        lines = f"610,Stripe receivables,Current Asset,{owed},", f"830,Deferred revenue,Current Liability,,{deferred}"
+        header = "Account Code,Account,Account Type,Debit - Year to date,Credit - Year to date"
+        rest = f"200,Sales,Revenue,{deferred - owed},"
+        write_lines(
+            root / "sources" / f"{day}.csv", "Trial Balance", "Example Ltd", f"As at {day}", header, *lines, rest
+        )
+
+    year = invoice("year", "365.00", "2025-07-01", "2026-07-01", paid="2025-07-01")
+    root = firm("books", year, invoice("open", "40.00", "01-10"))
+    trial_balance("31 December 2025", 0, 200)
+    trial_balance("31 January 2026", 40, 169)
+    january = sign(root, "2026-01")
+    assert outcomes(january)["Ledger trial balance"] == "ties"
+    assert [note for note in january.notes if note.startswith("Deferred revenue is 19.00 USD more than")]
+    assert moved(tieout.close(root, period="2026-02")) == figures(deferred=28, sales=-28)

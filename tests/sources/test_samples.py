@@ -26,6 +26,10 @@ ROWS = {
     "entry": "select line, account, kind, date, amount, currency, fee, party_name, text, reference from source_entries",
     "order": "select line, id, day, status, amount, currency, tax from source_orders",
     "invoice": "select line, number, customer, issued, total, currency, tax, open_amount, status from source_invoices",
+    "service": "select line, number, first_day, last_day, weight from source_services",
+    "stripe invoice": "select line, id, number, customer, country, status, issued_at, currency, total, tax, "
+    "amount_due, starting_balance, charge, paid_at, voided_at, uncollectible_at, service_starts_at, service_ends_at "
+    "from source_stripe_invoices",
     "advance": "select line, customer, day, total, currency, open_amount from source_advances",
     "left": "select line, reason from left_rows",
 }

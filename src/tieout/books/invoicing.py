@@ -15,6 +15,7 @@ from tieout.matching.sales_ledger import SalesLedger
 from tieout.matching.stripe_receipts import PossibleReceipt, choose_receipts
 from tieout.model import relations
 from tieout.model.documents import Invoice
+from tieout.money import amount_in
 from tieout.sources.intake import Intake
 
 RULES = ("invoices_at_stripe", "invoice_charges", "deferral", "opening_at_stripe", "opening_deferrals")
@@ -41,9 +42,9 @@ _OF_SIGNED_CLOSES = {
 }
 _PLACED_CREDITS = {"note": "varchar", "invoice": "varchar", "amount": relations.AMOUNT, "position": "bigint"}
 
-# `pro_rata` is `amount` times `part` over `whole`, rounded half away from zero. It divides whole ten-thousandths, within
-# 64 bits where they fit, which is several times faster. `unearned` is what is left of a value at the end of a day, once
-# the days of service up to then have had their part of it.
+# `pro_rata` is `amount` times `part` over `whole`, rounded half away from zero. It divides whole ten-thousandths,
+# within 64 bits where they fit, which is several times faster. `unearned` is what is left of a value at the end of a
+# day, once the days of service up to then have had their part of it.
 _MACROS = """
 create macro few_units(amount) as cast(cast(abs(amount) as decimal(10, 4)) * 10000 as bigint);
 create macro pro_rata(amount, part, whole, places) as
@@ -149,3 +150,15 @@ def _placed_credits(sales: SalesLedger) -> Iterator[Row]:
     for position, credit in enumerate(sales.credits, 1):
         if credit.invoice:
             yield credit.note.number, credit.invoice.number, credit.amount, position
+
+
+def notes_on_deferral(runner: Runner, last_day: date, currency: str) -> Iterator[str]:
+    """Only a trial balance that opens the account can part it from the schedule."""
+    if has_invoicing(runner):
+        to_earn = f"(select coalesce(sum(earned), 0) from schedule where starts > {literal(last_day)})"
+        (apart,) = runner.engine.one_row(f"select -sum(value) - {to_earn} from postings where role = 'deferred'")
+        if apart:
+            yield (
+                f"Deferred revenue is {amount_in(abs(apart), currency)} {'more' if apart > 0 else 'less'} than its "
+                "schedule, since the ledger opened with that. No journal here releases the difference."
+            )

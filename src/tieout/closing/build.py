@@ -9,6 +9,7 @@ from pathlib import Path
 from tieout import progress
 from tieout.books.all_sources import AllSources
 from tieout.books.build import Books, build_books, build_entries
+from tieout.books.invoicing import notes_on_deferral
 from tieout.books.payouts import Status
 from tieout.closing.book import MatchedBook, match_book_in_close
 from tieout.closing.debts import Debts, value_debts
@@ -58,7 +59,8 @@ class Close(Books):
 
     @property
     def notes(self) -> list[str]:
-        return [*self.prior.notes, *self.sources.notes, *(self.debts.notes if self.debts else ())]
+        deferral = notes_on_deferral(self.sources.runner, self.days.last, self.currency.code)
+        return [*self.prior.notes, *self.sources.notes, *deferral, *(self.debts.notes if self.debts else ())]
 
     @property
     def idle_decisions(self) -> list[Decision]:

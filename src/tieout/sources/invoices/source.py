@@ -109,10 +109,13 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
     """A query for a file's rows. With `repeats_total`, equal amounts of one invoice are its total said again."""
     is_xero = claim.layout == XERO
     repeats_total = is_xero or "total" in plain_name(part.header.name_of("total"))
+    # One of the two alone, such as a placement's start date, is no span of service.
+    has_both = {"service_start", "service_end"} <= part.header.positions.keys()
+    starts, ends = ("service_start[:10]", "service_end[:10]") if has_both else ("null", "null")
     return f"""
         select
             * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
-            cast(service_start[:10] as date) as first_day, cast(service_end[:10] as date) as last_day,
+            cast({starts} as date) as first_day, cast({ends} as date) as last_day,
             {"" if is_xero else "total as line_amount, tax as line_tax,"}
             -- A column of numbers that has a blank comes out of a data frame as 1001.0.
             regexp_replace(invoice_number, '^([0-9]+)[.]0$', '\\1') as number,
@@ -181,7 +184,7 @@ def _wrong_days_of_service(number: str, first: date | None, last: date | None) -
     if first and last:
         return f"the service of invoice {shown(number)} ends on {last}, before it starts on {first}", "Correct them."
     found = f"invoice {shown(number)} has no {'last' if first else 'first'} day of service"
-    return found, "Give both days, or neither if it is earned on its date."
+    return found, "Give both days, or neither. If the two columns are not days of service, rename one."
 
 
 def _say_which_money_is_left(intake: Intake) -> None:

@@ -1,6 +1,6 @@
 -- One row for each of Stripe's invoices that is owed when the books open, and for each customer's credit then: a
--- ledger that was kept from the cash has neither in its sales. And one for the tax that such a ledger lacks: that on the
--- invoices of the months that an earlier release signed, and on those that were open before them.
+-- ledger that was kept from the cash has neither in its sales. And one for the tax that such a ledger lacks: that on
+-- the invoices of the months that an earlier release signed, and on those that were open before them.
 with taxes as (
     select account, currency, tax, tax_value from stripe_events
     where day > $chain_eve and day <= $first_opening_day

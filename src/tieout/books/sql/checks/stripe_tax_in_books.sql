@@ -1,4 +1,4 @@
--- One row for each of Stripe's invoices of the period whose tax in the published postings is not the tax that it states.
+-- One row for each of Stripe's invoices of the period whose tax in the published postings is not what it states.
 with sides as (
     select id, tax as stated, 0 as posted from stripe_invoices
     where is_posted and issued between $opening_day + 1 and $closing_day and tax <> 0

@@ -27,7 +27,8 @@ running as (
 ),
 
 bounded as (
-    select * replace (greatest(0, least(total, taken)) as taken, greatest(0, least(total, taken_before)) as taken_before)
+    select
+        * replace (greatest(0, least(total, taken)) as taken, greatest(0, least(total, taken_before)) as taken_before)
     from running
 ),
 

@@ -31,7 +31,8 @@ valued as (
         end as tax_rate
     from running
     inner join documents on running.number = documents.number and running.is_credit_note = documents.is_credit_note
-    left join signed_rates on running.number = signed_rates.number and running.is_credit_note = signed_rates.is_credit_note
+    left join signed_rates
+        on running.number = signed_rates.number and running.is_credit_note = signed_rates.is_credit_note
     anti join placed_credits on running.is_credit_note and running.number = placed_credits.note
     where running.first_day is not null and running.whole <> 0
 )

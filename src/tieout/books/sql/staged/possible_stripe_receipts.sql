@@ -1,6 +1,6 @@
 -- One row for each line at the bank and each of Stripe's invoices with no charge that it could pay: it is for what is
--- due, and either quotes the invoice's number or comes while Stripe's word that it is paid is awaited, or within a
--- week of that. The second kind must name the customer, and yields to an invoice of the package.
+-- due, and either has the invoice's number or comes between the invoice and a week after Stripe calls it paid.
+-- The second kind yields to an invoice of the package. The likeliest come first.
 with uncharged as (
     select stripe_invoices.*, company_day(stripe_invoices.paid_at) as paid_on from stripe_invoices
     anti join cash on stripe_invoices.charge = cash.sale_id
@@ -23,4 +23,4 @@ from uncharged
 inner join lines on uncharged.due = lines.amount and uncharged.currency = lines.currency
 left join in_package on lines.amount = in_package.total and lines.currency = in_package.currency
 where may_quote_it or is_in_time
-order by may_quote_it desc, abs(lines.day - coalesce(uncharged.paid_on, uncharged.issued)), lines.day, invoice, lines.id
+order by not may_quote_it, abs(lines.day - coalesce(uncharged.paid_on, uncharged.issued)), lines.day, invoice, lines.id

@@ -13,7 +13,9 @@ select
     min(signed_pairs.line)
 from signed_pairs
 semi join signed_entries
-    on signed_pairs.account = signed_entries.account and signed_pairs.id = signed_entries.id and signed_entries.is_put_away
+    on
+        signed_pairs.account = signed_entries.account and signed_pairs.id = signed_entries.id
+        and signed_entries.is_put_away
 where signed_pairs.kind = 'stripe_receipts'
 group by signed_pairs.item, signed_pairs.id
 having sum(signed_pairs.amount) <> 0

@@ -1,7 +1,8 @@
 -- One row for each customer that has credit at Stripe on a day on which the books open or close, at that day's rate, or
 -- else at the rates at which it was given. A credit is positive.
 with changes as (
-    select documents.customer_id, events.account, events.currency, events.day, events.amount, events.value, events.file,
+    select
+        documents.customer_id, events.account, events.currency, events.day, events.amount, events.value, events.file,
         events.line
     from stripe_documents as documents
     inner join stripe_events as events on documents.id = events.invoice

@@ -11,34 +11,36 @@ with entries as not materialized (
 
 on_invoices as not materialized (
     select
-        entries.* exclude (order_id),  -- noqa: RF02
-        stripe_invoices.id as invoice, stripe_invoices.due, stripe_invoices.currency as invoice_currency
+        entries.*, stripe_invoices.id as invoice, stripe_invoices.due, stripe_invoices.currency as invoice_currency
     from entries
     inner join stripe_invoices on entries.order_id = stripe_invoices.charge
     where stripe_invoices.is_posted
 ),
 
+signed as (
+    select kind, id, sum(amount) as amount, sum(credit_amount) as settles from signed_invoicing_pairs
+    where rule = 'invoice_charges' and currency <> credit_currency
+    group by all
+),
+
 converted as (
     select
-        on_invoices.*,
-        max(on_invoices.amount) filter (on_invoices.kind not in $outgoing_kinds) over (partition by on_invoices.invoice) as charged,
-        rounded_product(on_invoices.due, day_rates.rate, $decimals) as due_that_day,
+        money.*,
+        max(money.amount) filter (money.kind not in $outgoing_kinds) over (partition by money.invoice) as charged,
+        rounded_product(money.due, day_rates.rate, $decimals) as due_that_day,
         signed.settles as settles_as_signed
-    from on_invoices
-    left join day_rates on on_invoices.invoice_currency = day_rates.currency and on_invoices.day = day_rates.day
-    left join (
-        select kind, id, sum(amount) as amount, sum(credit_amount) as settles from signed_invoicing_pairs
-        where rule = 'invoice_charges' and currency <> credit_currency
-        group by all
-    ) as signed on on_invoices.kind = signed.kind and on_invoices.id = signed.id and on_invoices.amount = signed.amount
-    where on_invoices.currency <> on_invoices.invoice_currency
+    from on_invoices as money
+    left join day_rates on money.invoice_currency = day_rates.currency and money.day = day_rates.day
+    left join signed on money.kind = signed.kind and money.id = signed.id and money.amount = signed.amount
+    where money.currency <> money.invoice_currency
 )
 
-select * exclude (due), amount as settles from on_invoices
+select invoice, kind, account, id, day, amount, currency, value, file, line, invoice_currency, amount as settles
+from on_invoices
 where currency = invoice_currency
 union all
 select
-    * exclude (due, charged, due_that_day, settles_as_signed),
+    invoice, kind, account, id, day, amount, currency, value, file, line, invoice_currency,
     cast(greatest(-due, least(due, case
         when abs(amount) = charged then sign(amount) * due
         else coalesce(pro_rata(due, value, due_that_day, 2), settles_as_signed, pro_rata(due, amount, charged, 2), 0)

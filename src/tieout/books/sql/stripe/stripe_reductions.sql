@@ -60,8 +60,8 @@ events as (
     left join write_offs on changed.id = write_offs.id
     union all
     select
-        invoice, if(settles < 0, 7, 8), kind, $kind_title, day, if(kind in $disputed_kinds and settles > 0, null, day - 1),
-        -settles, id, file, line
+        invoice, if(settles < 0, 7, 8), kind, $kind_title, day,
+        if(kind in $disputed_kinds and settles > 0, null, day - 1), -settles, id, file, line
     from stripe_money
     where kind in $outgoing_kinds
 ),

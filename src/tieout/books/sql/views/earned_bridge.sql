@@ -1,5 +1,5 @@
 -- One row for each step from the cash collected to what is earned, in the company's currency.
--- Each step is what the period's sales and their money did to one account. The two ends are read from their own postings.
+-- Each step is what the period's sales and their money did to one account. Each end is read from its own postings.
 with pairs as (
     select * from pair_totals
     where

@@ -11,5 +11,5 @@ with known as (
         )
 )
 
-select $kept_columns from known
+select $kept_columns from known  -- noqa: RF02
 anti join signed_stripe_invoices as signed on known.id = signed.id and $is_as_signed
