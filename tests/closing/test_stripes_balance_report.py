@@ -250,3 +250,29 @@ def test_a_summary_of_one_currency_says_nothing_of_another():
         folder / "dollars.csv", "account,date,currency,balance", "stripe,2024-12-31,USD,0", "stripe,2025-01-02,USD,0"
     )
     assert outcomes(tieout.close("books", period="2025-01"))["Balance stripe USD"] == "unproved"
+
+
+def test_the_list_of_payouts_serves_in_place_of_the_itemized_ones_and_may_reach_far_back():
+    rows = [f"{one.id},{one.amount},eur,{one.at[:10]} 00:00,paid,txn_{one.id}" for one in PAYOUTS]
+    for month in "2025-01", "2025-02", "2025-03":
+        folder = download(month)
+        write_lines(folder / "payouts.csv", "id,Amount,Currency,Arrival Date (UTC),Status,Balance Transaction", *rows)
+        signed_with_no_decision(month)
+        shutil.rmtree(folder)
+
+
+def test_a_payout_that_fails_in_the_next_month_comes_back_there_with_its_download_put_away():
+    folder = download("2025-01")
+    statement = (folder / "bank.csv").read_text().splitlines()
+    write_lines(folder / "bank.csv", *(line for line in statement if line[:10] <= "2025-02-01" or line[0] == "D"))
+    signed_with_no_decision("2025-01")
+    shutil.rmtree(folder)
+    folder = download("2025-02")
+    with (folder / "payouts.csv").open("a") as file:
+        file.write("po_2,2025-02-04 09:00,eur,-299,0,-299,payout_reversal,txn_back\n")
+    text = (folder / "summary.csv").read_text()
+    (folder / "summary.csv").write_text(text.replace("payouts,0,", "payouts,299,").replace("),898,", "),1197,"))
+    write_lines(folder / "bank.csv", statement[0], "2025-02-01,BANK FEE,-1,1364", "2025-03-01,BANK FEE,-1,1363")
+    result = tieout.close("books", period="2025-02")
+    assert [row["kind"] for row in exceptions(result)] == ["payout_failed"]
+    assert balances(result).get("in_transit", 0) == 0

@@ -28,8 +28,9 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     likely = LikelyPairs(books)
     for account, payouts in by_account(books.payouts).items():
         exceptions = [found for payout in payouts for found in _not_arrived(payout, likely)]
-        if not any(payout.line or payout.is_lost or payout.status == "unproved" for payout in payouts):
-            exceptions.append(_none_arrived(account, payouts, books.period))
+        sent = [payout for payout in payouts if payout.line or payout.status != "failed"]
+        if sent and not any(payout.line or payout.is_lost or payout.status == "unproved" for payout in sent):
+            exceptions.append(_none_arrived(account, sent, books.period))
         yield _proof(account, payouts, exceptions)
         yield from exceptions
     strays = [line for line in books.loose_ends.lines_without_payout if books.period.holds(line.day)]
