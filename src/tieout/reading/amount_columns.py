@@ -199,7 +199,12 @@ class _AmountColumn:
     def _check_total_row(self, part: Part, line: int, cells: list[str], sums: dict[str, Decimal]) -> None:
         """Check that a Total row is the sum of all rows, or of those in the currency that it names."""
         any_amount = next((cell for cell in cells if read_amount(cell).evidence), "")
-        text = cells[part.header.positions[self.name]] or any_amount
+        positions = part.header.positions
+        in_place = [
+            positions[column.name] for column in part.header.schema.of_type("amount") if column.name in positions
+        ]
+        # A total that stands under no column of amounts may be of any.
+        text = cells[positions[self.name]] or ("" if any(cells[at] for at in in_place) else any_amount)
         if not text:
             return
         readings = read_amount(text if type(text) is str else TYPED + text).readings
