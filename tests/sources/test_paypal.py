@@ -203,3 +203,12 @@ def test_with_no_currency_it_is_the_companys_until_the_settings_give_another():
     text = without(SHORT, "Currency")
     assert 'taken to be in EUR. Is it not? In tieout.toml, under [sources."1.csv"]' in handed(text).caveats[0]
     assert set(handed(text, settings={1: {"defaults": {"currency": "GBP"}}}).cash("currency")) == {"GBP"}
+
+
+def test_with_no_currency_a_symbol_gives_it():
+    assert set(handed(without(SHORT, "Currency").replace(",20.00,,", ",£20.00,,")).cash("currency")) == {"GBP"}
+
+
+def test_a_total_under_one_column_is_no_total_of_the_others():
+    assert len(handed(SHORT + "Total,,,,,,,60.00,,\n").cash("id")) == 3
+    assert "the Total row says '50.00'" in refused(SHORT + "Total,,,,,,,50.00,,\n")

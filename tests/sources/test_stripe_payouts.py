@@ -110,6 +110,7 @@ def test_the_history_dates_a_payout_on_its_arrival_beside_a_summary():
         ([ITEMIZED.replace("payout_reversal", "charge")], "'charge' is no payout"),
         ([summary().replace(" (2024-10-31)", "")], "1.csv:4: 'Ending balance' does not give the balance's day"),
         ([summary().rsplit("ending", 1)[0]], "the summary has no ending_balance in EUR"),
+        ([LIST.replace("eur", "EUR.", 1)], "1.csv:2: 'EUR.' is not a currency"),
         ([summary(end="2024-09-30")], "before it starts"),
         ([summary(), summary("2024-11-01", "2024-11-30", "21.00")], "on 2024-10-31 is 21.00 here, but 20.00"),
         ([summary(), "account,date,currency,balance\nstripe,2024-10-31,EUR,5\n"], "is 5.00 here, but 20.00"),
@@ -135,6 +136,21 @@ def test_what_cannot_be_read_for_certain_is_refused(files, words):
 def test_the_summarys_last_day_follows_from_its_dates_and_from_the_next_summary(start, end, following, last_day):
     others = [summary(following[0], "2024-11-30", following[1], "30.00")] if following else []
     assert [line for line in stated(summary(start, end), *others) if " 20 " in line] == [f"{last_day} 20 EUR"]
+
+
+def test_a_summary_with_only_its_header_states_nothing():
+    assert stated(summary().splitlines()[0]) == []
+
+
+def test_a_row_that_one_download_has_in_utc_and_another_on_the_reports_clock_counts_on_the_reports_day():
+    local = HEADER.replace("_utc", "") + "po_1,2024-10-31 20:09:00,eur,5,0,5,payout,t1,paid\n"
+    in_utc = HEADER + "po_1,2024-11-01 00:09:00,eur,5,0,5,payout,t1,paid\n"
+    assert handed(in_utc, local, summary()).cash("date") == ["2024-10-31T20:09:00-04:00"]
+
+
+def test_the_day_of_a_payouts_transfer_goes_before_the_day_on_which_it_was_available():
+    text = HISTORY.replace("(UTC)\n", "(UTC),Transfer Date (UTC)\n").replace(":00\n", ":00,2024-10-16 00:00\n")
+    assert handed(text, summary()).cash("date", id="t7") == ["2024-10-16T00:00:00Z"]
 
 
 def test_one_file_may_hold_several_months_and_currencies():

@@ -131,6 +131,12 @@ def _load_alike(layout: Layout, name: str, parts: list[Part], settings: SourceSe
         has_it = f"part in {literals(having)}" if 0 < len(having) < len(parts) else str(bool(having))
         has_columns.append(f"{has_it} as has_{column.name}")
     intake.engine.create_view(name, f"select *, {', '.join(has_columns)} from {name}_dated")
+    if not intake.problems.count:
+        intake.refuse(
+            f"{name} where not regexp_full_match(cast(currency as varchar), '[A-Z]{{3,5}}')",
+            "currency",
+            lambda currency: (f"{shown(currency)} is not a currency", "Write its code, such as GBP."),
+        )
     if layout.derive and not intake.problems.count:
         return f"({layout.derive(name, settings, intake)})"
     return name

@@ -78,7 +78,9 @@ concat_ws(' ', {_SHARING}, dense_rank() over (partition by part, {_SHARING} orde
 def _derive(rows: str, settings: SourceSettings, intake: Intake) -> str:
     meaning = meaning_of("type", rows, PATTERNS, settings, intake)
     # PayPal leaves out the currency where an account has only one.
-    currency = f"if(has_currency, cast(currency as varchar), {literal(intake.currency.code)}) as currency"
+    currency = (
+        f"coalesce(cast(currency as varchar), if(has_currency, null, {literal(intake.currency.code)})) as currency"
+    )
     fee = "if(has_fee, fee, net - gross) as fee"
     query = f"select * replace ({currency}, {fee}), {meaning} as meaning from {with_moments(rows, intake)}"
     blank = (

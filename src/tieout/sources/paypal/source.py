@@ -67,7 +67,8 @@ def _state_balances(intake: Intake) -> None:
 
 
 def _say_what_columns_lack(intake: Intake) -> None:
-    for (file,) in intake.distinct("file", f"{ACTIVITY.all_rows} where not has_currency"):
+    assumed = f"{ACTIVITY.all_rows} where not has_currency and currency = {literal(intake.currency.code)}"
+    for (file,) in intake.distinct("file", assumed):
         advice = setting_advice(source_section(file), "defaults", {"currency": "its code"})
         intake.caveat(f"{file} names no currency, so it is taken to be in {intake.currency.code}. Is it not? {advice}")
     sales = f"{ACTIVITY.table} where meaning = {literal(PAYMENT.name)} and gross > 0 and not (has_fee or has_net)"

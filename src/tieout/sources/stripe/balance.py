@@ -102,7 +102,7 @@ def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
     for layout in layouts:
         fee = f"if(has_fee, fee, {layout.amount} - net) as fee, has_fee or has_net as states_fee"
         paid_on = f"{_paid_on(intake, layout)} as paid_on"
-        report_time = f"{report_time_of(layout, 'created_utc')} as report_time"
+        report_time = f"{report_time_of(layout, 'created_utc', intake)} as report_time"
         queries.append(f"select {shared}, {fee}, {paid_on}, {report_time}, {_OWN_COLUMNS[layout]} from {layout.table}")
         intake.cover_days(layout.all_rows, "created_utc")
         word, payout_date = ("reporting_category", _PAYOUT_DATE) if layout == ITEMIZED else ("type", "null")

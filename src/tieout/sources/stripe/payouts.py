@@ -24,7 +24,7 @@ _ROWS = {
         select
             1 as preference, file, line, row_order, balance_transaction_id as key, payout_id as source_id,
             reporting_category as category, effective_at_utc as created_utc,
-            {report_time_of(ITEMIZED_PAYOUTS, "effective_at_utc")} as report_time,
+            {{report_time}} as report_time,
             gross, fee, net, cast(currency as varchar) as currency, description,
             coalesce(payout_reversed_at, payout_reversed_at_utc) as failed_at, cast(null as varchar) as failure_key,
             false as is_cancelled
@@ -58,9 +58,11 @@ def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
     engine = intake.engine
     if LISTED_PAYOUTS in layouts:
         _refuse_unknown_statuses(intake)
+    report_time = "null"
     if ITEMIZED_PAYOUTS in layouts:
+        report_time = report_time_of(ITEMIZED_PAYOUTS, "effective_at_utc", intake)
         doubt_rows_that_a_later_export_lacks(intake, listed_rows(ITEMIZED_PAYOUTS, "effective_at_utc"))
-    stated = " union all by name ".join(_ROWS[layout] for layout in layouts)
+    stated = " union all by name ".join(_ROWS[layout].format(report_time=report_time) for layout in layouts)
     engine.create_table(
         "stripe_payouts", sql_file(__package__, "payouts", stated=f"(select *, {_KIND} as kind from ({stated}))")
     )

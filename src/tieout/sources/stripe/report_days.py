@@ -17,8 +17,10 @@ select file, cast(min({date})[:10] as date), cast(max({date})[:10] as date) from
 """
 
 
-def report_time_of(layout: Layout, date: str) -> str:
+def report_time_of(layout: Layout, date: str, intake: Intake) -> str:
     """SQL for a row's time on the report's own clock, where its file, or another that has the row, gives that too."""
+    if not any(intake.engine.count_rows(layout.repeated_rows, [f"length({date}) = 19"])):
+        return "report_time"
     copies = f"{layout.repeated_rows} as copies where copies.key = {layout.table}.key"
     return f"coalesce(report_time, (select max(copies.{date}) from {copies} and length(copies.{date}) = 19))"
 

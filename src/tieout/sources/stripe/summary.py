@@ -25,7 +25,8 @@ _TOTALS = {  # The file that each is the total of, and whether it is of the payo
 
 
 def _has_a_balance(header: Header, rows: FirstRows) -> bool:
-    return not {_START, _END}.isdisjoint(cell.lower() for cell in cells_of("category", header, rows))
+    categories = {cell.lower() for cell in cells_of("category", header, rows)}
+    return not categories.isdisjoint({_START, _END}) if categories else header.is_complete
 
 
 SUMMARY = Layout(
