@@ -1,7 +1,9 @@
 """Tax comes from the order, whichever gateway took the money. In the one shop here, each country is one case."""
 
+import random
+from collections import Counter
 from contextlib import chdir
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 from closes import balances, bean_check, books, posted
@@ -203,3 +205,43 @@ def test_invoices_are_in_the_return_at_the_rates_of_their_lines():
     rows += [invoice.format("CN-1", "-11.90", "-1.90", "-11.90", "-10.00", "-1.90", "Sales credit note")]
     result = tieout.close(books(invoices_csv=[header, *rows]), period="2025-01")
     assert tax_return(result) == [",19,190.00,36.10", ",7,50.00,3.50", ",0,10.00,0.00"]
+
+
+def share(amount, part, whole):
+    return (amount * part / whole).quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def test_a_busy_shop_with_few_prices_has_each_orders_tax_whatever_took_the_money():
+    chance, expected = random.Random(1), Counter()
+    its_orders, transactions, payments = [], [], []
+    paypal = [at_paypal("FIRST", "1.00", "01-01"), at_paypal("LAST", "1.00", "01-31")]
+    for number in range(400):
+        name, total = f"#{number}", Decimal(chance.choice(["9.99", "24.50", "60.00"]))
+        country, rate = chance.choice([("DE", 19), ("FR", 20), ("CH", 0)])
+        tax, time = share(total, rate, 100 + rate), f"10:{chance.randrange(20):02}"
+        its_orders.append(order(name, total, tax, country, taxes=[(f"VAT {rate}%", tax)]))
+        first = chance.choice([total, total, Decimal("3.33")])
+        money = [
+            (chance.choice(["paypal", "paypal", CARDS, "cash", "gift_card"]), part) for part in (first, total - first)
+        ]
+        back = [chance.choice([Decimal("1.11"), Decimal("0.07")]) for _ in range(chance.randrange(3))]
+        for nth, (gateway, amount) in enumerate([*money, *((money[0][0], -part) for part in back)]):
+            at, its_payment = f"01-{10 + nth} {time}", {"of": f"P{number}-0", **REFUND} if amount < 0 else {}
+            transactions += [paid(name, gateway, amount, at)] * bool(amount)
+            if amount and gateway == "paypal":
+                invoice = name if number % 3 == 0 and nth == 0 else "token"
+                paypal.append(at_paypal(f"P{number}-{nth}", amount, at, invoice=invoice, **its_payment))
+            elif amount and gateway == CARDS:
+                payments.append(at_shopify("charge" if amount > 0 else "refund", name, amount, at))
+        tax -= share(tax, sum(back), total)
+        expected[country, "tax"] += tax
+        expected[country, "net"] += total - sum(back) - tax
+    root = books(
+        orders_csv=orders(*its_orders),
+        transactions_csv=[TRANSACTIONS, *transactions],
+        payments_csv=[PAYMENTS, *payments],
+        paypal_csv=[PAYPAL, *paypal],
+    )
+    rows = csv_rows(tieout.close(root, period="2025-01").output_dir / "tax.csv")
+    found = Counter({(row["country"], name): Decimal(row[name]) for row in rows for name in ("net", "tax")})
+    assert found == expected + Counter({("", "net"): 2})

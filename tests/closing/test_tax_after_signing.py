@@ -1,10 +1,13 @@
 """Tax and gift cards go on from a signed close, whatever is put away, and a change to signed days is posted once."""
 
+import shutil
+from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
 import pytest
-from closes import books, posted, sign
+from closes import books, debit_less_credit, posted, sign
+from released import shop_firm
 from shops import PAYPAL, TRANSACTIONS, at_paypal, order, orders, paid, tax_return
 from support import csv_rows
 
@@ -81,3 +84,23 @@ def test_a_late_refund_and_a_corrected_order_are_posted_with_their_tax():
     put_away("orders_csv", "shop_csv")
     books(later_csv=[TRANSACTIONS, paid("#1", "cash", "-60.00", "03-02")])
     assert tax_return(tieout.close(root, period="2025-03")) == ["DE,25,-48.00,-12.00"]
+
+
+def test_what_an_earlier_release_left_in_sales_is_caught_up_once():
+    root = shop_firm.firm(shop_firm.FEBRUARY)
+    shutil.copytree(shop_firm.SHOP / "closes", root / "closes")
+    refunds = {"Refunds": 35, "Sales tax": 6, "paypal clearing": -11, "shopify clearing": -30}
+    assert posted(tieout.close(root, period="2025-02")) == refunds
+
+    february = sign(shop_firm.firm(shop_firm.JANUARY | shop_firm.FEBRUARY), "2025-02")
+    assert (posted(february), changes(february)) == (refunds, [])
+    opening = {row["role"]: row["opening"] for row in csv_rows(february.output_dir / "balances.csv")}
+    assert opening["gift_cards"] == "-26.00"
+    caught_up = Counter()
+    for row in csv_rows(february.output_dir / "journal_catch_up.csv"):
+        caught_up[row["account"]] += debit_less_credit(row)
+    assert caught_up == {"Sales": 50, "Sales tax": -24, "Gift cards": -26}
+
+    march = tieout.close(shop_firm.firm(shop_firm.MARCH), period="2025-03")
+    assert posted(march) == {"Chargebacks": 100, "Sales tax": 20, "paypal clearing": -120}
+    assert not (march.output_dir / "journal_catch_up.csv").exists()

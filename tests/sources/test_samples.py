@@ -25,6 +25,7 @@ SAMPLES = sorted(path for path in FOLDER.glob("*/*") if path.suffix not in (".ex
 ROWS = {
     "entry": "select line, account, kind, date, amount, currency, fee, party_name, text, reference from source_entries",
     "order": "select line, id, day, status, amount, currency, tax from source_orders",
+    "parts": "select line, tax_country, tax_lines::text, lines::text from source_orders where len(lines) > 0",
     "invoice": "select line, number, customer, issued, total, currency, tax, open_amount, status from source_invoices",
     "service": "select line, number, first_day, last_day, weight from source_services",
     "stripe invoice": "select line, id, number, customer, country, status, issued_at, currency, total, tax, "

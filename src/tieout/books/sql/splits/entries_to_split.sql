@@ -1,4 +1,4 @@
--- One row for each entry of a sale that has terms, and each that is paid by gift card.
+-- One row for each entry up to the period's end whose sale has terms, or that is paid by gift card.
 -- The tax that a processor states gives way where the shop's own row may be that money, and carries the order's.
 with carried_by_shop as (
     select distinct
@@ -39,4 +39,4 @@ select
     * replace (cast(amount as decimal(18, 4)) as amount, cast(value as decimal(18, 4)) as value),
     row_number() over () as entry_key
 from entries
-where kind in $outgoing_kinds or not $takings_are_invoiced
+where day <= $closing_day and (kind in $outgoing_kinds or not $takings_are_invoiced)

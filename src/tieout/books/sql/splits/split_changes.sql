@@ -2,7 +2,6 @@
 -- that is no longer so. A signed close keeps these, and their sum is `signed_splits`.
 with sides as (
     select * exclude (cash_role), 1 as sign from splits
-    where day <= $closing_day
     union all by name
     select *, -1 as sign from signed_splits
 )
