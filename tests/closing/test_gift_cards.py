@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 LAMP = order("#1", "120.00", "20.00")
 CARD = order("#2", "50.00", "0.00", lines=["1,Gift Card - 50,50.00,0"])
-LAMP_AND_CARDS = order("#3", "170.00", "20.00", lines=["1,Lamp,120.00,0", "2,E-gift card,25.00,0"])
+LAMP_AND_CARDS = order("#3", "170.00", "20.00", lines=["1,Lamp,120.00,0", "2,E-Gift-Card,25.00,0"])
 SOLD = paid("#3", "cash", "170.00")
 
 CASES = {
@@ -90,3 +90,14 @@ def test_cards_sold_before_the_start_open_the_account_and_are_in_the_catch_up_jo
         ("Sales", "50.00", ""),
     ]
     assert bean_check(result.output_dir / "journal.beancount") == ""
+
+
+def test_a_card_that_is_spent_in_another_currency_needs_its_rate():
+    rows = orders(order("#1", "120.00", "20.00", currency="USD"), CARD)
+    transactions = [TRANSACTIONS, paid("#1", "gift_card", "120.00", currency="USD"), paid("#2", "cash", "50.00")]
+    root = books(orders_csv=rows, transactions_csv=transactions)
+    with pytest.raises(tieout.InputError, match=r"transactions\.csv:2: no rate for .USD. on 2025-01-05"):
+        tieout.close(root, period="2025-01")
+    books(settings="[close]\ngift_cards = []", rates_csv=["date,currency,eur_rate", "2025-01-01,USD,0.90"])
+    moved = balances(tieout.close(root, period="2025-01"), "moved")
+    assert without_cash(moved) == {"sales": -140, "tax": -18, "gift_cards": 108}

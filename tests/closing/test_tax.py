@@ -89,7 +89,7 @@ case(
 )  # fmt: skip
 case(
     "two rates and goods with none", "GB", "20,100.00,20.00", "5,40.00,2.00", "0,10.00,0.00",
-    orders=[order("#12", "172.00", "22.00", "JE", taxes=[("GB VAT 20%", "20.00"), ("GB VAT 5%", "2.00")])],
+    orders=[order("#12", "172.00", "22.00", "JE", taxes=[("GB\xa0VAT 20\xa0%", "20.00"), ("GB VAT 5%", "2.00")])],
     transactions=[paid("#12", "cash", "172.00")],
 )  # fmt: skip
 case(

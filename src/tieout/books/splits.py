@@ -1,5 +1,6 @@
 """Tax and gift cards: what the steps in `sql/splits` need, and the tax return that their postings give."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from tieout.books.runner import Runner
 from tieout.books.signed import SignedBooks, columns_of
 from tieout.books.views import AccountBalance
 from tieout.engines.sql import literal
+from tieout.errors import InputError, Problem, shown
 from tieout.model.relations import AMOUNT, TAX_LINES
 from tieout.money import Currency, amount_in, total
 from tieout.outputs.model import counted
@@ -85,11 +87,29 @@ def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
         for name, columns in _READ_BY_OTHER_STEPS.items():
             runner.provide_nothing(name, columns)
         return
-    words = ", ".join(literal(word.lower()) for word in sources.space.settings.close.gift_cards)
-    runner.values["gift_card_words"] = f"cast([{words}] as varchar[])"
+    runner.values["gift_card_pattern"] = literal(_pattern_of(sources.space.settings.close.gift_cards))
     engine.execute(_MACROS)
     for name, columns in () if signed.is_followed else _OF_SIGNED_CLOSES.items():
         runner.provide_nothing(name, columns)
+    _refuse_splits_without_rate(runner, sources.rates.how_to_add_a_rate)
+
+
+def _pattern_of(names: Sequence[str]) -> str:
+    """Any of them, with any space or a hyphen between its words, or nothing. With no names, it matches nothing."""
+    return "|".join(r"[\pZ-]*".join(map(re.escape, name.split())) for name in names) or r"\b\B"
+
+
+def _refuse_splits_without_rate(runner: Runner, remedy: str) -> None:
+    """What a shop's own row carries is revenue too, though it is no cash."""
+    runner.build("splits")
+    lacking = f"splits where value is null and amount <> 0 and day > {runner.values['chain_eve']} order by file, line"
+    rows, more = runner.engine.first_rows(f"select distinct file, line, currency, day from {lacking}")
+    problems = [
+        Problem(f"{file}:{line}", f"no rate for {shown(currency)} on {day}, which its tax or gift card needs", remedy)
+        for file, line, currency, day in rows
+    ]
+    if problems:
+        raise InputError(*problems, more=more)
 
 
 def read_tax_return(runner: Runner) -> list[TaxBand]:

@@ -15,14 +15,14 @@ COLUMNS = (
 )
 
 # A name such as "DE MwSt 19%" says whose tax it is. One such as "CA State Tax" does not.
-_TAX_COUNTRY = """
+_TAX_COUNTRY = r"""
 coalesce(
-    nullif(regexp_extract(tax_1_name, '^([A-Z]{2}) (?i:VAT|MwSt|USt|TVA|IVA|BTW|Moms)', 1), ''),
+    nullif(regexp_extract(tax_1_name, '^([A-Z]{2})\pZ(?i:VAT|MwSt|USt|TVA|IVA|BTW|Moms)', 1), ''),
     shipping_country,
     billing_country
 )
 """
-_RATE = "nullif(try_cast(replace(regexp_extract({}, '([0-9]+([.,][0-9]+)?) ?%', 1), ',', '.') as decimal(9, 4)), 0)"
+_RATE = r"nullif(try_cast(replace(regexp_extract({}, '(\d+([.,]\d+)?)\pZ?%', 1), ',', '.') as decimal(9, 4)), 0)"
 _TAX_LINES = ", ".join(f"{{'rate': {_RATE.format(f'{tax}_name')}, 'amount': {tax}_value}}" for tax in _TAXES)
 _NAMED_TAXES = f"list_filter([{_TAX_LINES}], lambda levy: levy.amount > 0 and levy.rate is not null)"
 _KNOWN_AS = f"""

@@ -4,10 +4,7 @@
 with orders as (
     select
         *,
-        list_filter(
-            lines,
-            lambda item: list_bool_or(list_transform($gift_card_words, lambda word: contains(lower(item.name), word)))
-        ) as card_lines
+        list_filter(lines, lambda item: regexp_matches(item.name, $gift_card_pattern, 'i')) as card_lines
     from source_orders
     where amount >= 0 and (tax is not null or lines is not null)
 ),
