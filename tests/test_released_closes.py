@@ -7,8 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from closes import posted
 from released import probes
 from released.firm_months import FIRM, MARCH, SIGNED, add_march, outcome, put_away
+from subscriptions import export, invoice
 from support import csv_rows, read_json
 
 import tieout
@@ -233,6 +235,19 @@ def test_an_invoice_dated_back_into_its_months_is_posted_and_owed_whatever_the_p
     assert "INV-1011" in {row["id"] for row in csv_rows(result.output_dir / "prior_periods.csv")}
     exceptions = csv_rows(result.output_dir / "exceptions.csv")
     assert any("INV-1011" in row["what"] for row in exceptions) == (not still_open)
+
+
+def test_the_tax_and_the_deferral_of_stripes_invoices_in_its_months_are_caught_up(firm):
+    add_march(upgraded(Path()))
+    put_away(Path())
+    paid = invoice("102", "250.00", "01-06", "04-16", paid="01-06", tax="50.00", currency="gbp")
+    export("books", paid, suffix="_at_stripe")
+    result = tieout.close("books", period=MARCH)
+    lines = csv_rows(result.output_dir / "journal_catch_up.csv")
+    credits = {(row["account"], row["credit"]) for row in lines if row["credit"]}
+    assert credits >= {("Sales tax", "50.00"), ("Deferred revenue", "92.00")}
+    assert posted(result)["Deferred revenue"] == 62
+    assert "Stripe receivables" not in {*posted(result), *(row["account"] for row in lines)}
 
 
 def test_bill_keeps_the_stored_numbers(firm):

@@ -1,6 +1,8 @@
 """Stripe's invoices in a close: what pays them, what is owed, and what goes on from a signed month."""
 
 import json
+import random
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -50,6 +52,8 @@ def test_a_charge_pays_its_invoice_and_any_other_is_a_sale():
     assert (result.revenue.net, result.revenue.earned, raised(result)) == (113, 146, set())
     assert owed(result) == {"AB12-open": "40.00", "AB12-later": "70.00"}
     assert (result.receivables["owed"], outcomes(result)["Debtors Stripe's invoices"]) == (110, "ties")
+    (explained,) = tieout.explain("in_1", root)
+    assert [(row["credit"], row["value"]) for row in explained.rows] == [("sales", 90), ("tax", 18), ("sales", -59)]
     steps = json.loads((result.output_dir / "close.json").read_text(), parse_float=Decimal)["earned_bridge"]
     assert {step["step"]: Decimal(step["amount"]) for step in steps} == {
         "Tax": -18,
@@ -246,3 +250,54 @@ def test_the_ledger_is_held_to_these_accounts_and_may_open_with_more_deferred_th
     assert outcomes(january)["Ledger trial balance"] == "ties"
     assert [note for note in january.notes if note.startswith("Deferred revenue is 19.00 USD more than")]
     assert moved(tieout.close(root, period="2026-02")) == figures(deferred=28, sales=-28)
+
+
+def made_up_life(chance, name):
+    """One invoice's versions and its money, each with the day from which an export has it."""
+    issued = date(2025, 12, 10) + timedelta(chance.randrange(100))
+    days = iter(sorted(issued + timedelta(chance.randrange(45)) for _ in range(4)))
+    total, currency = Decimal(chance.randrange(600, 60000, 6)) / 100, chance.choice(["usd", "usd", "eur"])
+    ends = issued + timedelta(chance.choice([0, 30, 90, 365]))
+    cells, rows = {"tax": total / 6, "currency": currency}, []
+
+    def version(day, **more):
+        cells.update(more)
+        rows.append((day, invoice(name, total, str(issued), str(ends), **cells)))
+
+    def settle(day, share, category):
+        gross = round(total * Decimal(share) * (Decimal("1.17") if currency == "eur" else 1), 2)
+        rows.append((day, money(name, gross, str(day), category)))
+
+    version(issued)
+    if chance.random() < 0.3:
+        version(day := next(days), uncollectible=str(day))
+    if chance.random() < 0.2:
+        version(day := next(days), voided=str(day))
+    elif chance.random() < 0.8:
+        version(day := next(days), paid=str(day))
+        settle(day, 1, "charge")
+        won, failed = [(-1, "dispute"), (1, "dispute_reversal")], [(-1, "refund"), (1, "refund_failure")]
+        for share, category in chance.choice([[], [("-0.3", "refund")], won[:1], won, failed]):
+            settle(next(days), share, category)
+    return rows
+
+
+def test_months_that_are_signed_one_by_one_come_to_the_books_of_all_the_files_at_once():
+    chance = random.Random(3)
+    rows = [row for name in range(150) for row in made_up_life(chance, str(name))]
+    rates = [f"{date(2025, 12, 1) + timedelta(day)},EUR,1.{10 + day % 13}" for day in range(130)]
+
+    def exported(root, first, last):
+        latest = {next(iter(row.values())): row for day, row in rows if first <= str(day) <= last}
+        write_lines(firm(root, *latest.values()) / "sources" / "rates.csv", "date,currency,usd_rate", *rates)
+        return root
+
+    def closing(result):
+        return {row["account"]: row["closing"] for row in csv_rows(result.output_dir / "balances.csv")}
+
+    for first, month in ("2025", "2026-01"), ("2026-02", "2026-02"), ("2026-03", "2026-03"):
+        signed = sign(exported("monthly", first, f"{month}-31"), month)
+        assert outcomes(signed)["Debtors Stripe's invoices"] == "ties"
+    at_once = tieout.close(exported("whole", "2025", "2026-03-31"), from_date="2026-01-01", to_date="2026-03-31")
+    assert csv_rows(signed.output_dir / "prior_periods.csv") == []
+    assert closing(signed) == closing(at_once)

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from tieout import progress
-from tieout.audit.explain_books import explain_books
+from tieout.audit.explain_books import explain_books, explain_postings
 from tieout.audit.explain_cash import CloseExplainer
 from tieout.audit.explain_revenue import RevenueExplainer
 from tieout.audit.saved import SavedRun, has_reconciliation, run_folders
@@ -43,6 +43,7 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
         with open_duck() as engine:
             found += CloseExplainer(engine, saved := SavedClose(close)).explain(id)
             found += explain_books(engine, saved, id)
+            found = found or list(explain_postings(engine, saved, id))
     found += explain_book(book, id) if book else []
     if not found:
         remedy = "Ids are exact: mind letter case and leading zeros."

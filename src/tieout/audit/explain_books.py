@@ -38,6 +38,16 @@ def explain_books(engine: Duck, close: SavedClose, id: str) -> Iterator[Explanat
                 yield Explanation(_NOUNS[name], f"{name}:{number}", summary, facts, rows)
 
 
+def explain_postings(engine: Duck, close: SavedClose, id: str) -> Iterator[Explanation]:
+    """For the id or the `file:line` of a row that only the postings know, as one of Stripe's invoices is."""
+    if POSTINGS in close.manifest.outputs:
+        pairs = f"{parquet(close.unedited(POSTINGS))} where {literal(id)} in (id, file || ':' || line)"
+        columns = named("day description debit credit value file line")
+        if rows := records(engine, columns, f"{pairs} order by day, rule desc, description, credit"):
+            summary = f"It is posted {counted(len(rows), 'time')} in this period, in {close.currency.code}."
+            yield Explanation("row", id, summary, {}, rows)
+
+
 def _postings(engine: Duck, close: SavedClose, selector: Mapping[str, Value]) -> list[dict[str, Decimal]]:
     values = {"pairs": parquet(close.unedited(POSTINGS)), "currency": literal(close.currency.code)}
     postings = steps_of_the_books()["postings"].query(values_of_the_model() | values)

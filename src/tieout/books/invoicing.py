@@ -26,6 +26,11 @@ SIGNED_STRIPE_INVOICES = (
 )
 """One row for each of Stripe's invoices, as the last signed close that kept it has it."""
 
+SIGNED_EARLIER_MONEY = columns_of(
+    "invoice kind account id order_id currency file", "amount value settles", day="date", line="bigint"
+)
+"""One row for each entry on one of those from before the books open, which signed closes have among no movements."""
+
 _CHECKS = ("stripe_debts_in_books", "stripe_tax_in_books", "deferred_in_books")
 _READ_BY_OTHER_STEPS = {
     "invoiced_charges": columns_of("charge number_in_package", ""),
@@ -37,6 +42,7 @@ _READ_BY_OTHER_STEPS = {
 }
 _OF_SIGNED_CLOSES = {
     "signed_stripe_invoices": SIGNED_STRIPE_INVOICES,
+    "earlier_money": SIGNED_EARLIER_MONEY,
     "signed_invoicing_pairs": SIGNED_PAIRS,
     "signed_rates": {"number": "varchar", "is_credit_note": "boolean", "rate": "decimal(18, 12)"},
 }

@@ -44,6 +44,8 @@ def debtor_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
     yield _by_customer(debts)
     if in_full:
         yield _invoices_table(debts.debtors.debts)
+    if not close.sales.has_invoices:  # They are all Stripe's, which its charges pay.
+        return
     columns = list(ALLOCATION_COLUMNS.values())
     yield Table("Receipts", columns, list(_allocation_rows(close)), full_list=ALLOCATIONS, totalled=["Amount"])
     if unrecorded := DebtorsProof(close.sales, debts.debtors, close.period).unrecorded:

@@ -3,7 +3,7 @@
 from tieout.books.build import POSTINGS
 from tieout.books.invoicing import RULES
 from tieout.books.signed import SIGNED_PAIRS
-from tieout.closing.files import STRIPE_INVOICES
+from tieout.closing.files import EARLIER_MONEY, STRIPE_INVOICES
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.engines.duck import parquet
@@ -28,6 +28,8 @@ def carry_invoicing(before: Predecessors, intake: Intake) -> None:
     engine.create_table(
         "signed_stripe_invoices", f"select * exclude (nth) from ({versions}) semi join ({latest}) using (id, nth)"
     )
+    earlier = (f"from {with_kept_paths(close, EARLIER_MONEY)}" for close in before.with_invoicing)
+    engine.create_view("earlier_money", " union all ".join(earlier))
     pairs = parquet(*(close.unedited(POSTINGS) for close in before.with_invoicing))
     engine.create_view(
         "signed_invoicing_pairs", f"select {', '.join(SIGNED_PAIRS)} from {pairs} where rule in {literals(RULES)}"

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tieout.books.build import MOVEMENTS
-from tieout.books.invoicing import SIGNED_STRIPE_INVOICES, has_invoicing
+from tieout.books.invoicing import SIGNED_EARLIER_MONEY, SIGNED_STRIPE_INVOICES, has_invoicing
 from tieout.books.runner import SAVED_FILES
 from tieout.closing.build import Close
 from tieout.closing.files import (
     ADVANCES,
     CARRIED_ENTRIES,
+    EARLIER_MONEY,
     INVOICES,
     SALE_TERMS,
     SIGNATURE,
@@ -25,6 +26,7 @@ from tieout.workspace import Workspace
 
 _OWN_ROWS = {MOVEMENTS: "movements", SAVED_FILES["ledger_file"]: "ledger", SAVED_FILES["orders_file"]: "orders"}
 _CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries"}
+_OF_INVOICING = {STRIPE_INVOICES: "stripe_invoices", EARLIER_MONEY: "earlier_money"}
 _OF_THE_BOOKS = {SALE_TERMS: "new_terms", SPLIT_CHANGES: "split_changes"}
 
 
@@ -55,13 +57,20 @@ def write_signed_files(close: Close, folder: Path) -> None:
         engine.write_parquet(f"kept_{step}", f"from {step}", folder / name)
     kept = _OWN_ROWS | _CARRIED
     if has_invoicing(close.sources.runner):
-        kept[STRIPE_INVOICES] = "stripe_invoices"
-        facts = [column for column in SIGNED_STRIPE_INVOICES if column not in relations.PLACE]
-        values["kept_columns"] = ", ".join(SIGNED_STRIPE_INVOICES)
-        values["is_as_signed"] = " and ".join(f"known.{fact} is not distinct from signed.{fact}" for fact in facts)
+        kept |= _OF_INVOICING
+        values = close.sources.runner.values | values | _values_of_invoicing()
     for name, step in kept.items():
         (folder / name).unlink(missing_ok=True)
         engine.write_parquet(f"kept_{step}", sql_file(__package__, f"sql/kept/{step}", **values), folder / name)
+
+
+def _values_of_invoicing() -> dict[str, str]:
+    facts = [column for column in SIGNED_STRIPE_INVOICES if column not in relations.PLACE]
+    return {
+        "kept_columns": ", ".join(SIGNED_STRIPE_INVOICES),
+        "earlier_columns": ", ".join(SIGNED_EARLIER_MONEY),
+        "is_as_signed": " and ".join(f"known.{fact} is not distinct from signed.{fact}" for fact in facts),
+    }
 
 
 def _open_entries(close: Close) -> Iterator[tuple[str, str]]:

@@ -13,7 +13,8 @@ today as not materialized (
     select *, 'deferral' as rule from deferral
     union all by name
     select
-        * exclude (invoice, settles, invoice_currency), 'invoice_charges' as rule, 'stripe_receivables' as credit,
+        * exclude (invoice, order_id, settles, invoice_currency),
+        'invoice_charges' as rule, 'stripe_receivables' as credit,
         settles as credit_amount, invoice_currency as credit_currency, account as journal,
         if(kind not in $outgoing_kinds, 'Payments of invoices', 'Given back on invoices') as description
     from stripe_money

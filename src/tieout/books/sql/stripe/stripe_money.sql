@@ -1,12 +1,24 @@
 -- One row for each payment, refund and chargeback on the charge of one of Stripe's invoices, today's or as signed.
 -- `settles` is its amount in the invoice's currency. Money that was converted is all that was due if it is as much as
 -- the charge. Otherwise it is converted back at its day's rate, or else at the charge's, up to what was due.
-with entries as not materialized (
+with movements as not materialized (
     select kind, account, id, order_id, day, amount, currency, value, file, line from saved_movements
     where disposition = 'counted' and not is_receipt
     union all
     select kind, account, id, order_id, day, amount, currency, value, file, line from put_away_movements
     where disposition = 'counted' and not is_receipt
+),
+
+entries as not materialized (
+    select * from movements
+    union all
+    select kind, account, id, order_id, day, amount, currency, value, file, line from earlier_money
+    anti join movements on earlier_money.kind = movements.kind and earlier_money.id = movements.id
+    anti join movements as renamed
+        on
+            earlier_money.kind = renamed.kind and earlier_money.order_id = renamed.order_id
+            and earlier_money.day = renamed.day and earlier_money.amount = renamed.amount
+    where kind <> 'bank_lines'
 ),
 
 on_invoices as not materialized (
@@ -21,6 +33,8 @@ signed as (
     select kind, id, sum(amount) as amount, sum(credit_amount) as settles from signed_invoicing_pairs
     where rule = 'invoice_charges' and currency <> credit_currency
     group by all
+    union all
+    select kind, id, amount, settles from earlier_money
 ),
 
 converted as (
@@ -35,12 +49,13 @@ converted as (
     where money.currency <> money.invoice_currency
 )
 
-select invoice, kind, account, id, day, amount, currency, value, file, line, invoice_currency, amount as settles
+select
+    invoice, kind, account, id, order_id, day, amount, currency, value, file, line, invoice_currency, amount as settles
 from on_invoices
 where currency = invoice_currency
 union all
 select
-    invoice, kind, account, id, day, amount, currency, value, file, line, invoice_currency,
+    invoice, kind, account, id, order_id, day, amount, currency, value, file, line, invoice_currency,
     cast(greatest(-due, least(due, case
         when abs(amount) = charged then sign(amount) * due
         else coalesce(pro_rata(due, value, due_that_day, 2), settles_as_signed, pro_rata(due, amount, charged, 2), 0)
