@@ -9,8 +9,7 @@ select
     end as standing,
     -- QuickBooks has no overpayments, but payments with an open balance. A later export may show that it was applied.
     coalesce(regexp_full_match(type, $advances), false)
-    or bool_or(type = 'payment' and open_balance <> 0)
-        over (partition by type, number, customer, issued, total) is true as is_advance,
+    or count(*) filter (type = 'payment' and open_balance <> 0) over its_copies > 0 as is_advance,
     case
         when is_advance then 'overpayments and prepayments, which are unapplied cash'
         when regexp_full_match(type, $not_sales) then 'bills, payments and other rows that are no sale'
@@ -20,3 +19,4 @@ select
     end as why_left,
     coalesce(type in $credit_types, false) as is_called_credit
 from invoice_rows_as_read
+window its_copies as (partition by type, number, customer, issued, total)
