@@ -245,8 +245,8 @@ def test_the_tax_and_the_deferral_of_stripes_invoices_in_its_months_are_caught_u
     result = tieout.close("books", period=MARCH)
     lines = csv_rows(result.output_dir / "journal_catch_up.csv")
     credits = {(row["account"], row["credit"]) for row in lines if row["credit"]}
-    assert credits >= {("Sales tax", "50.00"), ("Deferred revenue", "92.00")}
-    assert posted(result)["Deferred revenue"] == 62
+    assert credits >= {("Sales tax", "40.00"), ("Deferred revenue", "73.60")}  # A fifth of it was refunded.
+    assert posted(result)["Deferred revenue"] == Decimal("49.60")
     assert "Stripe receivables" not in {*posted(result), *(row["account"] for row in lines)}
 
 
