@@ -191,6 +191,12 @@ def test_deferred_revenue_is_caught_up_unless_the_ledger_keeps_it(
         assert balances(tieout.close("books", period="2025-02"))["deferred"] == -41
 
 
+def test_an_opening_that_no_signed_close_hands_on_is_named():
+    shop(CODES + "[close]\nstart = 2025-01-01")
+    trial_balance(EVE, {"090": 100})
+    assert "once those before it are signed" in closed("2025-02")[0].detail
+
+
 def test_it_overrides_no_stated_balance_and_that_difference_is_raised_once():
     shop()
     trial_balance(EVE, {"090": 160})

@@ -40,7 +40,7 @@ _DEBIT_AND_CREDIT = "debit(yeartodate|ytd|month)? credit(yeartodate|ytd|month)?"
 NEIGHBOURS = (
     Neighbour(
         "a trial balance",
-        "It is read only with columns Debit and Credit, or those of the year to date. Export it with them.",
+        "Only a close reads one, and only with columns Debit and Credit, or those of the year to date.",
         ["account(code|name)? (debityeartodate|ytddebit) (credityeartodate|ytdcredit)"],
         "trialbalance(bydaterange|bymonth|report)?",
     ),

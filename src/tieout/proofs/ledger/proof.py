@@ -105,7 +105,10 @@ class _LedgerProof:
             yield "It is on the cash basis, so the debtors are not compared."
 
     def _on_the_opening(self) -> Iterator[str]:
-        books = self._books
+        books, start = self._books, self._books.sources.start
+        if start and start < books.days.first and not books.signed.is_followed:
+            for unused in latest_made(books.sources.intake.trial_balances, day_before(start))[:1]:
+                yield f"{unused.file} is of the start, and reaches this period once those before it are signed."
         query = "select debit, sum(value) from posting_pairs where rule = 'opened_by_ledger' and kind = 'opening'"
         for role, value in books.engine.rows(f"{query} group by all order by all"):
             name = account_name(books.journal.chart, ROLES[role], "")
