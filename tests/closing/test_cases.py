@@ -1,4 +1,4 @@
-"""Made-up workspaces in which a wrong month was once signed. Each stands for a kind of fault."""
+"""Made-up workspaces in which a wrong month could be signed, or a download misread. Each stands for a kind."""
 
 import shlex
 import shutil
@@ -12,7 +12,11 @@ import pytest
 from closes import decide
 from support import CASES, csv_rows, read_json
 
-ALL_CASES = tomllib.loads((CASES / "proofs.toml").read_text(encoding="utf-8"))
+ALL_CASES = {
+    name: case
+    for file in ("proofs.toml", "files.toml")
+    for name, case in tomllib.loads((CASES / file).read_text(encoding="utf-8")).items()
+}
 USUAL_SETTINGS = 'timezone = "Europe/London"\n[company]\ncurrency = "GBP"\n'
 
 
@@ -22,19 +26,19 @@ def open_exceptions(folder):
 
 
 def run_steps(steps, cli):
-    """Gives the last command's exit code, and the folder of the last close."""
-    code, folder = 0, None
+    """Gives the last command's outcome, and the folder of the last close."""
+    done, folder = None, None
     for command, *arguments in map(shlex.split, steps):
-        assert code == 0
+        assert not done or done.returncode == 0
         if command == "cp":
             shutil.copy(*arguments)
         elif command == "settle":
             amount, *decision = arguments
             decide(".", *([key, *decision] for key, size in open_exceptions(folder).items() if size == amount))
         else:
-            code = cli(command, *arguments).returncode
-            folder = Path("out", arguments[arguments.index("--period") + 1])
-    return code, folder
+            done = cli(command, *arguments)
+            folder = Path("out", arguments[arguments.index("--period") + 1] if "--period" in arguments else "all")
+    return done, folder
 
 
 @pytest.mark.parametrize("name", ALL_CASES)
@@ -43,19 +47,24 @@ def test_the_month_is_right_or_is_not_signed(name, cli):
     for file, text in ({"tieout.toml": USUAL_SETTINGS} | case["files"]).items():
         Path(file).parent.mkdir(exist_ok=True)
         Path(file).write_text(text, encoding="utf-8")
-    code, folder = run_steps(case["run"], cli)
-    assert code == case.get("exit", 0)
+    done, folder = run_steps(case["run"], cli)
+    if "stops" in case:
+        assert done.returncode == 2
+        assert any(word in " ".join(done.stderr.lower().split()) for word in case["stops"])
+        return
+    assert done.returncode == case.get("exit", 0)
     summary, moved = read_json(folder / "close.json"), Counter()
     for row in csv_rows(folder / "balances.csv"):
         moved[row["role"]] += Decimal(row["debits"]) - Decimal(row["credits"])
 
     assert set(case.get("open", [])) <= set(open_exceptions(folder).values())
+    assert case.get("open") != [] or not open_exceptions(folder)
     for path, figure in case.get("figures", {}).items():
         assert reduce(dict.get, path.split("."), summary) == Decimal(figure)
     for role, figure in case.get("moved", {}).items():
         assert moved[role] == Decimal(figure)
     for account in case.get("accounts", []):
-        assert any(account.items() <= found.items() for found in summary["accounts"])
+        assert any(all(str(found[name]) == text for name, text in account.items()) for found in summary["accounts"])
     for file, text in case.get("has", {}).items():
         assert text in (folder / file).read_text(encoding="utf-8")
     for file, text in case.get("lacks", {}).items():
