@@ -1,11 +1,31 @@
 """What a careful person downloads after each month: files that start in mid-life, overlap, and come in any layout."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from random import Random
 
-from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, REPORTS, STRIPE, ZERO, Firm, Month, Row, settled
+from simulator.ledger import trial_balance
+from simulator.life import (
+    BILLING,
+    DAY,
+    INVOICES,
+    LEDGER,
+    ORDERS,
+    PAYPAL,
+    PROCESSORS,
+    RATES,
+    REPORTS,
+    STRIPE,
+    TRANSACTIONS,
+    ZERO,
+    Firm,
+    Month,
+    Row,
+    settled,
+)  # fmt: skip
+from simulator.postings import owed_at_stripe
 
 BALANCES, SUMMARY, PAYOUTS = "stated balances", "stripe summary", "stripe payouts"
 STATEMENTS = ("camt", "mt940", "ofx")
@@ -42,6 +62,11 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
         if firm.has_report(account):
             files += _report(firm, month, chance)
             continue
+        if account == LEDGER:
+            file = Download(f"{month} tb.csv", LEDGER, chance.choice(layouts), month.last, month.last, month.downloaded)
+            rows = trial_balance(firm, month.last, month.downloaded, is_journal_posted=chance.random() < 0.5)
+            files.append(replace(file, rows=rows))
+            continue
         earlier = [file for file in held if file.account == account]
         first = _first_day(firm, month, account, earlier, chance)
         for number, (start, end) in enumerate(_spans(firm, month, account, first, chance)):
@@ -75,6 +100,7 @@ def _report(firm: Firm, month: Month, chance: Random) -> list[Download]:
     first = min(
         [month.first, *(row.day for row in firm.rows_of(STRIPE) if row.entered and firm.booked_on(row) in month)]
     )
+    first = firm.born if _needs_history(firm, month, STRIPE) else first
     last = month.downloaded - DAY if INVOICES in firm.layouts else month.last
     parts = (STRIPE, firm.layouts[STRIPE][0]), (STRIPE, PAYOUTS), (SUMMARY, SUMMARY)
     files = [Download(f"{chance.getrandbits(32):08x}.csv", *part, first, last, month.downloaded) for part in parts]
@@ -105,17 +131,51 @@ def _as_shown(firm: Firm, account: str, made: date) -> list[Row]:
             for row in known
             if row.account == INVOICES
         ]
-    if account == "shopify transactions":
+    if account == RATES:
+        return [Row(RATES, f"rate of {day}", day, "rate", rate) for day, rate in firm.rates.items() if day < made]
+    if account == BILLING:
+        return [_bill_as_shown(row, known) for row in known if row.kind == "bill"]
+    if account == TRANSACTIONS:
         return [row for row in known if row.kind in ("sale", "refund")]
-    if account in ("shopify orders", "stripe payments"):
-        refunded = {row.sale: -row.amount for row in known if row.kind == "refund"}
-        return [replace(row, balance=row.amount - refunded.get(row.sale, 0)) for row in known if row.kind == "sale"]
+    if account in (ORDERS, "stripe payments"):
+        return _sales_as_shown(known)
     own = [row for row in known if row.account == account]
     return [replace(row, payout="", paid_on=None) if row.paid_on and row.paid_on >= made else row for row in own]
 
 
+def _bill_as_shown(bill: Row, known: list[Row]) -> Row:
+    """Its `text` is its status, and `recorded` the day on which it came to that."""
+    for row in known:
+        if row.bill == bill.id and row.kind in ("sale", "void", "uncollectible"):
+            return replace(bill, text=row.kind.replace("sale", "paid"), sale=row.sale, recorded=row.day)
+    return replace(bill, text="open")
+
+
+def _sales_as_shown(known: list[Row]) -> list[Row]:
+    """A sale that was paid in parts is one row, whose `text` has their gateways."""
+    refunded, parts = {row.sale: -row.amount for row in known if row.kind == "refund"}, defaultdict(list)
+    for row in known:
+        if row.kind == "sale":
+            parts[row.sale].append(row)
+    sales = []
+    for sale, rows in parts.items():
+        amount, tax = sum(row.amount for row in rows), sum(row.tax for row in rows)
+        gateways = " + ".join(row.account for row in rows)
+        sales.append(replace(rows[-1], amount=amount, tax=tax, text=gateways, balance=amount - refunded.get(sale, 0)))
+    return sales
+
+
+def _needs_history(firm: Firm, month: Month, account: str) -> bool:
+    """The first close needs the sales whose tax, gift cards or days of service it goes on with."""
+    has_terms = BILLING in firm.layouts or ORDERS in firm.layouts
+    is_of_sales = account in (*PROCESSORS, BILLING, ORDERS, TRANSACTIONS)
+    return month.first == firm.start and has_terms and is_of_sales
+
+
 def _first_day(firm: Firm, month: Month, account: str, earlier: list[Download], chance: Random) -> date:
     """Choose any day that leaves the month provable."""
+    if account == RATES or _needs_history(firm, month, account):
+        return firm.born - 2 * DAY if account == RATES else firm.born
     choices = [month.first - DAY * days for days in (0, 0, 3, 12, 25)]
     if earlier:
         choices += [max(file.last for file in earlier) + DAY] * 2
@@ -126,6 +186,9 @@ def _first_day(firm: Firm, month: Month, account: str, earlier: list[Download], 
     if account == INVOICES:
         invoices = [row for row in rows if not row.settles and row.day < month.first]
         needed += [month.first, *(row.day for row in invoices if firm.owed(row, month.first - DAY))]
+    elif account == BILLING:
+        bills = [row for row in rows if row.kind == "bill" and owed_at_stripe(firm, row, month.first - DAY)]
+        needed += [month.first, *(row.day for row in bills)]
     elif layout in WITHOUT_PAYOUT_ROWS:
         # Only its rows tell a payout's amount, so the file has them all, and one from before.
         arrived = {row.payout for row in firm.rows if row.kind == "arrival" and row.day < month.first}
@@ -143,7 +206,7 @@ def _spans(firm: Firm, month: Month, account: str, first: date, chance: Random) 
     # The files of a firm with invoices reach the day of their export, to show all that it calls paid.
     may_end_with_month = states_the_last_day and INVOICES not in firm.layouts
     last = month.last if may_end_with_month and chance.random() < 0.4 else month.downloaded - DAY
-    if account == INVOICES or chance.random() < 0.7:
+    if account in (INVOICES, BILLING, RATES) or chance.random() < 0.7:
         return [(first, last)]
     middle = month.first + DAY * chance.randint(14, 20)
     return [(first, middle), (middle + DAY - DAY * chance.choice([0, 0, 2, 6]), last)]

@@ -6,7 +6,7 @@ A mishap is unrevealable only if it changes a figure, and yet the files are just
 from itertools import pairwise
 
 from simulator.downloads import STATEMENTS, WITHOUT_PAYOUT_ROWS, Download
-from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, Month, Row, settled
+from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, TRANSACTIONS, Month, Row, settled
 from simulator.mishaps import Scene
 
 _SLOWEST_PAYOUT = 10 * DAY
@@ -37,7 +37,7 @@ def _of_statements(scene: Scene, account: str) -> str | None:
         ((file, row),) = moved
         others = [other for other in files if other is not file]
         is_contradicted = any(other.covers(row.day) or other.covers(true[row.id].day) for other in others)
-        is_in_shop = row.kind in ("sale", "refund") and "shopify transactions" in scene.firm.layouts
+        is_in_shop = row.kind in ("sale", "refund") and TRANSACTIONS in scene.firm.layouts
         return None if is_contradicted or is_in_shop else "a line redated between the same two balances"
     lacking = [row for row in true.values() if row.id not in shown and month.first <= row.day < month.downloaded]
     if days := {row.day for row in lacking if row.day in month}:
@@ -66,7 +66,7 @@ def _is_pointed_to(scene: Scene, account: str) -> bool:
     firm, month = scene.firm, scene.month
     for row in firm.rows_of(account):
         line = firm.arrival(row.payout) if row.payout else None
-        if (line and line.day in month) or (row.kind == "sale" and "shopify transactions" in firm.layouts):
+        if (line and line.day in month) or (row.kind == "sale" and TRANSACTIONS in firm.layouts):
             return True
     return INVOICES in firm.layouts and _is_paid_with_no_money(scene)
 
@@ -85,7 +85,7 @@ def _of_takings(scene: Scene, account: str) -> str | None:
             times = max(map(len, copies), default=0) if account == "shopify_payments" else bool(shown)  # It has no ids.
             if error := (shown[0].net * times if shown else 0) - row.net:
                 errors.append((row, error))
-    is_second_source = {"shopify transactions", "stripe payments"} & firm.layouts.keys()
+    is_second_source = {TRANSACTIONS, "stripe payments"} & firm.layouts.keys()
     if not errors or (is_second_source and any(row.kind == "sale" for row, _ in errors)):
         return None
     # Where only its rows tell a payout's amount, an error in one of them leaves with it, and the balance still ties.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from simulator.life import Firm, Trouble
+from simulator.life import LEDGER, Firm, Trouble
 from simulator.mishaps import Scene
 from simulator.product import Answer
 from simulator.true_books import true_figures
@@ -20,7 +20,7 @@ def a_signed_month_is_true(scene: Scene, answer: Answer) -> list[str]:
     ]
 
 
-def true_downloads_sign(answer: Answer, troubles: list[Trouble]) -> list[str]:
+def true_downloads_sign(scene: Scene, answer: Answer, troubles: list[Trouble]) -> list[str]:
     """The open exceptions must be the firm's undecided `troubles`, and with none the month must be signed."""
     raised = [trouble_of(exception, troubles) for exception in answer.exceptions]
     faults = [
@@ -31,6 +31,8 @@ def true_downloads_sign(answer: Answer, troubles: list[Trouble]) -> list[str]:
     faults += [f"no exception for {trouble}" for trouble in troubles if trouble.is_certain and trouble not in raised]
     if not answer.is_signed and not answer.exceptions:
         faults.append(f"it was refused: {answer.refusal}")
+    if answer.is_signed and LEDGER in scene.firm.layouts and answer.ledger != "ties":
+        faults.append(f"the Ledger proof does not tie: {answer.ledger}")
     return faults
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 DAY = timedelta(days=1)
 ZERO = Decimal("0.00")
 STRIPE, PAYPAL, SHOPIFY_PAYMENTS = PROCESSORS = "stripe", "paypal", "shopify_payments"
-INVOICES, DECISIONS = "invoices", "decisions"
+INVOICES, BILLING, GIFT_CARD, DECISIONS = "invoices", "stripe invoices", "gift_card", "decisions"
+ORDERS, TRANSACTIONS, RATES, LEDGER = "shopify orders", "shopify transactions", "rates", "ledger"
+FOREIGN = "USD"
 REPORTS = ("stripe report", "stripe report with local times")
 """The layouts of Stripe's Balance report, which is three files on the firm's own clock."""
 
@@ -31,7 +33,7 @@ class Row:
 
     A processor's `kind` is sale, receipt, refund, chargeback, fee, payout or failure. A bank's is arrival, receipt,
     repayment (of a credit note), overpayment (or its return), transfer or other. The accounting package's is invoice
-    or credit note.
+    or credit note. Stripe's billing has bill, void and uncollectible, and a gift card has sale and refund.
     """
 
     account: str
@@ -44,6 +46,9 @@ class Row:
     party: str = ""
     text: str = ""
     sale: str = ""  # The sale that it is, or undoes.
+    is_for_a_gift_card: bool = False
+    bill: str = ""  # Stripe's invoice that it is, pays or undoes.
+    service: tuple[date, date] | None = None  # A bill's first and last day.
     payout: str = ""  # The payout that it is, is paid in, or brings to the bank. Or the move that it is an end of.
     paid_on: date | None = None  # The day of that payout.
     failed_payout: str = ""  # The one that it brings back.
@@ -89,6 +94,8 @@ class Firm:
     at_birth: dict[str, Decimal] = field(default_factory=dict)  # The balance of each bank and processor.
     layouts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # What may be downloaded, by account.
     troubles: list[Trouble] = field(default_factory=list)
+    foreign: set[str] = field(default_factory=set)  # The accounts that are kept in dollars.
+    rates: dict[date, Decimal] = field(default_factory=dict)  # What a dollar is worth, on each weekday.
 
     @property
     def start(self) -> date:
@@ -97,6 +104,14 @@ class Firm:
     @property
     def banks(self) -> list[str]:
         return [account for account in self.at_birth if account not in PROCESSORS]
+
+    def currency_of(self, account: str) -> str:
+        return FOREIGN if account in self.foreign else self.currency
+
+    def value(self, account: str, amount: Decimal, day: date) -> Decimal:
+        if account not in self.foreign:
+            return amount
+        return cents(amount * self.rates[day - DAY * max(day.weekday() - 4, 0)])
 
     def has_report(self, account: str) -> bool:
         return self.layouts[account][0] in REPORTS
@@ -137,4 +152,4 @@ def settled(invoice: str, rows: list[Row]) -> Decimal:
 
 
 def cents(amount: Decimal | int) -> Decimal:
-    return Decimal(amount).quantize(ZERO)
+    return Decimal(amount).quantize(ZERO, ROUND_HALF_UP)

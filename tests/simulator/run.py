@@ -57,7 +57,7 @@ class Simulation:
         what = f"{scene.month}, {name}"
         answer = self._sign(scene, what)
         self.signings.append(Signing(name, answer.is_signed))
-        self._hold(true_downloads_sign(answer, troubles) + a_signed_month_is_true(scene, answer), what)
+        self._hold(true_downloads_sign(scene, answer, troubles) + a_signed_month_is_true(scene, answer), what)
         if not answer.is_signed:
             # Allocating a receipt also settles what the Debtors proof said of its invoice.
             for exception in [exception for exception in answer.exceptions if exception["kind"] != "debtors_differ"]:
@@ -69,7 +69,7 @@ class Simulation:
         write_workspace(scene.firm, scene.files, self.root)
         written_off = scene.firm.written_off(scene.month.last)
         product.decide(self.root, [*self.decisions, *((number, "write off", "") for number in written_off)])
-        answer = product.sign(self.root, scene.month)
+        answer = product.sign(self.root, scene.firm, scene.month)
         self._hold([answer.crash] if answer.crash else [], what)
         return answer
 

@@ -1,86 +1,68 @@
-"""The firm's true books, and the figures that a close of one month must therefore have."""
+"""The figures that a close of one month must have, by the firm's true books."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date
 from decimal import Decimal
 
-from simulator.life import DAY, DECISIONS, INVOICES, PROCESSORS, ZERO, Firm, Month, Row
+from simulator.life import BILLING, DAY, GIFT_CARD, INVOICES, ZERO, Firm, Month, Row
+from simulator.postings import IN_THE_JOURNAL, Posting, owed_at_stripe, true_postings
 
 Figures = dict[str, Decimal]
 """By a name such as "balances: sales: closing". A figure that is left out is nil."""
 
-_OTHER_SIDE = {
-    "sale": "sales", "refund": "refunds", "chargeback": "chargebacks", "fee": "fees", "payout": "in_transit",
-    "arrival": "in_transit", "transfer": "in_transit", "receipt": "receivables", "other": "other",
-    "invoice": "sales", "credit note": "refunds", "opening": "opening", "failure": "in_transit",
-    "repayment": "receivables", "overpayment": "unapplied", "write-off": "bad_debts",
-}  # fmt: skip
-_INCOME_AND_COSTS = {"sales", "refunds", "chargebacks", "fees", "tax", "other", "bad_debts"}
+_EARNED = "sales", "refunds", "chargebacks"
+_INCOME_AND_COSTS = {*_EARNED, "fees", "tax", "other", "bad_debts", "exchange_differences"}
 
 
 def true_figures(firm: Firm, month: Month) -> Figures:
-    booked = [row for row in firm.rows if firm.booked_on(row) in month]
-    figures = _balances(firm, month) | _revenue(booked) | _accounts(firm, month) | _payouts(firm, month)
-    figures["revenue: earned"] = sum(
-        figures[f"balances: {account}: credits"] - figures[f"balances: {account}: debits"]
-        for account in ("sales", "refunds", "chargebacks")
-    )
-    for row in firm.rows_of(*PROCESSORS, DECISIONS):
-        for day, account, amount in _postings(firm, row):
-            figures[f"journal: {account.removesuffix(' (timing)')}"] += amount if day in month else 0
+    postings, booked = true_postings(firm), [row for row in firm.rows if firm.booked_on(row) in month]
+    figures = _balances(firm, month, postings) | _revenue(firm, booked) | _accounts(firm, month) | _payouts(firm, month)
+    for day, account, value, source in postings:
+        if day in month:
+            figures[f"journal: {account.removesuffix(' (timing)')}"] += value if source in IN_THE_JOURNAL else 0
+            figures["revenue: earned"] -= value if account in _EARNED else 0
+            figures["tax return: tax"] -= value if account == "tax" else 0
+            figures["tax return: net"] -= value if account in (*_EARNED, "deferred") else 0
     figures |= {f"prior periods: {row.id}": Decimal(1) for row in booked if row.entered}
-    for document in firm.rows_of(INVOICES):
-        # A credit note that settles an invoice is in that invoice's figure.
-        if firm.booked_on(document) <= month.last and not document.settles:
-            owed = figures[f"aged debtors: {document.id}"] = firm.owed(document, month.last)
-            figures["receivables: owed"] += owed
-            figures["receivables: overdue"] += owed if document.due < month.last else 0
+    for document, owed in _debts(firm, month):
+        figures[f"aged debtors: {document.id}"], value = owed, firm.value(document.account, owed, month.last)
+        figures["receivables: owed"] += value
+        figures["receivables: overdue"] += value if document.due < month.last else 0
     figures["receivables: unallocated"] = -figures["balances: unapplied: closing"]
+    figures["schedule: closing"] = -figures["balances: deferred: closing"]
     return {name: figure for name, figure in figures.items() if figure}
 
 
-def _postings(firm: Firm, row: Row) -> Iterator[tuple[date, str, Decimal]]:
-    """Give each account that the row touches, and when, with debits positive."""
-    day, own = firm.booked_on(row), "receivables" if row.account in (INVOICES, DECISIONS) else row.account
-    if row.is_on_the_eve and row.day.day == 1:
-        for amount in row.amount, -row.fee:
-            yield row.own_day, own, amount
-            yield row.own_day, f"{own} (timing)", -amount
-        own += " (timing)"
-    yield day, own, row.amount
-    yield day, _OTHER_SIDE[row.kind], row.tax - row.amount
-    yield day, "tax", -row.tax
-    yield day, own, -row.fee
-    yield day, "fees", row.fee
+def has_both_sides_compared(firm: Firm, account: str) -> bool:
+    """Any other account's debits and credits depend on the steps by which the books get there."""
+    return account in (*firm.at_birth, "receivables", "unapplied", "fees", "other")
 
 
-def _balances(firm: Firm, month: Month) -> Figures:
+def _balances(firm: Firm, month: Month, postings: list[Posting]) -> Figures:
     """What the firm has and is owed opens against `opening`. Its income and costs start from nothing."""
     figures = defaultdict(lambda: ZERO)
-
-    def post(account: str, amount: Decimal, *, is_earlier: bool) -> None:
-        column = "opening" if is_earlier else "debits" if amount > 0 else "credits"
-        if is_earlier or "(timing)" not in account:
-            figures[f"balances: {account}: {column}"] += amount if is_earlier else abs(amount)
-        figures[f"balances: {account}: closing"] += amount
-
-    for account, balance in firm.at_birth.items():
-        post(account, balance, is_earlier=True)
-        post("opening", -balance, is_earlier=True)
-    for row in firm.rows:
-        for day, account, amount in _postings(firm, row):
-            is_history = day < firm.start and account in _INCOME_AND_COSTS
-            if day <= month.last:
-                post("opening" if is_history else account, amount, is_earlier=day < month.first)
+    for day, account, value, _ in postings:
+        name = "opening" if day < firm.start and account in _INCOME_AND_COSTS else account
+        figures[f"balances: {name}: opening"] += value if day < month.first else 0
+        figures[f"balances: {name}: closing"] += value if day <= month.last else 0
+        if day in month and has_both_sides_compared(firm, name):
+            figures[f"balances: {name}: {'debits' if value > 0 else 'credits'}"] += abs(value)
     return figures
 
 
-def _revenue(booked: list[Row]) -> Figures:
+def _debts(firm: Firm, month: Month) -> list[tuple[Row, Decimal]]:
+    """A credit note that settles an invoice is in that invoice's figure."""
+    documents = [row for row in firm.rows_of(INVOICES) if firm.booked_on(row) <= month.last and not row.settles]
+    debts = [(row, firm.owed(row, month.last)) for row in documents]
+    return debts + [(row, owed_at_stripe(firm, row, month.last)) for row in firm.rows_of(BILLING) if row.kind == "bill"]
+
+
+def _revenue(firm: Firm, booked: list[Row]) -> Figures:
     """Cash collected. A late row is no part of it, but of the prior periods."""
+    cash = [row for row in booked if row.account != GIFT_CARD]
 
     def total(*kinds: str, is_late: bool = False) -> Decimal:
-        return sum((row.amount for row in booked if row.kind in kinds and bool(row.entered) == is_late), ZERO)
+        rows = [row for row in cash if row.kind in kinds and bool(row.entered) == is_late]
+        return sum((firm.value(row.account, row.amount, row.day) for row in rows), ZERO)
 
     collected = "sale", "receipt", "refund", "repayment", "chargeback"
     return {
@@ -88,7 +70,8 @@ def _revenue(booked: list[Row]) -> Figures:
         "revenue: refunds": -total("refund", "repayment"),
         "revenue: chargebacks": -total("chargeback"),
         "revenue: net": total(*collected),
-        "revenue: fees": sum(row.fee for row in booked if not row.entered) - total("fee"),
+        "revenue: fees": sum(firm.value(row.account, row.fee, row.day) for row in cash if not row.entered)
+        - total("fee"),
         "revenue: prior_periods": total(*collected, is_late=True),
     }
 
@@ -109,8 +92,9 @@ def _accounts(firm: Firm, month: Month) -> Figures:
 
 def _payouts(firm: Firm, month: Month) -> Figures:
     payouts = [row for row in firm.rows if row.kind == "payout" and row.day <= month.last]
-    sent = [(row, firm.arrival(row.payout) or firm.failure(row.payout)) for row in payouts]
+    ends = [firm.arrival(row.payout) or firm.failure(row.payout) for row in payouts]
+    sent = [(firm.value(row.account, -row.amount, month.last), end) for row, end in zip(payouts, ends, strict=True)]
     return {
-        "in_transit": -sum(row.amount for row, line in sent if line and line.day > month.last),
-        "missing_payouts": -sum(row.amount for row, line in sent if not line),
+        "in_transit": sum(value for value, end in sent if end and end.day > month.last),
+        "missing_payouts": sum(value for value, end in sent if not end),
     }

@@ -1,11 +1,13 @@
 """The trades. Each fills a new firm with its rows."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import date, time
+from decimal import Decimal
 from random import Random
 
 from simulator.firms import agency, processors, shop, subscriptions
-from simulator.life import DAY, Firm, Month
+from simulator.life import DAY, LEDGER, RATES, Firm, Month
 
 TRADES = {"shop": shop.live, "subscriptions": subscriptions.live, "agency": agency.live}
 _MONTHS = 3
@@ -23,16 +25,28 @@ def firm_of(seed: int) -> Firm:
     currency, timezone = chance.choice([("EUR", "Europe/Berlin"), ("GBP", "Europe/London")])
     firm = Firm(trade, currency, timezone, months[0].first - _HISTORY, months)
     TRADES[trade](firm, chance)
+    if firm.foreign:
+        _let_the_dollar_float(firm, chance)
+    if chance.random() < 0.4:
+        firm.layouts[LEDGER] = ("xero trial balance", "quickbooks trial balance")
     _put_in_order(firm)
     return firm
 
 
+def _let_the_dollar_float(firm: Firm, chance: Random) -> None:
+    rate, firm.layouts[RATES] = Decimal("0.8500"), (RATES,)
+    for day in [firm.born - DAY * days for days in (2, 1)] + firm.days():
+        if day.weekday() < 5:
+            rate = firm.rates[day] = rate + Decimal(chance.randint(-60, 60)) / 10_000
+
+
 def _put_in_order(firm: Firm) -> None:
     """Give each row its time of day, and its account's balance after it."""
-    rows, balances, minutes = [], dict(firm.at_birth), {}
+    rows, balances, counts = [], dict(firm.at_birth), Counter()
     for row in sorted(firm.rows, key=lambda row: (row.day, row.at)):
-        minutes[row.day] = minutes.get(row.day, 8 * 60) + 7
+        counts[row.day, row.at] += 1
+        number = counts[row.day, row.at]
+        minutes = min(3 * number, 59) if row.at == processors.NIGHT else 8 * 60 + 7 * number
         balances[row.account] = balances.get(row.account, 0) + row.net
-        at = processors.NIGHT if row.at == processors.NIGHT else time(*divmod(minutes[row.day], 60))
-        rows.append(replace(row, at=at, balance=balances[row.account]))
+        rows.append(replace(row, at=time(*divmod(minutes, 60)), balance=balances[row.account]))
     firm.rows = rows

@@ -4,7 +4,7 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from simulator.life import Firm, Row, cents
+from simulator.life import BILLING, STRIPE, Firm, Row, cents
 
 IBANS = {
     "EUR": ("DE02120300000000202051", "DE02500105170137075030"),
@@ -28,6 +28,13 @@ def open_account(firm: Firm, chance: Random, *, may_be_unnamed: bool = True) -> 
             for _ in range(chance.choice([1, 2])):
                 add_line(firm, account, day, "other", Decimal("-3.20"), "CORNER CAFE", "CARD 4421")
     return account
+
+
+def take_dollars(firm: Firm, processor: str, chance: Random) -> str:
+    """Keep the processor in dollars, and give the bank account that is opened for its payouts."""
+    bank = open_account(firm, chance, may_be_unnamed=False)
+    firm.foreign |= {processor, bank, *[BILLING] * (processor == STRIPE)}
+    return bank
 
 
 def add_line(firm: Firm, account: str, day: date, kind: str, amount: Decimal, party: str, text: str, **more) -> None:

@@ -21,14 +21,15 @@ def sign_up(firm: Firm, processor: str, chance: Random) -> None:
     firm.layouts[processor] = of_stripe if processor == STRIPE else (processor,)
 
 
-def sell(firm: Firm, processor: str, day: date, price: Decimal, customer: str, chance: Random) -> None:
+def sell(firm: Firm, processor: str, day: date, price: Decimal, customer: str, chance: Random, **terms) -> None:
     """Take a payment, which may later be refunded, or disputed and perhaps won back."""
-    sale = _new_sale(firm, processor, day, price, customer)
+    sale = replace(new_sale(firm, processor, day, price, customer), **terms)
     is_at_night = processor == STRIPE and chance.random() < (0.4 if day.day == 1 else 0.05)
-    firm.rows.append(_at_night(firm, sale) if is_at_night else sale)
+    firm.rows.append(_at_night(firm, sale) if is_at_night and STRIPE not in firm.foreign else sale)
 
     def undo(kind: str, on: date, amount: Decimal, fee: Decimal = ZERO) -> None:
-        firm.rows.append(replace(sale, id=_new_id(firm, processor), day=on, kind=kind, amount=amount, fee=fee))
+        money = {"amount": amount, "fee": fee, "tax": cents(sale.tax * amount / price)}
+        firm.rows.append(replace(sale, id=new_id(firm, processor), day=on, kind=kind, text="", **money))
 
     fate, later = chance.random(), day + DAY * chance.randint(1, 35)
     if fate < 0.1:
@@ -41,17 +42,17 @@ def sell(firm: Firm, processor: str, day: date, price: Decimal, customer: str, c
 
 def take_payment(firm: Firm, day: date, amount: Decimal, customer: str, text: str, **more) -> None:
     """A client pays invoices by card."""
-    firm.rows.append(replace(_new_sale(firm, STRIPE, day, amount, customer), kind="receipt", text=text, **more))
+    firm.rows.append(replace(new_sale(firm, STRIPE, day, amount, customer), kind="receipt", text=text, **more))
 
 
 def charge_fee(firm: Firm, processor: str, day: date, amount: Decimal, text: str) -> None:
-    firm.rows.append(Row(processor, _new_id(firm, processor), day, "fee", -amount, text=text))
+    firm.rows.append(Row(processor, new_id(firm, processor), day, "fee", -amount, text=text))
 
 
 def report_a_sale_late(firm: Firm, chance: Random) -> None:
     """Have Stripe show a sale, and count it in its balance, only after its month is signed."""
     month = chance.choice(firm.months[:-1])
-    sale = _new_sale(firm, STRIPE, month.last - DAY * chance.randint(0, 5), cents(777), "Buyer 99")
+    sale = new_sale(firm, STRIPE, month.last - DAY * chance.randint(0, 5), cents(777), "Buyer 99")
     firm.rows.append(replace(sale, entered=month.downloaded + DAY))
     firm.troubles.append(Trouble(month.last + DAY, sale.net, "accept", is_certain=False))
 
@@ -60,7 +61,7 @@ def pay_out(firm: Firm, processor: str, bank: str, chance: Random) -> None:
     """Send the takings to the bank on set weekdays. PayPal's are withdrawn in round sums, which hold no rows."""
     weekdays = chance.sample(range(5), chance.choice([1, 1, 2]))
     for day in [day for day in firm.days() if day.weekday() in weekdays]:
-        own_id, ready = _new_id(firm, processor), []
+        own_id, ready = new_id(firm, processor), []
         if processor == PAYPAL:
             payout, amount = own_id, cents((firm.balance(PAYPAL, day, date.max) - 200) // 100 * 100)
         else:
@@ -98,7 +99,7 @@ def meet_with_chance(firm: Firm, bank: str, chance: Random) -> None:
 
 
 def _fail(firm: Firm, sent: Row, day: date) -> None:
-    firm.rows.append(Row(STRIPE, _new_id(firm, STRIPE), day, "failure", -sent.amount, failed_payout=sent.payout))
+    firm.rows.append(Row(STRIPE, new_id(firm, STRIPE), day, "failure", -sent.amount, failed_payout=sent.payout))
     firm.troubles.append(Trouble(day, -sent.amount, "accept", is_certain=sent.day >= firm.start))
     if day.month != sent.day.month:  # An export that ends with the month does not show what became of it.
         firm.troubles.append(Trouble(sent.day, -sent.amount, "accept", is_certain=False))
@@ -109,10 +110,10 @@ def _at_night(firm: Firm, sale: Row) -> Row:
     return replace(sale, at=NIGHT, is_on_the_eve=is_ahead_of_utc and not firm.has_report(STRIPE))
 
 
-def _new_sale(firm: Firm, processor: str, day: date, price: Decimal, customer: str) -> Row:
-    own_id, fee = _new_id(firm, processor), cents(price * Decimal("0.015") + Decimal("0.25"))
+def new_sale(firm: Firm, processor: str, day: date, price: Decimal, customer: str) -> Row:
+    own_id, fee = new_id(firm, processor), cents(price * Decimal("0.015") + Decimal("0.25"))
     return Row(processor, own_id, day, "sale", price, fee, party=customer, sale=own_id.replace("txn", "ch"))
 
 
-def _new_id(firm: Firm, processor: str) -> str:
+def new_id(firm: Firm, processor: str) -> str:
     return f"{'8PP' if processor == PAYPAL else 'txn_'}{len(firm.rows):06}"
