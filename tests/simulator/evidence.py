@@ -6,16 +6,17 @@ A mishap is unrevealable only if it changes a figure, and yet the files are just
 from itertools import pairwise
 
 from simulator.downloads import STATEMENTS, WITHOUT_PAYOUT_ROWS, Download
-from simulator.life import DAY, INVOICES, PAYPAL, PROCESSORS, TRANSACTIONS, Month, Row, settled
+from simulator.life import BILLING, DAY, INVOICES, ORDERS, PAYPAL, PROCESSORS, RATES, TRANSACTIONS, Month, Row, settled
 from simulator.mishaps import Scene
 
 _SLOWEST_PAYOUT = 10 * DAY
+_LONGEST_HOLIDAY = 4  # In days, as at Easter.
 
 
 def why_unrevealable(scene: Scene) -> str | None:
     if any(file.is_torn for file in scene.files):
         return None
-    reasons = [_of_invoices(scene)] if INVOICES in scene.firm.layouts else []
+    reasons = [why(scene) for account, why in _OF_OTHER_FILES.items() if account in scene.firm.layouts]
     for account in scene.firm.at_birth:
         has_own_balances = account == PAYPAL or account not in PROCESSORS
         reasons.append((_of_statements if has_own_balances else _of_takings)(scene, account))
@@ -146,3 +147,45 @@ def _is_paid_with_no_money(scene: Scene) -> bool:
         for invoice in _latest_invoices(scene).values()
         if invoice.kind == "invoice" and invoice.day <= month.last and not (is_first and _is_older(invoice, scene))
     )
+
+
+def _of_bills(scene: Scene) -> str | None:
+    """A paid invoice at Stripe has its charge to bear it out. Nothing does so for its date, or for an unpaid one."""
+    firm, month, files = scene.firm, scene.month, scene.files_of(BILLING)
+    if not files:
+        return "an account that was never downloaded" if month.first == firm.start else None
+    shown = {row.id: row for file in sorted(files, key=lambda file: file.made) for row in file.rows}
+    if len({(row.id, row.day, row.amount) for file in files for row in file.rows}) > len(shown):
+        return None
+    for bill in [row for row in firm.rows_of(BILLING) if row.kind == "bill"]:
+        copy, its_rows = shown.get(bill.id), [row for row in firm.rows if row.bill == bill.id and row is not bill]
+        is_charged = any(row.kind == "sale" and row.day <= month.last for row in its_rows)
+        is_new = bill.day in month or (month.first == firm.start and bill.day < month.first)
+        if copy and (copy.day != bill.day or (copy.amount != bill.amount and not is_charged)):
+            return "an invoice altered in the only export that has it"
+        if not copy and is_new and not is_charged:
+            return "an unpaid invoice that was never exported"
+        ends = [row for row in its_rows if row.account == BILLING and row.day in month]
+        if ends and (not copy or copy.text == "open"):
+            return "an invoice that was voided or written off after its export"
+    return None
+
+
+def _of_orders(scene: Scene) -> str | None:
+    is_first = scene.month.first == scene.firm.start
+    return "an account that was never downloaded" if is_first and not scene.files_of(ORDERS) else None
+
+
+def _of_rates(scene: Scene) -> str | None:
+    """A file that stops early shows that itself. A day that it lacks may have been a holiday."""
+    rows = [row for file in scene.files_of(RATES) for row in file.rows]
+    shown = {row.day: row.amount for row in rows}
+    true = {day: rate for day, rate in scene.firm.rates.items() if day <= scene.month.last}
+    is_contradicted = len({(row.day, row.amount) for row in rows}) > len(shown)
+    if is_contradicted or not shown or (scene.month.last - max(shown)).days > _LONGEST_HOLIDAY:
+        return None
+    differing = [day for day in true.keys() | shown.keys() if day >= min(shown) and true.get(day) != shown.get(day)]
+    return "a rate that is wrong or lacking" if any(day <= scene.month.last for day in differing) else None
+
+
+_OF_OTHER_FILES = {INVOICES: _of_invoices, BILLING: _of_bills, ORDERS: _of_orders, RATES: _of_rates}

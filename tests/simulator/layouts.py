@@ -85,9 +85,10 @@ def _stripe_summary(firm: Firm, row: Row) -> Cells:
 def _stripe_history(firm: Firm, row: Row) -> Cells:
     types = {"sale": "charge", "receipt": "charge", "chargeback": "adjustment", "fee": "stripe_fee"}
     types["failure"] = "payout_failure"
+    source = row.sale if row.kind == "refund" else _stripe_source(row)
     texts = {"chargeback": f"Chargeback {'withdrawal' if row.amount < 0 else 'reversal'} for {row.sale}"}
     return {
-        "id": row.id, "Type": types.get(row.kind, row.kind), "Source": _stripe_source(row), "Amount": row.amount,
+        "id": row.id, "Type": types.get(row.kind, row.kind), "Source": source, "Amount": row.amount,
         "Fee": row.fee, "Net": row.net, "Currency": firm.currency_of(row.account).lower(),
         "Created (UTC)": _in_utc(firm, row), "Description": texts.get(row.kind, row.text), "Transfer": row.payout,
     }  # fmt: skip

@@ -29,9 +29,8 @@ class Posting(NamedTuple):
 
 
 def true_postings(firm: Firm) -> list[Posting]:
-    postings = [
-        posting for row in firm.rows if row.day < firm.months[-1].downloaded for posting in _of_a_row(firm, row)
-    ]
+    lived = [row for row in firm.rows if row.day < firm.months[-1].downloaded]
+    postings = [posting for row in lived for posting in _of_a_row(firm, row)]
     for account, balance in firm.at_birth.items():
         value, eve = firm.value(account, balance, firm.born), firm.born - DAY
         postings += [Posting(eve, account, value, ""), Posting(eve, "opening", -value, "")]
