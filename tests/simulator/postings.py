@@ -63,7 +63,8 @@ def _of_a_row(firm: Firm, row: Row) -> Iterator[Posting]:
 def _of_a_bill(firm: Firm, bill: Row) -> Iterator[Posting]:
     """Live its days one by one. What goes back takes its share of the tax, and of what is still deferred."""
     (first, last), later = bill.service, [row for row in firm.rows if row.bill == bill.id and row is not bill]
-    whole, tax = (firm.value(BILLING, figure, bill.day) for figure in (bill.amount, bill.tax))
+    whole = firm.value(BILLING, bill.amount, bill.day)
+    tax = cents(whole * bill.tax / bill.amount)
     net, taken, deferred = whole - tax, ZERO, whole - tax
 
     def share(value: Decimal, amount: Decimal) -> Decimal:
