@@ -149,6 +149,22 @@ def test_charges_that_are_later_than_the_export_of_their_invoices_are_an_excepti
     assert raised(tieout.close(root, period="2026-01")) == set()
 
 
+def test_a_charge_whose_invoice_is_lost_from_the_middle_of_the_export_is_an_exception():
+    root = firm(
+        "books", *QUARTER, money("2", "30.00", "01-20", text="Subscription update"), invoice("3", "7.00", "01-25")
+    )
+    assert raised(tieout.close(root, period="2026-01")) == {("stripe_invoices_lacking", "30.00")}
+
+
+def test_a_refund_that_names_no_charge_is_an_exception():
+    refund = money("1", "-12.00", "01-20", "refund")
+    unnamed = {name: "" if cell == "ch_1" else cell for name, cell in refund.items()}
+    root = firm("books", *QUARTER, unnamed)
+    assert raised(tieout.close(root, period="2026-01")) == {("refunds_name_no_charge", "-12.00")}
+    export(root, *QUARTER, refund)
+    assert raised(tieout.close(root, period="2026-01")) == set()
+
+
 def test_credit_that_no_invoice_gave_is_an_exception():
     root = firm(
         "books",

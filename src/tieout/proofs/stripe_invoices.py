@@ -16,6 +16,7 @@ CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no expo
 PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
 CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
 INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
+NO_CHARGE_NAMED = ExceptionKind("refunds_name_no_charge", "Refunds that name no charge")
 
 _MOST_NAMED = 5
 
@@ -35,7 +36,7 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     ]
     yield from of_the_proof
     yield from (_unexplained_credit(row) for row in sums if row.kind == "credit_unexplained")
-    yield from _lacking_invoices(books)
+    yield from _on_no_invoice(books)
     if of_the_proof:
         first = of_the_proof[0]
         more = f" So it is with {len(of_the_proof) - 1:,} more." if len(of_the_proof) > 1 else ""
@@ -48,15 +49,22 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
         yield Proof("Debtors", "Stripe's invoices", "ties", detail)
 
 
-def _lacking_invoices(books: Books) -> Iterator[ExceptionRecord]:
-    rows = list(books.engine.rows(books.sources.runner.query("charges_after_invoices")))
-    for account, currency, count, amount, first, at in rows:
+def _on_no_invoice(books: Books) -> Iterator[ExceptionRecord]:
+    rows = list(books.engine.rows(books.sources.runner.query("money_on_no_invoice")))
+    for goes_back, account, currency, count, amount, first, at in rows:
+        in_all = f"of {amount_in(abs(amount), currency)} in all"
+        kind, action = INVOICES_LACKING, "Export Stripe's invoices again, unfiltered and up to today."
+        what = f"{counted(count, 'charge')} {in_all} may pay invoices that no export has. That money is in sales, "
+        what += "with its tax, and none is deferred."
+        if goes_back:
+            kind, action = NO_CHARGE_NAMED, "Export Stripe's balance again, with the column charge_id."
+            what = f"no charge is named on {counted(count, 'row')} of refunds or disputes, {in_all}. "
+            what += "So that money takes nothing from an invoice's tax, or from what is deferred."
         yield ExceptionRecord(
-            kind=INVOICES_LACKING,
+            kind=kind,
             facts=(books.period, account),
-            what=f"From {first}, {counted(count, 'charge')} of {amount_in(amount, currency)} in all may pay invoices "
-            "that are later than any export of them. That money is in sales, with its tax, and none is deferred.",
-            action="Export Stripe's invoices again, up to today.",
+            what=f"From {first}, {what}",
+            action=action,
             amount=amount,
             currency=currency,
             at=at,
@@ -80,7 +88,7 @@ def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord
             facts=[account, *sorted(row.id for row in rows)],
             what=f"Stripe calls {amount_in(amount, currency)} paid on {named}, and no export has that money. "
             "It stands in suspense.",
-            action=f"Export Stripe's balance, unfiltered, for {days} and a day on either side.",
+            action=f"Export Stripe's balance for {days} and a day on either side, unfiltered and with charge_id.",
             amount=amount,
             currency=currency,
             at=rows[0].at,
