@@ -34,6 +34,7 @@ TERMS = {
 """The columns of `known_terms.sql`, in its order."""
 
 _ENTRIES = columns_of("kind account id sale_id currency file", "amount value", rate=_RATE, day="date", line="bigint")
+_UNPOSTED = SPLITS | columns_of("", "signed_value", is_prior="boolean")
 _OF_SIGNED_CLOSES = {
     "signed_splits": SPLITS,
     "signed_terms": TERMS | {"nth": "integer"},
@@ -42,7 +43,7 @@ _OF_SIGNED_CLOSES = {
 }
 _READ_BY_OTHER_STEPS = {
     "splits": SPLITS | {"cash_role": "varchar"},
-    "unposted_splits": SPLITS | columns_of("", "signed_value", is_prior="boolean"),
+    "unposted_splits": _UNPOSTED,
     "entries_to_split": _ENTRIES | {"order_id": "varchar"},
     "withheld_bands": columns_of("kind account id country", "tax_rate"),
     "assumed_refunds": columns_of("order_id", "value"),
@@ -89,8 +90,9 @@ def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
         return
     runner.values["gift_card_pattern"] = literal(_pattern_of(sources.space.settings.close.gift_cards))
     engine.execute(_MACROS)
-    for name, columns in () if signed.is_followed else _OF_SIGNED_CLOSES.items():
-        runner.provide_nothing(name, columns)
+    if not signed.is_followed:
+        for name, columns in (_OF_SIGNED_CLOSES | {"unposted_splits": _UNPOSTED}).items():
+            runner.provide_nothing(name, columns)
     _refuse_splits_without_rate(runner, sources.rates.how_to_add_a_rate)
 
 

@@ -1,5 +1,6 @@
 -- One row for each sale and each who states its terms, in today's files or in a signed close.
 -- The latest speaks, but a column that it lacks changes nothing.
+-- Stored as a view.
 with versions as (
     select *, (select coalesce(max(signed.nth), 0) + 1 from signed_terms as signed) as nth from stated_terms
     union all by name

@@ -1,6 +1,7 @@
 -- One row for each sale, and each of those who say in today's files what it is made of: its shop's order, its
 -- processor, or a marketplace that withheld its tax. `cards` is the face value of the gift cards that it sold.
 -- A refund that states its tax has terms of its own, under its id, for when its sale is in no file.
+-- Stored as a view.
 with orders as (
     select
         *,
