@@ -21,5 +21,4 @@ group by signed_pairs.item, signed_pairs.id
 having sum(signed_pairs.amount) <> 0
 union all
 select invoice, id, day, amount, file, line from earlier_money
-anti join today on earlier_money.invoice = today.invoice
-where kind = 'bank_lines'
+where kind = 'bank_lines' and invoice not in (select today.invoice from today)

@@ -9,16 +9,20 @@ with movements as not materialized (
     where disposition = 'counted' and not is_receipt
 ),
 
-entries as not materialized (
-    select * from movements
-    union all
-    select kind, account, id, order_id, day, amount, currency, value, file, line from earlier_money
+earlier as (
+    select earlier_money.* from earlier_money
     anti join movements on earlier_money.kind = movements.kind and earlier_money.id = movements.id
     anti join movements as renamed
         on
             earlier_money.kind = renamed.kind and earlier_money.order_id = renamed.order_id
             and earlier_money.day = renamed.day and earlier_money.amount = renamed.amount
-    where kind <> 'bank_lines'
+    where earlier_money.kind <> 'bank_lines'
+),
+
+entries as not materialized (
+    select kind, account, id, order_id, day, amount, currency, value, file, line from movements
+    union all
+    select kind, account, id, order_id, day, amount, currency, value, file, line from earlier
 ),
 
 on_invoices as not materialized (
