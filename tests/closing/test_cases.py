@@ -1,4 +1,4 @@
-"""Made-up workspaces in which a wrong month could be signed, or a download misread. Each stands for a kind."""
+"""Made-up workspaces in which a wrong month could be signed, a download misread or a journal wrong."""
 
 import shlex
 import shutil
@@ -14,7 +14,7 @@ from support import CASES, csv_rows, read_json
 
 ALL_CASES = {
     name: case
-    for file in ("proofs.toml", "files.toml")
+    for file in ("proofs.toml", "files.toml", "journal.toml")
     for name, case in tomllib.loads((CASES / file).read_text(encoding="utf-8")).items()
 }
 USUAL_SETTINGS = 'timezone = "Europe/London"\n[company]\ncurrency = "GBP"\n'
@@ -65,6 +65,8 @@ def test_the_month_is_right_or_is_not_signed(name, cli):
         assert moved[role] == Decimal(figure)
     for account in case.get("accounts", []):
         assert any(all(str(found[name]) == text for name, text in account.items()) for found in summary["accounts"])
+    for proof, outcome in case.get("proofs", {}).items():
+        assert {found["outcome"] for found in summary["proofs"] if found["name"] == proof} == {outcome}
     for file, text in case.get("has", {}).items():
         assert text in (folder / file).read_text(encoding="utf-8")
     for file, text in case.get("lacks", {}).items():
