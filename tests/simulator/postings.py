@@ -46,6 +46,13 @@ def owed_at_stripe(firm: Firm, bill: Row, day: date) -> Decimal:
     return bill.amount if bill.day <= day and not any(row.day <= day for row in ends) else ZERO
 
 
+def deferred_share(firm: Firm, write_off: Row) -> Decimal:
+    (bill,) = [row for row in firm.rows if row.id == write_off.bill]
+    return -sum(
+        value for day, account, value, _ in _of_a_bill(firm, bill) if account == "deferred" and day < write_off.day
+    )
+
+
 def _of_a_row(firm: Firm, row: Row) -> Iterator[Posting]:
     day, own = firm.booked_on(row), _OWN_SIDE.get(row.account, row.account)
     amount, fee, tax = (firm.value(row.account, figure, row.day) for figure in (row.amount, row.fee, row.tax))

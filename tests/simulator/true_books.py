@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from simulator.life import BILLING, DAY, GIFT_CARD, INVOICES, ZERO, Firm, Month, Row
-from simulator.postings import IN_THE_JOURNAL, Posting, owed_at_stripe, true_postings
+from simulator.postings import IN_THE_JOURNAL, Posting, deferred_share, owed_at_stripe, true_postings
 
 Figures = dict[str, Decimal]
 """By a name such as "balances: sales: closing". A figure that is left out is nil."""
@@ -22,6 +22,8 @@ def true_figures(firm: Firm, month: Month) -> Figures:
             figures["revenue: earned"] -= value if account in _EARNED else 0
             figures["tax return: tax"] -= value if account == "tax" else 0
             figures["tax return: net"] -= value if account in (*_EARNED, "deferred") else 0
+    for row in [row for row in booked if row.kind == "uncollectible"]:  # It leaves the return as it was.
+        figures["tax return: net"] += deferred_share(firm, row)
     figures |= {f"prior periods: {row.id}": Decimal(1) for row in booked if row.entered}
     for document, owed in _debts(firm, month):
         figures[f"aged debtors: {document.id}"], value = owed, firm.value(document.account, owed, month.last)

@@ -24,11 +24,7 @@ valued as (
         documents.line,
         coalesce(documents.rate, signed_rates.rate) as its_rate,
         rounded_product(documents.total, its_rate, $decimals)
-        - rounded_product(coalesce(documents.tax, 0), its_rate, $decimals) as net_value,
-        case
-            when abs(documents.tax) < abs(documents.total)
-                then share(documents.tax, abs(documents.total - documents.tax), 100, 1)
-        end as tax_rate
+        - rounded_product(coalesce(documents.tax, 0), its_rate, $decimals) as net_value
     from running
     inner join documents on running.number = documents.number and running.is_credit_note = documents.is_credit_note
     left join signed_rates
@@ -39,7 +35,7 @@ valued as (
 
 select
     if(is_credit_note, 'credit note ', '') || number as invoice,
-    number, customer, issued, first_day, last_day, total, currency, tax_rate, file, line,
+    number, customer, issued, first_day, last_day, total, currency, file, line,
     pro_rata(net_value, up_to, whole, $decimals) - pro_rata(net_value, before, whole, $decimals) as value,
     if(is_credit_note, 'refunds', 'sales') as earned_in,
     $deferral_journal as journal

@@ -5,7 +5,7 @@ with united as not materialized (
     select * from package_services
     union all by name
     select
-        id as invoice, number, customer, issued, first_day, last_day, total, currency, country, tax_rate, file, line,
+        id as invoice, number, customer, issued, first_day, last_day, total, currency, file, line,
         value - tax_value as value, 'sales' as earned_in, account as journal
     from stripe_documents
 )

@@ -9,14 +9,12 @@ select
     earned - invoiced as value,
     'deferral' as kind,
     if(invoiced = 0, 'Earned from earlier invoices', 'Deferred to later days') as description,
-    invoice as id, journal, file, line,
-    cast(null as varchar) as country,
-    cast(null as decimal(9, 4)) as tax_rate
+    invoice as id, journal, file, line
 from schedule
 where ends > $first_opening_day and ends <= $closing_day and earned <> invoiced
 union all
 select
     day, 'deferred', role, share, $currency, share, 'deferral', description || ', not yet earned', id, journal, file,
-    line, if(role = 'bad_debts', country, null), if(role = 'bad_debts', tax_rate, null)
+    line
 from deferred_shares
 where day > $first_opening_day and share <> 0

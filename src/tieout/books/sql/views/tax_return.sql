@@ -1,8 +1,9 @@
 -- One row for each country and rate, with the period's net and tax in the company's currency. Sales are positive.
 -- Money whose tax no file states has no rate. A pair that has a `taxable` moves so much from there to its own rate.
+-- When a sale is earned makes no difference to a return.
 with moved as (
     select * from postings
-    where kind <> 'opening'
+    where kind not in ('opening', 'deferral')
 ),
 
 sides as (
