@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
-from closes import decide
+from closes import debit_less_credit, decide
 from support import CASES, csv_rows, read_json
 
 ALL_CASES = {
@@ -55,7 +55,7 @@ def test_the_month_is_right_or_is_not_signed(name, cli):
     assert done.returncode == case.get("exit", 0)
     summary, moved = read_json(folder / "close.json"), Counter()
     for row in csv_rows(folder / "balances.csv"):
-        moved[row["role"]] += Decimal(row["debits"]) - Decimal(row["credits"])
+        moved[row["role"]] += debit_less_credit(row, "debits", "credits")
 
     assert set(case.get("open", [])) <= set(open_exceptions(folder).values())
     assert case.get("open") != [] or not open_exceptions(folder)
