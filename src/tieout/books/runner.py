@@ -145,6 +145,7 @@ def _values_of_kinds() -> dict[str, str]:
     ]
     sums = [f"coalesce(sum({kind.total_column}), 0) as {kind.total_column}" for kind in revenue]
     return {
+        "incoming_kinds": literals(kind.name for kind in KINDS.values() if kind.sign > 0),
         "outgoing_kinds": literals(kind.name for kind in KINDS.values() if kind.sign < 0),
         "revenue_kinds": literals(kind.name for kind in revenue),
         "deducted_kinds": literals(kind.name for kind in revenue if kind.sign < 0),

@@ -13,7 +13,7 @@ with before_the_start as (
 )
 
 select
-    if(paid_by = 'gift_cards', paid_by, if(kind = 'payments', 'sales', kind)) as debit,
+    if(paid_by = 'gift_cards', paid_by, if(kind in $incoming_kinds, 'sales', kind)) as debit,
     role as credit,
     amount, currency, value, journal as account, id, file, line,
     if('gift_cards' in (role, paid_by), 'Gift cards in signed months', 'Tax in signed months') as description

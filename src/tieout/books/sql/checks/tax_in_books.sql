@@ -3,7 +3,7 @@
 with payments as (
     select entries.*, source_orders.amount as total, source_orders.tax from entries_to_split as entries
     inner join source_orders on entries.order_id = source_orders.id
-    where entries.kind = 'payments' and source_orders.tax > 0
+    where entries.kind in $incoming_kinds and source_orders.tax > 0
     window sale as (partition by entries.order_id)
     qualify
         bool_and(entries.day between $first_day and $last_day and entries.currency = source_orders.currency) over sale
@@ -20,7 +20,7 @@ sides as (
     union all
     select 'order ' || payments.order_id, 0, posted.amount from posted
     inner join payments on posted.account = payments.account and posted.id = payments.id
-    where posted.kind in ('payments', 'shop_entries')
+    where posted.kind in $incoming_kinds or posted.kind = 'shop_entries'
     union all
     select 'invoice ' || number, tax, 0 from source_invoices
     where status = 'owed' and issued between $first_day and $last_day and tax <> 0

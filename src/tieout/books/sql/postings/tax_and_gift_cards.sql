@@ -13,14 +13,15 @@ select
     day, dated, is_prior,
     case
         when paid_by = 'gift_cards' then paid_by
-        else coalesce(cash_role, if(kind = 'payments', 'sales', kind))
+        else coalesce(cash_role, if(kind in $incoming_kinds, 'sales', kind))
     end as debit,
     role as credit,
     amount, currency, value, country, tax_rate, taxable, account, journal, id, file, line,
     if(paid_by = 'cash', parts.kind, 'shop_entries') as kind,
     case
-        when paid_by = 'gift_cards' then if(parts.kind = 'payments', 'Paid by gift card', 'Refunded to gift cards')
-        when role = 'gift_cards' then if(parts.kind = 'payments', 'Gift cards sold', 'Gift cards given back')
+        when paid_by = 'gift_cards'
+            then if(parts.kind in $incoming_kinds, 'Paid by gift card', 'Refunded to gift cards')
+        when role = 'gift_cards' then if(parts.kind in $incoming_kinds, 'Gift cards sold', 'Gift cards given back')
         else 'Tax in ' || parts.kind
     end as description
 from parts

@@ -65,7 +65,8 @@ select
 from entries
 left join at_processors on entries.sale_id = at_processors.order_id and entries.kind = at_processors.kind
 -- A refund with no date gives way to the processor's, once the order is known there.
-left join at_processors as paid on entries.sale_id = paid.order_id and paid.kind = 'payments' and entries.is_undated
+left join at_processors as paid
+    on entries.sale_id = paid.order_id and paid.kind in $incoming_kinds and entries.is_undated
 where entries.paid_by = 'gift_cards' or paid.order_id is null
 qualify
     entries.paid_by = 'gift_cards' or coalesce(at_processors.row_count, 0) < row_number() over (

@@ -46,7 +46,7 @@ with_rests as (
     from valued
     union all
     select
-        entries.entry_key, if(entries.kind = 'payments', 'sales', entries.kind), null, null,
+        entries.entry_key, if(entries.kind in $incoming_kinds, 'sales', entries.kind), null, null,
         entries.amount - coalesce(sum(valued.amount), 0),
         entries.value - coalesce(sum(valued.value), 0),
         null

@@ -31,7 +31,7 @@ stated as (
     union all
     select entries.* replace (withheld.tax as tax), 'marketplace' from entries
     inner join withheld on entries.sale_id = withheld.sale_id and entries.currency = withheld.currency
-    where entries.kind = 'payments'
+    where entries.kind in $incoming_kinds
 )
 
 select
@@ -42,7 +42,7 @@ select
 from orders
 union all
 select
-    if(stated.kind = 'payments', coalesce(orders_of_sales.order_id, stated.sale_id), stated.id) as order_id,
+    if(stated.kind in $incoming_kinds, coalesce(orders_of_sales.order_id, stated.sale_id), stated.id) as order_id,
     stated.stated_by,
     abs(sum(stated.amount)) as total,
     min(stated.currency) as currency,
