@@ -23,14 +23,6 @@ _MEANINGS = {
     "unknown": UNKNOWN.name,
 }  # fmt: skip
 
-# Each file's own rows and balances, under the ids and days that the rows have among all the files.
-_STATEMENT_LINES = """
-select in_file.file, paypal_rows.currency, id, cast(paypal_rows.date[:10] as date), amount - paypal_rows.fee,
-    in_file.line, balance
-from paypal_activity_in_files as in_file inner join paypal_rows using (key)
-qualify row_number() over (partition by part, key order by in_file.line) = 1
-order by part, paypal_rows.currency, in_file.line
-"""
 _NOT_COMPLETED = (
     "pending", "denied", "cancelled", "canceled", "failed", "en attente", "refusé", "annulé", "ausstehend",
     "abgelehnt", "storniert", "in sospeso", "rifiutata", "annullata", "in behandeling", "geweigerd", "geannuleerd",
@@ -60,7 +52,8 @@ def _convert(intake: Intake, _: Sequence[Layout]) -> None:
 
 
 def _state_balances(intake: Intake) -> None:
-    for (file, currency), rows in groupby(intake.engine.rows(_STATEMENT_LINES), key=lambda row: row[:2]):
+    all_rows = intake.engine.rows(sql_file(__package__, "statement_lines"))
+    for (file, currency), rows in groupby(all_rows, key=lambda row: row[:2]):
         lines = [StatementLine(*row[2:]) for row in rows]
         if any(line.balance is not None for line in lines):
             intake.statements.append(with_running_balance(intake.account, currency, file, lines))

@@ -16,53 +16,21 @@ from tieout.sources.stripe.report_days import report_time_of
 _STATUSES = ("pending", "in_transit", "paid", "failed", "cancelled")
 _KIND = f"if(category = 'payout', {literal(PAYOUT.name)}, {literal(FAILED_PAYOUT.name)})"
 _IS_PAYOUT = f"kind in {literals([PAYOUT.name, FAILED_PAYOUT.name])}"
-
-# Stripe deducts an automatic payout on its arrival day, and any other when it is made. `preference` is the order in
-# which exports speak for a payout, and the balance's own rows come between these two.
-_ROWS = {
-    ITEMIZED_PAYOUTS: f"""
-        select
-            1 as preference, file, line, row_order, balance_transaction_id as key, payout_id as source_id,
-            reporting_category as category, effective_at_utc as created_utc,
-            {{report_time}} as report_time,
-            gross, fee, net, cast(currency as varchar) as currency, description,
-            coalesce(payout_reversed_at, payout_reversed_at_utc) as failed_at, cast(null as varchar) as failure_key,
-            false as is_cancelled
-        from {ITEMIZED_PAYOUTS.table}
-    """,
-    LISTED_PAYOUTS: f"""
-        select
-            3 as preference, file, line, row_order, balance_transaction as key, id as source_id, 'payout' as category,
-            coalesce(if(automatic is false or method = 'instant', created_utc, null), arrival_date_utc) as created_utc,
-            cast(null as varchar) as report_time, -amount as gross, 0 as fee, -amount as net,
-            cast(currency as varchar) as currency, description,
-            if(status = 'failed', arrival_date_utc, null) as failed_at, failure_balance_transaction as failure_key,
-            status = 'cancelled' as is_cancelled
-        from {LISTED_PAYOUTS.table}
-    """,
-}
-_FAILURES_WITH_NO_ROW = """
-select
-    * replace (
-        coalesce(failure_key, source_id || '-failed') as key, 'payout_reversal' as category, failed_at as created_utc,
-        null as report_time, -gross as gross, 0 as fee, -gross as net
-    )
-from stripe_payouts
-where nth = 1 and category = 'payout' and failed_at is not null and not has_failure_row
-"""
 _NEVER_SENT = "nth = 1 and is_cancelled and not has_failure_row"
 
 
 def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
     """Put each payout in `stripe_balance` once, from the export that says most about it."""
     engine = intake.engine
+    exports = []
     if LISTED_PAYOUTS in layouts:
         _refuse_unknown_statuses(intake)
-    report_time = "null"
+        exports.append(sql_file(__package__, "listed_payouts"))
     if ITEMIZED_PAYOUTS in layouts:
         report_time = report_time_of(ITEMIZED_PAYOUTS, "effective_at_utc", intake)
         doubt_rows_that_a_later_export_lacks(intake, listed_rows(ITEMIZED_PAYOUTS, "effective_at_utc"))
-    stated = " union all by name ".join(_ROWS[layout].format(report_time=report_time) for layout in layouts)
+        exports.append(sql_file(__package__, "itemized_payouts", report_time=report_time))
+    stated = " union all by name ".join(exports)
     engine.create_table(
         "stripe_payouts", sql_file(__package__, "payouts", stated=f"(select *, {_KIND} as kind from ({stated}))")
     )
@@ -74,10 +42,11 @@ def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
         "key, file, line, row_order, created_utc, report_time, available_on, currency, description, gross, fee, net"
     )
     columns += f", paid_in, source_id, category, {_KIND} as kind, key as charge, true as states_fee"
-    rows = f"from stripe_payouts where nth = 1 and not ({_NEVER_SENT}) union all by name {_FAILURES_WITH_NO_ROW}"
+    failures = sql_file(__package__, "payout_failures")
+    rows = f"from stripe_payouts where nth = 1 and not ({_NEVER_SENT}) union all by name {failures}"
     engine.execute(f"delete from stripe_balance where {_IS_PAYOUT}")
     engine.execute(f"insert into stripe_balance by name select {columns} from ({rows})")
-    if any(engine.count_rows(f"({_FAILURES_WITH_NO_ROW})", ["preference = 3"])):
+    if any(engine.count_rows(f"({failures})", ["preference = 3"])):
         intake.cash_caveats.append(
             "Stripe's list of payouts does not say when a payout failed, so it is taken back on its arrival day. The "
             "Balance report's itemized payouts give the day."
