@@ -1,9 +1,14 @@
 """OFX is read in both its forms, and a damaged file is refused with its line."""
 
+import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 from bank_support import read, refusal
+from closes import sign
+
+import tieout
 
 
 def line(amount, more="<NAME>Acme", day="20241002"):
@@ -139,6 +144,33 @@ def test_the_older_of_them_keeps_its_name():
     savings = of_account("<ACCTTYPE>SAVINGS", line("-7.00", day="20240902"))
     found = read(of_account("<ACCTTYPE>CHECKING", line("-5.00")), savings)
     assert found.each("account") == ["12345678 checking", "12345678"]
+
+
+def test_their_decided_names_stay_when_the_older_download_is_put_away():
+    old, savings = (of_account("<ACCTTYPE>SAVINGS", line("-7.00", day=day)) for day in ("20240902", "20241002"))
+    checking = of_account("<ACCTTYPE>CHECKING", line("-5.00"))
+    decided = read(checking, savings, old).rows
+    assert read(checking, savings, decided=decided).each("account") == ["12345678 checking", "12345678"]
+    assert read(checking, decided=decided).each("account") == ["12345678 checking"]
+
+
+@pytest.mark.slow
+def test_their_signed_names_stay_when_the_downloads_are_put_away():
+    def download(name, type_, amount, day):
+        text = of_account(f"<ACCTTYPE>{type_}", line(amount, day=day))
+        Path("books/sources", name).write_text(re.sub("<LEDGERBAL>.*</LEDGERBAL>", "", text))
+
+    Path("books/sources").mkdir(parents=True)
+    download("old.ofx", "SAVINGS", "-7.00", "20240902")
+    download("checking.ofx", "CHECKING", "-5.00", "20241002")
+    download("savings.ofx", "SAVINGS", "-6.00", "20241003")
+    sign("books", "2024-10")
+    for put_away in Path("books/sources").iterdir():
+        put_away.unlink()
+    download("checking 2.ofx", "CHECKING", "-1.00", "20241102")
+    download("savings 2.ofx", "SAVINGS", "-2.00", "20241103")
+    accounts = tieout.close("books", period="2024-11").accounts
+    assert {account.account: account.money_out for account in accounts} == {"12345678 checking": 1, "12345678": 2}
 
 
 def test_the_same_lines_under_another_bank_code_or_none_are_one_account():

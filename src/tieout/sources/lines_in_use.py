@@ -22,6 +22,11 @@ class LinesInUse:
         return any(digest_of((account, id_), size, currency) in self._digests for size in (amount, -amount))
 
     @cached_property
+    def signed_accounts(self) -> set[str]:
+        queries = (f"select distinct account from {parquet(path)}" for path in self._signed_movements)
+        return {account for query in queries for (account,) in self._engine.rows(query)}
+
+    @cached_property
     def _signed(self) -> set[tuple[str, str]]:
         """Only those with words in their ids, since no others are asked for."""
         found: set[tuple[str, str]] = set()

@@ -10,6 +10,7 @@ from tieout.doubts import Doubt, doubt
 from tieout.errors import shown
 from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.account_names import is_iban, is_same_number, may_be_same_number
+from tieout.sources.bank.line_ids import plain_id
 from tieout.sources.bank.statements import BankStatement
 from tieout.sources.intake import Intake
 
@@ -27,6 +28,18 @@ class _Account:
         self.first_day, self.last_day = min(days, default=date.max), max(days, default=date.min)
         self.lines = {(line.day, own.currency, line.amount) for own in statements for line in own.lines}
         self.day_ends = {(line.day, own.currency): after for own in statements for line, _, after in own.steps()}
+
+    def is_decided_as(self, name: str, intake: Intake) -> bool:
+        """Whether a decision names one of its lines under that name of the account."""
+        return any(
+            intake.lines_in_use.is_decided(name, own.currency, plain_id(line, own.currency), line.amount)
+            for own in self.statements
+            for line in own.lines
+        )
+
+    def call(self, name: str) -> None:
+        for statement in self.statements:
+            statement.account = name
 
     def leads_to(self, other: "_Account") -> bool:
         """Whether the other starts with the very balance at which this one ends."""
@@ -50,6 +63,8 @@ class _Account:
 
 def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None:
     """Give all the statements of one account one name."""
+    for statement in statements:
+        statement.own_name = statement.account
     accounts = _accounts(statements)
     for account in accounts:
         fitting = [other for other in accounts if other is not account and _is_same_by_name(account, other)]
@@ -62,7 +77,8 @@ def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None
             _join_if_alike(one, other, statements, intake)
     for statement in statements:
         statement.account = statement.account or UNNAMED
-    _part_namesakes(statements)
+    _part_namesakes(statements, intake)
+    _keep_decided_names(statements, intake)
 
 
 def _accounts(
@@ -84,8 +100,7 @@ def _rename(accounts: Sequence[_Account]) -> str:
     """Give the accounts the name that was first in use, so that a download in a new format renames nothing."""
     kept = min(accounts, key=lambda own: (not own.name, own.first_day, not is_iban(own.name), -len(own.name), own.name))
     for account in accounts:
-        for statement in account.statements:
-            statement.account = kept.name
+        account.call(kept.name)
     return kept.name
 
 
@@ -105,22 +120,42 @@ def _join_if_alike(one: _Account, other: _Account, statements: Sequence[BankStat
         intake.warn(_alike(one, other))
 
 
-def _part_namesakes(statements: Sequence[BankStatement]) -> None:
-    """Of accounts with one number and another bank or type, the oldest keeps the bare number."""
+def _part_namesakes(statements: Sequence[BankStatement], intake: Intake) -> None:
+    """Of accounts with one number and another bank or type, the oldest keeps the bare number.
+
+    Which is oldest changes when downloads are put away. So a longer name that is signed or decided stays.
+    """
 
     def seniority(account: _Account) -> tuple[date, bool, tuple[str, str]]:
         bank_and_type = account.statements[0].bank_and_type
         return account.first_day.replace(day=1), "checking" not in bank_and_type, bank_and_type
 
     accounts = _accounts(statements, attrgetter("account", "currency", "bank_and_type"))
+    for account in accounts:
+        marks = list(filter(None, account.statements[0].bank_and_type))
+        longer = [f"{account.name} {suffix}" for suffix in dict.fromkeys([" ".join(marks), *marks]) if suffix]
+        for name in longer:
+            if name in intake.lines_in_use.signed_accounts or account.is_decided_as(name, intake):
+                account.call(name)
+                break
     for senior, junior in combinations(sorted(accounts, key=seniority), 2):
         one, other = senior.statements[0], junior.statements[0]
         pairs = zip(one.bank_and_type, other.bank_and_type, strict=True)
         differences = [theirs for ours, theirs in pairs if ours and theirs and ours != theirs]
         are_namesakes = (one.account, one.currency) == (other.account, other.currency)
         if are_namesakes and differences and (one.file == other.file or not all(senior.likeness(junior))):
-            for statement in junior.statements:
-                statement.account = " ".join([one.account, *differences])
+            junior.call(" ".join([one.account, *differences]))
+
+
+def _keep_decided_names(statements: Sequence[BankStatement], intake: Intake) -> None:
+    """Keys hold the account's name. So one that a decision uses stays, though a later file has another for it."""
+    accounts = _accounts(statements)
+    for account in accounts:
+        former = {own.own_name or UNNAMED for own in account.statements} - {other.name for other in accounts}
+        kept = next((name for name in sorted(former) if account.is_decided_as(name, intake)), None)
+        if kept and not account.is_decided_as(account.name, intake):
+            intake.caveat(f"The account {account.name} keeps the name {kept}, under which its lines were decided.")
+            account.call(kept)
 
 
 def _alike(one: _Account, other: _Account) -> Doubt:

@@ -10,9 +10,9 @@ from tieout.engines.sql import literal
 from tieout.model.cash_kinds import BANK_LINE
 from tieout.model.statements import Statement, StatementLine
 from tieout.reading.cells import AMOUNT_TYPE
-from tieout.sources.bank.accounts import UNNAMED, settle_accounts
+from tieout.sources.bank.accounts import settle_accounts
 from tieout.sources.bank.clashes import check_overlaps
-from tieout.sources.bank.line_ids import give_ids, plain_id
+from tieout.sources.bank.line_ids import give_ids
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine
 from tieout.sources.bank.transactions import Transaction, find_transactions, runs_of
 from tieout.sources.intake import Intake
@@ -26,10 +26,7 @@ _CASH |= {"is_reversal": "boolean"}
 
 def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     statements = [statement for file in files for statement in file.statements]
-    for statement in statements:
-        statement.own_name = statement.account
     settle_accounts(statements, intake)
-    _keep_names_in_use(statements, intake)
     transaction_of = _find_transactions(statements, intake)
     intake.statements += [_stated(statement, transaction_of) for statement in statements]
 
@@ -52,28 +49,6 @@ def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
     columns = {name: name for name in [*_CASH, "amount", "currency"]}
     intake.add_entries("bank_lines", kind=literal(BANK_LINE.name), **columns)
     intake.leave("bank_rows_left", reason="reason", amount="amount", currency="currency")
-
-
-def _keep_names_in_use(all_statements: Sequence[BankStatement], intake: Intake) -> None:
-    """Keys hold the account's name. So one that a decision uses stays, though a later file has another for it."""
-
-    def is_decided(name: str, statements: Sequence[BankStatement]) -> bool:
-        return any(
-            intake.lines_in_use.is_decided(name, statement.currency, plain_id(line, statement.currency), line.amount)
-            for statement in statements
-            for line in statement.lines
-        )
-
-    by_account: dict[str, list[BankStatement]] = defaultdict(list)
-    for statement in all_statements:
-        by_account[statement.account].append(statement)
-    for account, statements in by_account.items():
-        former = sorted({statement.own_name or UNNAMED for statement in statements} - by_account.keys())
-        kept = next((name for name in former if is_decided(name, statements)), None)
-        if kept and not is_decided(account, statements):
-            intake.caveat(f"The account {account} keeps the name {kept}, under which its lines were decided.")
-            for statement in statements:
-                statement.account = kept
 
 
 def _find_transactions(statements: Sequence[BankStatement], intake: Intake) -> dict[BookedLine, Transaction]:
