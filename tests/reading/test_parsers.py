@@ -72,3 +72,22 @@ def test_a_written_amount_reads_back(value, marks):
 def test_no_text_breaks_a_parser(text):
     assert all((to_four_places(value) or 0) < 10**14 for value in read_amount(text).readings.values())
     assert all(1900 <= moment.year < 2200 for moment in read_date(text).values())
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("5. März 2024", "2024-03-05"),
+        ("05-MRZ-24", "2024-03-05"),
+        ("1er août 2024", "2024-08-01"),
+        ("5 juil. 2024", "2024-07-05"),
+        ("5 mei 2024", "2024-05-05"),
+        ("5 de septiembre de 2024", "2024-09-05"),
+        ("5 dic 2024 14:30", "2024-12-05"),
+        ("5 gen 2024", "2024-01-05"),
+        ("5 jui 2024", None),  # June or July.
+        ("5 uni 2024", None),
+    ],
+)
+def test_a_month_may_be_named_in_other_languages(text, day):
+    assert {str(moment.date()) for moment in read_date(text).values()} == ({day} if day else set())

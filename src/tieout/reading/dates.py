@@ -1,6 +1,7 @@
 """A date as people write it, read in every order that fits. The column decides between the readings."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
@@ -14,15 +15,32 @@ CLOCK = (
 )
 _CLOCK = re.compile(CLOCK)
 _PARTS = re.compile(
-    r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+([0-9]{1,4})"
+    r"([0-9]{1,4}|[a-z]{3,10})(?:st|nd|rd|th|er| de)?[-/., ]+"
+    r"([0-9]{1,2}|[a-z]{3,10})(?:st|nd|rd|th| de)?[-/., ]+([0-9]{1,4})"
 )
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+# In English, German, French, Dutch, Spanish and Italian, without accents.
+# Any start of a name will do, if it is that of only one month.
+_MONTHS = (
+    "january januar janner janvier januari enero gennaio",
+    "february februar fevrier februari febrero febbraio",
+    "march marz maerz mrz mars maart mrt marzo",
+    "april avril abril aprile",
+    "may mai mei mayo maggio",
+    "june juni juin junio giugno",
+    "july juli juillet julio luglio",
+    "august aout augustus agosto",
+    "september septembre septiembre settembre",
+    "october oktober octobre octubre ottobre",
+    "november novembre noviembre",
+    "december dezember decembre diciembre dicembre",
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def read_date(text: str) -> dict[str, datetime]:
     """The moment that the text means in each order. It is empty when the text is no date."""
     clock = _CLOCK.search(text)
-    written = text[: clock.start() if clock else None].lower()
+    written = _ACCENTS.sub("", unicodedata.normalize("NFD", text[: clock.start() if clock else None].lower()))
     parts = _PARTS.fullmatch(written) or re.fullmatch("([0-9]{4})([0-9]{2})([0-9]{2})", written)
     if not parts:
         return {}
@@ -63,7 +81,10 @@ def _year(text: str) -> int:
 
 
 def _month(text: str) -> int:
-    return int(text) if text.isdigit() else [name.startswith(text) for name in _MONTHS].index(True) + 1
+    if text.isdigit():
+        return int(text)
+    (month,) = (number for number, names in enumerate(_MONTHS, 1) if f" {text}" in f" {names}")
+    return month
 
 
 def _time(clock: re.Match[str] | None) -> time:
