@@ -190,9 +190,10 @@ def _writes_files(arguments: Sequence[str]) -> bool:
     return bool(arguments) and arguments[0] not in _ONLY_PRINT and "--help" not in arguments
 
 
-def say(*lines: str) -> None:
+def say(*lines: str, on_stderr: bool = False) -> None:
     _log_handler.clear()
-    print("".join(f"{printable(line)}\n" for line in lines or [""]), end="", flush=True)
+    text = "".join(f"{printable(line)}\n" for line in lines or [""])
+    print(text, end="", file=sys.stderr if on_stderr else sys.stdout, flush=True)
 
 
 class Figure(str):

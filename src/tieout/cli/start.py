@@ -39,19 +39,22 @@ def init(
         if not (starter.has_tables(root) or starter.has_downloads(root)):
             downloads = not typer.confirm("Write six empty tables, to fill from your own systems?", default=False)
     written = start.init(workspace, company=company, currency=currency, timezone=timezone, downloads=downloads)
+    questions = start.open_questions(root) if starter.has_downloads(root) else []
+    to_answer = [line for question in questions for line in f"\nTo answer: {question}".split("\n")]
 
     def show(paths: list[Path]) -> None:
         say(*(f"Wrote {path}" for path in paths))
         if unset := [key for key, given in (("currency", currency), ("timezone", timezone)) if not given]:
             say(f"Still to set there: {' and '.join(unset)}.")
-        if starter.has_downloads(root):
-            for question in start.open_questions(root):
-                say("", *f"To answer: {question}".split("\n"))
-        else:
+        if to_answer:
+            say(*to_answer)
+        if not starter.has_downloads(root):
             say(f"Downloads, for tieout close, go in {root / 'sources'}")
         say(f"Next: tieout check {root}")
 
     say_result(written, show, as_json=as_json)
+    if as_json and to_answer:  # Programs read a list of paths from stdout.
+        say(*to_answer, on_stderr=True)
 
 
 def _is_at_a_terminal() -> bool:
