@@ -1,5 +1,6 @@
 """A bank's table that can be read in several ways is asked about, and each answer works. All rows are made up."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -163,6 +164,22 @@ def test_another_file_of_the_shape_settles_what_it_proves():
     assert read(clear, header + "2024-10-04;C;1.250;\n").each("amount")[-1] == "1250.00"
 
 
+def test_another_file_settles_a_fee_and_a_lone_receipt():
+    header = "Date,Text,Amount,Fee,Balance\n"
+    clear = header + "2024-10-02,A,-5,0,20\n2024-10-03,B,-5,1,14\n"
+    assert read(clear, header + "2024-10-04,C,9,2,21\n").each("amount") == ["-5.00", "-6.00", "7.00"]
+
+
+def test_a_file_of_one_line_does_not_settle_the_signs_of_another():
+    first, second = WITH_BALANCE + "2024-10-02,Deposit,100,100\n", WITH_BALANCE + "2024-10-03,B,5,95\n"
+    assert "have no signs" in question(first, second).found
+
+
+def test_files_that_write_dates_in_two_orders_settle_nothing():
+    files = [PLAIN + f"{day},A,-5\n" for day in ("15/08/2024", "09/15/2024", "02/11/2024")]
+    assert "could be 2024-11-02 (dmy)" in question(*files).found
+
+
 def test_a_bank_whose_lines_are_mostly_receipts_is_read_where_their_words_say_so():
     rows = "2024-10-02,ACME INV-7,50\n2024-10-03,Cedar,60\n2024-10-04,Monthly fee,-1\n"
     assert read(PLAIN + rows).each("amount") == ["50.00", "60.00", "-1.00"]
@@ -199,3 +216,11 @@ def test_init_check_and_close_ask_alike_and_what_they_print_can_be_pasted():
     result = tieout.close("books")
     assert [(account.money_in, account.money_out, account.closing) for account in result.accounts] == [(12, 6, -4)]
     assert not tieout.verify(result.output_dir).findings
+
+
+def test_init_gives_programs_its_questions_beside_its_json():
+    Path("books/sources").mkdir(parents=True)
+    Path("books/sources/card.csv").write_text(OWED)
+    started = run_here("init", "books", "--currency", "EUR", "--json")
+    assert [Path(path).name for path in json.loads(started.stdout)] == ["tieout.toml"]
+    assert 'balance = "owed"' in started.stderr

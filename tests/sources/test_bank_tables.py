@@ -174,6 +174,8 @@ Buchungsdatum;Status;Zahlungspflichtige*r;Zahlungsempfänger*in;Verwendungszweck
 2024-10-02,Acme,,1200.50,
 2024-10-15,Rent,,-45,
 """,
+    "times as in OFX": "DEBIT,20241015230000[-5:EST],Rent,-45.00\nCREDIT,20241002120000.000[0:GMT],Acme,1200.50\n",
+    "the months of another language": "Datum;Text;Betrag\n2. Okt. 2024;Acme;1200,50\n15. Okt. 2024;Miete;-45,00\n",
     "Excel's serial dates": "Date,Description,Amount\n45567,Acme,1200.50\n45580,Rent,-45.00\n",
     "commas in the last column": """Number,Date,Account,Amount,Subcategory,Memo
 ,02/10/2024,20-00-00 12345678,1200.50,Counter Credit,Acme, Ltd
@@ -234,6 +236,19 @@ def test_a_column_of_currency_codes_counts_under_any_header():
     assert read("2024-10-02,A,-5.00,CHF\n2024-10-03,B,-6.00,chf\n").each("currency") == ["CHF"] * 2
     assert read("Saldo,7.00,CHF\n" + PLAIN + "2024-10-02,A,-5\n").each("currency") == ["CHF"]
     assert read("Date,Text,Amount,Original currency\n2024-10-02,A,-5,CHF\n").each("currency") == ["EUR"]
+
+
+def test_a_column_of_symbols_counts_under_any_header():
+    assert read("Date,Text,Amount,Unit\n2024-10-02,A,-5,£\n").each("currency") == ["GBP"]
+
+
+@pytest.mark.parametrize("codes", [["CHF"], ["CHF"] * 4, ["CHF", "USD"]])
+def test_one_cell_that_is_no_code_does_not_hide_a_column_of_currencies(codes):
+    text = "Date,Text,Amount,Mon\n" + "".join(f"2024-10-02,A,-5,{code}\n" for code in ["Franken", *codes])
+    message = refusal(text)
+    assert message.startswith("1.txt:2: column Mon: 'Franken' is not a currency")
+    assert 'columns = { currency = "" }' in message
+    assert set(read(text, columns={"currency": ""}).each("currency")) == {"EUR"}
 
 
 def test_each_currency_may_have_a_column():
@@ -319,7 +334,7 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
         (PLAIN + "02/11/2024,A,-5\n", "1.txt:2: column Date: '02/11/2024' could be 2024-11-02 (dmy) or 2024-02-11"),
         (PLAIN + "31/11/2024,A,-5\n", "1.txt:2: column Date: '31/11/2024' is not a date"),
         ("Date,Name,Memo,Amount\n2024:10:02,A,-5\n", "1.txt:2: column Date: '2024:10:02' is not a date"),
-        ("Date,Name,Memo,Amount\n2 okt 24,A,-5\n", "1.txt:2: this looks like a line"),
+        ("Date,Name,Memo,Amount\n2 lok 24,A,-5\n", "1.txt:2: this looks like a line"),
         ("2024-10-02,A,NaN,-7.00\n2024-10-03,B,-5.00,-12.00\n", "1.txt:1: column 3: 'NaN' is not an amount"),
         (PLAIN + "2024-10-02,A,five\n", "1.txt:2: column Amount: 'five' is not an amount"),
         (PLAIN + '2024-10-02,A,"1,000"\n', "1.txt:2: column Amount: '1,000' could be 1000 or 1"),

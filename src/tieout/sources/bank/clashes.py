@@ -58,7 +58,7 @@ def check_overlaps(runs: Sequence[Run], transaction_of: Mapping[BookedLine, Tran
             intake.problems.add([question])
             return
         _compare(one, other, intake)
-        if one.statement.form == other.statement.form:
+        if one.statement.layout == other.statement.layout:
             _compare_words(one, other, intake)
 
 

@@ -3,10 +3,12 @@
 import re
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import shown
 from tieout.reading.amounts import to_four_places
+from tieout.reading.dates import read_date
 
 
 class UnreadError(Exception):
@@ -35,18 +37,12 @@ def exact_amount(text: str, line: int) -> Decimal:
     return amount
 
 
-def real_day(year: int, month: int, day: int) -> date | None:
-    """The day, or None for one that no calendar has and for placeholders such as 9999-12-31."""
-    try:
-        return date(year, month, day) if 1900 <= year < 2200 else None
-    except ValueError:
-        return None
-
-
+@lru_cache(maxsize=4096)
 def day_in(text: str) -> date | None:
     """The day as the bank wrote it, year first, whatever time and zone follow."""
     written = re.match("([0-9]{4})-?([0-9]{2})-?([0-9]{2})", text)
-    return real_day(*map(int, written.groups())) if written else None
+    moment = read_date("-".join(written.groups())).get("ymd") if written else None
+    return moment.date() if moment else None
 
 
 def currency_code(text: str, line: int) -> str:

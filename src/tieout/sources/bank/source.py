@@ -14,7 +14,7 @@ from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.statements import BankFile
 from tieout.sources.bank.table_cells import is_figure
 from tieout.sources.bank.table_file import WORDS, Table, open_table
-from tieout.sources.bank.table_header import named_roles, names_date_and_amount
+from tieout.sources.bank.table_header import names_date_and_amount
 from tieout.sources.bank.table_questions import read_tables
 from tieout.sources.bank.table_words import OF_A_BUSINESS, OF_OTHER_TABLES, plain
 from tieout.sources.intake import Intake
@@ -71,7 +71,7 @@ def _claim_on(table: Table) -> Claim | None:
         return Claim(file, tables.TITLE, CERTAIN)
     if any(OF_OTHER_TABLES.fullmatch(plain(name)) for name in header.names):
         return None
-    roles = named_roles(header.names, table.settings.columns)
+    roles = table.named_roles
     if names_date_and_amount(roles) and roles.keys() & set(WORDS):
         return Claim(file, tables.TITLE, _OF_A_TABLE, is_general=True)
     if header.has(OF_A_BUSINESS) or not (header.rows or names_date_and_amount(roles)):

@@ -50,7 +50,7 @@ class BankStatement:
     """A statement of one account and currency."""
 
     file: str
-    form: str  # Files of one form use the same words for the same line.
+    layout: str  # Files of one layout use the same words for the same line.
     account: str  # Blank if the file names none.
     currency: str
     opening: Balance | None

@@ -8,7 +8,7 @@ from tieout.errors import shown
 from tieout.model.statements import Balance
 from tieout.reading.part import Reading
 from tieout.settings import SourceSettings
-from tieout.sources.bank.fields import UnreadError, currency_code, exact_amount, last_line, not_a_statement, real_day
+from tieout.sources.bank.fields import UnreadError, currency_code, day_in, exact_amount, last_line, not_a_statement
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine, is_reference, joined
 from tieout.sources.bank.swift_details import read_details
 
@@ -132,8 +132,7 @@ def _booking_day(value_day: str, month_and_day: str | None) -> date | None:
 
 def _day(written: str) -> date | None:
     """A day such as 241031. Banks that give each month 30 days call the last of February the 30th."""
-    year, month, day = int(written[:2]), int(written[2:4]), int(written[4:])
-    year += 1900 if year >= 80 else 2000
-    if month == 2 and day in (29, 30):
-        return real_day(year, 2, 29) or date(year, 2, 28)
-    return real_day(year, month, day)
+    year, month_and_day = f"{19 if written >= '80' else 20}{written[:2]}", written[2:]
+    if month_and_day in ("0229", "0230"):
+        return day_in(f"{year}0229") or day_in(f"{year}0228")
+    return day_in(year + month_and_day)

@@ -13,10 +13,13 @@ from tieout.reading.workbook import Number
 from tieout.sources.bank.table_words import IN, OUT, plain
 
 NO_FIGURE = ("", "-", "--", "\u2013", "\u2014")
-DATE_IN_TEXT = re.compile(r"\b[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b|\b[0-9]{1,2}[ -][A-Za-z]{3,9}[ -][0-9]{4}\b")
+DATE_IN_TEXT = re.compile(
+    r"\b[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b|\b[0-9]{1,2}\.?[ -][^\W\d_]{3,10}\.?[ -][0-9]{4}\b"
+)
 
 _USUAL_FIGURE = re.compile("-?[0-9]{1,14}[.,][0-9]{2}")
 _MARKED = re.compile(r"(?:(CR|DR) ?)?(.*?)(?: ?(?<![A-Z])(CR|DR|DB|OD|[CDSH])\.?)?", re.IGNORECASE | re.DOTALL)
+_TIME_AS_IN_OFX = re.compile(r"(?<=^[0-9]{8})[0-9]{6}(\.[0-9]+)?\[[^]]*\]$")  # 20091224120000[0:GMT]
 _UNIT = re.compile(r"(?:\b(?:in|en) )?[(\[]?(\b[A-Z]{3}\b|\b(?i:euros?|eur|utc)\b|[A-Z]{0,2}[$€£¥])[)\]]?")
 
 
@@ -51,7 +54,7 @@ def decimal_mark_in(cells: Iterable[str]) -> str | None:
 @lru_cache(maxsize=2**14)
 def dates_in(cell: str) -> dict[str, datetime]:
     """What the cell means in each order of day, month and year. Empty when it is no date."""
-    return read_date(cell.removesuffix(".")) if len(cell) < 50 else {}
+    return read_date(_TIME_AS_IN_OFX.sub("", cell).removesuffix(".")) if len(cell) < 50 else {}
 
 
 def side_of(mark: str) -> int:

@@ -1,20 +1,22 @@
 """What each column of a bank's table holds. The settings or its header say so, or else its content must prove it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from itertools import combinations, islice, permutations
 
 from tieout.currencies import CURRENCIES
-from tieout.errors import shown
+from tieout.errors import InputError, shown
 from tieout.model.statements import StatementLine
 from tieout.money import ZERO
+from tieout.reading.amounts import SYMBOLS
 from tieout.reading.dates import best_orders
 from tieout.reading.part import HEAD_ROWS
-from tieout.reading.serial_dates import serial_spelt_out
 from tieout.settings import nearest, setting_advice
 from tieout.sources.bank import table_words as words
-from tieout.sources.bank.table_balances import share_that_follows, signed_by_balance
+from tieout.sources.bank.table_balances import MOST, AccountLines
+from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import (
     NO_FIGURE,
     dates_in,
@@ -24,51 +26,75 @@ from tieout.sources.bank.table_cells import (
     side_of,
     without_unit,
 )
-from tieout.sources.bank.table_file import MONEY, WORDS, InDoubtError, Option, Table
-from tieout.sources.bank.table_header import columns_of, is_named_in, named_roles
+from tieout.sources.bank.table_file import MONEY, WORDS, Table
+from tieout.sources.bank.table_header import Roles, columns_of, is_named_in
 from tieout.sources.bank.table_words import plain
 
 _SETTABLE = [*(role for role in words.ENGLISH if role != "some_account"), "fee", "description"]
 _SEVERAL_COLUMNS = (*WORDS, "amount", "some_account")
 _MOST_STATUSES, _MOST_COLUMNS_OF_NUMBERS = 12, 12
 
-_Form = dict[str, int]
-"""Where a line's amount stands: as `amount`, or as `debit` and `credit`. It may say where the `balance` is too."""
+_Placing = dict[str, int]
+"""Where some roles may stand, such as `amount`, or `debit` and `credit`, perhaps with the `balance` that they make."""
 
 
-def find_columns(table: Table) -> None:
-    """Give the table its roles."""
-    given, names = table.settings.columns, table.header.names
-    named = named_roles(names, given)
+def with_columns(table: Table) -> Table:
+    """The table with its roles."""
+    given, names, named = table.settings.columns, table.header.names, dict(table.named_roles)
     for role, name in given.items():
         if role not in _SETTABLE:
             raise table.error(table.header.line, f"a bank's table has no {shown(role)}", nearest(role, _SETTABLE))
         if name and role.replace("description", "text") not in named:
-            found = (
-                f"no column {shown(name)} among {', '.join(shown(name) for name in names[:12] if name) or len(names)}"
-            )
+            known = ", ".join(map(shown, filter(None, names[:12]))) or len(names)
+            found = f"no column {shown(name)} among {known}"
             raise table.error(table.header.line, found, "Correct `columns` in tieout.toml.")
     if "date" in named and "date" not in given and table.header.rows:  # A column of dates may be unused.
-        columns = columns_of(table.header.rows, len(names))
-        named["date"] = [at for at in named["date"] if any(columns[at])]
-    table.roles = {role: found if role in _SEVERAL_COLUMNS else found[:1] for role, found in named.items() if found}
-    _Finder(table, {position for found in named.values() for position in found}).find()
+        named["date"] = [at for at in named["date"] if any(table.header.columns[at])]
+    roles = {role: found if role in _SEVERAL_COLUMNS else found[:1] for role, found in named.items() if found}
+    roles["date"] = roles.get("date") or [_find_date(table)]
+    taken = {position for found in named.values() for position in found}
+    return replace(table, roles=_Finder(replace(table, roles=roles), taken).find())
+
+
+def _find_date(table: Table) -> int:
+    """Of several columns of dates that differ, the booking day is the only one that the rows are in order of."""
+    dates = {at: _rough_days(table.header.columns[at]) for at, kind in enumerate(table.header.kinds) if kind == "date"}
+    if not dates:
+        raise _no_column(table, "date")
+    if all(days == dates[min(dates)] for days in dates.values()):
+        return min(dates)
+    in_order = [at for at, days in dates.items() if sorted(days) in (days, days[::-1])]
+    if len(in_order) == 1:
+        return in_order[0]
+    raise table.unclear(Cause.DATE_COLUMN, table.header.top, [_option(table, {"date": at}) for at in dates])
+
+
+def _no_column(table: Table, role: str) -> InputError:
+    advice = setting_advice(table.file.section(), "columns", table.settings.columns | {role: "its name or position"})
+    return table.error(table.header.top, f"no column holds {role}s", advice)
+
+
+def _option(table: Table, placing: _Placing) -> Option:
+    columns = {role: table.name_at(at) for role, at in placing.items()}
+    meanings = {"debit": "money out", "credit": "money in"}
+    said = [f"column {name!r} is {meanings.get(role, f'the {role}')}" for role, name in columns.items()]
+    return Option(" and ".join(said), {"columns": columns})
 
 
 class _Finder:
-    def __init__(self, table: Table, named: set[int]) -> None:
-        self._table, self._roles, self._given, self._named = table, table.roles, table.settings.columns, named
-        self._names = [plain(name) for name in table.header.names]
-        self._line = table.header.line if any(self._names) else table.header.line + 1
+    """Finds the other roles by the content of the rows that have a date."""
 
-    def find(self) -> None:
-        table = self._table
-        if "date" not in self._roles:
-            self._roles["date"] = [self._find_date()]
-        below = [cells for line, cells in table.rows() if line > table.header.line]
-        dated = [cells for cells in below if table.is_dated(cells)]
-        self._columns = columns_of(dated, len(self._names))
+    def __init__(self, table: Table, named: set[int]) -> None:
+        self._table, self._roles, self._given, self._named = table, dict(table.roles), table.settings.columns, named
+        self._names = [plain(name) for name in table.header.names]
+        self._dated = {
+            line: cells for line, cells in table.rows() if line > table.header.line and table.is_dated(cells)
+        }
+        self._columns = columns_of(list(self._dated.values()), len(self._names))
         self._values = [set(column) - {""} for column in self._columns]
+
+    def find(self) -> Roles:
+        table = self._table
         self._find_money()
         self._add("fee", [at for at in self._spare() if words.OF_A_FEE.search(self._names[at]) and self._is_number(at)])
         self._add("status", [at for at in self._spare("type") if self._is_status(at)][:1])
@@ -76,75 +102,53 @@ class _Finder:
         self._find_currency()
         # Under a usual header, other columns are remarks. They are left, since a line's id goes by its words.
         money = [table.header.names[at] for role in MONEY for at in self._roles.get(role, ())]
-        is_usual = self._given or any(
+        is_usual = self._given.keys() & set(MONEY) or any(
             is_named_in(language, name, *MONEY) for name in money for language in (words.ENGLISH, words.CONTINENTAL)
         )
         if not (is_usual and self._roles.keys() & set(WORDS)):
             self._add("words", [at for at in self._spare() if self._is_words(at)])
+        return self._roles
 
     def _add(self, role: str, positions: list[int]) -> None:
         if positions and role not in self._roles and role not in self._given:
             self._roles[role] = positions
 
     def _spare(self, *or_of_roles: str) -> list[int]:
-        taken = self._named.union(*self._roles.values()).difference(
-            *(self._roles.get(role, ()) for role in or_of_roles)
-        )
+        """The columns in use that have no role yet, or one of these."""
+        taken = self._named.union(*self._roles.values())
+        taken -= {at for role in or_of_roles for at in self._roles.get(role, ())}
         return [at for at, values in enumerate(self._values) if values and at not in taken]
 
-    def _option(self, form: _Form) -> Option:
-        columns = {role: self._table.name_at(at) for role, at in form.items()}
-        meanings = {"debit": "money out", "credit": "money in"}
-        said = [f"column {name!r} is {meanings.get(role, f'the {role}')}" for role, name in columns.items()]
-        return Option(" and ".join(said), {"columns": columns})
-
-    def _find_date(self) -> int:
-        """Of several columns of dates that differ, the booking day is the only one that the rows are in order of."""
-        table = self._table
-        columns = columns_of(table.header.rows, len(self._names))
-        dates = {at: _rough_days(columns[at]) for at, kind in enumerate(table.header.cells) if kind == "date"}
-        if not dates:
-            advice = setting_advice(table.file.section(), "columns", self._given | {"date": "its name or position"})
-            raise table.error(self._line, "no column holds dates", advice)
-        if all(days == dates[min(dates)] for days in dates.values()):
-            return min(dates)
-        in_order = [at for at, days in dates.items() if sorted(days) in (days, days[::-1])]
-        options = [self._option({"date": at}) for at in dates]
-        if len(in_order) == 1:
-            table.proved.append(self._option({"date": in_order[0]}).keys)
-            return in_order[0]
-        chosen = table.choose(table.problem(self._line, "several columns could be the day of booking"), options)
-        return next(at for at in dates if table.name_at(at) == chosen["columns"]["date"])
-
     def _find_money(self) -> None:
-        """Take the only form that a balance follows, or failing that the only form."""
+        """Take the only placing that a balance follows, or failing that the only placing."""
         table, roles = self._table, self._roles
         numbers = [at for at in self._spare(*MONEY) if self._is_number(at)][:_MOST_COLUMNS_OF_NUMBERS]
         figures = {at: _rough_figures(self._columns[at]) for at in [*numbers, *roles.get("balance", ())]}
-        forms = self._named_forms(numbers) or self._unnamed_forms(numbers, figures)
-        if not forms:
-            advice = setting_advice(table.file.section(), "columns", self._given | {"amount": "its name or position"})
-            raise table.error(self._line, "no column holds amounts", advice)
+        placings = self._named_placings(numbers) or self._unnamed_placings(numbers, figures)
+        if not placings:
+            raise _no_column(table, "amount")
         balances = roles.get("balance") or ([] if "balance" in self._given else numbers)
-        pairs = [form | {"balance": at} for form in forms for at in balances if at not in form.values()]
-        if len(forms) > 1 or "balance" not in roles:
-            days = _rough_days([serial_spelt_out(cell) for cell in self._columns[roles["date"][0]][:HEAD_ROWS]])
-            forms = _proved([form for form in pairs if set(form.values()) <= figures.keys()], days, figures) or forms
+        pairs = [placing | {"balance": at} for placing in placings for at in balances if at not in placing.values()]
+        if len(placings) > 1 or "balance" not in roles:
+            days = _rough_days(list(map(table.date_of, islice(self._dated.values(), HEAD_ROWS))))
+            placings = (
+                _proved([placing for placing in pairs if set(placing.values()) <= figures.keys()], days, figures)
+                or placings
+            )
         for role in MONEY:
             roles.pop(role, None)
-        currencies = {without_unit(table.header.names[at])[1] for form in forms for at in form.values()}
-        amounts = sorted({at for form in forms for at in form.values()})
+        currencies = {without_unit(table.header.names[at])[1] for placing in placings for at in placing.values()}
+        amounts = sorted({at for placing in placings for at in placing.values()})
         if len(currencies - {""}) == len(amounts) > 1 and self._exclude_each_other(amounts):
             roles["amount"] = amounts  # A column for each currency.
-        elif len(forms) == 1:
-            roles |= {role: [at] for role, at in forms[0].items()}
+        elif len(placings) == 1:
+            roles |= {role: [at] for role, at in placings[0].items()}
         else:
-            found = (
-                "several columns could be the amount" if "amount" in forms[0] else "nothing shows which is money out"
-            )
-            raise InDoubtError(table.problem(self._line, found), [self._option(form) for form in forms])
+            cause = Cause.AMOUNT_COLUMN if "amount" in placings[0] else Cause.DEBIT_COLUMN
+            raise table.unclear(cause, table.header.top, [_option(table, placing) for placing in placings])
 
-    def _named_forms(self, numbers: list[int]) -> list[_Form]:
+    def _named_placings(self, numbers: list[int]) -> list[_Placing]:
+        """Those that headers or settings name. A full column with a name like the amount's is its rival."""
         roles, amounts = self._roles, self._roles.get("amount", [])
         if "amount" not in self._given and "debit" in roles and "credit" in roles:
             sides = {"debit": roles["debit"][0], "credit": roles["credit"][0]}
@@ -165,20 +169,22 @@ class _Finder:
         ]
         return [{"amount": at} for at in dict.fromkeys(rivals)]
 
-    def _unnamed_forms(self, numbers: list[int], figures: dict[int, list[Decimal | None]]) -> list[_Form]:
+    def _unnamed_placings(self, numbers: list[int], figures: dict[int, list[Decimal | None]]) -> list[_Placing]:
         """Whole numbers with no sign are those of cheques or accounts, unless there are no others."""
         numbers = [at for at in numbers if not words.OF_A_FEE.search(self._names[at])]
         numbers = [at for at in numbers if not all(map(str.isalnum, filter(is_figure, self._values[at])))] or numbers
         numbers = [at for at in numbers if not words.FOREIGN.search(self._names[at])] or numbers
         numbers = [at for at in numbers if not any(figures[at] == figures[left] for left in numbers if left < at)]
         pairs = [pair for pair in combinations(numbers, 2) if self._exclude_each_other(pair)]
-        forms: list[_Form] = [{"amount": at} for at in numbers if not any(at in pair for pair in pairs)]
+        placings: list[_Placing] = [{"amount": at} for at in numbers if not any(at in pair for pair in pairs)]
         for pair in pairs:
             sides = [{"debit": debit, "credit": credit} for debit, credit in permutations(pair)]
-            said = [form for form in sides if any(self._roles.get(role) == [at] for role, at in form.items())]
-            with_minus = [form for form in sides if all((amount or 0) <= 0 for amount in figures[form["debit"]])]
-            forms += said or with_minus or sides
-        return forms
+            said = [placing for placing in sides if any(self._roles.get(role) == [at] for role, at in placing.items())]
+            with_minus = [
+                placing for placing in sides if all((amount or 0) <= 0 for amount in figures[placing["debit"]])
+            ]
+            placings += said or with_minus or sides
+        return placings
 
     def _exclude_each_other(self, positions: Sequence[int]) -> bool:
         """Whether no row has anything but 0 in two of the columns, and most have something."""
@@ -193,12 +199,19 @@ class _Finder:
         in_header = any(without_unit(table.header.names[at])[1] for role in MONEY for at in self._roles.get(role, ()))
         if not codes or "currency" in self._roles or "currency" in self._given or in_header:
             return
-        constant = [at for at in codes if len(set(map(plain, self._columns[at]))) == 1]
-        if len({plain(self._columns[at][0]) for at in constant}) != 1:
-            options = [self._option({"currency": at}) for at in codes]
+        for at in codes:
+            for line, cell in zip(self._dated, self._columns[at], strict=True):
+                if cell not in NO_FIGURE and cell.upper() not in SYMBOLS:
+                    advice = setting_advice(table.file.section(), "columns", self._given | {"currency": ""})
+                    remedy = f"Write a code such as EUR. Or does the column hold something else? {advice}"
+                    found = f"{shown(cell)} is not a currency"
+                    raise InputError(replace(table.problem(line, found, remedy), column=str(table.name_at(at))))
+        constant = [at for at in codes if len(set(map(str.upper, self._columns[at]))) == 1]
+        if len({self._columns[at][0].upper() for at in constant}) != 1:
+            options = [_option(table, {"currency": at}) for at in codes]
             options.append(Option(f"all amounts are in {table.usual_currency}", {"columns": {"currency": ""}}))
             listed = ", ".join(sorted(set[str]().union(*(self._values[at] for at in codes))))
-            raise InDoubtError(table.problem(self._line, f"its rows name currencies ({listed})"), options)
+            raise table.unclear(Cause.CURRENCY_COLUMN, table.header.top, options, listed)
         self._roles["currency"] = constant[:1]
 
     def _most(self, position: int, test: Callable[[str], object], share: float = 0.75) -> bool:
@@ -211,7 +224,12 @@ class _Finder:
         return self._most(position, lambda cell: is_figure(cell) and not dates_in(cell), share=0.5)
 
     def _is_currency(self, position: int) -> bool:
-        return self._most(position, lambda cell: len(cell) < 6 and plain(cell).upper() in CURRENCIES)
+        """Half will do here too. A symbol of letters, such as R or FT, is more often a kind of line."""
+
+        def is_currency(cell: str) -> bool:
+            return (len(cell) < 6 and plain(cell).upper() in CURRENCIES) or (cell in SYMBOLS and not cell.isalpha())
+
+        return self._most(position, is_currency, share=0.5)
 
     def _is_words(self, position: int) -> bool:
         has_letters = any(letter.isalpha() for value in self._values[position] for letter in value)
@@ -235,23 +253,25 @@ class _Finder:
         return {plain(value) for value in values} in ({"cr"}, {"dr"})
 
 
-def _proved(forms: list[_Form], days: list[date], figures: dict[int, list[Decimal | None]]) -> list[_Form]:
-    """The forms whose balances follow best as they are written, or failing that with other signs."""
+def _proved(placings: list[_Placing], days: list[date], figures: dict[int, list[Decimal | None]]) -> list[_Placing]:
+    """The placings whose balances follow best as they are written, or failing that with other signs."""
 
-    def lines_of(form: _Form) -> list[StatementLine]:
-        if "amount" in form:
-            amounts = [amount or ZERO for amount in figures[form["amount"]]]
+    def lines_of(placing: _Placing) -> AccountLines:
+        if "amount" in placing:
+            amounts = [amount or ZERO for amount in figures[placing["amount"]]]
         else:
-            sides = zip(figures[form["debit"]], figures[form["credit"]], strict=True)
+            sides = zip(figures[placing["debit"]], figures[placing["credit"]], strict=True)
             amounts = [(credit or ZERO) - abs(debit or ZERO) for debit, credit in sides]
-        rows = zip(days, amounts, figures[form["balance"]], strict=True)
-        return [StatementLine("", day, amount, line, balance) for line, (day, amount, balance) in enumerate(rows)]
+        rows = zip(days, amounts, figures[placing["balance"]], strict=True)
+        return AccountLines(
+            [StatementLine("", day, amount, at, balance) for at, (day, amount, balance) in enumerate(rows)]
+        )
 
-    tables = [lines_of(form) for form in forms]
-    for with_signs in list, signed_by_balance:
-        shares = [share_that_follows(with_signs(lines)) for lines in tables]
-        if max(shares, default=0) > 0.5:
-            return [form for form, share in zip(forms, shares, strict=True) if share == max(shares)]
+    as_written = list(map(lines_of, placings))
+    for accounts in as_written, map(AccountLines.signed_by_balance, as_written):
+        shares = [account.share_that_follows for account in accounts]
+        if max(shares, default=0) > MOST:
+            return [placing for placing, share in zip(placings, shares, strict=True) if share == max(shares)]
     return []
 
 

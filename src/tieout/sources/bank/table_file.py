@@ -1,9 +1,9 @@
-"""A bank's table as it is opened, with its settings, and the question that reading it may raise."""
+"""A bank's table as it is opened, with the settings that fit it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -16,8 +16,9 @@ from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import SEPARATORS, text_rows
 from tieout.settings import ShapeSettings, SourceSettings
+from tieout.sources.bank.table_causes import Cause, Keys, Option, UnclearError
 from tieout.sources.bank.table_cells import dates_in
-from tieout.sources.bank.table_header import NAMES, Header, Roles, find_header, named_roles, names_date_and_amount
+from tieout.sources.bank.table_header import NAMES, Roles, TableHeader, find_header, named_roles, names_date_and_amount
 from tieout.sources.downloads import fits_pattern
 from tieout.sources.intake import Intake
 
@@ -33,40 +34,23 @@ _OUTLINE = Schema(
     ),
 )
 
-Keys = dict[str, Any]
-"""Some settings, as TOML has them."""
 
-
-class Option(NamedTuple):
-    meaning: str  # What follows "If".
-    keys: Keys
-
-
-class InDoubtError(Exception):
-    """The table can be read in several ways."""
-
-    def __init__(self, problem: Problem, options: Sequence[Option], *, is_of_one_file: bool = False) -> None:
-        self.problem, self.options, self.is_of_one_file = problem, options, is_of_one_file
-
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Table:
     file: TableFile
     reading: Reading
-    header: Header
+    header: TableHeader
     rows: Callable[[], list[Line]]
     doubts: list[Doubt]
     own_settings: SourceSettings  # By its name.
     shapes: Sequence[ShapeSettings]  # Of any table.
     company_currency: str
-    precedents: Sequence[Keys] = ()  # What other files of its shape have proved.
-    proved: list[Keys] = field(default_factory=list, init=False)
-    roles: Roles = field(default_factory=dict, init=False)
+    roles: Roles = field(default_factory=dict)  # Empty as it is opened. `with_columns` gives a copy that has them.
 
     @cached_property
     def shape(self) -> Keys:
         names = self.header.names
-        return {"header": names[: len(header_words(names))]} if any(names) else {"cells": self.header.cells}
+        return {"header": names[: len(header_words(names))]} if any(names) else {"cells": self.header.kinds}
 
     @cached_property
     def sections(self) -> list[SourceSettings]:
@@ -90,10 +74,14 @@ class Table:
     def usual_currency(self) -> str:
         return self.settings.defaults.get("currency", self.company_currency).upper()
 
-    def afresh(self, *answers: Keys) -> "Table":
-        """The table before it was read, as if these sections had been added to the settings."""
-        added = [msgspec.convert(answer, ShapeSettings) for answer in answers]
-        return replace(self, reading=replace(self.reading, skipped={}), shapes=[*self.shapes, *added])
+    @cached_property
+    def named_roles(self) -> Roles:
+        """The roles that the settings and the headers give, with no look at the content."""
+        return named_roles(self.header.names, self.settings.columns)
+
+    def with_answer(self, section: Keys) -> "Table":
+        """The table as if this section had been added to the settings."""
+        return replace(self, shapes=[*self.shapes, msgspec.convert(section, ShapeSettings)])
 
     def cell(self, cells: list[str], role: str) -> str:
         """The first of the role's cells. Only `amount` has more, where each currency has a column."""
@@ -107,8 +95,11 @@ class Table:
         positions = sorted([position for role in roles for position in self.roles.get(role, ())])
         return [cells[position] for position in positions if position < len(cells) and cells[position]]
 
+    def date_of(self, cells: list[str]) -> str:
+        return serial_spelt_out(self.cell(cells, "date"))
+
     def is_dated(self, cells: list[str]) -> bool:
-        return bool(dates_in(serial_spelt_out(self.cell(cells, "date"))))
+        return bool(dates_in(self.date_of(cells)))
 
     def name_at(self, position: int) -> str | int:
         """What the settings call a column: its name, or its position if that does not tell it from the others."""
@@ -123,12 +114,8 @@ class Table:
     def error(self, line: int, found: str, remedy: str, role: str = "") -> InputError:
         return InputError(self.problem(line, found, remedy, role))
 
-    def choose(self, problem: Problem, options: Sequence[Option]) -> Keys:
-        """The one option that other files of its shape have proved. Failing that, a person must choose."""
-        settled = [option.keys for option in options if option.keys in self.precedents]
-        if len(settled) != 1:
-            raise InDoubtError(problem, options)
-        return settled[0]
+    def unclear(self, cause: Cause, line: int, options: Sequence[Option], *facts: str, role: str = "") -> UnclearError:
+        return UnclearError(cause, self.problem(line, cause.format(*facts), role=role), options)
 
     def _fits(self, shape: ShapeSettings) -> bool:
         if shape.files and not fits_pattern(self.file.name, shape.files):
@@ -147,18 +134,18 @@ def united(keys: Mapping[str, Any], later: Mapping[str, Any]) -> Keys:
 def open_table(file: TableFile, intake: Intake, *, is_text: bool) -> Table | None:
     """The file as a table, if it has the header of one, or rows with a date and a figure."""
     settings, doubts = intake.settings_of(file), []
-    forms: list[tuple[Reading, Callable[[], Iterator[Line]]]] = []
+    readings: list[tuple[Reading, Callable[[], Iterator[Line]]]] = []
     if is_text:
         path, encoding = intake.files.as_utf8(file, file.section(), settings)
         for separator in SEPARATORS:
             reading = Reading(file.name, "text", encoding=encoding, separator=separator)
-            forms.append((reading, partial(text_rows, path, file.name, separator)))
+            readings.append((reading, partial(text_rows, path, file.name, separator)))
     else:
         part = intake.files.open_part(file, [_OUTLINE], settings)
         assert isinstance(part, StreamedPart | ParquetPart)
-        forms, doubts = [(Reading(part.reading.file, part.reading.format), part.rows)], part.doubts
+        readings, doubts = [(Reading(part.reading.file, part.reading.format), part.rows)], part.doubts
     tables = []
-    for reading, rows in forms:
+    for reading, rows in readings:
         if header := find_header(read_head(rows())[0], settings.columns):
             all_rows = cache(partial(_listed, rows))
             tables.append(Table(file, reading, header, all_rows, doubts, settings, intake.shapes, intake.currency.code))

@@ -23,34 +23,43 @@ _ROLES = {
 
 
 @dataclass(frozen=True)
-class Header:
+class TableHeader:
     line: int  # With no header, that above the first row.
     names: list[str]  # All blank where there is none.
     rows: list[list[str]]  # The first under it that have a date and a figure.
 
+    @property
+    def top(self) -> int:
+        """The table's first line: that of the header, or with none that of the first row."""
+        return self.line if any(self.names) else self.line + 1
+
     @cached_property
-    def cells(self) -> list[str]:
+    def columns(self) -> list[list[str]]:
+        return columns_of(self.rows, len(self.names))
+
+    @cached_property
+    def kinds(self) -> list[str]:
         """What each column holds, which is the shape of a table with no header."""
-        return [_kind(column) for column in columns_of(self.rows, len(self.names))]
+        return list(map(_kind, self.columns))
 
     def may_hold(self, kinds: Sequence[str]) -> bool:
         """Whether its columns are of these kinds. In one download, those of amounts may be empty or whole numbers."""
         return len(kinds) == len(self.names) and all(
             kind == ours or ("date" not in (kind, ours) and all(map(is_figure, filter(None, column))))
-            for kind, ours, column in zip(kinds, self.cells, columns_of(self.rows, len(kinds)), strict=True)
+            for kind, ours, column in zip(kinds, self.kinds, self.columns, strict=True)
         )
 
     def has(self, words: re.Pattern[str]) -> bool:
         """Whether a column that is in use has such a name."""
-        columns = columns_of(self.rows, len(self.names))
-        return any(words.search(plain(name)) for name, column in zip(self.names, columns, strict=True) if any(column))
+        in_use = (name for name, column in zip(self.names, self.columns, strict=True) if any(column))
+        return any(words.search(plain(name)) for name in in_use)
 
 
-def find_header(head: Sequence[Line], given: Mapping[str, str | int]) -> Header | None:
+def find_header(head: Sequence[Line], given: Mapping[str, str | int]) -> TableHeader | None:
     """The row that names a date and an amount, or else the fullest row of words above rows that have them."""
     for line, cells in head:
         if names_date_and_amount(named_roles(cells, given, by_position=False)):
-            return Header(line, cells, [row for below, row in head if below > line and _is_data(row)])
+            return TableHeader(line, cells, [row for below, row in head if below > line and _is_data(row)])
     data = [(line, cells) for line, cells in head if _is_data(cells)]
     if not data:
         return None
@@ -63,7 +72,7 @@ def find_header(head: Sequence[Line], given: Mapping[str, str | int]) -> Header 
         if line < data[-1][0] and sum(map(bool, cells)) >= least and not any(map(_is_date_or_figure, cells))
     ]
     line, names = max(of_words, key=lambda row: sum(map(bool, row[1])), default=(data[0][0] - 1, [""] * width))
-    return Header(line, names, [cells for below, cells in data if below > line])
+    return TableHeader(line, names, [cells for below, cells in data if below > line])
 
 
 def named_roles(names: Sequence[str], given: Mapping[str, str | int], *, by_position: bool = True) -> Roles:

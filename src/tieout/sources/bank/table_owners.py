@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import shown
-from tieout.reading.amounts import SYMBOLS
+from tieout.reading.amounts import SYMBOLS, currency_of
 from tieout.sources.bank.account_names import is_iban, tidy_name
+from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import figure_in, without_unit
-from tieout.sources.bank.table_file import MONEY, WORDS, InDoubtError, Option, Table
+from tieout.sources.bank.table_file import MONEY, WORDS, Table
 from tieout.sources.bank.table_rows import Rows
 from tieout.sources.bank.table_words import ACCOUNT_LABEL, plain
 
@@ -29,9 +31,6 @@ class Owners:
         money = [position for role in (*MONEY, "balance") for position in roles.get(role, ())]
         self._units = {position: without_unit(table.header.names[position])[1] for position in money}
         self._currencies: dict[tuple[str, ...], str] = {}
-        for position in roles.pop("some_account", []):
-            is_own = "account" not in roles and not self._titled_account and self._is_own_account(position, rows)
-            roles.setdefault("account" if is_own else "party_account", [position])
 
     def of(self, cells: list[str], line: int) -> Owner:
         table = self._table
@@ -39,10 +38,10 @@ class Owners:
         filled = [position for position in self._units if position < len(cells) and cells[position]]
         units = [self._units[position] for position in [*filled, *self._units] if self._units[position]]
         symbols = [figure_in(cells[position]).symbol for position in filled]
-        signs = (table.cell(cells, "currency").upper(), units[0] if units else "", *symbols)
-        if signs not in self._currencies:
-            self._currencies[signs] = self._currency(line, *signs)
-        return f"{sort_code} {number}".strip() if number else self._titled_account, self._currencies[signs]
+        clues = (table.cell(cells, "currency").upper(), units[0] if units else "", *symbols)
+        if clues not in self._currencies:
+            self._currencies[clues] = self._currency(line, *clues)
+        return f"{sort_code} {number}".strip() if number else self._titled_account, self._currencies[clues]
 
     def _currency(self, line: int, in_column: str, in_header: str, *symbols: str) -> str:
         """A row's currency. A header that names one wins over a column, which may be that of a purchase abroad."""
@@ -50,30 +49,40 @@ class Owners:
         if in_column and in_column not in SYMBOLS:
             raise table.error(line, f"{shown(in_column)} is not a currency", "Write a code such as EUR.", "currency")
         in_title = "" if in_column else self._titled_currency
-        signs = [sign for sign in (in_header or in_column, in_title, *symbols) if sign]
-        if not signs:
+        clues = [clue for clue in (in_header or in_column, in_title, *symbols) if clue]
+        if not clues:
             return table.usual_currency
-        fitting = [code for code in SYMBOLS[signs[0]] if all(code in SYMBOLS[sign] for sign in signs)]
+        fitting = [code for code in SYMBOLS[clues[0]] if all(code in SYMBOLS[clue] for clue in clues)]
         if not fitting:
-            found = f"{' and '.join(map(shown, dict.fromkeys(signs)))} are not one currency"
+            found = f"{' and '.join(map(shown, dict.fromkeys(clues)))} are not one currency"
             raise table.error(line, found, "Correct one of them.")
         if said := [code for code in (in_column, table.usual_currency) if code in fitting]:
             return said[0]
-        if len(fitting) == 1 or "GBP" in fitting:
+        if len(fitting) == 1 or currency_of(clues[0]) in fitting:
             return fitting[0]
         options = [Option(f"it is {code}", {"defaults": {"currency": code}}) for code in fitting[:_LIKELIEST]]
-        raise InDoubtError(table.problem(line, f"{shown(signs[0])} could be one of several currencies"), options)
+        raise table.unclear(Cause.SYMBOL, line, options, shown(clues[0]))
 
-    def _is_own_account(self, position: int, rows: Rows) -> bool:
-        """Whether a column such as `Account number` is ours. The other party's follows the party, and varies."""
-        values = {row.cells[position] if position < len(row.cells) else "" for row in rows.lines}
-        positions = self._table.roles
-        if "" in values or len(values) > max(3, len(rows.lines) // 4):
-            return False
-        if "party_account" in positions or all(position < at for role in WORDS for at in positions.get(role, ())):
-            return True
-        has_party = bool(positions.keys() & {"party", "payer", "payee"})
-        return len(values) == 1 and not has_party and plain(self._table.header.names[position]).startswith("account")
+
+def with_account_columns(table: Table, rows: Rows) -> Table:
+    """Decide whether each column such as `Account number` is the firm's own, or the other party's."""
+    roles = dict(table.roles)
+    for position in roles.pop("some_account", []):
+        is_known = "account" in roles or _account_in(rows.titles)
+        is_own = not is_known and _is_own_account(replace(table, roles=roles), position, rows)
+        roles.setdefault("account" if is_own else "party_account", [position])
+    return replace(table, roles=roles)
+
+
+def _is_own_account(table: Table, position: int, rows: Rows) -> bool:
+    """The other party's account follows the party, and varies."""
+    values, roles = {"".join(row.cells[position : position + 1]) for row in rows.lines}, table.roles
+    if "" in values or len(values) > max(3, len(rows.lines) // 4):
+        return False
+    if "party_account" in roles or all(position < at for role in WORDS for at in roles.get(role, ())):
+        return True
+    has_party = bool(roles.keys() & {"party", "payer", "payee"})
+    return len(values) == 1 and not has_party and plain(table.header.names[position]).startswith("account")
 
 
 def _account_in(titles: Sequence[list[str]]) -> str:

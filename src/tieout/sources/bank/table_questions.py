@@ -1,10 +1,13 @@
-"""Read banks' tables, and put what is in doubt as a question whose every answer has been tried.
+"""Read banks' tables, and put what is unclear as a question whose every answer has been tried.
 
 A choice is made by reading the file under the very section that it offers, so what it shows is what pasting it gives.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 from glob import escape
 from itertools import islice
 from typing import NamedTuple
@@ -14,8 +17,9 @@ from tieout.money import as_written
 from tieout.outputs.text import printable
 from tieout.settings import as_toml, setting_advice
 from tieout.sources.bank.statements import BankFile, joined
-from tieout.sources.bank.table_file import InDoubtError, Keys, Option, Table, united
-from tieout.sources.bank.table_header import named_roles, names_date_and_amount
+from tieout.sources.bank.table_causes import HABITS, Cause, Keys, Option, UnclearError
+from tieout.sources.bank.table_file import Table, united
+from tieout.sources.bank.table_header import names_date_and_amount
 from tieout.sources.bank.tables import read_table
 
 _MOST_CHOICES, _ROWS_SHOWN, _TEXT_SHOWN = 16, 3, 40
@@ -30,36 +34,73 @@ class _Answer(NamedTuple):
 
 
 def read_tables(tables: Sequence[Table], problems: Problems) -> dict[Table, BankFile]:
-    """Those that can be read. A shape is asked about once, and only what none of its files has proved."""
-    found, doubtful = {}, []
+    """Those that can be read. A shape is asked about once, and only what none of its files shows."""
+    found, waiting = {}, {}
+    shapes: dict[str, _Shape] = defaultdict(_Shape)
     for table in tables:
         with problems.collecting():
             try:
-                found[table] = read_table(table)
-            except InDoubtError:
-                doubtful.append(table)
-    answered_once: list[list[Mapping[str, object]]] = []
-    for table in doubtful:
-        alike = [other for other in tables if other.shape == table.shape and other is not table]
-        table.precedents = [keys for other in alike for keys in other.proved]
+                found[table] = shapes[repr(table.shape)].clear[table] = read_table(table)
+            except UnclearError as unclear:
+                waiting[table] = unclear
+    asked = []
+    for table, error in waiting.items():
         with problems.collecting():
-            try:
-                found[table] = read_table(table.afresh())
-            except InDoubtError as doubt:
-                question = _question(table, doubt, {other: found[other] for other in alike if other in found})
-                if (answers := [choice.settings for choice in question.choices]) not in answered_once:
-                    answered_once.append(answers)
-                    problems.add([question])
+            result = shapes[repr(table.shape)].read_or_ask(table, error)
+            if isinstance(result, BankFile):
+                found[table] = result
+            elif (sections := [choice.section for choice in result.choices]) not in asked:
+                asked.append(sections)
+                problems.add([result])
     return found
 
 
-def _question(table: Table, doubt: InDoubtError, alike: dict[Table, BankFile]) -> Problem:
+class _Shape:
+    """The files of one shape that need no answer. They settle a habit if they leave only one option."""
+
+    def __init__(self) -> None:
+        self.clear: dict[Table, BankFile] = {}
+        self._is_ruled_out: dict[str, bool] = {}  # By option, so that daily files do not all read each other.
+
+    def read_or_ask(self, table: Table, unclear: UnclearError) -> BankFile | Problem:
+        left = [keys for _, keys in unclear.options if not self._rules_out(keys)] if unclear.cause in HABITS else []
+        if len(left) != 1:
+            return _question(table, unclear, self.clear)
+        settled = table.with_answer(table.shape | left[0])
+        try:
+            return read_table(settled)
+        except UnclearError as further:
+            return self.read_or_ask(settled, further)
+
+    def _rules_out(self, keys: Keys) -> bool:
+        if repr(keys) not in self._is_ruled_out:
+            self._is_ruled_out[repr(keys)] = any(
+                _contradicts(table, found, keys) for table, found in self.clear.items()
+            )
+        return self._is_ruled_out[repr(keys)]
+
+
+def _contradicts(table: Table, found: BankFile, keys: Keys) -> bool:
+    """Whether these settings would stop a table from being read, or change its days or amounts."""
+    if "positive" in keys and found.reading.rows < 2:  # No balance follows in a single line.
+        return False
+    keys = {key: value for key, value in keys.items() if key != "balance"}  # It only goes with the signs.
+    try:
+        under_them = read_table(table.with_answer(table.shape | _by_name(table) | keys))
+    except (UnclearError, InputError):
+        return True
+    return _days_and_amounts(under_them) != _days_and_amounts(found)
+
+
+def _question(table: Table, unclear: UnclearError, alike: dict[Table, BankFile]) -> Problem:
     """`alike` are the files of its shape that need no answer, which an answer must therefore leave as they are."""
     faults: list[InputError] = []
-    selector = table.shape | (_by_name(table) if doubt.is_of_one_file else {})
-    answers = list(islice(_answers(table, Option("", selector), doubt, faults), _MOST_CHOICES))
+    selector = table.shape | (_by_name(table) if unclear.cause is Cause.UNLIKE_ITS_SHAPE else {})
+    answers = list(islice(_answers(table, Option("", selector), unclear, faults), _MOST_CHOICES))
     if not answers:
-        raise faults[0] if faults else InputError(replace(doubt.problem, remedy="Correct its section in tieout.toml."))
+        raise (
+            faults[0] if faults else InputError(replace(unclear.problem, remedy="Correct its section in tieout.toml."))
+        )
     lines = sorted({line for answer in answers for line in answer.preview})
     differing = (line for line in lines if len({answer.preview.get(line) for answer in answers}) > 1)
     shown = list(islice(differing, _ROWS_SHOWN)) or lines[:_ROWS_SHOWN]
@@ -72,24 +113,24 @@ def _question(table: Table, doubt: InDoubtError, alike: dict[Table, BankFile]) -
         choices.append(Choice(meaning, rows, section, settings))
     causes = dict.fromkeys(cause.found for answer in answers for cause in answer.causes)
     remedy = "Add the section under the right reading to the end of tieout.toml."
-    if not names_date_and_amount(named_roles(table.header.names, table.settings.columns)):
+    if not names_date_and_amount(table.named_roles):
         remedy += f" Or is the file not a bank's? {setting_advice(table.file.section(), 'ignore', True)}"
-    return replace(doubt.problem, found=". Also, ".join(causes), remedy=remedy, choices=tuple(choices))
+    return replace(unclear.problem, found=". Also, ".join(causes), remedy=remedy, choices=tuple(choices))
 
 
-def _answers(table: Table, so_far: Option, doubt: InDoubtError, faults: list[InputError]) -> Iterator[_Answer]:
-    """The options under which the table can be read. One that raises a further doubt is tried with each of its own."""
-    for meaning, keys in doubt.options:
+def _answers(table: Table, so_far: Option, unclear: UnclearError, faults: list[InputError]) -> Iterator[_Answer]:
+    """The options under which the table can be read. One that leaves more unclear is tried with each of its own."""
+    for meaning, keys in unclear.options:
         option = Option(", and ".join(filter(None, [so_far.meaning, meaning])), united(so_far.keys, keys))
         if option.keys == so_far.keys:  # It was tried, and a section that goes by the file's name overruled it.
             continue
         try:
-            yield _Answer(option, [doubt.problem], _preview(read_table(table.afresh(option.keys))))
-        except InDoubtError as further:
-            if further.is_of_one_file:  # The file speaks against this answer, which must then name it.
-                further = InDoubtError(doubt.problem, [Option("", _by_name(table))])
+            yield _Answer(option, [unclear.problem], _preview(read_table(table.with_answer(option.keys))))
+        except UnclearError as further:
+            if further.cause is Cause.UNLIKE_ITS_SHAPE:  # The file speaks against this answer, which must name it.
+                further = UnclearError(unclear.cause, unclear.problem, [Option("", _by_name(table))])
             for answer in _answers(table, option, further, faults):
-                yield answer._replace(causes=[doubt.problem, *answer.causes])
+                yield answer._replace(causes=[unclear.problem, *answer.causes])
         except InputError as fault:
             faults.append(fault)
 
@@ -100,9 +141,13 @@ def _by_name(table: Table) -> Keys:
 
 def _leaves_alone(section: Keys, table: Table, found: BankFile) -> bool:
     try:
-        return _preview(read_table(table.afresh(section))) == _preview(found)
-    except (InDoubtError, InputError):
+        return _preview(read_table(table.with_answer(section))) == _preview(found)
+    except (UnclearError, InputError):
         return False
+
+
+def _days_and_amounts(found: BankFile) -> set[tuple[int, date, Decimal]]:
+    return {(line.line, line.day, line.amount) for statement in found.statements for line in statement.lines}
 
 
 def _preview(found: BankFile) -> _Preview:

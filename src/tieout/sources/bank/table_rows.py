@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from tieout.errors import Problems, shown
 from tieout.reading.headers import Line, header_words
-from tieout.reading.serial_dates import serial_spelt_out
 from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
 from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, figure_in, is_figure, side_of
 from tieout.sources.bank.table_file import MONEY, WORDS, Table
@@ -19,13 +18,14 @@ _WHOLE_TOTALS = ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "
 
 
 @dataclass(eq=False, slots=True)
-class Row:
+class LineRow:
     """A booked line."""
 
     line: int
     cells: list[str]
     date: str
     more_text: list[str]
+    has_own_date: bool = True  # A paper statement gives a date once a day.
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ class BalanceRow:
 @dataclass
 class Rows:
     titles: list[list[str]] = field(default_factory=list)
-    lines: list[Row] = field(default_factory=list)
+    lines: list[LineRow] = field(default_factory=list)
     balances: list[BalanceRow] = field(default_factory=list)
     totals: list[Line] = field(default_factory=list)
     left: list[LeftRow] = field(default_factory=list)
@@ -54,19 +54,18 @@ def sort_rows(table: Table) -> Rows:
 class _Sorter:
     def __init__(self, table: Table) -> None:
         self._table, self._skip, self._rows, self._problems = table, table.reading.skip, Rows(), Problems()
-        self._above: Row | None = None  # The line whose text may run on.
-        self._unfinished: Row | None = None  # A date and a text, whose amount must stand in a row below.
+        self._above: LineRow | None = None  # The line whose text may run on.
         self._last_date, self._last_dated_line = "", 0
-        self._undated: list[Row] = []  # Since the last running balance.
+        self._last_balance_line = 0  # In the table's own column.
 
     def sort(self) -> Rows:
         header, rows = self._table.header, self._table.rows()
-        self._add_titles([(line, cells) for line, cells in rows if line < header.line + (not any(header.names))])
+        self._add_titles([(line, cells) for line, cells in rows if line < header.top])
         body = self._whole([(line, cells) for line, cells in rows if line > header.line])
         unbooked = unbooked_statuses(self._table, body)
         for index, (line, cells) in enumerate(body):
             above, self._above = self._above, None
-            date = serial_spelt_out(self._table.cell(cells, "date"))
+            date = self._table.date_of(cells)
             if not any(cells):
                 self._skip("blank")
             elif not dates_in(date) and header_words(cells) == header_words(header.names):
@@ -77,9 +76,15 @@ class _Sorter:
                 self._add_remark(line, cells)
             else:
                 self._add(line, cells, date, above, body[max(index - 1, 0) : index + 2])
-        self._refuse_unfinished()
-        for row in self._undated:
-            self._refuse(row.line, "this row has an amount but no date", "Fill it in, or remove the row.")
+        for row in self._rows.lines:
+            if not self._money(row.cells):
+                remedy = (
+                    "Fill it in, or write 0 if no money moved. If the row states a balance, call it Opening balance."
+                )
+                self._refuse(row.line, "this row has a date but no amount", remedy)
+            elif not (row.has_own_date or (row.date and row.line <= self._last_balance_line)):
+                # Only a balance at it or below it can show that it is a line, and not a limit or a total.
+                self._refuse(row.line, "this row has an amount but no date", "Fill it in, or remove the row.")
         self._problems.raise_if_any()
         return self._rows
 
@@ -89,14 +94,9 @@ class _Sorter:
             self._skip("title" if any(cells) else "blank")
             self._rows.titles.append(cells)
             is_data = len(cells) == len(table.header.names) and dates_in(table.cell(cells, "date"))
-            if (
-                not self._add_stated_balances(line, cells, below)
-                and is_data
-                and any(map(is_figure, self._money(cells)))
-            ):
-                self._refuse(
-                    line, "a row of data above the header", f"Move the header up from line {table.header.line}."
-                )
+            if not self._add_stated_balances(line, cells, below) and is_data and self._has_amount(cells):
+                remedy = f"Move the header up from line {table.header.line}."
+                self._refuse(line, "a row of data above the header", remedy)
 
     def _whole(self, body: list[Line]) -> list[Line]:
         """The rows, with a last cell that spills over joined up. One that is cut short or shifted is refused."""
@@ -122,28 +122,21 @@ class _Sorter:
         self._problems.raise_if_any()
         return [(line, joined.get(line, cells)) for line, cells in body]
 
-    def _add(self, line: int, cells: list[str], date: str, above: Row | None, neighbours: list[Line]) -> None:
+    def _add(self, line: int, cells: list[str], date: str, above: LineRow | None, neighbours: list[Line]) -> None:
         """Add a row whose date is right, or blank."""
         table, money = self._table, self._money(cells)
         balance = "" if table.cell(cells, "balance") in NO_FIGURE else table.cell(cells, "balance")
-        kind = self._label_in(cells) if money or balance else ""
-        if kind and money and date and plain(" ".join(self._words(cells))) in _MAY_BE_A_LINES_TEXT:
-            if not balance:
-                remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
-                self._refuse(line, f"{shown(self._words(cells)[0])} may be a line or a balance", remedy)
-            kind = kind if money == [balance] else ""
-        if kind in ("opening", "closing") or (kind and not money):
-            is_debit = (
-                any(figure_in(table.cell(cells, "debit")).readings.values()) or side_of(table.cell(cells, "side")) < 0
-            )
-            figure = balance or max(money, key=lambda cell: any(figure_in(cell).readings.values()))
+        if kind := self._kind_of_balance(line, cells, date, balance):
+            figure = balance or max(money, key=_is_not_zero)
+            is_debit = _is_not_zero(table.cell(cells, "debit")) or side_of(table.cell(cells, "side")) < 0
             self._add_balance(BalanceRow(line, cells, date or _date_in(cells), figure, kind, is_debit and not balance))
         elif not date and (self._add_stated_balances(line, cells) or self._add_total(line, cells)):
             self._skip("total or balance")
         elif money and not balance and not TURNOVER.isdisjoint(cells):
             self._skip("turnover")
         elif money:
-            self._add_line(line, cells, date, has_balance=bool(balance))
+            self._add_line(line, cells, date)
+            self._last_balance_line = line if balance else self._last_balance_line
         elif balance and (not date or self._only_states_a_balance(cells, neighbours)):
             self._add_balance(BalanceRow(line, cells, date, balance, "other"))
             if above and not date:
@@ -152,14 +145,24 @@ class _Sorter:
             self._skip("remark")
             self._last_date = date
         elif date:
-            self._refuse_unfinished()
-            self._unfinished = self._above = Row(line, cells, date, [])
+            self._add_line(line, cells, date)  # Its amount must follow, in a row with no date.
         elif above and self._words(cells):
             self._skip("text that runs on")
             above.more_text += self._words(cells)
             self._above = above
         else:
             self._add_remark(line, cells)
+
+    def _kind_of_balance(self, line: int, cells: list[str], date: str, balance: str) -> str:
+        """The kind of balance that a row of the table states. Blank if it states none, whatever it is called."""
+        money = self._money(cells)
+        kind = self._label_in(cells) if money or balance else ""
+        if kind and money and date and plain(" ".join(self._words(cells))) in _MAY_BE_A_LINES_TEXT:
+            if not balance:
+                remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
+                self._refuse(line, f"{shown(self._words(cells)[0])} may be a line or a balance", remedy)
+            return kind if money == [balance] else ""
+        return "" if money and kind == "other" else kind
 
     def _only_states_a_balance(self, cells: list[str], neighbours: list[Line]) -> bool:
         """Whether a row with no amount cannot have lost one: it has no other words, or the balance has not moved."""
@@ -169,31 +172,22 @@ class _Sorter:
             ANY_BALANCE.search(plain(text)) and len(text.split()) < 3 for text in self._words(cells)
         )
 
-    def _add_line(self, line: int, cells: list[str], date: str, *, has_balance: bool) -> None:
-        """Add a line. Paper statements give a date once a day, and a running balance must then show it to be one."""
-        row = Row(line, cells, date or self._last_date, [])
-        if not date and (first := self._unfinished):
+    def _add_line(self, line: int, cells: list[str], date: str) -> None:
+        """Add a line, or finish the one above if that has a date and no amount."""
+        lines, row = self._rows.lines, LineRow(line, cells, date or self._last_date, [], has_own_date=bool(date))
+        if not date and lines and lines[-1].line > self._last_balance_line and not self._money(lines[-1].cells):
             self._skip("text that runs on")
-            wide = first.cells + [""] * (len(cells) - len(first.cells))
-            merged = [
-                f"{upper} {lower}".strip() if upper and lower != upper else lower
-                for upper, lower in zip(wide, cells, strict=False)
-            ]
-            row, self._unfinished = Row(line, merged, first.date, first.more_text), None
-        elif not date:
-            self._undated.append(row)
-        self._refuse_unfinished()
-        if has_balance and self._undated:
-            self._undated = [undated for undated in self._undated if not undated.date]
-        self._rows.lines.append(row)
+            first = lines.pop()
+            pairs = zip(first.cells + [""] * len(cells), cells, strict=False)
+            merged = [f"{upper} {lower}".strip() if lower != upper else lower for upper, lower in pairs]
+            row = LineRow(line, merged, first.date, first.more_text)
+        lines.append(row)
         self._above, self._last_date = row, row.date
 
     def _add_balance(self, balance: BalanceRow) -> None:
         self._skip("total or balance")
-        self._refuse_unfinished()
         self._rows.balances.append(balance)
-        self._undated = [undated for undated in self._undated if not undated.date]
-        self._last_date = balance.date or self._last_date
+        self._last_date, self._last_balance_line = balance.date or self._last_date, balance.line
 
     def _add_stated_balances(self, line: int, cells: list[str], below: list[str] | None = None) -> bool:
         """Add the balances of a row that does not keep to the columns. A figure is after its label, or under it."""
@@ -215,11 +209,8 @@ class _Sorter:
             return False
         is_in_date_column = labels[0] == self._table.cell(cells, "date")
         is_at_the_foot = plain(labels[0]) in _WHOLE_TOTALS and line > self._last_dated_line
-        if (
-            not (is_in_date_column or is_at_the_foot)
-            and self._table.cell(cells, "balance")
-            and len(self._money(cells)) < 2
-        ):
+        is_like_a_line = self._table.cell(cells, "balance") and len(self._money(cells)) < 2
+        if is_like_a_line and not (is_in_date_column or is_at_the_foot):
             return False
         if plain(labels[0]) in _WHOLE_TOTALS:
             self._rows.totals.append((line, cells))
@@ -232,18 +223,12 @@ class _Sorter:
             self._skip("total or balance")
         elif names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False)):
             self._refuse(line, "a second header that differs from the first", "Put that table in its own file.")
-        elif any(map(is_figure, self._money(cells))) or re.fullmatch(r"[0-9][-0-9/.: ]*", date):
+        elif self._has_amount(cells) or re.fullmatch(r"[0-9][-0-9/.: ]*", date):
             self._refuse(line, f"{shown(date)} is not a date", "Write it like 2024-12-05, or remove the row.", "date")
         elif any(map(is_figure, cells)) and (date[:1].isdigit() or is_full) and sum(map(bool, cells)) > 2:
             self._refuse(line, "this looks like a line whose cells are in the wrong columns", "Download it again.")
         else:
             self._skip("remark")
-
-    def _refuse_unfinished(self) -> None:
-        if self._unfinished:
-            remedy = "Fill it in, or write 0 if no money moved. If the row states a balance, call it Opening balance."
-            self._refuse(self._unfinished.line, "this row has a date but no amount", remedy)
-        self._unfinished = None
 
     def _label_in(self, cells: list[str]) -> str:
         """The kind of balance that the row calls itself, if it has no other text."""
@@ -258,6 +243,9 @@ class _Sorter:
     def _money(self, cells: list[str]) -> list[str]:
         return [cell for cell in self._table.cells(cells, *MONEY) if cell not in NO_FIGURE]
 
+    def _has_amount(self, cells: list[str]) -> bool:
+        return any(map(is_figure, self._money(cells)))
+
     def _refuse(self, line: int, found: str, remedy: str, role: str = "") -> None:
         self._problems.add([self._table.problem(line, found, remedy, role)])
 
@@ -265,6 +253,10 @@ class _Sorter:
 def _balance_label(text: str) -> str:
     label = BALANCE_LABEL.fullmatch(plain(DATE_IN_TEXT.sub("", text))) if len(text) < 80 else None
     return label.lastgroup or "" if label else ""
+
+
+def _is_not_zero(cell: str) -> bool:
+    return any(figure_in(cell).readings.values())
 
 
 def _may_be_an_amount(cell: str) -> bool:

@@ -10,8 +10,9 @@ from tieout.reading.amounts import to_four_places
 from tieout.reading.dates import best_orders
 from tieout.reading.headers import Line
 from tieout.reading.workbook import Number
+from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import DATE_IN_TEXT, dates_in, decimal_mark_in, figure_in, without_unit
-from tieout.sources.bank.table_file import MONEY, InDoubtError, Option, Table
+from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_header import is_named_in
 from tieout.sources.bank.table_words import BOOKED, CONTINENTAL, OTHER_LANGUAGES, UNBOOKED, plain
 
@@ -24,18 +25,16 @@ def read_days(table: Table, lines: Mapping[str, int], titles: Sequence[list[str]
     in_titles = [found for cells in titles for cell in cells for found in DATE_IN_TEXT.findall(cell)]
     orders = _possible_orders(table, list(lines))
     orders = [order for order in orders if order in _possible_orders(table, [*lines, *in_titles])] or orders
-    if len(orders) == 1:
-        table.proved.append({"date_order": orders[0]})
     days, problems = {}, []
     for spelling, line in lines.items():
         by_order = dates_in(spelling)
         meanings = {by_order[order].date(): order for order in orders if order in by_order}
         if len(meanings) > 1:
-            found = f"{shown(spelling)} could be {' or '.join(f'{day} ({order})' for day, order in meanings.items())}"
+            either = " or ".join(f"{day} ({order})" for day, order in meanings.items())
             options = [Option(f"the {_FIRST[order]} comes first", {"date_order": order}) for order in orders]
-            orders = [table.choose(table.problem(line, found, role="date"), options)["date_order"]]
-        if order := next((order for order in orders if order in by_order), None):
-            days[spelling] = by_order[order].date()
+            raise table.unclear(Cause.DATE_ORDER, line, options, shown(spelling), either, role="date")
+        if meanings:
+            (days[spelling],) = meanings
         else:
             found = f"{shown(spelling)} can only be {' or '.join(by_order)}, but the column is read as {orders[0]}"
             problems.append(table.problem(line, found, "Write all dates one way.", "date"))
@@ -68,12 +67,12 @@ def _possible_orders(table: Table, spellings: Sequence[str]) -> list[str]:
 
 
 class Figures:
+    """Reads figures with the one decimal mark that the settings or the table's cells give."""
+
     def __init__(self, table: Table, cells: Sequence[str]) -> None:
         self._table = table
         texts = [cell for cell in cells if not isinstance(cell, Number)]
-        if shown_mark := decimal_mark_in(texts):
-            table.proved.append({"decimal": shown_mark})
-        self._mark: str | None = table.settings.decimal or shown_mark
+        self._mark: str | None = table.settings.decimal or decimal_mark_in(texts)
         has_comma = any("," in text for text in texts)
         if not self._mark and not has_comma and (table.reading.separator == "," or table.reading.format == "parquet"):
             self._mark = "."
@@ -88,10 +87,9 @@ class Figures:
         if not readings:
             raise table.error(line, f"{shown(cell)} is not an amount", "Write a number such as 1234.50.", role)
         if not self._mark and len(set(readings.values())) > 1:
-            found = f"{shown(cell)} could be {' or '.join(f'{value.normalize():f}' for value in readings.values())}"
+            values = (f"{value.normalize():f}" for value in readings.values())
             options = [Option(f"decimals follow a {name}", {"decimal": mark}) for mark, name in _MARKS.items()]
-            self._mark = table.choose(table.problem(line, found, role=role), options)["decimal"]
-            table.reading.decimal_mark = self._mark
+            raise table.unclear(Cause.DECIMAL_MARK, line, options, shown(cell), *values, role=role)
         if (value := readings.get(self._mark or min(readings))) is None:
             found = f"{shown(cell)} does not have the decimal mark {shown(self._mark)} of the other amounts"
             raise table.error(line, found, "Write all amounts one way.", role)
@@ -129,7 +127,6 @@ def unbooked_statuses(table: Table, rows: Sequence[Line]) -> set[str]:
             meaning = " and ".join(f"{' or '.join(map(shown, part))} is {key}" for key, part in parts.items() if part)
             keys = {key: [*given.get(key, ()), *part] for key, part in parts.items() if part}
             options.append(Option(meaning, {"statuses": keys}))
-        found = f"the status {shown(unknown[0])} does not say whether the money has moved"
-        raise InDoubtError(table.problem(dated[unknown[0]], found, role="status"), options)
+        raise table.unclear(Cause.STATUS, dated[unknown[0]], options, shown(unknown[0]), role="status")
     statuses = {table.cell(cells, "status") for _, cells in rows}
     return {status for status in statuses if meaning_of(status) == "not booked"}

@@ -1,4 +1,4 @@
-"""A bank's own CSV file or workbook, as statements."""
+"""A bank's own CSV file or workbook, as statements. The steps are: columns, rows, days, amounts, balances, signs."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -12,12 +12,14 @@ from tieout.money import ZERO, figure, total
 from tieout.reading.headers import MAX_COLUMNS
 from tieout.reading.part import Reading
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine, is_reference, joined
+from tieout.sources.bank.table_amounts import read_amounts, with_fees, with_signs_of_the_balance
+from tieout.sources.bank.table_balances import AccountLines
 from tieout.sources.bank.table_cells import NO_FIGURE, is_figure
-from tieout.sources.bank.table_columns import find_columns
+from tieout.sources.bank.table_columns import with_columns
 from tieout.sources.bank.table_file import MONEY, Table
-from tieout.sources.bank.table_owners import Owner, Owners
-from tieout.sources.bank.table_rows import BalanceRow, Row, sort_rows
-from tieout.sources.bank.table_signs import Account, Direction
+from tieout.sources.bank.table_owners import Owner, Owners, with_account_columns
+from tieout.sources.bank.table_rows import BalanceRow, LineRow, Rows, sort_rows
+from tieout.sources.bank.table_signs import SignCheck
 from tieout.sources.bank.table_values import Figures, read_days
 from tieout.sources.bank.table_words import plain
 
@@ -25,24 +27,25 @@ TITLE = "Bank table"
 
 
 def read_table(table: Table) -> BankFile:
-    """The table's statements. Where it can be read in several ways, this raises `InDoubtError`."""
+    """The table's statements. Where it can be read in several ways, this raises `UnclearError`."""
     if table.settings.has_minor_units:
         raise InputError(
             Problem(table.reading.file, "a bank's table is not read in minor units", "Remove minor_units.")
         )
     if len(table.header.names) > MAX_COLUMNS:
         raise table.error(table.header.line, f"more than {MAX_COLUMNS:,} columns", "Export only the columns needed.")
-    find_columns(table)
-    return _Reader(table).read()
+    table = with_columns(replace(table, reading=replace(table.reading, skipped={})))
+    rows = sort_rows(table)
+    return _Reader(with_account_columns(table, rows), rows).read()
 
 
 class _Reader:
-    def __init__(self, table: Table) -> None:
-        self._table, self._rows = table, (rows := sort_rows(table))
+    def __init__(self, table: Table, rows: Rows) -> None:
+        self._table, self._rows = table, rows
         self._owners = Owners(table, rows)
         money = [cell for row in rows.lines for cell in table.cells(row.cells, *MONEY, "balance", "fee")]
         self._figures = Figures(table, [*money, *(row.figure for row in rows.balances)])
-        dated: list[Row | BalanceRow] = [*rows.lines, *rows.balances]
+        dated: list[LineRow | BalanceRow] = [*rows.lines, *rows.balances]
         first_lines: dict[str, int] = {}
         for row in sorted(dated, key=attrgetter("line")):
             first_lines.setdefault(row.date, row.line)
@@ -50,11 +53,23 @@ class _Reader:
         self._days = read_days(table, first_lines, rows.titles)
 
     def read(self) -> BankFile:
+        table, rows = self._table, self._rows
+        amounts, signs = read_amounts(table, rows.lines, self._figures)
+        self._check_totals(amounts)
+        by_owner = self._accounts(amounts)
+        accounts = [account.owed() if table.settings.balance == "owed" else account for account in by_owner.values()]
+        if table.settings.positive == "as the balance moves":
+            accounts = [with_signs_of_the_balance(table, account) for account in accounts]
+        accounts = with_fees(table, rows.lines, self._figures, accounts)
+        SignCheck(table, rows.lines, amounts, signs, accounts).ask_if_unclear()
+        by_line = {row.line: row for row in rows.lines}
+        statements = [self._statement(*owned, by_line) for owned in zip(by_owner, accounts, strict=True)]
+        return BankFile(self._describe_reading(), statements, rows.left, table.doubts)
+
+    def _accounts(self, amounts: list[Decimal]) -> dict[Owner, AccountLines]:
         table, rows, problems = self._table, self._rows, Problems()
-        direction = Direction(table, rows.lines, self._figures)
-        self._check_totals(direction.amounts)
         lines: dict[Owner, list[StatementLine]] = defaultdict(list)
-        for row, amount in zip(rows.lines, direction.amounts, strict=True):
+        for row, amount in zip(rows.lines, amounts, strict=True):
             try:
                 cell = table.cell(row.cells, "balance")
                 balance = None if cell in NO_FIGURE else self._figures.balance(cell, row.line)
@@ -67,11 +82,7 @@ class _Reader:
         for stated in rows.balances:
             if owner := self._owner_of(stated, list(lines)):
                 balances[owner].append(stated)
-        owners = list(dict.fromkeys([*lines, *balances]))
-        accounts = direction.settle([self._account(lines[owner], balances[owner]) for owner in owners])
-        by_line = {row.line: row for row in rows.lines}
-        statements = [self._statement(*owned, by_line) for owned in zip(owners, accounts, strict=True)]
-        return BankFile(self._describe_reading(), statements, rows.left, table.doubts)
+        return {owner: self._account(lines[owner], balances[owner]) for owner in dict.fromkeys([*lines, *balances])}
 
     def _owner_of(self, balance: BalanceRow, owners: list[Owner]) -> Owner | None:
         """The account and currency of a balance. In a file of several, it must say which it is of."""
@@ -80,7 +91,7 @@ class _Reader:
             return owners[0] if currency.upper() in ("", owners[0][1]) else None
         return self._owners.of(balance.cells, balance.line) if account or currency or not owners else None
 
-    def _account(self, lines: list[StatementLine], balances: list[BalanceRow]) -> Account:
+    def _account(self, lines: list[StatementLine], balances: list[BalanceRow]) -> AccountLines:
         """A balance between the lines becomes a line with no amount. Those above and below them are its ends."""
         between = [row for row in balances if row.cells and lines and lines[0].line < row.line < lines[-1].line]
         ends = self._ends([row for row in balances if row not in between], lines)
@@ -89,7 +100,7 @@ class _Reader:
             above = next(by_line[line] for line in range(row.line, 0, -1) if line in by_line)
             day = self._days.get(row.date, above.day)
             with_balances.append(StatementLine("", day, ZERO, row.line, self._amount_of(row)))
-        return Account(sorted(with_balances, key=attrgetter("line")), *ends)
+        return AccountLines(sorted(with_balances, key=attrgetter("line")), *ends)
 
     def _ends(self, balances: list[BalanceRow], lines: list[StatementLine]) -> tuple[Balance | None, Balance | None]:
         """The opening and closing balances. A bare one alone is not used: it may be of the day of the download."""
@@ -111,7 +122,7 @@ class _Reader:
         amount = self._figures.balance(balance.figure, balance.line)
         return -abs(amount) if balance.is_debit else amount
 
-    def _statement(self, owner: Owner, account: Account, rows: dict[int, Row]) -> BankStatement:
+    def _statement(self, owner: Owner, account: AccountLines, rows: dict[int, LineRow]) -> BankStatement:
         table, booked = self._table, list[BookedLine]()
         for line in account.booked:
             if line.line in rows:
@@ -121,10 +132,10 @@ class _Reader:
         stated = [StatementLine("", line.day, line.amount, line.line, line.balance) for line in booked]
         running = with_running_balance(*owner, table.reading.file, stated)
         opening, closing = account.opening or running.opening, account.closing or running.closing
-        form = ",".join(sorted(map(plain, table.header.names))).strip(",") or f"{len(table.header.names)} columns"
-        return BankStatement(running.file, form, *owner, opening, closing, booked)
+        layout = ",".join(sorted(map(plain, table.header.names))).strip(",") or f"{len(table.header.names)} columns"
+        return BankStatement(running.file, layout, *owner, opening, closing, booked)
 
-    def _booked_line(self, row: Row, line: StatementLine) -> BookedLine:
+    def _booked_line(self, row: LineRow, line: StatementLine) -> BookedLine:
         def words(*roles: str) -> list[str]:
             return self._table.cells(row.cells, *roles)
 

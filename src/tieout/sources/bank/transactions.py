@@ -18,7 +18,7 @@ from tieout.sources.bank.statements import BankStatement, BookedLine
 @dataclass(eq=False)
 class Transaction:
     lines: list[BookedLine] = field(default_factory=list)  # One from each statement that shows it.
-    forms: set[str] = field(default_factory=set)  # Those of these statements.
+    layouts: set[str] = field(default_factory=set)  # Those of these statements.
     id: str = ""
 
     @property
@@ -46,7 +46,7 @@ class _DayPart(NamedTuple):
     """The lines that a run has for one day, which may be only some of that day's."""
 
     lines: list[BookedLine]
-    form: str
+    layout: str
     start: Decimal | None  # The balance before them.
     starts_the_day: bool
 
@@ -112,7 +112,7 @@ def _day_parts(run: Run) -> Iterator[tuple[date, _DayPart]]:
     lines = sorted((line for statement in run for line in statement.lines), key=lambda line: line.day)
     balance = run[0].opening.amount if run[0].opening else None
     for day, its_lines in groupby(lines, key=lambda line: line.day):
-        part = _DayPart(list(its_lines), run[0].form, balance, starts_the_day=day > lines[0].day)
+        part = _DayPart(list(its_lines), run[0].layout, balance, starts_the_day=day > lines[0].day)
         yield day, part
         balance = [None, *part.balances()][-1]
 
@@ -157,7 +157,7 @@ def _match(part: _DayPart, known: list[Transaction], *, is_placed: bool) -> list
     for transaction in reversed(known):
         for content in set(map(_content, transaction.lines)):
             by_words[content].append(transaction)
-        if is_placed or part.form not in transaction.forms:
+        if is_placed or part.layout not in transaction.layouts:
             by_amount[transaction.amount].append(transaction)
     taken: set[Transaction] = set()
 
@@ -173,7 +173,7 @@ def _match(part: _DayPart, known: list[Transaction], *, is_placed: bool) -> list
     for line, same in zip(part.lines, with_same_words, strict=True):
         transaction = same or take(by_amount[line.amount]) or Transaction()
         transaction.lines.append(line)
-        transaction.forms.add(part.form)
+        transaction.layouts.add(part.layout)
         matched.append(transaction)
     return matched
 
