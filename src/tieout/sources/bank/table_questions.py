@@ -35,16 +35,16 @@ class _Answer(NamedTuple):
 
 def read_tables(tables: Sequence[Table], problems: Problems) -> dict[Table, BankFile]:
     """Those that can be read. A shape is asked about once, and only what none of its files shows."""
-    found, waiting = {}, {}
+    found, errors = {}, {}
     shapes: dict[str, _Shape] = defaultdict(_Shape)
     for table in tables:
         with problems.collecting():
             try:
                 found[table] = shapes[repr(table.shape)].clear[table] = read_table(table)
             except UnclearError as unclear:
-                waiting[table] = unclear
+                errors[table] = unclear
     asked = []
-    for table, error in waiting.items():
+    for table, error in errors.items():
         with problems.collecting():
             result = shapes[repr(table.shape)].read_or_ask(table, error)
             if isinstance(result, BankFile):
@@ -64,9 +64,9 @@ class _Shape:
 
     def read_or_ask(self, table: Table, unclear: UnclearError) -> BankFile | Problem:
         left = [keys for _, keys in unclear.options if not self._rules_out(keys)] if unclear.cause in HABITS else []
-        if len(left) != 1:
+        settled = table.with_answer(table.shape | left[0]) if len(left) == 1 else table
+        if settled.settings == table.settings:  # Also where the file's own settings overrule the answer.
             return _question(table, unclear, self.clear)
-        settled = table.with_answer(table.shape | left[0])
         try:
             return read_table(settled)
         except UnclearError as further:
@@ -74,9 +74,8 @@ class _Shape:
 
     def _rules_out(self, keys: Keys) -> bool:
         if repr(keys) not in self._is_ruled_out:
-            self._is_ruled_out[repr(keys)] = any(
-                _contradicts(table, found, keys) for table, found in self.clear.items()
-            )
+            contradictions = (_contradicts(table, found, keys) for table, found in self.clear.items())
+            self._is_ruled_out[repr(keys)] = any(contradictions)
         return self._is_ruled_out[repr(keys)]
 
 
