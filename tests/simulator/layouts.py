@@ -58,11 +58,12 @@ def _stripe_activity(firm: Firm, row: Row) -> Cells:
 
 
 def _stripe_report(firm: Firm, row: Row) -> Cells:
-    """With the report's default columns, which name no payout."""
-    return {name: cell for name, cell in _stripe_itemized(firm, row).items() if name != "automatic_payout_id"}
+    """It names no payout, and has only the firm's own clock."""
+    cells = _stripe_report_with_more_columns(firm, row)
+    return {name: cell for name, cell in cells.items() if not name.startswith(("automatic_payout", "created_utc"))}
 
 
-def _stripe_report_with_local_times(firm: Firm, row: Row) -> Cells:
+def _stripe_report_with_more_columns(firm: Firm, row: Row) -> Cells:
     return _stripe_activity(firm, row) | {"created": f"{row.day} {row.at}"}
 
 
@@ -222,7 +223,7 @@ TABLES: dict[str, Callable[[Firm, Row], Cells]] = {
     "stripe itemized": _stripe_itemized,
     "stripe activity": _stripe_activity,
     "stripe report": _stripe_report,
-    "stripe report with local times": _stripe_report_with_local_times,
+    "stripe report with more columns": _stripe_report_with_more_columns,
     PAYOUTS: _stripe_payout,
     SUMMARY: _stripe_summary,
     "stripe history": _stripe_history,

@@ -10,7 +10,7 @@ STRIPE, PAYPAL, SHOPIFY_PAYMENTS = PROCESSORS = "stripe", "paypal", "shopify_pay
 INVOICES, BILLING, GIFT_CARD, DECISIONS = "invoices", "stripe invoices", "gift_card", "decisions"
 ORDERS, TRANSACTIONS, RATES, LEDGER = "shopify orders", "shopify transactions", "rates", "ledger"
 FOREIGN = "USD"
-REPORTS = ("stripe report", "stripe report with local times")
+REPORTS = ("stripe report", "stripe report with more columns")
 """The layouts of Stripe's Balance report, which is three files on the firm's own clock."""
 
 
