@@ -249,23 +249,36 @@ def test_a_foreign_invoice_needs_a_rate_and_its_deferred_revenue_keeps_that_one(
     )
 
 
-def test_the_ledger_is_held_to_these_accounts_and_may_open_with_more_deferred_than_the_schedule():
-    def trial_balance(day, owed, deferred):
-        lines = f"610,Stripe receivables,Current Asset,{owed},", f"830,Deferred revenue,Current Liability,,{deferred}"
-        header = "Account Code,Account,Account Type,Debit - Year to date,Credit - Year to date"
-        rest = f"200,Sales,Revenue,{deferred - owed},"
-        write_lines(
-            root / "sources" / f"{day}.csv", "Trial Balance", "Example Ltd", f"As at {day}", header, *lines, rest
-        )
+def trial_balance(root, day, owed, deferred):
+    lines = f"610,Stripe receivables,Current Asset,{owed},", f"830,Deferred revenue,Current Liability,,{deferred}"
+    header = "Account Code,Account,Account Type,Debit - Year to date,Credit - Year to date"
+    rest = f"200,Sales,Revenue,{deferred - owed},"
+    write_lines(root / "sources" / f"{day}.csv", "Trial Balance", "Example Ltd", f"As at {day}", header, *lines, rest)
 
+
+def test_the_ledger_is_held_to_these_accounts_and_may_open_with_more_deferred_than_the_schedule():
     year = invoice("year", "365.00", "2025-07-01", "2026-07-01", paid="2025-07-01")
     root = firm("books", year, invoice("open", "40.00", "01-10"))
-    trial_balance("31 December 2025", 0, 200)
-    trial_balance("31 January 2026", 40, 169)
+    trial_balance(root, "31 December 2025", 0, 200)
+    trial_balance(root, "31 January 2026", 40, 169)
     january = sign(root, "2026-01")
     assert outcomes(january)["Ledger trial balance"] == "ties"
     assert [note for note in january.notes if note.startswith("Deferred revenue is 19.00 USD more than")]
     assert moved(tieout.close(root, period="2026-02")) == figures(deferred=28, sales=-28)
+
+
+@pytest.mark.parametrize(("in_ledger", "at_first"), [(200, 0), (300, 1)])
+def test_deferred_revenue_that_the_ledger_opened_counts_once_when_its_invoices_come_late(in_ledger, at_first):
+    years = [invoice(name, "365.00", "2025-07-01", "2026-07-01", paid="2025-07-01") for name in "ab"[: at_first + 1]]
+    root = firm("books", *years[:at_first], money("other", "10.00", "01-05"))
+    trial_balance(root, "31 December 2025", 0, in_ledger)
+    sign(root, "2026-01")
+    export(root, *years, money("other", "10.00", "01-05"))
+    february = sign(root, "2026-02")
+    (deferred,) = [row for row in csv_rows(february.output_dir / "balances.csv") if row["role"] == "deferred"]
+    assert Decimal(deferred["closing"]) == (31 + 28) * len(years) - max(in_ledger, 181 * len(years))
+    assert posted(february)["Deferred revenue"] == moved(february)["deferred"]
+    assert moved(tieout.close(root, period="2026-03")) == figures(deferred=31 * len(years), sales=-31 * len(years))
 
 
 def made_up_life(chance, name):

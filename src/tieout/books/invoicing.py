@@ -32,13 +32,17 @@ SIGNED_EARLIER_MONEY = columns_of(
 """One row for each entry on one of those from before the books open, which signed closes have among no movements."""
 
 _CHECKS = ("stripe_debts_in_books", "stripe_tax_in_books", "deferred_in_books")
+_CHANGES_TO_SIGNED_DAYS = {
+    "changed_invoicing": SIGNED_PAIRS | columns_of("", "signed_value", day="date", is_prior="boolean"),
+    "deferred_only_in_ledger": columns_of("", "value"),
+}
 _READ_BY_OTHER_STEPS = {
     "invoiced_charges": columns_of("charge number_in_package", ""),
     "stripe_receipts": columns_of("account id invoice", ""),
     "stripe_money": columns_of("kind account id", ""),
     "stripe_rate_days": columns_of("currency", "", day="date"),
     "stripe_revaluations": columns_of("rule", ""),
-    "changed_invoicing": SIGNED_PAIRS | columns_of("", "signed_value", day="date", is_prior="boolean"),
+    **_CHANGES_TO_SIGNED_DAYS,
 }
 _OF_SIGNED_CLOSES = {
     "signed_stripe_invoices": SIGNED_STRIPE_INVOICES,
@@ -116,7 +120,8 @@ def value_invoices(runner: Runner, sales: SalesLedger, signed: SignedBooks, how_
         )
         runner.provide_nothing("signed_entries", columns_of("account id", "", is_put_away="boolean"))
     if not signed.first_day:
-        runner.provide_nothing("changed_invoicing", _READ_BY_OTHER_STEPS["changed_invoicing"])
+        for name, columns in _CHANGES_TO_SIGNED_DAYS.items():
+            runner.provide_nothing(name, columns)
     engine.load_rows("placed_credits", _PLACED_CREDITS, _placed_credits(sales))
     problems = [
         Problem(at, f"no rate for an invoice in {currency} on {day}", how_to_add_a_rate)

@@ -7,6 +7,8 @@ with sides as (
     select -value, 0 from opened_by_ledger
     where debit = 'deferred'
     union all
+    select -value, 0 from deferred_only_in_ledger
+    union all
     select -value, 0 from signed_pairs
     where rule = 'opened_by_ledger' and debit = 'deferred'
     union all

@@ -4,6 +4,8 @@ select * exclude (signed_value, cash_role) from changed_pairs
 union all by name
 select * exclude (signed_value) from changed_invoicing
 union all by name
+select * from deferred_only_in_ledger
+union all by name
 select
     $closing_day as day,
     $opening_day as dated,
