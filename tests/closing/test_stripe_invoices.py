@@ -84,6 +84,12 @@ def test_the_later_version_of_an_invoice_stands_in_any_order_of_files():
     assert moved(tieout.close(root, period="2026-01")) == figures(clearing=108, tax=-18, deferred=-59, sales=-31)
 
 
+def test_an_invoices_rate_is_the_simplest_that_gives_its_tax_as_an_orders_is():
+    small, local = invoice("1", "9.99", "01-05", tax="1.67"), invoice("2", "214.50", "01-05", tax="14.50")
+    result = tieout.close(firm("books", small, local), period="2026-01")
+    assert [row["rate"] for row in csv_rows(result.output_dir / "tax.csv")] == ["20", "7.25"]
+
+
 def test_days_are_the_companys():
     rows = invoice("1", "28.00", "02-01 03:00", "03-01 03:00", paid="02-01 03:00"), money("1", "28.00", "02-01 03:00")
     result = tieout.close(firm("books", *rows, timezone="America/New_York"), period="2026-01")

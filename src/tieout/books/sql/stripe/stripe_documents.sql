@@ -54,7 +54,7 @@ select
     coalesce(tax, 0) as tax,
     if(currency = $currency, coalesce(valued.tax, 0), coalesce(pro_rata(value, valued.tax, total, $decimals), 0))
         as tax_value,
-    case when abs(valued.tax) < abs(total) then share(valued.tax, abs(total - valued.tax), 100, 1) end as tax_rate,
+    tax_rate_of(total - valued.tax, valued.tax, $half_unit) as tax_rate,
     if(unseen = 0, last_received_on, coalesce(company_day(paid_at), issued)) as paid_on,
     if(status = 'void', greatest(company_day(voided_at), issued), null) as voided_on,
     case
