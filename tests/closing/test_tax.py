@@ -191,6 +191,14 @@ def test_a_line_of_tax_leads_to_its_rows(january):
     assert "2 postings, of 104.40 EUR credit" in found.summary
 
 
+def test_an_order_is_explained_with_its_tax(january):
+    (tax,) = [found for found in tieout.explain("#2", january.output_dir) if found.kind == "tax"]
+    assert [(row["id"], row["country"], str(row["rate"]), row["value"]) for row in tax.rows] == [
+        ("P2", "BE", "21", 21),
+        ("C2", "BE", "21", Decimal("-10.50")),
+    ]
+
+
 def test_invoices_are_in_the_return_at_the_rates_of_their_lines():
     header = "ContactName,InvoiceNumber,InvoiceDate,Total,TaxTotal,InvoiceAmountDue,LineAmount,TaxAmount,Type,Status"
     invoice = "Alder Ltd,{},2025-01-03,{},{},{},{},{},{},Awaiting Payment"

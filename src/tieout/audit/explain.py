@@ -7,6 +7,7 @@ from tieout import progress
 from tieout.audit.explain_books import explain_books, explain_postings
 from tieout.audit.explain_cash import CloseExplainer
 from tieout.audit.explain_revenue import RevenueExplainer
+from tieout.audit.explain_sales import explain_sales
 from tieout.audit.saved import SavedRun, has_reconciliation, run_folders
 from tieout.audit.saved_close import SavedClose, closes_in
 from tieout.billing.book.contract import EXTRACT
@@ -23,7 +24,8 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
     """All that `id` names in the last runs of a workspace, or in `output_dir`.
 
     That may be a customer, alias, order, payment, refund, chargeback, placement or account. In a close it
-    may also be a payout, an exception's key, or the `file:line` of any row. An id that names nothing is an InputError.
+    may also be a payout, an invoice, an exception's key, or the `file:line` of any row. An id that names nothing is an
+    InputError.
     """
     id = id.strip().encode(errors="replace").decode()
     folders = [Path(output_dir)] if output_dir else run_folders(workspace_root(workspace))
@@ -42,6 +44,7 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
         log.info("Close: %s", close)
         with open_duck() as engine:
             found += CloseExplainer(engine, saved := SavedClose(close)).explain(id)
+            found += explain_sales(engine, saved, id)
             found += explain_books(engine, saved, id)
             found = found or list(explain_postings(engine, saved, id))
     found += explain_book(book, id) if book else []

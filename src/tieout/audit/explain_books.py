@@ -39,7 +39,7 @@ def explain_books(engine: Duck, close: SavedClose, id: str) -> Iterator[Explanat
 
 
 def explain_postings(engine: Duck, close: SavedClose, id: str) -> Iterator[Explanation]:
-    """For the id or the `file:line` of a row that only the postings know, as one of Stripe's invoices is."""
+    """For the id or the `file:line` of a row that only the postings know, as a line of a trial balance is."""
     if POSTINGS in close.manifest.outputs:
         pairs = f"{parquet(close.unedited(POSTINGS))} where {literal(id)} in (id, file || ':' || line)"
         columns = named("day description debit credit value file line")

@@ -18,6 +18,7 @@ EXCEPTIONS_IN_FULL = "exceptions.json"
 BALANCES = "balances.csv"
 TAX = "tax.csv"
 DEFERRED = "deferred.csv"
+INVOICE_EVENTS = "invoice_events.parquet"
 ALLOCATIONS = "allocations.csv"
 AGED_DEBTORS = "aged_debtors.csv"
 SAMPLE = "sample.csv"
@@ -41,6 +42,10 @@ EXCEPTION_COLUMNS = (
     "key", "kind", "status", "amount", "currency", "customer", "order_id", "at", "what", "action",
     "decision", "to", "by", "reason",
 )  # fmt: skip
+DEFERRED_FIGURES = {
+    "opening": "Opening", "invoiced": "Invoiced", "taken_back": "Taken back", "earned": "Earned", "closing": "Closing",
+}  # fmt: skip
+DEFERRED_COLUMNS = ("invoice", "customer", "first_day", "last_day", "month", "from", "to", *DEFERRED_FIGURES, "at")
 DEBT_COLUMNS = {
     "customer": "Customer", "invoice": "Invoice", "invoice_date": "Date", "due_date": "Due", "currency": "Currency",
     "total": "Total", "owed": "Owed", "days_overdue": "Days overdue", "bucket": "Age",
@@ -52,5 +57,5 @@ def is_optional(name: str) -> bool:
     if re.fullmatch(r"bill_to_cash(\.csv|\.html|_unlinked\.csv|_summary\.json)", name):
         return True
     is_for_a_package = re.fullmatch(r"journal(_catch_up)?_(xero(_[0-9]+)?|quickbooks)\.csv", name)
-    others = WORKBOOK, DEFERRED, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT, CATCH_UP_JOURNAL
-    return bool(is_for_a_package) or name in others
+    others = WORKBOOK, SAMPLE, PRIOR_PERIODS, RESTATED, VANISHED, BEANCOUNT, CATCH_UP_JOURNAL
+    return bool(is_for_a_package) or name in (*others, DEFERRED, INVOICE_EVENTS)

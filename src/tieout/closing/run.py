@@ -17,7 +17,7 @@ from tieout.closing.files import JOB
 from tieout.closing.outputs.balances import write_balances
 from tieout.closing.outputs.beancount import write_beancount
 from tieout.closing.outputs.book import write_bill_to_cash
-from tieout.closing.outputs.earned import write_deferred
+from tieout.closing.outputs.earned import write_deferred, write_invoice_events
 from tieout.closing.outputs.journals import lines_by_file, write_journal, write_quickbooks, write_xero
 from tieout.closing.outputs.lists import (
     write_customers,
@@ -66,6 +66,7 @@ OUTPUTS: list[Output] = [
     write_balances,
     write_tax,
     write_deferred,
+    write_invoice_events,
     write_close_page,
 ]
 JOURNALS: dict[str, Output] = {"xero": write_xero, "quickbooks": write_quickbooks, "beancount": write_beancount}

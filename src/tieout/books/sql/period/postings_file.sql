@@ -43,6 +43,7 @@ select
     party,
     item,
     id,
+    order_id,
     file,
     line,
     named,

@@ -16,7 +16,7 @@ select
         else coalesce(cash_role, if(kind in $incoming_kinds, 'sales', kind))
     end as debit,
     role as credit,
-    amount, currency, value, country, tax_rate, taxable, account, journal, id, file, line,
+    amount, currency, value, country, tax_rate, taxable, account, journal, id, order_id, file, line,
     if(paid_by = 'cash', parts.kind, 'shop_entries') as kind,
     case
         when paid_by = 'gift_cards'

@@ -15,6 +15,7 @@ compared as (
     select
         kind, account, id, journal, currency, paid_by, role, country, tax_rate,
         arg_max(day, sign) as day,
+        arg_max(order_id, sign) as order_id,
         arg_max(file, sign) as file,
         arg_max(line, sign) as line,
         cast(sum(amount) as decimal(18, 4)) as amount,
