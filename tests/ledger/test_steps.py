@@ -51,7 +51,8 @@ def test_the_runner_sees_what_a_parser_sees():
 def test_each_file_opens_by_saying_what_one_row_is():
     files = list(SOURCE_CODE.rglob("*.sql"))
     assert len(files) > 40
-    assert [file.name for file in files if not file.read_text(encoding="utf-8").startswith("-- One row ")] == []
+    openings = {file: "-- Macros for " if file.parent.name == "macros" else "-- One row " for file in files}
+    assert [file.name for file in files if not file.read_text(encoding="utf-8").startswith(openings[file])] == []
 
 
 def test_each_flag_has_its_words():

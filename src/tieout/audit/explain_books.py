@@ -7,7 +7,8 @@ from decimal import Decimal
 from tieout.audit.saved import named, records
 from tieout.audit.saved_close import SavedClose
 from tieout.books.build import POSTINGS
-from tieout.books.steps import steps_of_the_books, values_of_the_model
+from tieout.books.model_values import values_of_the_model
+from tieout.books.steps import steps_of_the_books
 from tieout.closing.files import BALANCES, CATCH_UP_JOURNAL, JOURNAL
 from tieout.engines.duck import Duck, parquet
 from tieout.engines.sql import Value, literal

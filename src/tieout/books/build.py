@@ -19,7 +19,7 @@ from tieout.books.posting import days_of_the_books, post
 from tieout.books.revenue.build import Ledger
 from tieout.books.sales_reading import read_sales_ledger
 from tieout.books.signed import SignedBooks
-from tieout.books.splits import TaxBand, read_tax_return
+from tieout.books.tax_return import TaxBand, read_tax_return
 from tieout.books.views import AccountBalance, BridgeStep, EarnedStep, read_balances, read_bridge, read_earned_bridge
 from tieout.engines import Engine
 from tieout.engines.sql import literal

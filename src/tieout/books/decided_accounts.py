@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tieout.books.all_sources import AllSources
-from tieout.books.invoicing import has_invoicing, unexplained_sums
+from tieout.books.invoicing import has_invoicing
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.payouts import Payout
+from tieout.books.stripe_invoices import unexplained_sums
 from tieout.engines import Engine
 from tieout.errors import InputError, shown
 from tieout.matching.receipts.words import as_whole_words, plain
@@ -66,7 +67,7 @@ def redirect(sources: AllSources, payouts: Sequence[Payout], loose_ends: LooseEn
     if rows or has_invoicing(sources.runner):
         sources.intake.engine.load_rows("redirections", _COLUMNS, rows)
     if not rows:
-        sources.runner.provide_nothing("decided_pairs", {"named": "varchar", "decision": "varchar"})
+        sources.runner.provide_nothing(decided_pairs={"named": "varchar", "decision": "varchar"})
     return redirected
 
 

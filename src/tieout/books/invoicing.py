@@ -1,21 +1,15 @@
 """Stripe's invoices and deferred revenue: what their steps need. A firm that has neither runs none of them."""
 
 from collections.abc import Iterator
-from datetime import date
-from decimal import Decimal
-from typing import NamedTuple
 
 from tieout.books.runner import Runner
 from tieout.books.signed import PRIOR_ENTRIES, SIGNED_PAIRS, SignedBooks, columns_of
-from tieout.books.steps import steps_of_the_books
-from tieout.engines import Engine, Row
-from tieout.engines.sql import literal
+from tieout.books.steps import define_macros, leave_out
+from tieout.engines import Row
 from tieout.errors import InputError, Problem
 from tieout.matching.sales_ledger import SalesLedger
 from tieout.matching.stripe_receipts import PossibleReceipt, choose_receipts
 from tieout.model import relations
-from tieout.model.documents import Invoice
-from tieout.money import amount_in
 from tieout.sources.intake import Intake
 
 RULES = ("invoices_at_stripe", "invoice_charges", "deferral", "opening_at_stripe", "opening_deferrals")
@@ -50,41 +44,11 @@ _OF_SIGNED_CLOSES = {
     "signed_invoicing_pairs": SIGNED_PAIRS,
     "signed_rates": {"number": "varchar", "is_credit_note": "boolean", "rate": "decimal(18, 12)"},
 }
+_PUT_AWAY = {
+    "put_away_movements": PRIOR_ENTRIES | columns_of("order_id", "", day="date", is_receipt="boolean"),
+    "signed_entries": columns_of("account id", "", is_put_away="boolean"),
+}
 _PLACED_CREDITS = {"note": "varchar", "invoice": "varchar", "amount": relations.AMOUNT, "position": "bigint"}
-
-# `pro_rata` is `amount` times `part` over `whole`, rounded half away from zero. It divides whole ten-thousandths,
-# within 64 bits where they fit, which is several times faster. `unearned` is what is left of a value at the end of a
-# day, once the days of service up to then have had their part of it.
-_MACROS = """
-create macro few_units(amount) as cast(cast(abs(amount) as decimal(10, 4)) * 10000 as bigint);
-create macro pro_rata(amount, part, whole, places) as
-cast(sign(amount) * sign(part) * sign(whole) * round(0.0001 * case
-    when greatest(abs(amount), abs(part), abs(whole)) < 100000
-        then cast(few_units(amount) * few_units(part) // nullif(few_units(whole), 0) as decimal(18, 0))
-    else cast(in_units(amount) * in_units(part) // nullif(in_units(whole), 0) as decimal(18, 0))
-end, places) as decimal(18, 4));
-create macro unearned(value, first_day, last_day, day, places) as
-case
-    when day >= last_day then 0
-    when day < first_day then value
-    else value - pro_rata(value, day - first_day + 1, last_day - first_day + 1, places)
-end
-"""
-
-
-class UnexplainedSum(NamedTuple):
-    """A row of `unexplained_money`."""
-
-    kind: str
-    account: str
-    id: str
-    number: str
-    customer: str | None
-    charge: str | None
-    day: date
-    amount: Decimal
-    currency: str
-    at: str
 
 
 def prepare_invoicing(runner: Runner, intake: Intake) -> None:
@@ -92,13 +56,12 @@ def prepare_invoicing(runner: Runner, intake: Intake) -> None:
     engine, is_carried_over = intake.engine, intake.has_signed_invoicing
     is_given = "exists (from source_stripe_invoices) or exists (from source_services)"
     if not (is_carried_over or engine.one_row(f"select {is_given}")[0]):
-        runner.steps = steps_of_the_books(without=(*RULES, *_CHECKS))
-        for name, columns in _READ_BY_OTHER_STEPS.items():
-            runner.provide_nothing(name, columns)
+        leave_out(runner, *RULES, *_CHECKS)
+        runner.provide_nothing(**_READ_BY_OTHER_STEPS)
         return
-    engine.execute(_MACROS)
-    for name, columns in () if is_carried_over else _OF_SIGNED_CLOSES.items():
-        runner.provide_nothing(name, columns)
+    define_macros(engine, "deferral")
+    if not is_carried_over:
+        runner.provide_nothing(**_OF_SIGNED_CLOSES)
     runner.build("stripe_invoices")
     possible = map(PossibleReceipt._make, engine.rows(runner.query("possible_stripe_receipts")))
     receipts = [(receipt.account, receipt.id, receipt.invoice) for receipt in choose_receipts(possible)]
@@ -115,13 +78,9 @@ def value_invoices(runner: Runner, sales: SalesLedger, signed: SignedBooks, how_
     if signed.is_followed:
         engine.create_view("put_away_movements", "from vanished_rows")
     else:
-        runner.provide_nothing(
-            "put_away_movements", PRIOR_ENTRIES | columns_of("order_id", "", day="date", is_receipt="boolean")
-        )
-        runner.provide_nothing("signed_entries", columns_of("account id", "", is_put_away="boolean"))
+        runner.provide_nothing(**_PUT_AWAY)
     if not signed.first_day:
-        for name, columns in _CHANGES_TO_SIGNED_DAYS.items():
-            runner.provide_nothing(name, columns)
+        runner.provide_nothing(**_CHANGES_TO_SIGNED_DAYS)
     engine.load_rows("placed_credits", _PLACED_CREDITS, _placed_credits(sales))
     problems = [
         Problem(at, f"no rate for an invoice in {currency} on {day}", how_to_add_a_rate)
@@ -131,45 +90,7 @@ def value_invoices(runner: Runner, sales: SalesLedger, signed: SignedBooks, how_
         raise InputError(*problems)
 
 
-def unexplained_sums(runner: Runner) -> list[UnexplainedSum]:
-    if not has_invoicing(runner):
-        return []
-    runner.build("unexplained_money")
-    return list(map(UnexplainedSum._make, runner.engine.rows("from unexplained_money order by day, id, kind")))
-
-
-def has_stripe_invoices(runner: Runner) -> bool:
-    return has_invoicing(runner) and any(runner.engine.rows("select 1 from stripe_invoices where is_posted limit 1"))
-
-
-def days_of_stripe_invoices(runner: Runner) -> list[date]:
-    """The first and the last on which one was raised, if any was."""
-    query = "select min(issued), max(issued) from stripe_invoices where is_posted"
-    return list(filter(None, runner.engine.one_row(query))) if has_invoicing(runner) else []
-
-
-def owed_at_stripe(engine: Engine, day: date) -> Iterator[tuple[Invoice, Decimal]]:
-    """Each of Stripe's invoices that is open on the books' last day, with what is owed."""
-    columns = "number, coalesce(customer, '(no customer)'), issued, total, currency, due_on, file || ':' || line, owed"
-    for number, customer, issued, total, currency, due, at, owed in engine.rows(
-        f"select {columns} from stripe_debts where day = {literal(day)}"
-    ):
-        yield Invoice(number, customer, issued, total, currency, due, at=at), owed
-
-
 def _placed_credits(sales: SalesLedger) -> Iterator[Row]:
     for position, credit in enumerate(sales.credits, 1):
         if credit.invoice:
             yield credit.note.number, credit.invoice.number, credit.amount, position
-
-
-def notes_on_deferral(runner: Runner, last_day: date, currency: str) -> Iterator[str]:
-    """Only a trial balance that opens the account can part it from the schedule."""
-    if has_invoicing(runner):
-        to_earn = f"(select coalesce(sum(earned), 0) from schedule where starts > {literal(last_day)})"
-        (apart,) = runner.engine.one_row(f"select -sum(value) - {to_earn} from postings where role = 'deferred'")
-        if apart:
-            yield (
-                f"Deferred revenue is {amount_in(abs(apart), currency)} {'more' if apart > 0 else 'less'} than its "
-                "schedule, since the ledger opened with that. No journal here releases the difference."
-            )

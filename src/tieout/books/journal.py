@@ -10,9 +10,9 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
+from tieout.books.model_values import CATCH_UP, DEFERRAL
 from tieout.books.runner import Runner
-from tieout.books.splits import TaxBand, notes_on_splits
-from tieout.books.steps import CATCH_UP, DEFERRAL
+from tieout.books.tax_return import TaxBand, notes_on_splits
 from tieout.books.views import AccountBalance
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals

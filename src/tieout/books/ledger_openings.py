@@ -30,8 +30,9 @@ def provide_ledger_openings(sources: AllSources, accounts: Sequence[CashAccount]
     if agreed:
         sources.intake.engine.load_rows("ledger_openings", _OPENINGS, agreed)
     else:
-        sources.runner.provide_nothing("ledger_openings", _OPENINGS)
-        sources.runner.provide_nothing("opened_by_ledger", {"debit": "varchar", "value": AMOUNT})
+        sources.runner.provide_nothing(
+            ledger_openings=_OPENINGS, opened_by_ledger={"debit": "varchar", "value": AMOUNT}
+        )
 
 
 def _stated(trial_balance: TrialBalance, chart: Chart, ours: list[OurAccount]) -> dict[str, tuple[Decimal, str, int]]:

@@ -9,7 +9,7 @@ from tieout.books.all_sources import AllSources
 from tieout.books.checks import tie_out
 from tieout.books.debtors import Debtors, age_debtors
 from tieout.books.decided_accounts import account_of, redirect
-from tieout.books.invoicing import days_of_stripe_invoices, has_invoicing, value_invoices
+from tieout.books.invoicing import has_invoicing, value_invoices
 from tieout.books.ledger_openings import provide_ledger_openings
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
@@ -17,6 +17,7 @@ from tieout.books.payouts import Payout, Status
 from tieout.books.revenue.build import Ledger
 from tieout.books.signed import SignedBooks, provide_no_catch_up, provide_nothing_signed
 from tieout.books.splits import prepare_splits
+from tieout.books.stripe_invoices import days_of_stripe_invoices
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
 from tieout.matching.checks import added_up

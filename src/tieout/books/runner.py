@@ -60,6 +60,11 @@ def ledger_order() -> str:
     return f"{lookup('kind', {name: number for number, name in enumerate(KINDS)})}, file, line"
 
 
+def no_rows(columns: Mapping[str, str]) -> str:
+    nulls = ", ".join(f"cast(null as {type_}) as {column}" for column, type_ in columns.items())
+    return f"select {nulls} where false"
+
+
 class Runner:
     """Builds steps in one engine, each at most once. Saved ones are written to `folder`."""
 
@@ -84,10 +89,10 @@ class Runner:
         self.engine.create_view(name, query)
         self._built.add(name)
 
-    def provide_nothing(self, name: str, columns: Mapping[str, str]) -> None:
-        """Give a relation with no rows, which spares the run its step and all that that reads."""
-        nulls = ", ".join(f"cast(null as {type_}) as {column}" for column, type_ in columns.items())
-        self.provide(name, f"select {nulls} where false")
+    def provide_nothing(self, **relations: Mapping[str, str]) -> None:
+        """Give relations with these columns and no rows, which spares the run their steps and all that those read."""
+        for name, columns in relations.items():
+            self.provide(name, no_rows(columns))
 
     def query(self, name: str) -> str:
         """A step's query, with all that it reads built."""

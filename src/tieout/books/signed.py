@@ -61,18 +61,15 @@ _CHANGED_PAIRS = SIGNED_PAIRS | columns_of("cash_role", "signed_value", day="dat
 
 
 def provide_nothing_signed(runner: Runner) -> None:
-    relations = {
-        "brought_forward": BROUGHT_FORWARD,
-        "signed_balances": SIGNED_BALANCES,
-        "signed_pairs": SIGNED_PAIRS,
-        "prior_entries": PRIOR_ENTRIES,
-        "changed_pairs": _CHANGED_PAIRS,
-        "movements_without_books": MOVEMENTS_WITHOUT_BOOKS,
-    }
-    for name, columns in relations.items():
-        runner.provide_nothing(name, columns)
+    runner.provide_nothing(
+        brought_forward=BROUGHT_FORWARD,
+        signed_balances=SIGNED_BALANCES,
+        signed_pairs=SIGNED_PAIRS,
+        prior_entries=PRIOR_ENTRIES,
+        changed_pairs=_CHANGED_PAIRS,
+        movements_without_books=MOVEMENTS_WITHOUT_BOOKS,
+    )
 
 
 def provide_no_catch_up(runner: Runner) -> None:
-    runner.provide_nothing("catch_up_pairs", _CATCH_UP_PAIRS)
-    runner.provide_nothing("movements_without_books", MOVEMENTS_WITHOUT_BOOKS)
+    runner.provide_nothing(catch_up_pairs=_CATCH_UP_PAIRS, movements_without_books=MOVEMENTS_WITHOUT_BOOKS)

@@ -1,11 +1,15 @@
-"""The views of the postings that outputs show: the balances and the bridge."""
+"""The views of the postings that outputs show: the balances and the bridges."""
 
+from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from tieout.books.invoicing import has_invoicing
 from tieout.books.runner import Runner
+from tieout.engines.sql import literal
 from tieout.model.roles import ROLES, Role
-from tieout.money import Currency
+from tieout.money import Currency, amount_in
 
 
 class AccountBalance(NamedTuple):
@@ -60,3 +64,15 @@ def read_earned_bridge(runner: Runner, currency: Currency) -> list[EarnedStep]:
     runner.build("earned_bridge")
     steps = runner.engine.rows("select label, amount from earned_bridge order by place")
     return [EarnedStep(label, None if amount is None else currency.rounded(amount)) for label, amount in steps]
+
+
+def notes_on_deferral(runner: Runner, last_day: date, currency: str) -> Iterator[str]:
+    """Only a trial balance that opens the account can part it from the schedule."""
+    if has_invoicing(runner):
+        to_earn = f"(select coalesce(sum(earned), 0) from schedule where starts > {literal(last_day)})"
+        (apart,) = runner.engine.one_row(f"select -sum(value) - {to_earn} from postings where role = 'deferred'")
+        if apart:
+            yield (
+                f"Deferred revenue is {amount_in(abs(apart), currency)} {'more' if apart > 0 else 'less'} than its "
+                "schedule, since the ledger opened with that. No journal here releases the difference."
+            )

@@ -9,8 +9,8 @@ from pathlib import Path
 from tieout import progress
 from tieout.books.all_sources import AllSources
 from tieout.books.build import Books, build_books, build_entries
-from tieout.books.invoicing import notes_on_deferral
 from tieout.books.payouts import Status
+from tieout.books.views import notes_on_deferral
 from tieout.closing.book import MatchedBook, match_book_in_close
 from tieout.closing.debts import Debts, value_debts
 from tieout.closing.doubts import doubts_of_sources

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from tieout.books.build import Books
 from tieout.books.debtors import Debt, Debtors
-from tieout.books.invoicing import has_stripe_invoices, owed_at_stripe
 from tieout.books.movements import rates_on
+from tieout.books.stripe_invoices import has_stripe_invoices, owed_at_stripe
 from tieout.money import EXACT, total
 
 

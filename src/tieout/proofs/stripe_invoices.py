@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tieout.books.build import Books
-from tieout.books.invoicing import UnexplainedSum, has_stripe_invoices, unexplained_sums
+from tieout.books.stripe_invoices import UnexplainedSum, has_stripe_invoices, unexplained_sums
 from tieout.engines.sql import literal
 from tieout.model.decisions import ACCEPT, POST_TO
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tieout.books.invoicing import has_invoicing, has_stripe_invoices
+from tieout.books.invoicing import has_invoicing
+from tieout.books.stripe_invoices import has_stripe_invoices
 from tieout.closing.build import Close
 from tieout.closing.files import DEFERRED, DEFERRED_FIGURES, INVOICE_EVENTS
 from tieout.engines.sql import literal

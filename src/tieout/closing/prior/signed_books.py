@@ -5,8 +5,8 @@ from decimal import Decimal
 import msgspec
 
 from tieout.books.build import MOVEMENTS, POSTINGS, Entries
+from tieout.books.model_values import IS_COMPARED
 from tieout.books.signed import BROUGHT_FORWARD, MOVEMENTS_WITHOUT_BOOKS, SIGNED_BALANCES, SIGNED_PAIRS
-from tieout.books.steps import IS_COMPARED
 from tieout.closing.files import BALANCES, CLOSES, SUMMARY
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_invoices import aged_debtors

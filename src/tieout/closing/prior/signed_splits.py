@@ -1,7 +1,7 @@
 """What the signed closes knew of each sale's tax and gift cards, so that a later refund can take its share."""
 
 from tieout.books.runner import Runner
-from tieout.books.splits import SPLITS, TERMS
+from tieout.books.splits import SIGNED_TERMS, SPLITS
 from tieout.closing.files import SALE_TERMS, SPLIT_CHANGES
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_rows import with_kept_paths
@@ -21,7 +21,6 @@ def open_signed_splits(comparison: Runner, before: Predecessors) -> None:
         )
         comparison.provide("signed_terms", " union all by name ".join(terms))
     else:
-        comparison.provide_nothing("signed_splits", SPLITS)
-        comparison.provide_nothing("signed_terms", TERMS | {"nth": "integer"})
+        comparison.provide_nothing(signed_splits=SPLITS, signed_terms=SIGNED_TERMS)
     for name in "put_away_entries", "renamed_entries":
         comparison.provide(name, comparison.query(name))
