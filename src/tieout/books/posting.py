@@ -15,8 +15,10 @@ from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
 from tieout.books.revenue.build import Ledger
-from tieout.books.signed import SignedBooks, provide_no_catch_up, provide_nothing_signed
+from tieout.books.runner import Runner
+from tieout.books.signed import MOVEMENTS_WITHOUT_BOOKS, SignedBooks, provide_nothing_signed
 from tieout.books.splits import prepare_splits
+from tieout.books.steps import leave_out
 from tieout.books.stripe_invoices import days_of_stripe_invoices
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
@@ -41,6 +43,8 @@ _CLEARINGS = {
 _LINES_IN_DOUBT = {"account": "varchar", "id": "varchar", "is_unallocated": "boolean"}
 _OPENING_ROWS = dict.fromkeys(["kind", "account", "id"], "varchar")
 _DIFFERENCE_ROLES = dict.fromkeys(["account", "id", "difference_role"], "varchar")
+_NO_PAIRS = {"debit": "varchar", "credit": "varchar", "value": AMOUNT, "is_catch_up": "boolean"}
+_WITH_CURRENCIES = ("needed_rates", "movement_totals", "signed_pairs", "prior_entries")
 _NOT_ARRIVED: dict[Status, str] = {
     "in_transit": "In transit at the end",
     "missing": "Missing",
@@ -79,8 +83,8 @@ def post(
     runner.values |= _values(sources, sales, signed, chain_eve, first_eve, eve, days.last)
     if not signed.is_followed:
         provide_nothing_signed(runner)
-    if signed.first_day:
-        provide_no_catch_up(runner)
+    elif signed.first_day:
+        runner.provide_nothing(movements_without_books=MOVEMENTS_WITHOUT_BOOKS)
     provide_ledger_openings(sources, accounts, None if signed.first_day else eve)
     engine.load_rows("stated", _STATED, (_stated(account, days) for account in accounts))
     engine.load_rows("open_items", _OPEN_ITEMS, _open_items(sales, {first_eve, eve}, days.last, signed))
@@ -96,10 +100,29 @@ def post(
     if has_invoicing(runner):
         value_invoices(runner, sales, signed, sources.rates.how_to_add_a_rate)
     prepare_splits(sources, signed)
+    _leave_out_needless_steps(runner, signed)
     redirected = redirect(sources, payouts, loose_ends)
     engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
     tie_out(runner)
     return redirected
+
+
+def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
+    """Planning a step takes time, though it has no rows."""
+    currencies = " union all ".join(f"select currency from {relation}" for relation in _WITH_CURRENCIES)
+    is_foreign = f"exists (from ({currencies}) where currency <> {runner.values['currency']})"
+    has_foreign_money, has_invoices = runner.engine.one_row(f"select {is_foreign}, exists (from source_invoices)")
+    if not has_foreign_money:
+        leave_out(runner, "money_at_closing_rate")
+        runner.provide_nothing(revalued_money=_NO_PAIRS)
+    if not has_invoices:
+        leave_out(runner, "invoices")
+    if not (has_invoices or "tax_and_gift_cards" in runner.steps):
+        leave_out(runner, "tax_in_books")
+    if not signed.is_followed:
+        leave_out(runner, "unrevalued_balances")
+    if signed.first_day or not any(step.layer == "catch_up" for step in runner.steps.values()):
+        runner.provide_nothing(catch_up_pairs=_NO_PAIRS)
 
 
 def day_before(day: date) -> date:

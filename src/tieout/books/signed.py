@@ -56,7 +56,6 @@ MOVEMENTS_WITHOUT_BOOKS = columns_of(
 )
 """One row for each movement of the days that an earlier release signed, as it had them. It is for `catch_up`."""
 
-_CATCH_UP_PAIRS = {"is_catch_up": "boolean"}
 _CHANGED_PAIRS = SIGNED_PAIRS | columns_of("cash_role", "signed_value", day="date", is_prior="boolean")
 
 
@@ -69,7 +68,3 @@ def provide_nothing_signed(runner: Runner) -> None:
         changed_pairs=_CHANGED_PAIRS,
         movements_without_books=MOVEMENTS_WITHOUT_BOOKS,
     )
-
-
-def provide_no_catch_up(runner: Runner) -> None:
-    runner.provide_nothing(catch_up_pairs=_CATCH_UP_PAIRS, movements_without_books=MOVEMENTS_WITHOUT_BOOKS)

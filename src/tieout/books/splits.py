@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tieout.books.all_sources import AllSources
 from tieout.books.runner import Runner
 from tieout.books.signed import SignedBooks, columns_of
-from tieout.books.steps import define_macros
+from tieout.books.steps import define_macros, leave_out
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.model.relations import AMOUNT, TAX_LINES
@@ -64,6 +64,7 @@ union all select 1 from movements_without_books where tax_value <> 0
 def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
     runner, engine = sources.runner, sources.intake.engine
     if not any(engine.rows(f"{_IN_TODAYS_FILES} {_IN_SIGNED_CLOSES * signed.is_followed} limit 1")):
+        leave_out(runner, "tax_and_gift_cards", "unsplit_sales")
         runner.provide_nothing(**_READ_BY_OTHER_STEPS)
         return
     runner.values["gift_card_pattern"] = literal(_pattern_of(sources.space.settings.close.gift_cards))

@@ -2,7 +2,7 @@
 
 from tieout.books.model_values import values_of_the_model
 from tieout.books.runner import VIEW_MARK, Runner, Step, no_rows, steps_in
-from tieout.engines import Engine
+from tieout.engines.duck import Duck
 from tieout.engines.sql import literal, sql_file
 from tieout.model.period import Period
 from tieout.model.relations import AMOUNT
@@ -49,7 +49,7 @@ def leave_out(runner: Runner, *rules_and_checks: str) -> None:
     runner.steps = _with_unions({name: step for name, step in runner.steps.items() if name not in rules_and_checks})
 
 
-def define_macros(engine: Engine, file: str, **values: str) -> None:
+def define_macros(engine: Duck, file: str, **values: str) -> None:
     engine.execute(sql_file(__package__, f"sql/macros/{file}", **values))
 
 
