@@ -284,6 +284,7 @@ def test_deferred_revenue_that_the_ledger_opened_counts_once_when_its_invoices_c
     (deferred,) = [row for row in csv_rows(february.output_dir / "balances.csv") if row["role"] == "deferred"]
     assert Decimal(deferred["closing"]) == (31 + 28) * len(years) - max(in_ledger, 181 * len(years))
     assert posted(february)["Deferred revenue"] == moved(february)["deferred"]
+    assert csv_rows(february.output_dir / "tax.csv") == []
     assert moved(tieout.close(root, period="2026-03")) == figures(deferred=31 * len(years), sales=-31 * len(years))
 
 

@@ -1,6 +1,6 @@
 -- One row for each country and rate, with the period's net and tax in the company's currency. Sales are positive.
 -- Money whose tax no file states has no rate. A pair that has a `taxable` moves so much from there to its own rate.
--- When a sale is earned makes no difference to a return.
+-- When a sale is earned makes no difference to a return, and nor does a change to what was deferred at the start.
 with moved as (
     select * from postings
     where kind not in ('opening', 'deferral')
@@ -13,7 +13,7 @@ sides as (
         -value as net,
         0 as tax
     from moved
-    where role in ('sales', 'deferred', 'refunds', 'chargebacks')
+    where role in ('sales', 'deferred', 'refunds', 'chargebacks') and kind <> 'opening_invoices'
     union all
     select country, tax_rate, 0, -value from moved
     where role = 'tax'
