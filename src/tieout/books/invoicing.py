@@ -35,7 +35,7 @@ _READ_BY_OTHER_STEPS = {
     "stripe_receipts": columns_of("account id invoice", ""),
     "stripe_money": columns_of("kind account id", ""),
     "stripe_rate_days": columns_of("currency", "", day="date"),
-    "stripe_revaluations": columns_of("rule", ""),
+    "revalued_stripe_debts": columns_of("debit", ""),
     **_CHANGES_TO_SIGNED_DAYS,
 }
 _OF_SIGNED_CLOSES = {

@@ -1,24 +1,24 @@
--- One row for each service and each stretch of days in which some of it is deferred. Opening, plus invoiced, less taken
--- back and earned, is closing. Days of service before the invoice's date are earned on that date.
+-- One row for each service and each of `schedule_months` in which some of it is deferred. Opening, plus invoiced, less
+-- taken back and earned, is closing. Days of service before the invoice's date are earned on that date.
 with spread as not materialized (
     select
-        services.*, stretches.starts, stretches.ends,
-        services.issued >= stretches.starts as is_new,
+        services.*, months.starts, months.ends,
+        services.issued >= months.starts as is_new,
         coalesce(at_start.value_left, services.value) as value_at_start,
         coalesce(at_end.value_left, services.value) as value_at_end,
         coalesce(at_end.shares_so_far, 0) - coalesce(at_start.shares_so_far, 0) as taken_back
     from services
-    inner join stretches on services.issued <= stretches.ends and services.last_day >= stretches.starts
+    inner join schedule_months as months on services.issued <= months.ends and services.last_day >= months.starts
     left join deferred_shares as at_start
         on
             services.invoice = at_start.invoice and services.first_day = at_start.first_day
             and services.last_day = at_start.last_day
-            and stretches.starts > at_start.day and stretches.starts <= at_start.next_day
+            and months.starts > at_start.day and months.starts <= at_start.next_day
     left join deferred_shares as at_end
         on
             services.invoice = at_end.invoice and services.first_day = at_end.first_day
             and services.last_day = at_end.last_day
-            and stretches.ends >= at_end.day and (stretches.ends < at_end.next_day or at_end.next_day = '9999-12-31')
+            and months.ends >= at_end.day and (months.ends < at_end.next_day or at_end.next_day = '9999-12-31')
 ),
 
 balances as not materialized (

@@ -18,11 +18,11 @@ with pairs_of_period as not materialized (
     union all by name
     select *, 'opened_by_ledger' as rule from opened_by_ledger
     union all by name
-    select *, 'revaluations' as rule from revaluations
+    select *, 'revalued_debts' as rule from revalued_debts
     union all by name
     select *, 'revalued_money' as rule from revalued_money
     union all by name
-    select * from stripe_revaluations
+    select *, 'revalued_stripe_debts' as rule from revalued_stripe_debts
 )
 
 select

@@ -33,7 +33,6 @@ select
     currency,
     cast(sum(value) as decimal(18, 4)) as value,
     'revaluations' as kind,
-    'stripe_revaluations' as rule,
     (select min(stripe_documents.account) from stripe_documents) as journal,
     'Change of rates on invoices' as description
 from sides
