@@ -52,7 +52,8 @@ def test_a_charge_pays_its_invoice_and_any_other_is_a_sale():
     assert (result.revenue.net, result.revenue.earned, raised(result)) == (113, 146, set())
     assert owed(result) == {"AB12-open": "40.00", "AB12-later": "70.00"}
     assert (result.receivables["owed"], outcomes(result)["Debtors Stripe's invoices"]) == (110, "ties")
-    (explained,) = tieout.explain("in_1", root)
+    assert [found.kind for found in tieout.explain("in_1", root)] == ["invoice", "schedule"]
+    (explained,) = tieout.explain("invoices.csv:2", root)
     assert [(row["credit"], row["value"]) for row in explained.rows] == [("sales", 90), ("tax", 18), ("sales", -59)]
     steps = json.loads((result.output_dir / "close.json").read_text(), parse_float=Decimal)["earned_bridge"]
     assert {step["step"]: Decimal(step["amount"]) for step in steps} == {
