@@ -1,7 +1,7 @@
 """A doubt about a file is listed in the closes that it bears on, with its amount and its row."""
 
 from business import SETTINGS
-from closes import books, decide, exceptions
+from closes import balances, books, decide, exceptions, outcomes
 
 import tieout
 
@@ -36,3 +36,18 @@ def test_a_doubt_about_a_time_in_utc_falls_in_the_companys_month():
     root = books(balance_csv=balance, payments_csv=payments)
     (root / "tieout.toml").write_text(f'timezone = "Europe/Berlin"\n{SETTINGS}', encoding="utf-8")
     assert [[row["amount"] for row in doubts(month)] for month in ("2025-01", "2025-02")] == [[], ["7.00"]]
+
+
+def test_a_time_with_no_zone_is_on_the_companys_clock_when_it_is_held_against_a_shop():
+    stripe = [
+        "balance_transaction_id,created,currency,gross,fee,reporting_category",
+        "txn_1,2025-01-02 00:20,eur,5,0,charge",
+    ]
+    shop = [
+        "Name,Kind,Gateway,Created At,Status,Amount,Currency",
+        "#1,sale,stripe,2025-01-02 00:20:00 +0100,success,5,EUR",
+    ]
+    root = books(stripe_csv=stripe, shop_csv=shop)
+    (root / "tieout.toml").write_text(f'timezone = "Europe/Berlin"\n{SETTINGS}', encoding="utf-8")
+    result = tieout.close(root, period="2025-01")
+    assert (balances(result, "moved")["sales"], outcomes(result)["Shop stripe EUR"]) == (-5, "ties")

@@ -41,6 +41,14 @@ _RELATIONS = {
 }
 
 
+# A time that names no zone is on the company's clock.
+_CLOCK = """
+create or replace macro moment_of(text) as
+if(length(text) > 19, cast(text as timestamptz), timezone({zone}, cast(text as timestamp)));
+create or replace macro start_of_day(moment) as timezone({zone}, date_trunc('day', timezone({zone}, moment)))
+"""
+
+
 class Remark(NamedTuple):
     """Words for the rows that meet a condition. Both are SQL."""
 
@@ -93,6 +101,7 @@ class Intake:
         self.signed_processors: set[str] = set()  # The accounts of those in signed closes, which may have no rows now.
         self.has_signed_invoicing = False  # Whether those have Stripe's invoices or deferred revenue.
         self._batches = count()
+        engine.execute(_CLOCK.format(zone=literal(timezone or "UTC")))
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         self._kept: dict[str, list[str]] = {name: [] for name in _RELATIONS}  # Queries for the kept rows.
         for name, columns in _RELATIONS.items():
@@ -153,7 +162,7 @@ class Intake:
         origin += f", {literal(self.account)} as account, {literal(shop)} as shop"
         # Text with one offset is in the order of time, so only the first and last of each need be read as times.
         ends = f"select file, unnest([min({date}), max({date})]) as date from {rows} group by file, {date}[20:]"
-        spans = f"select {span_of(moment_of('date'))}, {origin} from ({ends}) group by file"
+        spans = f"select {span_of('moment_of(date)')}, {origin} from ({ends}) group by file"
         self.engine.execute(f"insert into copied_covered_spans by name {spans}")
 
     def leave(self, rows: str | KeptRows, *, reason: str, amount: str = "null", currency: str = "null") -> None:
@@ -213,7 +222,7 @@ class Intake:
 
     def _day_of(self, date: str) -> str:
         """SQL for the day of ISO text. A time in UTC falls on the company's day, as its money does."""
-        local = f"timezone({literal(self.timezone or 'UTC')}, {moment_of(date)})"
+        local = f"timezone({literal(self.timezone or 'UTC')}, moment_of({date}))"
         return f"if(ends_with({date}, 'Z'), cast({local} as date), cast({date}[:10] as date))"
 
     def _add(self, relation: str, rows: str | KeptRows, columns: dict[str, str]) -> None:
@@ -231,14 +240,9 @@ class Intake:
             self.engine.execute(f"insert into copied_{relation} select {cells} from {rows}")
 
 
-def moment_of(date: str) -> str:
-    """SQL for ISO text on a clock that all sources share."""
-    return f"cast({date} as timestamptz)"
-
-
 def span_of(moment: str) -> str:
-    """SQL for when a group's days start and end, in UTC. Two systems may stamp one sale on either side of midnight."""
+    """SQL for when a group's days start and end. Two systems may stamp one sale on either side of midnight."""
     first, last, slack = f"min({moment})", f"max({moment})", "interval 2 minutes"
-    starts = f"least(date_trunc('day', {first}), {first} - {slack})"
-    ends = f"greatest(date_trunc('day', {last}) + interval 86399 seconds, {last} + {slack})"
+    starts = f"least(start_of_day({first}), {first} - {slack})"
+    ends = f"greatest(start_of_day({last}) + interval 86399 seconds, {last} + {slack})"
     return f"{starts} as starts, {ends} as ends"

@@ -28,8 +28,8 @@ both_sides as (
     from as_charged
     inner join shop_days
         on
-            cast(as_charged.date as timestamptz) between shop_days.starts and shop_days.ends
-            or cast(as_charged.sale_date as timestamptz) between shop_days.starts and shop_days.ends
+            moment_of(as_charged.date) between shop_days.starts and shop_days.ends
+            or moment_of(as_charged.sale_date) between shop_days.starts and shop_days.ends
 )
 
 select

@@ -3,7 +3,7 @@
 with dated as (
     select
         *,
-        cast(date as timestamptz) as moment,
+        moment_of(date) as moment,
         -- A sale that the shop's export lacks was made before it starts.
         coalesce(
             min(moment) filter (kind not in $outgoing_kinds) over (partition by sale_id, gateway),

@@ -6,7 +6,7 @@ from tieout.doubts import doubt
 from tieout.engines.sql import sql_file
 from tieout.money import figure, total
 from tieout.sources.exports.layout import Layout
-from tieout.sources.intake import Intake, moment_of
+from tieout.sources.intake import Intake
 
 
 def listed_rows(layout: Layout, date: str, series: str = "currency", paid_on: str = "null") -> str:
@@ -16,7 +16,7 @@ def listed_rows(layout: Layout, date: str, series: str = "currency", paid_on: st
     """
     return f"""
         select
-            key, part, file, line, {date} as date, {moment_of(date)} as moment, contains({date}, 'T') as has_time,
+            key, part, file, line, {date} as date, moment_of({date}) as moment, contains({date}, 'T') as has_time,
             {layout.amount} as amount, cast(currency as varchar) as currency, cast({series} as varchar) as series,
             cast({paid_on} as varchar)[:10] as paid_on
         from {layout.rows_in_files}

@@ -5,7 +5,7 @@ from tieout.errors import shown
 from tieout.reading.schema import Column
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.two_accounts import account_advice
-from tieout.sources.intake import Intake, moment_of
+from tieout.sources.intake import Intake
 
 
 def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None:
@@ -125,8 +125,8 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
         excuses.setdefault(column.name, f"here.{layout.id} is not null and {_may_be_one_moment(column.name)}")
     cases = []
     for column in sorted(layout.columns, key=lambda column: column.name):
-        name, as_compared = column.name, moment_of if column.type == "date" else str
-        differs = f"{as_compared(f'here.{name}')} is distinct from {as_compared(f'there.{name}')}"
+        name, as_compared = column.name, "moment_of" if column.type == "date" else ""
+        differs = f"{as_compared}(here.{name}) is distinct from {as_compared}(there.{name})"
         clash = f"['{name}', cast(here.{name} as varchar), cast(there.{name} as varchar)]"
         cases.append(f"when here.has_{name} and {differs} and ({excuses.get(name, 'false')}) is not true then {clash}")
     clashes = f"""
@@ -150,6 +150,6 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
 
 def _may_be_one_moment(name: str) -> str:
     """SQL for whether two times differ only as Excel drops seconds, or as one is on a clock that it does not name."""
-    seconds_apart = f"abs(epoch({moment_of(f'here.{name}')}) - epoch({moment_of(f'there.{name}')}))"
+    seconds_apart = f"abs(epoch(moment_of(here.{name})) - epoch(moment_of(there.{name})))"
     name_zones = " and ".join(f"regexp_matches({side}.{name}, 'T.*[Z+-]')" for side in ("here", "there"))
     return f"{seconds_apart} < if({name_zones}, 60, 86400)"

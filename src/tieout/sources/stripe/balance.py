@@ -24,7 +24,7 @@ from tieout.money import figure
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.two_accounts import doubt_files_with_no_row_in_common
-from tieout.sources.intake import Intake, moment_of
+from tieout.sources.intake import Intake
 from tieout.sources.stripe.balance_layouts import HISTORY, ITEMIZED
 from tieout.sources.stripe.report_days import report_time_of
 
@@ -125,7 +125,7 @@ def _each_once(intake: Intake, itemized: str, history: str) -> str:
     first = f"(select key, {compared}, file || ':' || line as first_at from ({itemized}))"
     twice = f"({history}) inner join {first} using (key)"
     intake.refuse(f"{twice} where gross <> first_gross", "key, gross, first_gross, first_at", _other_amount)
-    hours_apart = f"abs(epoch({moment_of('created_utc')}) - epoch({moment_of('first_created_utc')})) / 3600"
+    hours_apart = "abs(epoch(moment_of(created_utc)) - epoch(moment_of(first_created_utc))) / 3600"
     differing = f"""case when fee <> first_fee then 'fee' when {hours_apart} >= 24 then 'date'
         when cast(currency as varchar) <> cast(first_currency as varchar) then 'currency' end"""
     intake.refuse(

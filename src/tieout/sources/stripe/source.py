@@ -8,7 +8,7 @@ from tieout.model.kinds import CHARGEBACK, IS_REVENUE, PAYMENT, REFUND, SHOWN_AM
 from tieout.money import ZERO, figure
 from tieout.sources.exports.layout import Layout
 from tieout.sources.exports.tabular import TabularSource
-from tieout.sources.intake import Intake, moment_of
+from tieout.sources.intake import Intake
 from tieout.sources.stripe import balance, payments, payouts, report_days
 from tieout.sources.stripe.balance_layouts import HISTORY, ITEMIZED
 from tieout.sources.stripe.payments import PAYMENTS
@@ -42,7 +42,7 @@ with stated as (
         coalesce(disputed_as_settled, disputed), coalesce(settled_in, currency), file, line
     from stripe_disputes where dispute_status = 'lost'
 )
-select *, exists (from stripe_spans where {moment_of("date")} between starts and ends) as is_covered from stated
+select *, exists (from stripe_spans where moment_of(date) between starts and ends) as is_covered from stated
 """
 _IN_BOTH = f"""
 select kind, currency, amount, date, file, line from stated_by_payments where is_covered

@@ -25,7 +25,7 @@ sides as (
     union all
     select
         false, source, kind, sale_id, coalesce(charged_amount, amount), coalesce(charged_currency, currency),
-        lower(party_email), cast(coalesce(date, sale_date) as timestamptz)
+        lower(party_email), moment_of(coalesce(date, sale_date))
     from of_processors
 ),
 
