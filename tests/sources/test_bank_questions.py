@@ -37,6 +37,13 @@ DOUBTS = {
         "Date,Text,Amount,D/C\n2024-10-02,A,5,T\n2024-10-03,B,6,J\n", "have no signs", ["5 -6", "-5 6", "5 6", "-5 -6"],
     ),
     "purchases that are positive": (CARD, "most lines are money in", ["41.2 9.8 -2", "-41.2 -9.8 2"]),
+    "one purchase that is positive, among credits": (
+        "Date,Text,Type,Amount\n2024-10-02,A,Payment,-40\n2024-10-03,B,Purchase,13\n2024-10-04,C,Payment,-7\n",
+        "reads like a purchase", ["-40 13 -7", "40 -13 7"],
+    ),
+    "a purchase that is positive, and a refund": (
+        PLAIN + "2024-10-02,Padaria,54\n2024-10-03,Estorno Loja,-20\n", "most lines are money in", ["54 -20", "-54 20"],
+    ),
     "a repayment that is negative": (
         PLAIN + "2024-10-02,PAYMENT RECEIVED - THANK YOU,-50\n", "a card's repayment", ["-50", "50"],
     ),
@@ -150,6 +157,27 @@ def test_a_cards_answer_does_not_turn_a_bank_with_the_same_header():
     assert "unlike those that tieout.toml gives" in question(CARD, bank, pasted=pasted).found
     pasted += answer("money in", CARD, bank, pasted=pasted)
     assert read(CARD, bank, pasted=pasted).each("amount") == [*CARDS_AMOUNTS, "-1.00", "-2.00", "-3.00"]
+
+
+@pytest.mark.parametrize("texts", [("Acme", "RENT", "Beta"), ("Acme INV 7", "Marlow", "Beta")])
+def test_a_cards_answer_does_not_turn_a_bank_whose_words_speak_against_it(texts):
+    bank = PLAIN + "2024-11-03,{},4000\n2024-11-15,{},-1200\n2024-11-19,{},600\n".format(*texts)
+    pasted = answer("money out", CARD)
+    assert question(CARD, bank, pasted=pasted).found.startswith("the signs in this file look unlike")
+    pasted += answer("money in", CARD, bank, pasted=pasted)
+    assert read(CARD, bank, pasted=pasted).each("amount") == [*CARDS_AMOUNTS, "4000.00", "-1200.00", "600.00"]
+
+
+def test_a_banks_answer_holds_for_rent_that_it_receives_and_not_for_a_cards_purchases():
+    rents = PLAIN + "2024-10-02,Rent flat 1,500\n2024-10-03,Rent flat 2,600\n2024-10-04,Plumber,-50\n"
+    pasted = answer("money in", rents)
+    assert "files" not in pasted
+    assert "look unlike" in question(PLAIN + "2024-11-02,Purchase Marlow,5\n2024-11-03,A,-9\n", pasted=pasted).found
+
+
+def test_the_refund_of_a_purchase_may_be_money_in():
+    rows = "2024-10-02,Purchase Marlow,-5\n2024-10-03,Purchase return Marlow,5\n"
+    assert read(PLAIN + rows).each("amount") == ["-5.00", "5.00"]
 
 
 def test_an_owed_balance_is_not_put_on_a_bank_with_the_same_header():

@@ -28,6 +28,7 @@ class Cause(StrEnum):
     BALANCE_AGAINST_SIGNS = "the balance runs against the signs, as on a card whose balance is what is owed"
     NEGATIVE_CREDITS = "credits have a minus sign, and could be money in or out"
     REPAYMENT_GOES_OUT = "this reads like a card's repayment, yet its sign says money out"
+    PURCHASE_COMES_IN = "this reads like a purchase, yet its sign says money in"
     MOSTLY_MONEY_IN = (
         "the signs say that most lines are money in, as they do on a card that writes purchases as positive"
     )

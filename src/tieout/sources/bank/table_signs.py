@@ -12,7 +12,7 @@ from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_fo
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_rows import LineRow
-from tieout.sources.bank.table_words import CARD_REPAYMENT, GOING_BACK, OF_A_CARD, RECEIVING, SPENDING
+from tieout.sources.bank.table_words import CARD_REPAYMENT, GOING_BACK, OF_A_CARD, PURCHASE, RECEIVING, SPENDING
 
 _CLEARLY = 0.25  # As when one line in four has a telling word.
 
@@ -27,7 +27,8 @@ class SignCheck:
 
     def ask_if_unclear(self) -> None:
         if any(self.amounts) and (cause := self._cause()):
-            line = self._repayments[0] if cause is Cause.REPAYMENT_GOES_OUT else self.rows[0].line
+            telling = {Cause.REPAYMENT_GOES_OUT: self._repayments, Cause.PURCHASE_COMES_IN: self._purchases(1)}
+            line = telling.get(cause, [self.rows[0].line])[0]
             roles = {Cause.BALANCE_AGAINST_SIGNS: "balance", Cause.NEGATIVE_CREDITS: "credit"}
             raise self.table.unclear(cause, line, self._options(cause), role=roles.get(cause, "amount"))
 
@@ -37,7 +38,7 @@ class SignCheck:
         if self.signs is Signs.NOTHING and self._balance_moves_both_ways():
             return Cause.BALANCE_MOVES_BOTH_WAYS
         if table.settings.positive or table.settings.balance:
-            return Cause.UNLIKE_ITS_SHAPE if self._is_unlike_its_shape() else None
+            return Cause.UNLIKE_ITS_SHAPE if self._is_unlike_its_shape(is_proved=is_proved) else None
         if self._balance_runs_against_signs:
             return Cause.BALANCE_AGAINST_SIGNS
         if self.signs is Signs.SIDE and ("amount" in table.roles or self._has_named_money):
@@ -49,7 +50,9 @@ class SignCheck:
         if self.signs is Signs.NOTHING and "balance" not in table.roles and not is_proved:
             return Cause.NO_SIGNS
         if self.signs is Signs.NOTHING and not is_proved:
-            return None if self._words_agree() or self._starts_from_zero() else Cause.TOO_FEW_BALANCES
+            return None if self._agreement >= _CLEARLY or self._starts_from_zero() else Cause.TOO_FEW_BALANCES
+        if len(self._purchases(1)) > (self._count(1) / 2 if is_proved else 0):  # What is owed follows purchases too.
+            return Cause.PURCHASE_COMES_IN
         return Cause.MOSTLY_MONEY_IN if self._may_be_a_cards(is_proved=is_proved) else None
 
     # What the balances show.
@@ -81,26 +84,36 @@ class SignCheck:
         """The lines that read like a card's repayment, and yet are money out."""
         return [line for line, text in self._texts(-1).items() if CARD_REPAYMENT.search(text)]
 
-    def _words_agree(self) -> bool:
-        """Whether the lines that are money in read clearly more like receipts than those that are money out."""
-        money_in, money_out = ([_leaning(text) for text in self._texts(sign).values()] for sign in (1, -1))
-        return fmean(money_in or [0]) - fmean(money_out or [0]) >= _CLEARLY
+    def _purchases(self, sign: int) -> list[int]:
+        texts = self._texts(sign).items()
+        return [line for line, text in texts if PURCHASE.search(text) and not GOING_BACK.search(text)]
+
+    def _leanings(self, sign: int) -> list[int]:
+        return list(map(_leaning, self._texts(sign).values())) or [0]
+
+    @cached_property
+    def _agreement(self) -> float:
+        """How much more the lines that are money in read like receipts than those that are money out."""
+        return fmean(self._leanings(1)) - fmean(self._leanings(-1))
 
     def _may_be_a_cards(self, *, is_proved: bool) -> bool:
-        """Most of a card's lines are purchases. Its balance follows them too, if it is what is owed."""
+        """Refunds apart, most of a card's lines are purchases. Its balance follows them too, if it is what is owed."""
         names_a_card = self.table.header.has(OF_A_CARD)
-        if self._count(1) + names_a_card <= self._count(-1) or "party_account" in self.table.roles:
+        spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
+        if self._count(1) + names_a_card <= spent or "party_account" in self.table.roles:
             return False
-        if not is_proved or names_a_card or self._money_in_stands_first():
-            return not self._words_agree()
-        return 2 * sum("purchase" in text for text in self._texts(1).values()) > self._count(1)
+        return (not is_proved or names_a_card or self._money_in_stands_first()) and self._agreement < _CLEARLY
 
-    def _is_unlike_its_shape(self) -> bool:
+    def _is_unlike_its_shape(self, *, is_proved: bool) -> bool:
         """An answer for a shape may meet another account's file of the same shape. One that names the file holds."""
         if any(section.positive or section.balance for section in self.table.sections_by_name):
             return False
-        is_mostly_in = self.table.settings.positive == "money out" and self._count(1) > 2 * max(self._count(-1), 1)
-        return self._balance_runs_against_signs or is_mostly_in or bool(self._repayments)
+        if self._balance_runs_against_signs or self._repayments:
+            return True
+        if self.table.settings.positive != "money out":
+            return not is_proved and len(self._purchases(1)) > len(self._purchases(-1))
+        # A bank may well receive rent or fees, and have more receipts than payments. A card does not.
+        return self._count(1) > max(self._count(-1), 1) or min(self._leanings(1)) < 0 or self._agreement <= -_CLEARLY
 
     # What the columns show.
 
@@ -179,4 +192,6 @@ class SignCheck:
 
 def _leaning(text: str) -> int:
     """1 if its words suggest a receipt, and -1 if they suggest spending."""
-    return 0 if GOING_BACK.search(text) else bool(RECEIVING.search(text)) - bool(SPENDING.search(text))
+    if GOING_BACK.search(text):
+        return 0
+    return bool(RECEIVING.search(text)) - bool(SPENDING.search(text) or PURCHASE.search(text))

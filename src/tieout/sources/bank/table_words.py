@@ -87,7 +87,7 @@ OF_OTHER_TABLES = re.compile(
 OF_A_BUSINESS = re.compile("^net|^tax|^vat|^order|^rate$|invoice|customer(id|name)?$|paymentid|quantity|qty|price|^sku")
 OF_AN_AMOUNT = re.compile("amount|betrag|montant|bedrag|import[eo]")
 OF_A_FEE = re.compile("fees?(amount)?$|^charges$|commission|gebuhr|entgelt|frais|kosten$|comision|avgift|gebyr|poplat")
-OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|karte|carte")
+OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|purchasedby|karte|carte")
 # Of a purchase's own amount and currency, which are not the account's.
 FOREIGN = re.compile("orig|local|foreign|intl|exchange|instructed|fremd|urspr|oorspr|compensation|^fee")
 
@@ -98,10 +98,13 @@ IN = {"c", "cr", "crdt", "credit", "credito", "h", "haben", "bij", "haber", "abo
 IN |= {"k", "kredit"}
 
 # What a line's own words suggest. They never give it a sign, and only decide whether to ask.
-SPENDING = re.compile(r"\b(fees?|charges?|rent|wages|payroll|purchase|withdrawal|atm|standing order|miete|loyer)\b")
+SPENDING = re.compile(r"\b(fees?|charges?|rent|wages|payroll|withdrawal|atm|standing order|miete|loyer)\b")
 RECEIVING = re.compile(r"\b(deposit|credit|inv|invoice|salary|payout|stripe|bgc|gutschrift|abono|transfer from)\b")
-GOING_BACK = re.compile("refund|revers|return|rebate|adjust")
-CARD_REPAYMENT = re.compile(r"payment\W+(received|thank)|thank you\W+payment|paiement\W+merci|directpay|autopay pymt")
+PURCHASE = re.compile(r"\b(purchases?(?! (order|price|inv))|achat|compra|acquisto|aankoop|einkauf|kartenzahlung)\b")
+GOING_BACK = re.compile("refund|revers|return|rebate|adjust|storno|erstatt|rembours|reembols|devoluc|rimbors|terugbet")
+CARD_REPAYMENT = re.compile(
+    r"payment\W+(received|thank)|thank you\W+payment|paiement\W+merci|directpay|autopay pymt|pag(o|amento) rec[ei]bido"
+)
 
 BOOKED = re.compile(
     "booked|posted|completed?|cleared|settled|sent|executed|processed|success(ful)?|reconciled|paid|(umsatz)?gebucht"
