@@ -61,6 +61,9 @@ DOUBTS = {
     "two columns with no header and no balance": (
         "2024-10-02,A,5.00,\n2024-10-03,B,,6.00\n", "which is money out", ["-5 6", "5 -6"],
     ),
+    "two unknown columns, one of whole numbers": (
+        "Nap;Mi;Be;Ki\n2024-10-02;A;9,50;0\n2024-10-03;B;0;6\n", "which is money out", ["-9.5 6", "9.5 -6"],
+    ),
     "two amounts": (
         "Date,Memo,Amount (EUR),Amount (USD)\n2024-10-02,A,-5,-6\n", "could be the amount", ["-5", "-6"],
     ),

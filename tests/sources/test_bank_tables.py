@@ -381,3 +381,10 @@ def test_a_days_closing_balance_may_stand_on_each_of_its_lines(order):
     rows = ["2025-01-05,A,30.00,120.00", "2025-01-05,B,-10.00,120.00", "2025-01-06,C,5.00,127.00", "2025-01-06,D,2,127"]
     (account,) = tieout.close(books(bank_csv=["Date,Text,Amount,Balance", *rows[::order]])).accounts
     assert (account.opening, account.closing, account.proof) == (100, 127, "ties")
+
+
+def test_a_column_with_figures_where_the_amount_is_zero_is_not_passed_over():
+    text = "Date,Text,Amount,Got\n2024-10-02,A,-5.00,0\n2024-10-03,B,0,7\n"
+    assert "column 'Got' has figures just where the amount is 0" in refusal(text)
+    assert read(text, columns={"debit": "Amount", "credit": "Got"}).each("amount") == ["-5.00", "7.00"]
+    assert read(text, columns={"reference": "Got"}).each("amount") == ["-5.00", "0.00"]

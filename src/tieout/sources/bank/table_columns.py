@@ -97,6 +97,7 @@ class _Finder:
         table = self._table
         self._find_money()
         self._add("fee", [at for at in self._spare() if words.OF_A_FEE.search(self._names[at]) and self._is_number(at)])
+        self._refuse_money_passed_over()
         self._add("status", [at for at in self._spare("type") if self._is_status(at)][:1])
         self._add("side", [at for at in self._spare("type") if self._is_side(at)][:1])
         self._find_currency()
@@ -170,9 +171,12 @@ class _Finder:
         return [{"amount": at} for at in dict.fromkeys(rivals)]
 
     def _unnamed_placings(self, numbers: list[int], figures: dict[int, list[Decimal | None]]) -> list[_Placing]:
-        """Whole numbers with no sign are those of cheques or accounts, unless there are no others."""
+        """Whole numbers with no sign are those of cheques or accounts, unless they fill gaps that no others fill."""
         numbers = [at for at in numbers if not words.OF_A_FEE.search(self._names[at])]
-        numbers = [at for at in numbers if not all(map(str.isalnum, filter(is_figure, self._values[at])))] or numbers
+        whole = [at for at in numbers if all(map(str.isalnum, filter(is_figure, self._values[at])))]
+        others = [at for at in numbers if at not in whole]
+        alone = [at for at in others if not any(self._fills_gaps(other, [at]) for other in others)]
+        numbers = [at for at in numbers if at in others or any(self._fills_gaps(at, [one]) for one in alone)] or numbers
         numbers = [at for at in numbers if not words.FOREIGN.search(self._names[at])] or numbers
         numbers = [at for at in numbers if not any(figures[at] == figures[left] for left in numbers if left < at)]
         pairs = [pair for pair in combinations(numbers, 2) if self._exclude_each_other(pair)]
@@ -191,6 +195,22 @@ class _Finder:
         rows = zip(*(self._columns[at] for at in positions), strict=True)
         counts = [sum(map(_is_filled, cells)) for cells in rows]
         return max(counts, default=0) == 1 and 2 * sum(counts) > len(counts)
+
+    def _fills_gaps(self, position: int, others: Sequence[int]) -> bool:
+        """Whether the column has figures, and only in rows where the others have nothing but 0."""
+        return any(map(_is_filled, self._values[position])) and self._exclude_each_other([position, *others])
+
+    def _refuse_money_passed_over(self) -> None:
+        """A row with 0 for its amount may have its money in a column that has no role."""
+        table, money = self._table, [at for role in MONEY for at in self._roles.get(role, ())]
+        if not any(is_figure(cell) and not _is_filled(cell) for at in money for cell in self._values[at]):
+            return
+        for at in self._spare():
+            if self._is_number(at) and not words.FOREIGN.search(self._names[at]) and self._fills_gaps(at, money):
+                name = table.name_at(at)
+                advice = setting_advice(table.file.section(), "columns", self._given | {"reference": name})
+                remedy = f"If they are money, name the debit, credit and fee in `columns`. Are they not? {advice}"
+                raise table.error(table.header.top, f"column {name!r} has figures just where the amount is 0", remedy)
 
     def _find_currency(self) -> None:
         """A column of codes is the account's currency if it has only one. Others may be those of purchases abroad."""
