@@ -52,6 +52,7 @@ class TableSettings(FileSettings, frozen=True):
     columns: dict[str, str | Annotated[int, Meta(ge=1)]] = {}  # A name, or a position.
     defaults: dict[str, str] = {}
     statuses: dict[str, list[str]] = {}
+    pending_without: str | int | None = None  # A column in which each booked row has a date. Blank for none.
     minor_units: bool | dict[str, Annotated[int, Meta(ge=0, le=4)]] = False  # Or decimals by currency.
     absent: bool = False
 

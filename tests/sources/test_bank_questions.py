@@ -14,6 +14,7 @@ PLAIN, WITH_BALANCE = "Date,Description,Amount\n", "Date,Description,Amount,Bala
 CARD = PLAIN + "2024-10-02,Marlow Fuel,41.20\n2024-10-03,Ferrow Paper,9.80\n2024-10-04,Ferrow Paper,-2.00\n"
 CARDS_AMOUNTS = ["-41.20", "-9.80", "2.00"]
 OWED = WITH_BALANCE + "2024-10-02,A,-5,15\n2024-10-03,B,12,3\n2024-10-04,C,-1,4\n"
+TWO_DATES = "Date,Done,Text,Amount\n2024-10-02,2024-10-03,A,-5\n2024-10-03,2024-10-04,B,-6\n2024-10-05,,C,-7\n"
 
 # The file, words of the cause, and the amounts under each choice.
 DOUBTS = {
@@ -71,6 +72,7 @@ DOUBTS = {
     "a status": (
         "Date,Text,Amount,Status\n2024-10-02,A,-5,Posted\n2024-10-03,B,-6,On hold\n", "'On hold'", ["-5 -6", "-5"],
     ),
+    "a row that lacks one of its dates": (TWO_DATES, "may not be booked yet", ["-5 -6", "-5 -6 -7"]),
     "a decimal mark": ("Date;Text;Amount\n2024-10-02;A;-1.250\n", "could be -1.25 or -1250", ["-1.25", "-1250"]),
     "currencies that vary": (
         "Date,Text,Amount,Mon\n2024-10-02,A,-5,CHF\n2024-10-03,B,-6,EUR\n", "(CHF, EUR)",
@@ -113,6 +115,20 @@ def test_each_choice_gives_what_it_shows_whatever_the_file_is_called(name):
             row = by_line.get(shown.line)
             money = row and f"{abs(float(row.amount)):,.2f} {row.currency} {'out' if '-' in row.amount else 'in'}"
             assert (shown.day, shown.money) == ((row.day, money) if row else ("", "left out"))
+
+
+def test_a_row_with_no_date_of_booking_is_left_once_that_is_said():
+    pasted = answer("is pending", TWO_DATES)
+    for found in read(TWO_DATES, pasted=pasted), read(TWO_DATES, pasted=pasted, columns={"date": "Done"}):
+        assert (len(found.rows), found.left) == (2, {"lines that the bank has not booked": 1})
+    assert read("Date,Done,Text,Amount\n2024-11-05,,C,-7\n", pasted=pasted).rows == []
+    assert "no column 'Due'" in refusal(TWO_DATES, pending_without="Due")
+
+
+def test_a_balance_or_a_status_shows_that_a_row_which_lacks_a_date_is_booked():
+    text = "Date,Done,Text,Amount,{}\n2024-10-02,2024-10-03,A,-5,{}\n2024-10-05,,C,-7,{}\n"
+    for cells in ("Balance", 10, 3), ("Status", "Posted", "Posted"):
+        assert read(text.format(*cells)).each("amount") == ["-5.00", "-7.00"]
 
 
 def test_a_balance_that_is_owed_is_negative():

@@ -19,6 +19,7 @@ class Cause(StrEnum):
     DATE_ORDER = "{} could be {}"
     DECIMAL_MARK = "{} could be {} or {}"
     STATUS = "the status {} does not say whether the money has moved"
+    LACKS_A_DATE = "this row lacks a date that the others have, and may not be booked yet"
     SYMBOL = "{} could be one of several currencies"
     FEE = "no balance shows whether the amount includes this fee"
     # The signs are missing, or something speaks against them: table_signs.py

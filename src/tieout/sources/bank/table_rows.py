@@ -10,7 +10,7 @@ from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
 from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, figure_in, is_figure, side_of
 from tieout.sources.bank.table_file import MONEY, WORDS, Table
 from tieout.sources.bank.table_header import named_roles, names_date_and_amount
-from tieout.sources.bank.table_values import unbooked_statuses
+from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
 from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LABEL, TURNOVER, UNBOOKED, plain
 
 _MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance"}  # A shoe shop, and the last payment on an invoice.
@@ -76,6 +76,9 @@ class _Sorter:
                 self._add_remark(line, cells)
             else:
                 self._add(line, cells, date, above, body[max(index - 1, 0) : index + 2])
+        pending = pending_lines(self._table, [(row.line, row.cells) for row in self._rows.lines])
+        self._rows.left += [LeftRow(line, NOT_BOOKED) for line in sorted(pending)]
+        self._rows.lines = [row for row in self._rows.lines if row.line not in pending]
         for row in self._rows.lines:
             if not self._money(row.cells):
                 remedy = (

@@ -9,11 +9,12 @@ from tieout.errors import InputError, shown
 from tieout.reading.amounts import to_four_places
 from tieout.reading.dates import best_orders
 from tieout.reading.headers import Line
+from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.workbook import Number
 from tieout.sources.bank.table_causes import Cause, Option
-from tieout.sources.bank.table_cells import DATE_IN_TEXT, dates_in, decimal_mark_in, figure_in, without_unit
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, decimal_mark_in, figure_in, without_unit
 from tieout.sources.bank.table_file import MONEY, Table
-from tieout.sources.bank.table_header import is_named_in
+from tieout.sources.bank.table_header import is_named_in, named_roles
 from tieout.sources.bank.table_words import BOOKED, CONTINENTAL, OTHER_LANGUAGES, UNBOOKED, plain
 
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
@@ -130,3 +131,33 @@ def unbooked_statuses(table: Table, rows: Sequence[Line]) -> set[str]:
         raise table.unclear(Cause.STATUS, dated[unknown[0]], options, shown(unknown[0]), role="status")
     statuses = {table.cell(cells, "status") for _, cells in rows}
     return {status for status in statuses if meaning_of(status) == "not booked"}
+
+
+def pending_lines(table: Table, rows: Sequence[Line]) -> set[int]:
+    """The lines that lack the date which the settings say that a booked one has. With no such setting, ask."""
+    name, header = table.settings.pending_without, table.header
+    if name is None:
+        counts = [sum(map(bool, map(dates_in, column))) for column in header.columns]
+        columns = [at for at, count in enumerate(counts) if count and 2 * count >= len(header.rows)]
+    else:
+        columns = named_roles(header.names, {"pending": name}).get("pending", [])
+        if name and not columns:
+            raise table.error(header.top, f"no column {shown(name)}", "Correct `pending_without` in tieout.toml.")
+
+    def is_open(cells: list[str]) -> bool:
+        """A status or a balance says whether a row is booked, and a paper statement gives a date once a day."""
+        if table.is_dated(cells):
+            return not table.cell(cells, "status") and table.cell(cells, "balance") in NO_FIGURE
+        return "balance" not in table.roles and any(map(dates_in, cells))
+
+    def lacks_date(cells: list[str], position: int) -> bool:
+        return not dates_in(serial_spelt_out("".join(cells[position : position + 1])))
+
+    lacking = {at: [line for line, cells in rows if lacks_date(cells, at) and is_open(cells)] for at in columns}
+    lines = set[int]().union(*lacking.values())
+    if lines and name is None:
+        names = [table.name_at(at) for at in columns if lacking[at]]
+        options = [Option(f"a row with no date in column {one!r} is pending", {"pending_without": one}) for one in names]
+        options.append(Option("all rows are booked", {"pending_without": ""}))
+        raise table.unclear(Cause.LACKS_A_DATE, min(lines), options)
+    return lines
