@@ -37,6 +37,14 @@ DOUBTS = {
     "marks in unknown words": (
         "Date,Text,Amount,D/C\n2024-10-02,A,5,T\n2024-10-03,B,6,J\n", "have no signs", ["5 -6", "-5 6", "5 6", "-5 -6"],
     ),
+    "no signs, and a kind of line in a column of no role": (
+        "Date,Text,Amount,Category\n2024-10-02,A,100,Payment\n2024-10-03,B,20,Purchase\n",
+        "have no signs", ["100 -20", "100 20", "-100 -20"],
+    ),
+    "the same, with more kinds": (
+        "Date,Text,Amount,Category\n2024-10-02,A,9,Payment\n2024-10-03,B,2,Purchase\n2024-10-04,C,1,Fee\n",
+        "have no signs", ["9 -2 -1", "9 2 1", "-9 -2 -1"],
+    ),
     "purchases that are positive": (CARD, "most lines are money in", ["41.2 9.8 -2", "-41.2 -9.8 2"]),
     "one purchase that is positive, among credits": (
         "Date,Text,Type,Amount\n2024-10-02,A,Payment,-40\n2024-10-03,B,Purchase,13\n2024-10-04,C,Payment,-7\n",

@@ -10,11 +10,13 @@ from tieout.errors import shown
 from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
+from tieout.sources.bank.table_cells import dates_in, is_figure
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_rows import LineRow
 from tieout.sources.bank.table_words import CARD_REPAYMENT, GOING_BACK, OF_A_CARD, PURCHASE, RECEIVING, SPENDING
 
 _CLEARLY = 0.25  # As when one line in four has a telling word.
+_MOST_MARKS = 6
 
 
 @dataclass
@@ -153,6 +155,9 @@ class SignCheck:
         table, pair = self.table, self._unnamed_pair() if self.signs is Signs.NOTHING else None
         if self.signs is Signs.SIDE and "debit" in table.roles:
             pair = table.roles["debit"][0], table.roles["credit"][0]
+        if self.signs is Signs.CONTRARY:
+            opposites = {"money out": "money in", "money in": "money out"}
+            return [Option(f"a credit with a minus is {way}", {"positive": other}) for way, other in opposites.items()]
         if not pair:
             ways = ["money in"] if self.signs is Signs.SIDE else ["money in", "money out"]
             return [Option(f"a positive amount is {way}", {"positive": way}) for way in ways]
@@ -178,16 +183,22 @@ class SignCheck:
         ]
 
     def _options_by_marks(self) -> list[Option]:
-        """A column with just two words may say which way each line went."""
-        roles = self.table.roles
-        for position in roles.get("side") or [*roles.get("type", ()), *roles.get("words", ())]:
+        """A column with two words, or with a few of which some speak of spending, may say which way each line went."""
+        table, options = self.table, []
+        taken = {at for role, found in table.roles.items() if role not in ("type", "words") for at in found}
+        for position in table.roles.get("side") or sorted(set(range(len(table.header.names))) - taken):
             marks = sorted({"".join(row.cells[position : position + 1]) for row in self.rows})
-            if len(marks) == 2 < len(self.rows) or "side" in roles:
-                side = {"side": self.table.name_at(position)}
-                return [
-                    Option(f"only {shown(out)} is money out", {"columns": side, "money_out": [out]}) for out in marks
-                ]
-        return []
+            if len(marks) > _MOST_MARKS or any(is_figure(mark) or dates_in(mark) for mark in marks if len(mark) > 1):
+                continue
+            spending = [mark for mark in marks if _leaning(mark.lower()) < 0]
+            choices = [spending] if 0 < len(spending) < len(marks) else []
+            if len(marks) == 2 < len(self.rows) or "side" in table.roles:
+                choices += [[mark] for mark in marks if [mark] != spending]
+            name = table.name_at(position)
+            for out in choices:
+                meaning = f"only {' or '.join(map(shown, out))} in column {name!r} is money out"
+                options.append(Option(meaning, {"columns": {"side": name}, "money_out": out}))
+        return options[:_MOST_MARKS]
 
 
 def _leaning(text: str) -> int:
