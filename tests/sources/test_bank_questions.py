@@ -139,6 +139,13 @@ def test_a_balance_or_a_status_shows_that_a_row_which_lacks_a_date_is_booked():
         assert read(text.format(*cells)).each("amount") == ["-5.00", "-7.00"]
 
 
+def test_a_choice_shows_money_out_beside_the_money_in_that_is_in_doubt():
+    credits = "".join(f"2024-10-0{day},B,,-{day}\n" for day in range(2, 6))
+    choice = question("Date,Text,Debit,Credit\n" + credits + "2024-10-07,A,9,\n").choices[1]
+    assert choice.meaning == "a credit with a minus is money in"
+    assert [row.money for row in choice.rows] == ["2.00 EUR in", "3.00 EUR in", "9.00 EUR out"]
+
+
 def test_a_balance_that_is_owed_is_negative():
     assert read(OWED, pasted=answer("owed", OWED)).balances == [("-10.00", "-4.00")]
     assert read(OWED, balance="owed").balances == [("-10.00", "-4.00")]

@@ -162,6 +162,14 @@ Buchungsdatum;Status;Zahlungspflichtige*r;Zahlungsempfänger*in;Verwendungszweck
     "no header, and a signed amount": '"10/02/2024","1200.50","*","","Acme"\n"10/15/2024","-45.00","*","1041","Rent"\n',
     "no header, and marks": "20241002,Acme,Bij,1200.50\n20241015,Huur,Af,45.00\n",
     "no header, and a minus in one of two columns": "2024-10-02,Acme,,1200.50\n2024-10-15,Rent,-45.00,\n",
+    "two amounts of one name, one only for purchases abroad": """Datum;Text;Betrag;Kurs;Betrag
+02.10.2024;Acme;;;1200,50
+15.10.2024;Miete;-50,00;0,9;-45,00
+""",
+    "marks that show which column is the amount": """Nap,Mi,Osszeg,Irany,Maradt
+2024-10-02,Acme,1200.50,inflow,7.00
+2024-10-15,Dij,-45.00,outflow,9.00
+""",
     "a status under any name": """Date,Description,Amount,Stage
 2024-10-02,Acme,1200.50,Completed
 2024-10-15,Rent,-45.00,Completed
@@ -234,6 +242,7 @@ def test_a_date_given_once_a_day_and_a_balance_on_some_rows():
 def test_a_column_of_currency_codes_counts_under_any_header():
     assert read("Monn.,Date,Text,Amount\nCHF,2024-10-02,A,-5\n").each("currency") == ["CHF"]
     assert read("2024-10-02,A,-5.00,CHF\n2024-10-03,B,-6.00,chf\n").each("currency") == ["CHF"] * 2
+    assert read("Date,Text,Amount,Mon\n2024-10-02,A,-5,RUR\n").each("currency") == ["RUB"]
     assert read("Saldo,7.00,CHF\n" + PLAIN + "2024-10-02,A,-5\n").each("currency") == ["CHF"]
     assert read("Date,Text,Amount,Original currency\n2024-10-02,A,-5,CHF\n").each("currency") == ["EUR"]
 

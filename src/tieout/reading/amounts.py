@@ -21,7 +21,7 @@ _SYMBOLS = {
     "￥": "JPY CNY", "JP¥": "JPY", "CN¥": "CNY", "円": "JPY", "₹": "INR", "₩": "KRW", "₡": "CRC", "₪": "ILS",
     "₺": "TRY", "₽": "RUB", "₱": "PHP", "₫": "VND", "₦": "NGN", "฿": "THB", "ZŁ": "PLN", "KČ": "CZK", "FT": "HUF",
     "KR": "SEK NOK DKK ISK", "KR.": "DKK ISK", "FR.": "CHF", "R": "ZAR", "ЛВ": "BGN", "ЛВ.": "BGN", "KN": "HRK",
-    "DM": "DEM",
+    "DM": "DEM", "RUR": "RUB",
 }  # fmt: skip
 SYMBOLS = {code: [code] for code in CURRENCIES} | {symbol: codes.split() for symbol, codes in _SYMBOLS.items()}
 """The currencies that each symbol or code may stand for."""

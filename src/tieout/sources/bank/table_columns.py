@@ -134,6 +134,7 @@ class _Finder:
             days = _rough_days(list(map(table.date_of, islice(self._dated.values(), HEAD_ROWS))))
             placings = (
                 _proved([placing for placing in pairs if set(placing.values()) <= figures.keys()], days, figures)
+                or [placing for placing in placings if self._has_signs_as_marked(placing, figures)]
                 or placings
             )
         for role in MONEY:
@@ -160,6 +161,8 @@ class _Finder:
             return [{"amount": at} for at in amounts]
         first, name = amounts[0], plain(without_unit(self._table.header.names[amounts[0]])[0])
         rivals = [at for at in amounts if plain(without_unit(self._table.header.names[at])[0]) == name]
+        if any(all(self._columns[at]) for at in rivals):  # One that is half empty is that of purchases abroad.
+            rivals = [at for at in rivals if 2 * self._columns[at].count("") < len(self._dated)] or rivals
         rivals += [
             at
             for at in numbers
@@ -189,6 +192,12 @@ class _Finder:
             ]
             placings += said or with_minus or sides
         return placings
+
+    def _has_signs_as_marked(self, placing: _Placing, figures: dict[int, list[Decimal | None]]) -> bool:
+        """Whether its amounts have both signs, and a column of marks such as D and C gives each row the same."""
+        signs = [int(amount.compare(0)) if amount else 0 for amount in figures.get(placing.get("amount", -1), ())]
+        marks = (list(map(side_of, self._columns[at][: len(signs)])) for at in self._spare("type", "side"))
+        return set(signs) == {1, -1} and signs in marks
 
     def _exclude_each_other(self, positions: Sequence[int]) -> bool:
         """Whether no row has anything but 0 in two of the columns, and most have something."""
@@ -244,10 +253,11 @@ class _Finder:
         return self._most(position, lambda cell: is_figure(cell) and not dates_in(cell), share=0.5)
 
     def _is_currency(self, position: int) -> bool:
-        """Half will do here too. A symbol of letters, such as R or FT, is more often a kind of line."""
+        """Half will do here too. A symbol of a letter or two, such as R or FT, is more often a kind of line."""
 
         def is_currency(cell: str) -> bool:
-            return (len(cell) < 6 and plain(cell).upper() in CURRENCIES) or (cell in SYMBOLS and not cell.isalpha())
+            is_symbol = cell in SYMBOLS and (len(cell) > 2 or not cell.isalpha())
+            return is_symbol or (len(cell) < 6 and plain(cell).upper() in CURRENCIES)
 
         return self._most(position, is_currency, share=0.5)
 

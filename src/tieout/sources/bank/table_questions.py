@@ -100,10 +100,7 @@ def _question(table: Table, unclear: UnclearError, alike: dict[Table, BankFile])
         raise (
             faults[0] if faults else InputError(replace(unclear.problem, remedy="Correct its section in tieout.toml."))
         )
-    lines = sorted({line for answer in answers for line in answer.preview})
-    differing = (line for line in lines if len({answer.preview.get(line) for answer in answers}) > 1)
-    shown = list(islice(differing, _ROWS_SHOWN)) or lines[:_ROWS_SHOWN]
-    choices = []
+    shown, choices = _lines_to_show([answer.preview for answer in answers]), []
     for (meaning, keys), _, preview in answers:
         is_for_all = all(_leaves_alone(keys, other, found) for other, found in alike.items())
         settings = keys if is_for_all else table.shape | _by_name(table) | keys
@@ -115,6 +112,16 @@ def _question(table: Table, unclear: UnclearError, alike: dict[Table, BankFile])
     if not names_date_and_amount(table.named_roles):
         remedy += f" Or is the file not a bank's? {setting_advice(table.file.section(), 'ignore', True)}"
     return replace(unclear.problem, found=". Also, ".join(causes), remedy=remedy, choices=tuple(choices))
+
+
+def _lines_to_show(previews: Sequence[_Preview]) -> list[int]:
+    """One of each direction that the readings give, and then others on which they differ."""
+    rows = {line: [preview.get(line) for preview in previews] for line in set[int]().union(*previews)}
+    lines = sorted(rows, key=lambda line: (len(set(rows[line])) == 1, line))
+    by_direction: dict[tuple[bool | None, ...], int] = {}
+    for line in lines:
+        by_direction.setdefault(tuple(row and row.money.endswith("out") for row in rows[line]), line)
+    return sorted(islice(dict.fromkeys([*by_direction.values(), *lines]), _ROWS_SHOWN))
 
 
 def _answers(table: Table, so_far: Option, unclear: UnclearError, faults: list[InputError]) -> Iterator[_Answer]:
