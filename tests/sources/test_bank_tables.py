@@ -75,6 +75,18 @@ Date,Description,Amount
 2024-10-15,Rent,-45.00
 ,Closing balance:,,1255.50
 """,
+    "balances at the start and end of the period": """Balance at end of period,,,"1255,50"
+Date,Label,Debit,Credit
+02/10/2024,Acme,,"1200,50"
+15/10/2024,Loyer,"-45,00",
+Solde en début de période,,,"100,00"
+""",
+    "balances in columns of their own": """User,Date,Note,Amount,Beginning Balance,Ending Balance
+ann,,,,100.00,
+,2024-10-02,Acme,1200.50,,
+,2024-10-15,Rent,-45.00,,
+,,,,,1255.50
+""",
     "balances under their labels": """Opening balance,Money in,Money out,Closing balance
 100.00,1200.50,45.00,1255.50
 Date,Description,Amount
@@ -397,3 +409,17 @@ def test_a_column_with_figures_where_the_amount_is_zero_is_not_passed_over():
     assert "column 'Got' has figures just where the amount is 0" in refusal(text)
     assert read(text, columns={"debit": "Amount", "credit": "Got"}).each("amount") == ["-5.00", "7.00"]
     assert read(text, columns={"reference": "Got"}).each("amount") == ["-5.00", "0.00"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "closing"),
+    [
+        ("Bis:;31.10.2024\nKontostand vom 31.10.2024:;7,00 EUR", "7.00"),
+        ("Zeitraum:;01.10.2024 - 31.10.2024\nKontostand vom 31.10.2024:;7,00 EUR", "7.00"),
+        ("Kontostand vom 15.10.2024:;7,00 EUR", "7.00"),
+        ("Bis:;31.10.2024\nKontostand vom 09.11.2024:;7,00 EUR", None),
+        ("Bis:;31.10.2024\nSaldo:;7,00 EUR", None),
+    ],
+)
+def test_a_bare_balance_is_the_closing_one_only_on_the_downloads_last_day(titles, closing):
+    assert read(f"{titles}\nBuchungstag;Buchungstext;Betrag\n15.10.2024;Miete;-45,00\n").balances == [(None, closing)]

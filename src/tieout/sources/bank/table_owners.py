@@ -89,18 +89,18 @@ def _account_in(titles: Sequence[list[str]]) -> str:
     ibans = {tidy_name(found) for cells in titles for cell in cells for found in _IBAN_IN_TEXT.findall(cell)}
     if len(ibans := set(filter(is_iban, ibans))) == 1:
         return ibans.pop()
-    return next((number for number in _labelled(titles, ACCOUNT_LABEL) if sum(map(str.isdigit, number)) >= 4), "")
+    return next((number for number in labelled(titles, ACCOUNT_LABEL) if sum(map(str.isdigit, number)) >= 4), "")
 
 
 def _currency_in(rows: Rows) -> str:
     """The currency that the titles give: after a label, beside a balance, or as the only code among them."""
-    labelled = [code for code in _labelled(rows.titles, _CURRENCY_LABEL) if code in CURRENCIES]
+    in_labels = [code for code in labelled(rows.titles, _CURRENCY_LABEL) if code in CURRENCIES]
     of_balances = [figure_in(row.figure).symbol for row in rows.balances if not row.cells]
     codes = {cell for cells in rows.titles for cell in cells if cell in CURRENCIES and cell != "ALL"}
-    return next(filter(None, [*labelled, *of_balances, *(codes if len(codes) == 1 else ())]), "")
+    return next(filter(None, [*in_labels, *of_balances, *(codes if len(codes) == 1 else ())]), "")
 
 
-def _labelled(titles: Sequence[list[str]], label: re.Pattern[str]) -> list[str]:
+def labelled(titles: Sequence[list[str]], label: re.Pattern[str]) -> list[str]:
     """What follows a label, after a colon or in the next cell."""
     found = []
     for cells in titles:

@@ -57,6 +57,10 @@ class _Sorter:
         self._above: LineRow | None = None  # The line whose text may run on.
         self._last_date, self._last_dated_line = "", 0
         self._last_balance_line = 0  # In the table's own column.
+        kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
+        self._ends_by_column = {
+            at: kind for at, kind in kinds.items() if kind != "other" and at not in table.roles.get("balance", ())
+        }
 
     def sort(self) -> Rows:
         header, rows = self._table.header, self._table.rows()
@@ -203,6 +207,9 @@ class _Sorter:
                 for figure in figures[:1] or [text for text in (below or [])[at : at + 1] if is_figure(text)]:
                     date = _date_in(cells[at:]) or _date_in(cells[:1])
                     self._rows.balances.append(BalanceRow(line, [], date, figure, kind))
+            elif line > self._table.header.line and (kind := self._ends_by_column.get(at)) and is_figure(cell):
+                if not self._money(cells):
+                    self._rows.balances.append(BalanceRow(line, [], "", cell, kind))
         return len(self._rows.balances) > count
 
     def _add_total(self, line: int, cells: list[str]) -> bool:

@@ -116,20 +116,24 @@ UNBOOKED = re.compile(
 )
 
 _AS_AT = "(?:as(?:of|at)|at|on|vom|am|per|zum|au|al?|op)?"
+_OF_THE_PERIOD = "(?:(?:of|ofthe|de|dela|du)(?:periode?|month|mois))?"
 _OPENING = (
     "(?:opening|beginning|starting|start|previous|initial)(?:ledger)?balance|(?:balance)?broughtforward"
     "|balance(?:bf|bfwd|forward)|anfangs(?:saldo|bestand)|(?:alter|letzter)(?:kontostand|saldo)|saldovortrag"
-    "|eroffnungssaldo|soldeinitial|anciensolde|soldeprecedent|soldededebut(?:deperiode)?|beginsaldo|vorigsaldo"
+    "|eroffnungssaldo|soldeinitial|anciensolde|soldeprecedent|beginsaldo|vorigsaldo"
+    f"|(?:balance|solde)(?:at|atthe|de|en|au)(?:start|beginning|debut){_OF_THE_PERIOD}"
     "|saldo(?:inicial|anterior|iniziale|poczatkowe)|ingaendesaldo|algsaldo|likutispradziai|sakumaatlikums"
 )
 _CLOSING = (
     "(?:closing|ending|end|final|new)(?:ledger)?balance|(?:balance)?carriedforward|balance(?:cf|cfwd)"
-    "|end(?:saldo|bestand)|neuer(?:kontostand|saldo)|schlusssaldo|soldefinal|nouveausolde|soldedefin(?:deperiode)?"
+    "|end(?:saldo|bestand)|neuer(?:kontostand|saldo)|schlusssaldo|soldefinal|nouveausolde"
+    f"|(?:balance|solde)(?:at|atthe|de|en)(?:end|close|fin){_OF_THE_PERIOD}"
     "|eindsaldo|nieuwsaldo|saldofinale?|saldokoncowe|utgaendesaldo|loppsaldo|likutispabaigai|beiguatlikums"
 )
 BALANCE_LABEL = re.compile(
     f"(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})|(?P<other>balance|saldo|solde|kontostand)){_AS_AT}"
 )
+PERIOD_LABEL = re.compile("to|until|enddate|bis|tot|hasta|(?:statement)?period[eo]?|zeitraum")
 ANY_BALANCE = re.compile("balance|saldo|solde|kontostand|bestand|forward|likutis|atlikums")
 TURNOVER = {"Turnover", "Käive", "Apyvarta", "Apgrozījums"}  # Totals that Baltic banks give a date, as if lines.
 TOTAL_LABEL = re.compile("(?:sub|grand)?(?:total|totaal|totaux|summe|gesamt).*|sum|suma")

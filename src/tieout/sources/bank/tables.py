@@ -14,14 +14,14 @@ from tieout.reading.part import Reading
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine, is_reference, joined
 from tieout.sources.bank.table_amounts import read_amounts, with_fees, with_signs_of_the_balance
 from tieout.sources.bank.table_balances import AccountLines
-from tieout.sources.bank.table_cells import NO_FIGURE, is_figure
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, is_figure
 from tieout.sources.bank.table_columns import with_columns
 from tieout.sources.bank.table_file import MONEY, Table
-from tieout.sources.bank.table_owners import Owner, Owners, with_account_columns
+from tieout.sources.bank.table_owners import Owner, Owners, labelled, with_account_columns
 from tieout.sources.bank.table_rows import BalanceRow, LineRow, Rows, sort_rows
 from tieout.sources.bank.table_signs import SignCheck
 from tieout.sources.bank.table_values import Figures, read_days
-from tieout.sources.bank.table_words import plain
+from tieout.sources.bank.table_words import PERIOD_LABEL, plain
 
 TITLE = "Bank table"
 
@@ -103,7 +103,7 @@ class _Reader:
         return AccountLines(sorted(with_balances, key=attrgetter("line")), *ends)
 
     def _ends(self, balances: list[BalanceRow], lines: list[StatementLine]) -> tuple[Balance | None, Balance | None]:
-        """The opening and closing balances. A bare one alone is not used: it may be of the day of the download."""
+        """The opening and closing balances. A bare one alone may be of a later download, so it needs the last day."""
         days = [line.day for line in lines] or sorted(self._days.values())
 
         def of_kind(kind: str, usual_day: date) -> list[Balance]:
@@ -113,10 +113,18 @@ class _Reader:
         if not days:
             return None, None
         openings, closings = of_kind("opening", min(days)), of_kind("closing", max(days))
-        if not closings and (openings or ("balance" in self._table.roles and any(row.cells for row in balances))):
+        if not closings:
             closings = [balance for balance in of_kind("other", date.min) if balance.day >= max(days)]
+            if not (openings or ("balance" in self._table.roles and any(row.cells for row in balances))):
+                last_days = [] if "balance" in self._table.roles else [max(days), *self._ends_of_the_period()]
+                closings = [balance for balance in closings if balance.day in last_days]
         by_day = attrgetter("day")
         return min(openings, key=by_day, default=None), max(closings, key=by_day, default=None)
+
+    def _ends_of_the_period(self) -> list[date]:
+        """The last day that the titles say the download is for, if a balance is dated in the same words."""
+        spellings = [DATE_IN_TEXT.findall(text)[-1:] for text in labelled(self._rows.titles, PERIOD_LABEL)]
+        return [self._days[spelling] for last in spellings for spelling in last if spelling in self._days]
 
     def _amount_of(self, balance: BalanceRow) -> Decimal:
         amount = self._figures.balance(balance.figure, balance.line)
