@@ -182,6 +182,7 @@ Buchungsdatum;Status;Zahlungspflichtige*r;Zahlungsempfänger*in;Verwendungszweck
 2024-10-02,Acme,1200.50,inflow,7.00
 2024-10-15,Dij,-45.00,outflow,9.00
 """,
+    "two headers that PayPal has too": "date,category,title,amount\n2024-10-02,,Acme,1200.50\n2024-10-15,,Rent,-45.00",
     "a status under any name": """Date,Description,Amount,Stage
 2024-10-02,Acme,1200.50,Completed
 2024-10-15,Rent,-45.00,Completed
@@ -310,6 +311,13 @@ def test_a_column_that_always_says_debit_turns_no_sign():
 )
 def test_a_firms_own_table_is_not_claimed_by_its_content(text):
     assert "is not an export that tieout knows" in refusal(text)
+
+
+def test_a_file_that_nothing_knows_is_offered_the_banks_layout_where_that_works():
+    text = "When,Customer,Amount\n2024-10-02,Acme,-5.00\n"
+    assert 'layout = "Bank table"' in refusal(text)
+    assert read(text, layout="Bank table").each("amount") == ["-5.00"]
+    assert "layout" not in refusal("Name,Town\nAcme,Leeds\n")
 
 
 def test_an_altered_row_is_read_as_it_stands():

@@ -12,6 +12,7 @@ from tieout.settings import setting_advice, source_section
 from tieout.sources import book, stated_balances
 from tieout.sources.archives import with_archives_opened
 from tieout.sources.bank import source as bank
+from tieout.sources.bank.tables import TITLE as BANK_TABLE
 from tieout.sources.combine import combine
 from tieout.sources.intake import Intake
 from tieout.sources.invoices import source as invoices
@@ -123,10 +124,10 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
     found = "is not an export that tieout knows"
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"
-    remedy = (
-        f"The known layouts are {', '.join(known)}. For your own tables, `tieout init` writes settings that map them. "
-        f"{setting_advice(source_section(file.name), 'ignore', True)} or else give its layout and its columns"
-    )
+    remedy = "For your own tables, `tieout init` writes settings that map them. Or pass it over. "
+    remedy += setting_advice(source_section(file.name), "ignore", True)
+    if bank.SOURCE in sources and bank.could_be_read_as_a_table(file, intake):
+        remedy += f' (or, if it is a bank\'s statement, layout = "{BANK_TABLE}")'
     raise InputError(Problem(file.name, found, remedy))
 
 

@@ -12,6 +12,7 @@ from tieout.sources.bank import formats, tables
 from tieout.sources.bank.account_names import tidy_name
 from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.statements import BankFile
+from tieout.sources.bank.table_causes import UnclearError
 from tieout.sources.bank.table_cells import is_figure
 from tieout.sources.bank.table_file import WORDS, Table, open_table
 from tieout.sources.bank.table_header import names_date_and_amount
@@ -80,7 +81,22 @@ def _claim_on(table: Table) -> Claim | None:
     spent = [any(cell.startswith("-") and is_figure(cell) for cell in cells) for cells in header.rows]
     if 2 * sum(spent) > len(spent):
         return Claim(file, tables.TITLE, 0, is_general=True)
-    return Claim(file, tables.TITLE, 0, ("a usual header",), is_general=True, is_last_resort=True)
+    # With a date, a text and one amount, it yields only to a layout of which it has more than those.
+    taken = {at for role, found in roles.items() if role not in WORDS for at in found}
+    has_text = any(kind == "other" and at not in taken for at, kind in enumerate(header.kinds))
+    evidence = _OF_A_TABLE if has_text and header.kinds.count("amount") == 1 else 0
+    return Claim(file, tables.TITLE, evidence, ("a usual header",), is_general=True, is_last_resort=True)
+
+
+def could_be_read_as_a_table(file: TableFile, intake: Intake) -> bool:
+    """Whether it would be read, or asked about, if the settings gave it this layout."""
+    try:
+        tables.read_table(_open(file, intake))
+    except UnclearError:
+        return True
+    except InputError:
+        return False
+    return True
 
 
 def _open(file: TableFile, intake: Intake) -> Table:
