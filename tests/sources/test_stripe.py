@@ -51,6 +51,8 @@ FACTS = "id kind amount fee payout_id paid_in"
         [HISTORY, BARE],
         [BARE, ITEMIZED],
         [without(ITEMIZED, "fee")],
+        [ITEMIZED.replace(",3.00,", ",-3.00,")],
+        [HISTORY.replace('"3,00"', '"-3,00"'), ITEMIZED],
         [without(ITEMIZED, "source_id")],
         [without(ITEMIZED, "automatic_payout_id"), without(ITEMIZED, "source_id")],
         [ITEMIZED.replace(",po_2,\n", ",,\n"), ITEMIZED],

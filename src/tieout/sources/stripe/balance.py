@@ -100,7 +100,9 @@ def join_layouts(intake: Intake, layouts: Sequence[Layout]) -> None:
     shared += "coalesce(card_address_country, card_country) as country"
     queries, listed = [], []
     for layout in layouts:
-        fee = f"if(has_fee, fee, {layout.amount} - net) as fee, has_fee or has_net as states_fee"
+        # Some exports write a fee with a minus, which the net then shows.
+        fee = f"if(not has_fee or {layout.amount} + fee = net, {layout.amount} - net, fee) as fee, "
+        fee += "has_fee or has_net as states_fee"
         paid_on = f"{_paid_on(intake, layout)} as paid_on"
         report_time = f"{report_time_of(layout, 'created_utc', intake)} as report_time"
         queries.append(f"select {shared}, {fee}, {paid_on}, {report_time}, {_OWN_COLUMNS[layout]} from {layout.table}")
