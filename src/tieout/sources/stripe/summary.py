@@ -104,7 +104,8 @@ def state_balances_and_totals(summary: Summary, days: Span, intake: Intake) -> N
         state_balance(Statement(intake.account, summary.currency, summary.file, None, balance), intake)
     for category, row in summary.totals.items():
         export, is_of_payouts = _TOTALS[category]
-        remedy = f"Download {export} for {days}, unfiltered and in the time zone of the summary."
+        remedy = f"Download {export} for {days}, unfiltered and in the time zone of the summary. "
+        remedy += "If you have a file of those days, put the new one in its place."
         if days.last != summary.end.day:
             remedy += f" If the summary includes {summary.end.day}, download it again up to {days.last}."
         place = summary.file, row.line
