@@ -286,3 +286,17 @@ def test_init_gives_programs_its_questions_beside_its_json():
     started = run_here("init", "books", "--currency", "EUR", "--json")
     assert [Path(path).name for path in json.loads(started.stdout)] == ["tieout.toml"]
     assert 'balance = "owed"' in started.stderr
+
+
+def test_check_shows_the_money_of_each_banks_file():
+    Path("books/sources").mkdir(parents=True)
+    Path("books/sources/a.csv").write_text(WITH_BALANCE + "2024-10-02,A,1200,1300\n2024-10-15,B,-45,1255\n")
+    Path("books/sources/b.csv").write_text("Account number:,4400815\n" + PLAIN + "2024-10-03,C,-7\n")
+    shown = " ".join(run_here("check", "books").stdout.split())
+    assert (
+        "a.csv, 2 rows account bank days 2024-10-02 to 2024-10-15 money in 1,200.00 USD money out 45.00 USD "
+        "closing balance 1,255.00 USD on 2024-10-15"
+    ) in shown
+    assert "money in 0.00 USD money out 7.00 USD closing balance not stated" in shown
+    first, second = json.loads(run_here("check", "books", "--json").stdout)["bank_files"]
+    assert (first["closing"], second["account"], second["last_day"]) == ("1255.00", "4400815", "2024-10-03")

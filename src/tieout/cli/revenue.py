@@ -1,12 +1,12 @@
 """The commands that read tables."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from tieout.cli.console import AsJson, Config, Strict, Workspace, Xlsx, finish, say, say_result, say_table
-from tieout.money import reporting_in
+from tieout.money import amount_in, reporting_in
 from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
@@ -105,6 +105,19 @@ def check(
     finish(result.warnings, strict=strict)
 
 
+def _money_rows(bank_file: dict[str, Any]) -> list[tuple[str, str]]:
+    """What a person can hold against the bank's own page."""
+    currency, closing = bank_file["currency"], bank_file["closing"]
+    stated = "not stated" if closing is None else f"{amount_in(closing, currency)} on {bank_file['closing_day']}"
+    return [
+        ("account", bank_file["account"]),
+        ("days", f"{bank_file['first_day']} to {bank_file['last_day']}" if bank_file["first_day"] else "no lines"),
+        ("money in", amount_in(bank_file["money_in"], currency)),
+        ("money out", amount_in(bank_file["money_out"], currency)),
+        ("closing balance", stated),
+    ]
+
+
 def _say_checked(result: "CheckResult") -> None:
     for reading in result.readings:
         say(f"{reading.table}: {reading.file}, {counted(reading.rows, 'row')}")
@@ -123,7 +136,8 @@ def _say_checked(result: "CheckResult") -> None:
         for tally in result.rows_left:
             left[tally["reason"]] += tally["rows"] if tally["file"] == reading.file else 0
         facts["left"] = "; ".join(f"{counted(rows, 'row')}: {reason}" for reason, rows in left.items() if rows)
-        say_table((name, fact) for name, fact in facts.items() if fact)
+        money = [row for shown in result.bank_files if shown["file"] == reading.file for row in _money_rows(shown)]
+        say_table([*money, *((name, fact) for name, fact in facts.items() if fact)])
     for name, why in result.passed_over.items():
         say(f"Passed over: {name}, as {why}")
     say(f"Ready to {result.ready_to}, with {counted(len(result.warnings), 'warning')}.")

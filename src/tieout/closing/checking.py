@@ -1,8 +1,11 @@
 """`check`: read a workspace as its job would, and say what each file was taken for."""
 
 import logging
+from collections import defaultdict
+from operator import attrgetter
+from typing import Any
 
-from tieout.books.all_sources import build_revenue, read_all_sources
+from tieout.books.all_sources import AllSources, build_revenue, read_all_sources
 from tieout.books.own_tables import refuse_unexplained_orders
 from tieout.books.sales_reading import read_sales_ledger
 from tieout.closing.start import days_to_close, start_of_the_books
@@ -10,10 +13,12 @@ from tieout.engines.duck import open_duck
 from tieout.errors import InputError, disk_errors
 from tieout.matching.customers_lines import CustomersLines
 from tieout.model.period import read_period
-from tieout.money import reporting_in
+from tieout.model.statements import Statement
+from tieout.money import as_written, reporting_in, total
 from tieout.reconciliation.frames import Frames
 from tieout.reconciliation.run import CheckResult, check_tables
 from tieout.settings import Config, OptionalPath, Settings
+from tieout.sources.bank import source as bank
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import find_downloads
 from tieout.workspace import Workspace
@@ -58,7 +63,33 @@ def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
         left = sources.rows_left()
     for warning in sources.warnings:
         log.warning("%s", warning)
-    return CheckResult(sources.readings, sources.warnings, "close", sources.downloads.passed_over, left)
+    passed_over = sources.downloads.passed_over
+    return CheckResult(sources.readings, sources.warnings, "close", passed_over, left, _bank_files(sources))
+
+
+def _bank_files(sources: AllSources) -> list[dict[str, Any]]:
+    files = {reading.file for reading in sources.download_readings if reading.table in bank.SOURCE.layouts}
+    by_owner: dict[tuple[str, str, str], list[Statement]] = defaultdict(list)
+    for statement in sources.intake.statements:
+        if statement.file in files:
+            by_owner[statement.file, statement.account, statement.currency].append(statement)
+    return [_summed_up(*owner, statements) for owner, statements in by_owner.items()]
+
+
+def _summed_up(file: str, account: str, currency: str, statements: list[Statement]) -> dict[str, Any]:
+    lines = {line.id: line for statement in statements for line in statement.lines}.values()
+    closings = sorted((statement.closing for statement in statements if statement.closing), key=attrgetter("day"))
+    return {
+        "file": file,
+        "account": account,
+        "currency": currency,
+        "first_day": min((line.day for line in lines), default=None),
+        "last_day": max((line.day for line in lines), default=None),
+        "money_in": as_written(total(line.amount for line in lines if line.amount > 0), currency),
+        "money_out": as_written(total(-line.amount for line in lines if line.amount < 0), currency),
+        "closing": as_written(closings[-1].amount + 0, currency) if closings else None,
+        "closing_day": closings[-1].day if closings else None,
+    }
 
 
 def _is_set_up_to_close(settings: Settings) -> bool:

@@ -58,6 +58,7 @@ class CheckResult:
     ready_to: str = "reconcile"  # Or "close", for a workspace with downloads.
     passed_over: dict[str, str] = field(default_factory=dict)  # The downloads that were not read, and why.
     rows_left: list[dict[str, Any]] = field(default_factory=list)  # The downloads' rows that were left, by reason.
+    bank_files: list[dict[str, Any]] = field(default_factory=list)  # What each shows of each account and currency.
 
 
 def reconcile(
