@@ -299,4 +299,4 @@ def test_check_shows_the_money_of_each_banks_file():
     ) in shown
     assert "money in 0.00 USD money out 7.00 USD closing balance not stated" in shown
     first, second = json.loads(run_here("check", "books", "--json").stdout)["bank_files"]
-    assert (first["closing"], second["account"], second["last_day"]) == ("1255.00", "4400815", "2024-10-03")
+    assert (first["closing"], second["account"], second["last_day"]) == (1255, "4400815", "2024-10-03")

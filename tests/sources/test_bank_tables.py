@@ -426,7 +426,7 @@ def test_a_column_with_figures_where_the_amount_is_zero_is_not_passed_over():
         ("Zeitraum:;01.10.2024 - 31.10.2024\nKontostand vom 31.10.2024:;7,00 EUR", "7.00"),
         ("Kontostand vom 15.10.2024:;7,00 EUR", "7.00"),
         ("Bis:;31.10.2024\nKontostand vom 09.11.2024:;7,00 EUR", None),
-        ("Bis:;31.10.2024\nSaldo:;7,00 EUR", None),
+        ("Bis:;31.10.2024\nSaldo:;7.00 EUR", None),
     ],
 )
 def test_a_bare_balance_is_the_closing_one_only_on_the_downloads_last_day(titles, closing):

@@ -198,7 +198,7 @@ class _Sorter:
 
     def _add_stated_balances(self, line: int, cells: list[str], below: list[str] | None = None) -> bool:
         """Add the balances of a row that does not keep to the columns. A figure is after its label, or under it."""
-        count = len(self._rows.balances)
+        count, is_in_the_table = len(self._rows.balances), line > self._table.header.line and not self._money(cells)
         for at, cell in enumerate(cells):
             label, _, rest = cell.partition(":")
             if kind := _balance_label(label):
@@ -207,9 +207,8 @@ class _Sorter:
                 for figure in figures[:1] or [text for text in (below or [])[at : at + 1] if is_figure(text)]:
                     date = _date_in(cells[at:]) or _date_in(cells[:1])
                     self._rows.balances.append(BalanceRow(line, [], date, figure, kind))
-            elif line > self._table.header.line and (kind := self._ends_by_column.get(at)) and is_figure(cell):
-                if not self._money(cells):
-                    self._rows.balances.append(BalanceRow(line, [], "", cell, kind))
+            elif is_in_the_table and (kind := self._ends_by_column.get(at, "")) and is_figure(cell):
+                self._rows.balances.append(BalanceRow(line, [], "", cell, kind))
         return len(self._rows.balances) > count
 
     def _add_total(self, line: int, cells: list[str]) -> bool:

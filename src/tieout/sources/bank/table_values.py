@@ -157,7 +157,9 @@ def pending_lines(table: Table, rows: Sequence[Line]) -> set[int]:
     lines = set[int]().union(*lacking.values())
     if lines and name is None:
         names = [table.name_at(at) for at in columns if lacking[at]]
-        options = [Option(f"a row with no date in column {one!r} is pending", {"pending_without": one}) for one in names]
+        options = [
+            Option(f"a row with no date in column {one!r} is pending", {"pending_without": one}) for one in names
+        ]
         options.append(Option("all rows are booked", {"pending_without": ""}))
         raise table.unclear(Cause.LACKS_A_DATE, min(lines), options)
     return lines

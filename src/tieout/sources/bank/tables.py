@@ -114,10 +114,11 @@ class _Reader:
             return None, None
         openings, closings = of_kind("opening", min(days)), of_kind("closing", max(days))
         if not closings:
+            has_column = "balance" in self._table.roles
+            if not (openings or (has_column and any(row.cells for row in balances))):
+                last_days = [] if has_column else [max(days), *self._ends_of_the_period()]
+                balances = [row for row in balances if self._days.get(row.date) in last_days]
             closings = [balance for balance in of_kind("other", date.min) if balance.day >= max(days)]
-            if not (openings or ("balance" in self._table.roles and any(row.cells for row in balances))):
-                last_days = [] if "balance" in self._table.roles else [max(days), *self._ends_of_the_period()]
-                closings = [balance for balance in closings if balance.day in last_days]
         by_day = attrgetter("day")
         return min(openings, key=by_day, default=None), max(closings, key=by_day, default=None)
 
