@@ -92,11 +92,12 @@ class SourceSettings(TableSettings, frozen=True):
     layout: str | None = None
     ignore: bool = False
     types: dict[str, str] = {}  # A processor's word for a kind of row, and ours.
-    # For a bank's table, and but for `fees` for OFX:
+    # For a bank's table, and for OFX `positive`, `balance` and `money_out`:
     positive: Literal["money in", "money out", "as the balance moves"] | None = None
     balance: Literal["held", "owed"] | None = None
     fees: Literal["included", "extra"] | None = None
     money_out: list[str] | None = None  # What the column `side`, or a line's type, says of money out.
+    money_in: list[str] | None = None  # With it, a word of `side` that is in neither list is asked about.
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -146,6 +146,14 @@ def test_a_choice_shows_money_out_beside_the_money_in_that_is_in_doubt():
     assert [row.money for row in choice.rows] == ["2.00 EUR in", "3.00 EUR in", "9.00 EUR out"]
 
 
+def test_a_kind_of_line_that_the_answer_did_not_know_is_asked_about():
+    text = "Date,Text,Amount,Category\n2024-10-02,A,100,Payment\n2024-10-03,B,20,Purchase\n"
+    pasted, later = answer("only 'Purchase'", text), text + "2024-10-04,C,3,Interest\n"
+    assert "whether 'Interest' is money in or money out" in question(later, pasted=pasted).found
+    pasted += answer("is money out", later, pasted=pasted)
+    assert read(later, pasted=pasted).each("amount") == ["100.00", "-20.00", "-3.00"]
+
+
 def test_a_balance_that_is_owed_is_negative():
     assert read(OWED, pasted=answer("owed", OWED)).balances == [("-10.00", "-4.00")]
     assert read(OWED, balance="owed").balances == [("-10.00", "-4.00")]

@@ -64,10 +64,22 @@ def _of_one_column(table: Table, rows: Sequence[LineRow], amounts: list[Decimal]
 
 def _side_of(table: Table, row: LineRow) -> int:
     """Its mark, in a column or in its amount's cell: 1 for money in, -1 for money out, and 0 for none."""
-    mark, money_out = table.cell(row.cells, "side"), table.settings.money_out
-    if money_out is not None:
-        return -1 if (plain(mark) or mark) in (plain(out) or out for out in money_out) else 1
-    return side_of(mark) if mark else figure_in(table.cell(row.cells, "amount")).side
+    mark, money_out, money_in = table.cell(row.cells, "side"), table.settings.money_out, table.settings.money_in
+    if money_out is None:
+        return side_of(mark) if mark else figure_in(table.cell(row.cells, "amount")).side
+    if _is_among(mark, money_out):
+        return -1
+    if money_in is None or _is_among(mark, money_in):
+        return 1
+    options = [
+        Option(f"{shown(mark)} is money out", {"money_out": [*money_out, mark]}),
+        Option(f"{shown(mark)} is money in", {"money_in": [*money_in, mark]}),
+    ]
+    raise table.unclear(Cause.SIDE, row.line, options, shown(mark), role="side")
+
+
+def _is_among(mark: str, marks: Sequence[str]) -> bool:
+    return (plain(mark) or mark) in (plain(other) or other for other in marks)
 
 
 def _usual_sign(figures: list[Decimal]) -> int:

@@ -20,6 +20,7 @@ class Cause(StrEnum):
     DECIMAL_MARK = "{} could be {} or {}"
     STATUS = "the status {} does not say whether the money has moved"
     LACKS_A_DATE = "this row lacks a date that the others have, and may not be booked yet"
+    SIDE = "tieout.toml does not say whether {} is money in or money out"
     SYMBOL = "{} could be one of several currencies"
     FEE = "no balance shows whether the amount includes this fee"
     # The signs are missing, or something speaks against them: table_signs.py

@@ -197,7 +197,8 @@ class SignCheck:
             name = table.name_at(position)
             for out in choices:
                 meaning = f"only {' or '.join(map(shown, out))} in column {name!r} is money out"
-                options.append(Option(meaning, {"columns": {"side": name}, "money_out": out}))
+                others = [mark for mark in marks if mark not in out]
+                options.append(Option(meaning, {"columns": {"side": name}, "money_out": out, "money_in": others}))
         return options[:_MOST_MARKS]
 
 
