@@ -60,6 +60,10 @@ DOUBTS = {
         "Date,Card Member,Text,Amount,Balance\n2024-10-02,Ann,A,5,15\n2024-10-03,Ann,B,6,21\n",
         "most lines are money in", ["5 6", "-5 -6"],
     ),
+    "the same, where a title names the card": (
+        "Credit card statement\n" + WITH_BALANCE + "2024-10-02,A,5,15\n2024-10-03,B,6,21\n2024-10-04,C,-1,20\n",
+        "most lines are money in", ["5 6 -1", "-5 -6 1"],
+    ),
     "the same, in two columns with no header": (
         "2024-10-02,A,5.00,,15.00\n2024-10-03,B,6.00,,21.00\n2024-10-04,C,,1.00,20.00\n",
         "most lines are money in", ["5 6 -1", "-5 -6 1"],

@@ -13,7 +13,16 @@ from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import dates_in, is_figure
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_rows import LineRow
-from tieout.sources.bank.table_words import CARD_REPAYMENT, GOING_BACK, OF_A_CARD, PURCHASE, RECEIVING, SPENDING
+from tieout.sources.bank.table_words import (
+    CARD_IN_A_TITLE,
+    CARD_REPAYMENT,
+    GOING_BACK,
+    OF_A_CARD,
+    PURCHASE,
+    RECEIVING,
+    SPENDING,
+    plain,
+)
 
 _CLEARLY = 0.25  # As when one line in four has a telling word.
 _MOST_MARKS = 6
@@ -100,7 +109,9 @@ class SignCheck:
 
     def _may_be_a_cards(self, *, is_proved: bool) -> bool:
         """Refunds apart, most of a card's lines are purchases. Its balance follows them too, if it is what is owed."""
-        names_a_card = self.table.header.has(OF_A_CARD)
+        header = self.table.header
+        titles = "".join(cell for line, cells in self.table.rows() if line < header.top for cell in cells)
+        names_a_card = header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
         spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
         if self._count(1) + names_a_card <= spent or "party_account" in self.table.roles:
             return False

@@ -88,6 +88,7 @@ OF_A_BUSINESS = re.compile("^net|^tax|^vat|^order|^rate$|invoice|customer(id|nam
 OF_AN_AMOUNT = re.compile("amount|betrag|montant|bedrag|import[eo]")
 OF_A_FEE = re.compile("fees?(amount)?$|^charges$|commission|gebuhr|entgelt|frais|kosten$|comision|avgift|gebyr|poplat")
 OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|purchasedby|karte|carte")
+CARD_IN_A_TITLE = re.compile("creditcard|kreditkart|(carte|tarjeta|cartao)decredit|cartadicredito|mastercard")
 # Of a purchase's own amount and currency, which are not the account's.
 FOREIGN = re.compile("orig|local|foreign|intl|exchange|instructed|fremd|urspr|oorspr|compensation|^fee")
 
