@@ -50,6 +50,20 @@ def changes(result):
     return sorted((row["kind"], row["change_eur"], row["posted_to"]) for row in rows)
 
 
+def test_a_signed_sale_keeps_its_tax_when_first_the_processors_export_is_put_away_and_then_the_shops():
+    root = books(
+        orders_csv=orders(order("#1", 120, 20)),
+        transactions_csv=[TRANSACTIONS, paid("#1", "paypal", 120)],
+        paypal_csv=[PAYPAL, at_paypal("P1", 120)],
+    )
+    assert posted(sign(root, "2025-01"))["Sales tax"] == -20
+    books(paypal_csv=[PAYPAL, at_paypal("P2", 5, "02-20")])
+    assert posted(sign(root, "2025-02")) == {"Sales": -5, "paypal clearing": 5}
+    put_away("orders_csv", "transactions_csv")
+    books(paypal_csv=[PAYPAL, at_paypal("P3", -60, "03-20", type_="Payment Refund", of="P1")])
+    assert posted(tieout.close(root, period="2025-03")) == {"Refunds": 50, "Sales tax": 10, "paypal clearing": -60}
+
+
 def test_february_is_the_same_whichever_of_januarys_downloads_are_put_away():
     root = books(**JANUARY)
     assert posted(sign(root, "2025-01"))["Sales tax"] == -44

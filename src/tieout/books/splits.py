@@ -38,7 +38,7 @@ _OF_SIGNED_CLOSES = {
     "signed_splits": SPLITS,
     "signed_terms": SIGNED_TERMS,
     "put_away_entries": _ENTRIES,
-    "renamed_entries": columns_of("kind account id account_today id_today", ""),
+    "renamed_entries": columns_of("kind account id sale_id account_today id_today", ""),
 }
 _READ_BY_OTHER_STEPS = {
     "splits": SPLITS | {"cash_role": "varchar"},

@@ -6,7 +6,8 @@ with today as not materialized (
         posted_entries.* replace (
             coalesce(renamed_entries.account, posted_entries.account) as account,
             coalesce(renamed_entries.id, posted_entries.id) as id
-        )
+        ),
+        coalesce(renamed_entries.sale_id, posted_entries.order_id) as sale_id
     from posted_entries
     anti join settlements on posted_entries.account = settlements.account and posted_entries.id = settlements.id
     anti join unapplied_at_processors as unapplied
@@ -21,13 +22,18 @@ with today as not materialized (
 ),
 
 entries as not materialized (
-    select kind, account, id, order_id as sale_id, day, amount, currency, value, rate, cash_role, file, line from today
+    select
+        kind, account, id, sale_id, order_id as sale_today, day, amount, currency, value, rate, cash_role, file, line
+    from today
     union all by name
     select put_away_entries.* from put_away_entries
     anti join today on put_away_entries.kind = today.kind and put_away_entries.id = today.id
 )
 
-select entries.*, coalesce(orders_of_sales.order_id, entries.sale_id) as order_id
+select
+    entries.* exclude (sale_today),  -- noqa: RF02
+    coalesce(of_today.order_id, as_named.order_id, entries.sale_today, entries.sale_id) as order_id
 from entries
-left join orders_of_sales on entries.sale_id = orders_of_sales.sale_id
-anti join invoiced_charges on entries.sale_id = invoiced_charges.charge
+left join orders_of_sales as of_today on entries.sale_today = of_today.sale_id
+left join orders_of_sales as as_named on entries.sale_id = as_named.sale_id
+anti join invoiced_charges on coalesce(entries.sale_today, entries.sale_id) = invoiced_charges.charge
