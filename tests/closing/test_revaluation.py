@@ -83,6 +83,13 @@ def test_a_balance_that_no_file_states_waits_until_one_does():
     assert "clearing" not in balances(tieout.close("books", period="2025-02"))
 
 
+def test_a_closing_rate_from_before_the_period_is_an_exception():
+    january = {on: rate for on, rate in RATES.items() if on < "2025-02"}
+    (stale,) = exceptions(tieout.close(firm(rates=january), period="2025-02"), "closing_rate_stale")
+    assert (stale["amount"], "at the rate of 2025-01-31" in stale["what"]) == ("1900.00", True)
+    assert exceptions(tieout.close(firm(), period="2025-02"), "closing_rate_stale") == []
+
+
 def test_with_no_closing_rate_the_value_is_blank_and_the_next_close_makes_up_for_it():
     rates = {on: rate for on, rate in RATES.items() if on != "2025-01-31"}
     rates |= {"2024-12-31": "0.82", "2025-01-17": "0.80", "2025-02-18": "0.74"}

@@ -1,4 +1,4 @@
-"""A rate must be near the one at which money really changed hands."""
+"""A rate must be near the one at which money really changed hands, and a closing rate near the period's end."""
 
 from collections.abc import Iterator
 
@@ -6,9 +6,13 @@ from tieout.books.build import Books
 from tieout.books.revenue.rates import settled_exchanges
 from tieout.engines.sql import literal
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.money import ZERO, amount_in, total
 from tieout.sources.rates.in_use import Exchange, RateBook, UsedRate
 
 DIFFERS = ExceptionKind("rate_differs", "Rate differs", is_of_a_proof=True)
+STALE = ExceptionKind("closing_rate_stale", "Closing rate is old")
+
+_LONGEST_HOLIDAY = 5  # In days.
 
 _VALUED_DAYS = """
 select currency, day from movement_totals where is_in_period
@@ -26,6 +30,7 @@ def rates_of_the_books(books: Books) -> list[UsedRate]:
 def prove(books: Books) -> Iterator[ExceptionRecord]:
     if not (used := rates_of_the_books(books)):
         return
+    yield from _stale_closing_rates(books)
     books.sources.runner.build("exchanges")
     exchanges = [*settled_exchanges(books.ledger), *map(Exchange._make, books.engine.rows("from exchanges"))]
     for receipt, invoice, amount, _, settles in books.sales.allocations:
@@ -44,6 +49,26 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
             value=difference,
             at=contradiction.rates[0].at,
         )
+
+
+def _stale_closing_rates(books: Books) -> Iterator[ExceptionRecord]:
+    """Daily rates should reach the period's end, and any others should have one within the period."""
+    held = [balance for balance in books.balances if balance.own_closing and balance.kept_in != books.currency.code]
+    first, last = books.days
+    for rate in _rate_book(books).taken_on({(balance.kept_in, last) for balance in held}):
+        is_old = rate.day and (last - rate.day).days > _LONGEST_HOLIDAY
+        if rate.day and is_old and (books.sources.rates.is_daily or rate.day < first):
+            amount = total(abs(balance.own_closing or ZERO) for balance in held if balance.kept_in == rate.currency)
+            yield ExceptionRecord(
+                kind=STALE,
+                facts=(rate.currency, books.period, rate.day),
+                what=f"Balances of {amount_in(amount, rate.currency)} are valued on {last} at the rate of {rate.day}: "
+                f"{rate}.",
+                action=f"Add the rates up to {last}.",
+                amount=amount,
+                currency=rate.currency,
+                at=rate.at,
+            )
 
 
 def _rate_book(books: Books) -> RateBook:
