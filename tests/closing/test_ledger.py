@@ -108,6 +108,13 @@ def test_one_of_another_day_or_with_none_of_our_accounts_proves_nothing():
     assert (proof.outcome, "nothing called stripe clearing" in proof.detail) == ("ties", True)
 
 
+def test_it_does_not_say_that_the_journal_is_posted_where_no_account_shows_that():
+    shop('[accounts]\nbank = "090"\n')
+    trial_balance(JANUARY, {"090": 1090})
+    proof, _, _ = closed()
+    assert (proof.outcome, "posted" in proof.detail) == ("ties", False)
+
+
 def test_of_two_of_one_day_the_later_is_used_if_they_show_which_that_is():
     shop()
     trial_balance(JANUARY, POSTED, "a")

@@ -85,7 +85,9 @@ class _LedgerProof:
         lacks, day = comparison.lacks, comparison.trial_balance.day
         agreeing = sum(figure.outcome == "ties" for figure in comparison.figures)
         journal = "all of this period's journal still to post" if lacks.journal else "this period's journal posted"
-        state = f", with {journal}" if self._books.journal.lines else ""
+        lines = self._books.journal.lines
+        shows_the_journal = any(self._our_side.in_journal(account, lines) for account in comparison.accounts)
+        state = f", with {journal}" if shows_the_journal else ", which this period's journal leaves alone" * bool(lines)
         state += ", and the catch-up journal still to post" * lacks.catch_up
         yield f"It agrees on {day} in {agreeing:,} of {counted(len(comparison.figures), 'account')}{state}."
         if lacks.receipts_in_debtors:
@@ -150,6 +152,8 @@ class _LedgerProof:
             kind = RATES_DIFFER
             what += " That is within 1% of its foreign balances, so it may be only the rates."
             action = f"Put the package's own rates for {day} among yours. If it still differs, a posting is wrong."
+        if self._books.signed.first_day and account.has_role("deferred", "gift_cards", "stripe_receivables"):
+            action = f"If the first close's catch-up journal was never posted, post it. {action}"
         return ExceptionRecord(
             kind=kind,
             facts=(self._books.period, day, *(figure.account for figure in figures)),
