@@ -32,8 +32,9 @@ def _against_processors(books: Books) -> Iterator[Proof | ExceptionRecord]:
         figures += f", and the export has {amount_in(theirs, currency)}"
         if is_converted:
             kind, amount, at = CONVERTED, shops, None
-            what = f"{figures}. It converted some of the takings, so the two cannot be compared."
-            action = "Compare the two by order, in the processor's own reports."
+            what = f"{figures}. It may have converted some of the takings, so the two cannot be compared."
+            action = "If it converted none, export it again with every currency. "
+            action += "Otherwise compare the two by order, in the processor's own reports."
         else:
             kind, amount, at = DIFFERS, theirs - shops, unlike_at
             what = f"{figures}: {amount_in(amount, currency)} apart. "
