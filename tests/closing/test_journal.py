@@ -93,3 +93,9 @@ def test_a_misspelt_clearing_account_is_refused_and_one_with_no_downloads_yet_is
     books(ROWS, '[accounts]\nleave_out = ["paypal"]\nclearing = { strype = "615" }')
     with pytest.raises(tieout.InputError, match=r"clearing: no download has the account 'strype'"):
         tieout.close("books")
+
+
+def test_the_journal_is_written_in_each_form_that_is_asked_for(cli):
+    root = books([charge(1, "01-05", "10.00")])
+    assert cli("close", "books", "--journal", "quickbooks", "--journal", "beancount").returncode == 0
+    assert {"journal_quickbooks.csv", "journal.beancount"} <= {path.name for path in (root / "out/all").iterdir()}

@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -30,7 +30,10 @@ def close(
         str | None, typer.Option(metavar="NAME", help="Sign it, and keep it as WORKSPACE/closes/PERIOD.")
     ] = None,
     journal: Annotated[
-        Literal["xero", "quickbooks", "beancount"] | None, typer.Option(help="Also write the journal in this form.")
+        list[str] | None,
+        typer.Option(
+            metavar="FORM", help="Also write the journal for xero, quickbooks or beancount, or several."
+        ),
     ] = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Also trace N payments for an auditor.")] = None,
     xlsx: Xlsx = False,

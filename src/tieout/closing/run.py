@@ -1,7 +1,7 @@
 """A close from end to end."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
@@ -81,7 +81,7 @@ def close(
     from_date: date | str | None = None,
     to_date: date | str | None = None,
     sign: str | None = None,
-    journal: str | None = None,
+    journal: str | Sequence[str] | None = None,
     sample: int | None = None,
     xlsx: bool = False,
     memory_limit: str | None = None,
@@ -141,12 +141,12 @@ def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResu
     return replace(result, close_dir=close_dir, tables=tables_of(run.folder, manifest, built.currency))
 
 
-def _outputs(journal: str | None, sample: int | None, *, xlsx: bool) -> list[Output]:
+def _outputs(journal: str | Sequence[str] | None, sample: int | None, *, xlsx: bool) -> list[Output]:
     outputs = list(OUTPUTS)
-    if journal is not None:
-        if journal not in JOURNALS:
-            raise InputError(Problem("--journal", f"{shown(journal)} is unknown", nearest(journal, JOURNALS)))
-        outputs.insert(0, JOURNALS[journal])  # It may refuse, which should not wait for the others.
+    for form in [journal] if isinstance(journal, str) else dict.fromkeys(journal or ()):
+        if form not in JOURNALS:
+            raise InputError(Problem("--journal", f"{shown(form)} is unknown", nearest(form, JOURNALS)))
+        outputs.insert(0, JOURNALS[form])  # It may refuse, which should not wait for the others.
     if sample is not None:
         if not 0 < sample <= _LARGEST_SAMPLE:
             raise InputError(Problem("--sample", f"{sample} is out of range", f"Give 1 to {_LARGEST_SAMPLE:,}."))
