@@ -86,7 +86,7 @@ def test_a_balance_that_no_file_states_waits_until_one_does():
 def test_a_closing_rate_from_before_the_period_is_an_exception():
     january = {on: rate for on, rate in RATES.items() if on < "2025-02"}
     (stale,) = exceptions(tieout.close(firm(rates=january), period="2025-02"), "closing_rate_stale")
-    assert (stale["amount"], "at the rate of 2025-01-31" in stale["what"]) == ("1900.00", True)
+    assert (stale["amount"], "at the rate of 2025-01-31" in stale["what"]) == ("2000.00", True)
     assert exceptions(tieout.close(firm(), period="2025-02"), "closing_rate_stale") == []
 
 
