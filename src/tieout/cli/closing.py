@@ -31,9 +31,7 @@ def close(
     ] = None,
     journal: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="FORM", help="Also write the journal for xero, quickbooks or beancount, or several."
-        ),
+        typer.Option(metavar="FORM", help="Also write the journal for xero, quickbooks or beancount, or several."),
     ] = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Also trace N payments for an auditor.")] = None,
     xlsx: Xlsx = False,

@@ -47,7 +47,7 @@ def _differing(account: CashAccount, parting: Break, period: Period) -> Exceptio
     stated, at = parting.later.balance.amount, parting.later.at
     what = f"The balance of {account.name} parts from its rows at {at}. "
     what += f"{disagreement(stated, parting.ours, account.currency)}."
-    action = f"Download {parting.days} again, unfiltered: a row is missing or was changed."
+    action = f"Download {parting.days} again, unfiltered, in place of this file: a row is missing or was changed."
     if parting.earlier.statement is not parting.later.statement:
         what += f" The balance before it is at {parting.earlier.at}."
         action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {parting.days}."

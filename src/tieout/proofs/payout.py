@@ -64,7 +64,8 @@ def _differing(sent: Sent) -> ExceptionRecord:
     assert sent.contents_total is not None
     figures = disagreement(sent.taken_from_balance, sent.contents_total, sent.currency)
     what = f"The payout {sent.payout_id} at {sent.location} is not the sum of its rows. {figures}."
-    action = f"Download its days again, unfiltered. `tieout explain {sent.payout_id}` lists the rows."
+    action = "Download its days again, unfiltered, in place of the file that has them. "
+    action += f"`tieout explain {sent.payout_id}` lists the rows."
     return about_payout(DIFFERS, sent, what, action, sent.taken_from_balance - sent.contents_total)
 
 
