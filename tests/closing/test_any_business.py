@@ -27,7 +27,7 @@ class Shop:
         firms = map(firm_of, count(300 * seed, 3))
         self.firm = next(
             firm for firm in firms if {STRIPE, PAYPAL} <= firm.at_birth.keys() and "bank" not in firm.banks
-            and not firm.troubles
+            and not (firm.troubles or firm.foreign or firm.has_report(STRIPE))
         )  # fmt: skip
         (self.bank,), self.month, self.chance = self.firm.banks, self.firm.months[1], Random(seed)
         self.files = {file.name: file for file in stated_balances(self.firm, self.month, self.firm.start)}
