@@ -15,6 +15,8 @@ from support import csv_rows, read_json
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 EXPECTED = read_json(FIRM / "expected.json")
 ALONE = f"{MARCH} alone"
 JANUARY, FEBRUARY = (Path("books/closes", month) for month in SIGNED)

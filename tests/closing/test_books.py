@@ -34,6 +34,8 @@ import tieout
 from tieout.model.roles import ROLES
 from tieout.settings import Chart
 
+pytestmark = pytest.mark.slow
+
 INVOICES = "Invoice No,Client,Date,Due date,Amount,Tax,Open balance,Currency"
 ALDER = "Alder Ltd"
 # For each of beancount's accounts, its role in balances.csv and its account in a journal.

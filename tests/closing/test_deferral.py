@@ -13,6 +13,8 @@ from support import csv_rows
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 HEADER = "Invoice No,Client,Date,Due date,Amount,Tax,Open balance,Type,Reference,Service start,Service end"
 QUARTER = "INV-1,Alder Ltd,2026-01-01,2026-01-31,108.00,18.00,{},Invoice,,2026-01-01,2026-03-31"
 DAY = timedelta(days=1)

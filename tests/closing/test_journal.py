@@ -11,6 +11,8 @@ from support import csv_rows
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 ROWS = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "90.00"), charge(2, "02-02", "20.00")]
 CODES = "[accounts]\nsales = 200\nfees = 404\nin_transit = 616\nclearing = { stripe = '615' }\n"
 

@@ -10,6 +10,8 @@ from support import contents, csv_rows, read_json, workspace
 
 import tieout
 
+pytestmark = pytest.mark.slow
+
 ROWS = [charge(1, "01-02", "100.00", "3.00", "po_1"), payout("po_1", "01-10", "97.00"), charge(2, "02-02", "20.00")]
 STATED = ["account,date,currency,balance", "stripe,2024-12-31,EUR,0", "stripe,2025-01-31,EUR,0"]
 STATED += ["stripe,2025-02-28,EUR,20", "stripe,2025-03-31,EUR,20"]
