@@ -1,6 +1,6 @@
 """The Debtors proof of Stripe's invoices: the files show the money for all that Stripe calls paid."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from tieout.books.build import Books
@@ -16,6 +16,7 @@ CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no expo
 PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
 CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
 INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
+NO_LONGER_LISTED = ExceptionKind("stripe_invoice_vanished", "Open invoice that an export lacks")
 NO_CHARGE_NAMED = ExceptionKind("refunds_name_no_charge", "Refunds that name no charge")
 
 _MOST_NAMED = 5
@@ -36,7 +37,8 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     ]
     yield from of_the_proof
     yield from (_unexplained_credit(row) for row in sums if row.kind == "credit_unexplained")
-    yield from _on_no_invoice(books)
+    yield from _on_no_invoice(books, {row.account for row in unseen if row.charge})
+    yield from _no_longer_listed(books)
     if of_the_proof:
         first = of_the_proof[0]
         more = f" So it is with {len(of_the_proof) - 1:,} more." if len(of_the_proof) > 1 else ""
@@ -49,9 +51,29 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
         yield Proof("Debtors", "Stripe's invoices", "ties", detail)
 
 
-def _on_no_invoice(books: Books) -> Iterator[ExceptionRecord]:
+def _no_longer_listed(books: Books) -> Iterator[ExceptionRecord]:
+    rows = list(books.engine.rows(books.sources.runner.query("debts_no_longer_listed")))
+    for account, id_, number, customer, owed, currency, at, lacking in rows:
+        yield ExceptionRecord(
+            kind=NO_LONGER_LISTED,
+            facts=(account, id_),
+            what=f"{lacking} covers the day but lacks invoice {number}, which a signed close has as open. It is taken "
+            "to be still owed.",
+            action="Export Stripe's invoices again, unfiltered.",
+            amount=owed,
+            currency=currency,
+            at=at,
+            customer=customer,
+            order_id=number,
+        )
+
+
+def _on_no_invoice(books: Books, lacking_charges: Container[str]) -> Iterator[ExceptionRecord]:
+    """Where an account's invoices lack their charges, payments that name no charge are that same money."""
     rows = list(books.engine.rows(books.sources.runner.query("money_on_no_invoice")))
-    for goes_back, account, currency, count, amount, first, at in rows:
+    for goes_back, names_no_charge, account, currency, count, amount, first, at in rows:
+        if names_no_charge and not goes_back and account in lacking_charges:
+            continue
         in_all = f"of {amount_in(abs(amount), currency)} in all"
         kind, action = INVOICES_LACKING, "Export Stripe's invoices again, unfiltered and up to today."
         what = f"{counted(count, 'charge')} {in_all} may pay invoices that no export has. That money is in sales, "

@@ -6,6 +6,7 @@ from tieout.doubts import doubt
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import shown
 from tieout.reading.schema import Column
+from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
 from tieout.sources.exports.layout import Layout, Leave, Versions, optional
 from tieout.sources.exports.tabular import TabularSource
 from tieout.sources.intake import Intake
@@ -70,6 +71,7 @@ _WITHOUT = {
 def _convert(intake: Intake, _: Sequence[Layout]) -> None:
     rows = INVOICES.table
     _refuse_doubtful_invoices(intake, rows)
+    _doubt_invoices_no_longer_listed(intake, rows)
     intake.add_stripe_invoices(
         rows,
         account=literal("stripe" if intake.account == NAME else intake.account),
@@ -112,6 +114,13 @@ def _refuse_doubtful_invoices(intake: Intake, rows: str) -> None:
         "charge, other",
         lambda charge, other: (f"the charge {shown(charge)} pays {shown(other)} too", unedited),
     )
+
+
+def _doubt_invoices_no_longer_listed(intake: Intake, rows: str) -> None:
+    """An export that has one as a draft does not lack it."""
+    with_drafts = f"(select *, id as key from {INVOICES.all_rows} semi join {rows} using (id))"
+    is_open = f"key in (select key from {rows} where {_STATUS} in ('open', 'uncollectible'))"
+    doubt_rows_that_a_later_export_lacks(intake, listed_rows(INVOICES, "date_utc", rows=with_drafts), is_open=is_open)
 
 
 def _doubt_lacking_columns(intake: Intake, rows: str) -> None:

@@ -22,8 +22,8 @@ money as (
 )
 
 select
-    goes_back, account, currency, count(*) as row_count, sum(amount) as amount, min(day) as first_day,
-    min_by(file || ':' || line, (day, line)) as location
+    goes_back, sale_id = id as names_no_charge, account, currency, count(*) as row_count, sum(amount) as amount,
+    min(day) as first_day, min_by(file || ':' || line, (day, line)) as location
 from money
 where
     case
@@ -33,5 +33,5 @@ where
             regexp_matches(text, '^(Subscription (creation|update)|Payment for [Ii]nvoice)')
             or (is_after_all_invoices and party_id in (select stripe_invoices.customer_id from stripe_invoices))
     end
-group by goes_back, account, currency
-order by goes_back, account, currency
+group by goes_back, names_no_charge, account, currency
+order by goes_back, names_no_charge, account, currency
