@@ -83,6 +83,9 @@ INVOICE_LINES = {
     "amount": AMOUNT,
     "tax": AMOUNT,
 }
+UNSTATED = {"number": "varchar", "is_credit_note": "boolean", "lacks": "varchar"}
+"""An invoice, and a column that none of its exports has: `tax`, or `service_start` for its days of service."""
+
 SERVICES = {"number": "varchar", "is_credit_note": "boolean", "first_day": "date", "last_day": "date", "weight": AMOUNT}
 """The days over which a part of an invoice is earned. Both count. Its `weight` is its size beside the other parts."""
 

@@ -32,6 +32,7 @@ _RELATIONS = {
     "source_orders": relations.ORDERS,
     "source_invoices": relations.INVOICES,
     "source_invoice_lines": relations.INVOICE_LINES,
+    "source_unstated": relations.UNSTATED,
     "source_services": relations.SERVICES,
     "source_stripe_invoices": relations.STRIPE_INVOICES,
     "source_advances": relations.ADVANCES,
@@ -138,6 +139,19 @@ class Intake:
 
     def add_invoice_lines(self, rows: str, **columns: str) -> None:
         self._add("source_invoice_lines", rows, columns)
+
+    def add_unstated(self, rows: str, lacks: str) -> None:
+        self._add(
+            "source_unstated", rows, {"number": "number", "is_credit_note": "is_credit_note", "lacks": literal(lacks)}
+        )
+
+    def state_tax(self, invoices: str) -> None:
+        """Give invoices the `tax` of these rows, and take away their lines, for those to be given that have it too."""
+        is_one = "given.number = stated.number and given.is_credit_note = stated.is_credit_note"
+        self.engine.execute(
+            f"update copied_source_invoices as given set tax = stated.tax from {invoices} as stated where {is_one};"
+            f"delete from copied_source_invoice_lines as given using {invoices} as stated where {is_one}"
+        )
 
     def add_services(self, rows: str) -> None:
         self._add("source_services", rows, {name: name for name in relations.SERVICES})

@@ -3,13 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
-from tieout.closing.files import JOB
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines import Row
 from tieout.engines.duck import Duck, open_duck
-from tieout.manifest import manifest_path, typed_part
 from tieout.model.relations import INVOICES
 from tieout.settings import load_settings
 from tieout.sources import downloads
@@ -23,19 +19,13 @@ _SHEET = re.compile(r"\[[^\[]*\]$")  # After the name of a workbook.
 _COLUMNS = {name: INVOICES[name] for name in ("number", "issued", "total")}
 
 
-class _FileRead(msgspec.Struct):
-    file: str
-    table: str
-
-
 def load_exported_invoices(closes: Sequence[SignedClose], engine: Duck) -> None:
     """Make `exported_invoices`, of each version of an invoice that one of these closes had as owed."""
     engine.load_rows("exported_invoices", _COLUMNS, {row for close in closes for row in _invoices_of(close)})
 
 
 def _invoices_of(close: SignedClose) -> Iterator[Row]:
-    read = typed_part(close.manifest.details["files"], list[_FileRead], manifest_path(close.folder, JOB))
-    layouts = {_SHEET.sub("", reading.file): reading.table for reading in read if reading.table in SOURCE.layouts}
+    layouts = {_SHEET.sub("", read.file): read.table for read in close.readings if read.table in SOURCE.layouts}
     settings, _ = load_settings(close.folder)
     kept = downloads.find_downloads(close.folder / downloads.FOLDER, settings.sources)
     for name, layout in layouts.items():

@@ -16,6 +16,8 @@ from tieout.sources.intake import Intake
 ACCOUNT = "invoices"
 """What stands for an account in the key of an invoice that has vanished."""
 
+_LINES = "number, is_credit_note, file, line, row_order, unnest(lines, recursive := true)"
+
 
 def carry_invoices(before: Predecessors, intake: Intake) -> None:
     """Give the intake those that its exports lack, and the history of all. `signed_entries` must be there."""
@@ -36,8 +38,11 @@ def carry_invoices(before: Predecessors, intake: Intake) -> None:
     intake.source = intake.account = ACCOUNT
     standing = "lacking_invoices where not is_taken_back"
     intake.add_invoices(standing, **{name: name for name in relations.INVOICES})
-    lines = f"(select number, is_credit_note, file, line, row_order, unnest(lines, recursive := true) from {standing})"
-    intake.add_invoice_lines(lines, **{name: name for name in relations.INVOICE_LINES})
+    engine.create_table("tax_as_signed", sql_file(__package__, "sql/carried/tax_as_signed"))
+    intake.state_tax("tax_as_signed")
+    for invoices in standing, "tax_as_signed":
+        lines = f"(select {_LINES} from {invoices})"
+        intake.add_invoice_lines(lines, **{name: name for name in relations.INVOICE_LINES})
     if before.last.has_books:
         advances = with_kept_paths(before.last, ADVANCES)
         intake.add_advances(f"{advances} anti join source_advances using (customer, day, total, currency)")

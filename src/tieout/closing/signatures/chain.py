@@ -32,6 +32,14 @@ class KeptFile(msgspec.Struct, frozen=True):
     sha256: str
 
 
+class FileRead(msgspec.Struct, frozen=True):
+    """Of a `Reading`, what a later close needs."""
+
+    file: str
+    table: str
+    columns: dict[str, str] = {}
+
+
 class Signature(msgspec.Struct, frozen=True):
     """What signature.json holds."""
 
@@ -87,6 +95,10 @@ class SignedClose:
         }
         path = manifest_path(self.folder, JOB)
         return own | typed_part(self.manifest.details.get(KEPT_EARLIER, {}), dict[str, KeptFile], path)
+
+    @cached_property
+    def readings(self) -> list[FileRead]:
+        return typed_part(self.manifest.details["files"], list[FileRead], manifest_path(self.folder, JOB))
 
     def unedited(self, name: str) -> Path:
         if sha256_if_present(self.folder / name) != self.manifest.outputs.get(name, ""):

@@ -77,7 +77,7 @@ class Invoices(Source):
                 if claim.layout == DRAFTS:
                     _leave_drafts(claim, rows, intake)
                 else:
-                    queries.append(_in_common_columns(claim, part, rows, number))
+                    queries.append(_in_common_columns(claim, part, rows, number, intake))
         if queries and not intake.problems.count:
             intake.engine.create_table("invoice_rows_as_read", " union all by name ".join(queries))
             _keep_sales(intake)
@@ -105,13 +105,14 @@ def _leave_drafts(claim: Claim, rows: str, intake: Intake) -> None:
     intake.warn(doubt("invoices_to_import", text, file=claim.file.name))
 
 
-def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
+def _in_common_columns(claim: Claim, part: Part, rows: str, number: int, intake: Intake) -> str:
     """A query for a file's rows. With `repeats_total`, equal amounts of one invoice are its total said again."""
     is_xero = claim.layout == XERO
     repeats_total = is_xero or "total" in plain_name(part.header.name_of("total"))
     # One of the two alone, such as a placement's start date, is no span of service.
     has_both = {"service_start", "service_end"} <= part.header.positions.keys()
     starts, ends = ("service_start[:10]", "service_end[:10]") if has_both else ("null", "null")
+    has_tax = "tax" in part.header.positions.keys() | intake.settings_of(claim.file).defaults
     return f"""
         select
             * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
@@ -123,6 +124,7 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int) -> str:
             rtrim(cast(type as varchar), '.') as type, rtrim(cast(status as varchar), '.') as status,
             cast(currency as varchar) as currency,
             {literal(is_xero)} as is_xero, {literal(repeats_total)} as repeats_total,
+            {literal(has_tax)} as has_tax, {literal(has_both)} as has_service_start,
             {number * LINES_PER_FILE} + line as row_order
         from {rows}
     """

@@ -18,28 +18,31 @@ def hand_over_each_invoice_once(intake: Intake) -> None:
     engine.create_table("invoice_rows_signed", sql_file(__package__, "signed_rows"))
     engine.create_table("invoice_versions", sql_file(__package__, "versions"))
     engine.create_table("invoice_versions_ranked", sql_file(__package__, "ranked_versions"))
+    engine.create_table("standing_invoices", sql_file(__package__, "standing_versions"))
     _refuse_doubtful_invoices(intake)
     _doubt_invoices_no_longer_paid(intake)
     _doubt_invoices_no_longer_listed(intake)
     as_read = ["number", "customer", "email", "reference", "issued", "due", "total", "tax", "paid", "open_amount"]
     intake.add_invoices(
-        "invoice_versions_ranked where recency = 1",
+        "standing_invoices",
         **{name: name for name in [*as_read, "currency", "is_credit_note"]},
         status="case when is_void then 'voided' when standing = 'draft' then 'draft' else 'owed' end",
     )
+    for column in "tax", "service_start":
+        intake.add_unstated(f"standing_invoices where not has_{column}", column)
     states_what_is_open = "open_amount is not null and not is_credit_note and not is_void"
     earlier = f"invoice_versions_ranked where recency > 1 and {states_what_is_open}"
     intake.add_invoice_history(earlier, "shown_settled", day="latest_in_file", amount="settled")
     lines = f"({sql_file(__package__, 'lines')})"
     intake.add_invoice_lines(
-        f"{lines} where recency = 1",
+        f"{lines} where is_taken",
         **{name: name for name in ("number", "is_credit_note", "description", "placement")},
         amount="if(lacks_amount, null, sign * line_amount)",
         tax="if(lacks_amount, null, sign * line_tax)",
     )
     if any(engine.count_rows("invoice_rows", ["first_day is not null"])):
         intake.add_services(f"({sql_file(__package__, 'services', lines=lines)})")
-    intake.leave(f"{lines} where recency > 1", reason="'rows given twice'", amount="line_amount", currency="currency")
+    intake.leave(f"{lines} where not is_taken", reason="'rows given twice'", amount="line_amount", currency="currency")
 
 
 def _doubt_invoices_no_longer_paid(intake: Intake) -> None:

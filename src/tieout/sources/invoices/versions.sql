@@ -5,6 +5,7 @@ with grouped as (
         min(line) as line, min(row_order) as row_order, count(*) as row_count, any_value(sign) as sign,
         min_by(customer, line) as customer, min_by(email, line) as email, min_by(reference, line) as reference,
         min_by(issued, line) as issued, min_by(due, line) as due, min_by(currency, line) as currency,
+        bool_or(has_tax) as has_tax, bool_or(has_service_start) as has_service_start,
         coalesce(min_by(standing, line), 'owed') as standing,
         count(distinct row(customer, issued, currency, if(is_xero, total, 0))) > 1 as is_mixed,
         not bool_or(is_xero) and count(distinct row(total, description, placement)) < count(*) as has_equal_rows,

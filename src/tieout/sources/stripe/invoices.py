@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from tieout.doubts import doubt
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import shown
 from tieout.reading.schema import Column
@@ -61,12 +60,6 @@ INVOICES = Layout(
     ),
 )
 
-_WITHOUT = {
-    "tax": "their tax stays in sales",
-    "minimum_line_item_period_start_utc": "none of them is deferred",
-    "maximum_line_item_period_end_utc": "none of them is deferred",
-}
-
 
 def _convert(intake: Intake, _: Sequence[Layout]) -> None:
     rows = INVOICES.table
@@ -93,7 +86,6 @@ def _convert(intake: Intake, _: Sequence[Layout]) -> None:
         service_ends_at="maximum_line_item_period_end_utc",
         **{name: name for name in ("currency", "total", "amount_due", "amount_paid", "ending_balance", "charge")},
     )
-    _doubt_lacking_columns(intake, rows)
 
 
 def _refuse_doubtful_invoices(intake: Intake, rows: str) -> None:
@@ -121,16 +113,6 @@ def _doubt_invoices_no_longer_listed(intake: Intake, rows: str) -> None:
     with_drafts = f"(select *, id as key from {INVOICES.all_rows} semi join {rows} using (id))"
     is_open = f"key in (select key from {rows} where {_STATUS} in ('open', 'uncollectible'))"
     doubt_rows_that_a_later_export_lacks(intake, listed_rows(INVOICES, "date_utc", rows=with_drafts), is_open=is_open)
-
-
-def _doubt_lacking_columns(intake: Intake, rows: str) -> None:
-    has_columns = ", ".join(f"bool_and(has_{name})" for name in _WITHOUT)
-    for file, *has in list(intake.engine.rows(f"select file, {has_columns} from {rows} group by file order by file")):
-        for name, has_it in zip(_WITHOUT, has, strict=True):
-            if not has_it:
-                header = name.removesuffix("_utc").replace("_", " ").title()
-                text = f"{file} has no column {header}, so {_WITHOUT[name]}. Export the invoices with all columns."
-                intake.cash_doubts.append(doubt("stripe_invoices_lack_column", text, file=file, column=name))
 
 
 SOURCE = TabularSource(NAME, [INVOICES], _convert, name_at_the_bank=None)

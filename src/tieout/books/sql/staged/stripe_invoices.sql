@@ -1,11 +1,25 @@
 -- One row for each of Stripe's invoices, on the company's days: as today's exports have it, unless only a signed close
--- has it, or has a later version.
+-- has it, or has a later version. What an export does not state stays as it was signed.
 -- `applied` is what the customer's balance paid of it, and `credited` what credit notes took off before it was paid.
 -- One whose number the package has too `is_in_package`, and is posted as the package's. A void with no date was never
 -- issued.
 -- Stored as a view.
 with today as not materialized (
-    select given.*, signed.value as signed_value, signed.written_off_on as signed_write_off, false as is_put_away
+    select
+        given.* replace (
+            coalesce(nullif(given.number, given.id), signed.number, given.id) as number,
+            coalesce(given.customer_id, signed.customer_id) as customer_id,
+            coalesce(given.country, signed.country) as country,
+            coalesce(given.tax, signed.tax) as tax,
+            coalesce(given.starting_balance, signed.starting_balance) as starting_balance,
+            coalesce(given.due_at, signed.due_at) as due_at,
+            coalesce(given.paid_at, signed.paid_at) as paid_at,
+            coalesce(given.voided_at, signed.voided_at) as voided_at,
+            coalesce(given.uncollectible_at, signed.uncollectible_at) as uncollectible_at,
+            coalesce(given.service_starts_at, signed.service_starts_at) as service_starts_at,
+            coalesce(given.service_ends_at, signed.service_ends_at) as service_ends_at
+        ),
+        signed.value as signed_value, signed.written_off_on as signed_write_off, false as is_put_away
     from source_stripe_invoices as given
     left join signed_stripe_invoices as signed on given.id = signed.id
     where coalesce(given.stage >= signed.stage, true)
