@@ -85,7 +85,8 @@ class Comparer:
 
     def _possible_lacks(self, day: date) -> Iterator[Lacks]:
         is_the_end, journal = day != self._eve, self._books.journal
-        may_lack = [is_the_end and journal.lines, journal.catch_up, *[is_the_end and self._our_side.unrecorded] * 2]
+        catch_up = [line for line in journal.catch_up if is_the_end or line.day <= day]
+        may_lack = [is_the_end and journal.lines, catch_up, *[is_the_end and self._our_side.unrecorded] * 2]
         for lacks in map(Lacks._make, product(*([False, True] if may else [False] for may in may_lack))):
             if lacks.receipts_in_debtors or not lacks.receipts_in_cash:
                 yield lacks

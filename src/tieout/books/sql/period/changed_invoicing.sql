@@ -1,6 +1,7 @@
 -- One row for each pair of Stripe's invoices or of deferral, in the signed days, that today's files post otherwise.
 -- A processor's entry is caught up whole, as takings, so here it only moves between those and the invoice.
--- What changes before the books open is a change to their opening balances.
+-- What changes before the books open is a change to their opening balances, which the ledger may have already. So it
+-- is posted as `catch_up_pairs.sql` would have posted it, though on this period's last day.
 with at_opening as (
     select *, 'opening_at_stripe' as rule from opening_at_stripe
     union all by name
@@ -20,7 +21,7 @@ today as not materialized (
     from stripe_money
     where day > $first_opening_day
     union all by name
-    select *, $first_opening_day as day, coalesce(account, $deferral_journal) as journal from at_opening
+    select *, $first_opening_day as day from at_opening
 ),
 
 sides as not materialized (
@@ -33,12 +34,7 @@ sides as not materialized (
 alike as not materialized (
     select
         * replace (
-            case
-                when rule = 'invoice_charges' then if(kind not in $outgoing_kinds, $takings_role, kind)
-                when is_of_opening and debit not in $roles_opened_by_catch_up then 'opening'
-                else debit
-            end as debit,
-            if(is_of_opening and credit not in $roles_opened_by_catch_up, 'opening', credit) as credit,
+            if(rule = 'invoice_charges', if(kind not in $outgoing_kinds, $takings_role, kind), debit) as debit,
             if(is_of_opening, 'opening_invoices', kind) as kind
         )
     from (select *, rule in ('opening_at_stripe', 'opening_deferrals') as is_of_opening from sides) as marked
@@ -52,13 +48,17 @@ select
     coalesce(sum(alike.value) filter (not is_today), 0) as signed_value,
     arg_max(dated, is_today) as dated,
     arg_max(account, is_today) as account,
-    coalesce(max(journal) filter (journal <> $catch_up_journal), max(alike.account), $deferral_journal) as journal,
+    case
+        when kind <> 'opening_invoices' then coalesce(max(journal), max(alike.account), $deferral_journal)
+        when coalesce(max(alike.account) not in $accounts_left_out, true) then $catch_up_journal
+    end as journal,
     arg_max(decision, is_today) as decision,
     arg_max(description, is_today) as description,
     arg_max(file, is_today) as file,
     arg_max(line, is_today) as line,
     $closing_day as day,
-    true as is_prior
+    true as is_prior,
+    kind = 'opening_invoices' as is_catch_up
 from alike
 where debit <> credit
 group by rule, kind, debit, credit, named, id, currency, credit_currency, country, tax_rate

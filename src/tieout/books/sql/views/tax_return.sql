@@ -3,7 +3,7 @@
 -- When a sale is earned makes no difference to a return, and nor does a change to what was deferred at the start.
 with moved as (
     select * from postings
-    where kind not in ('opening', 'deferral')
+    where kind not in ('opening', 'opening_invoices', 'deferral')
 ),
 
 sides as (
