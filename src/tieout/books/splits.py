@@ -44,7 +44,7 @@ _READ_BY_OTHER_STEPS = {
     "splits": SPLITS | {"cash_role": "varchar"},
     "unposted_splits": _UNPOSTED,
     "entries_to_split": _ENTRIES | {"order_id": "varchar"},
-    "withheld_bands": columns_of("kind account id country", "tax_rate"),
+    "withheld_bands": columns_of("kind account id sale_id country", "tax_rate"),
     "assumed_refunds": columns_of("order_id", "value"),
     "split_changes": SPLITS | {"sign": "integer"},
     "new_terms": _TERMS,
@@ -64,7 +64,7 @@ union all select 1 from movements_without_books where tax_value <> 0
 def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
     runner, engine = sources.runner, sources.intake.engine
     if not any(engine.rows(f"{_IN_TODAYS_FILES} {_IN_SIGNED_CLOSES * signed.is_followed} limit 1")):
-        leave_out(runner, "tax_and_gift_cards", "unsplit_sales")
+        leave_out(runner, "tax_and_gift_cards", "unsplit_sales", "withheld_tax_moved")
         runner.provide_nothing(**_READ_BY_OTHER_STEPS)
         return
     runner.values["gift_card_pattern"] = literal(_pattern_of(sources.space.settings.close.gift_cards))

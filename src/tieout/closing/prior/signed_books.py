@@ -51,7 +51,7 @@ def open_signed_pairs(engine: Duck, before: Predecessors) -> None:
     if before.with_books:
         files = parquet(*(close.unedited(POSTINGS) for close in before.with_books))
         is_needed = f"{IS_COMPARED} or kind in ('write_offs', 'balance_differences', 'pair_differences')"
-        is_needed += " or rule = 'opened_by_ledger'"
+        is_needed += " or rule = 'opened_by_ledger' or kind = 'withheld_tax'"
         columns, rows = {name: name for name in SIGNED_PAIRS}, f"{files} where {is_needed}"
     else:
         columns, rows = _OPENING_DEBTS, f"({aged_debtors(before)})"

@@ -1,6 +1,6 @@
 -- One row for each entry of a processor that is no revenue: a fee, a payout, a reserve and so on.
 -- Money on its way to or from another account of the firm is an item in transit, until its bank line arrives. A payout
--- that failed closes its own item, unless it had arrived and the bank sent it back.
+-- that failed closes its own item, unless it had arrived and the bank sent it back. Withheld tax has its sale as its item.
 with signed_roles as (
     select account, id, min(credit) as credit from signed_pairs
     where kind = 'pair_differences'
@@ -12,6 +12,7 @@ entries as not materialized (
         posted_entries.*,
         withheld_bands.country,
         withheld_bands.tax_rate,
+        withheld_bands.sale_id as withheld_from,
         coalesce(difference_roles.difference_role, signed_roles.credit) as difference_role
     from posted_entries
     left join withheld_bands
@@ -43,7 +44,7 @@ select
     if(account in (select banks.account from banks), null, account) as journal,
     $kind_title as description,
     case
-        when 'in_transit' not in (cash_role, credit) then null
+        when 'in_transit' not in (cash_role, credit) then withheld_from
         when kind = 'failed_payouts' and paired_id is not null then account || ' ' || id
         else account || ' ' || coalesce(payout_id, id)
     end as item
