@@ -1,6 +1,7 @@
 -- One row for each entry of a processor that is no revenue: a fee, a payout, a reserve and so on.
 -- Money on its way to or from another account of the firm is an item in transit, until its bank line arrives. A payout
--- that failed closes its own item, unless it had arrived and the bank sent it back. Withheld tax has its sale as its item.
+-- that failed closes its own item, unless it had arrived and the bank sent it back.
+-- Withheld tax has its sale as its item, by which a later close finds its order.
 with signed_roles as (
     select account, id, min(credit) as credit from signed_pairs
     where kind = 'pair_differences'

@@ -1,5 +1,5 @@
--- One row for each payment of the period that no order splits, at a processor whose payments the last signed close
--- split by a shop's orders, if no file of the shop has any of this period. Its transactions alone are a doubt already.
+-- One row for each payment of the period that no order splits, at a processor that has taken a shop's money, if the
+-- last signed close had orders and no file of the shop has any of this period. Its transactions alone are a doubt.
 with of_orders as (
     select order_id from signed_terms
     where stated_by = 'order'
@@ -8,7 +8,8 @@ with of_orders as (
 processors as (
     select distinct signed_splits.journal as account from signed_splits
     semi join of_orders on signed_splits.order_id = of_orders.order_id
-    where signed_splits.day >= $first_signed_day and signed_splits.kind in $incoming_kinds
+    where signed_splits.kind in $incoming_kinds
+    qualify max(signed_splits.day) over () >= $first_signed_day
 ),
 
 of_the_shop as (
@@ -31,4 +32,7 @@ anti join invoiced_charges on payments.order_id = invoiced_charges.charge
 where
     payments.is_in_period and payments.kind in $incoming_kinds and payments.disposition = 'counted'
     and payments.amount > 0 and not $takings_are_invoiced
-    and not exists (select 1 from of_the_shop where of_the_shop.day between $first_day and $last_day)
+    and not exists (
+        select 1 from of_the_shop
+        where of_the_shop.day between $first_day and $last_day
+    )
