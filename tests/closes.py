@@ -67,6 +67,14 @@ def posted(*results):
     return {account: amount for account, amount in totals.items() if amount}
 
 
+def caught_up(result):
+    """What the catch-up journal adds to each account."""
+    totals = Counter()
+    for row in csv_rows(result.output_dir / "journal_catch_up.csv"):
+        totals[row["account"]] += debit_less_credit(row)
+    return without_zeros(totals)
+
+
 def decide(root, *decisions):
     """Add each key, decision and perhaps `to` to decisions.csv."""
     path = Path(root, "decisions.csv")

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 from business import write_lines
-from closes import balances, bean_check, decide, exceptions, outcomes, posted, sign
+from closes import balances, bean_check, caught_up, decide, exceptions, outcomes, posted, sign
 from subscriptions import export, figures, firm, invoice, money
 from support import csv_rows
 
@@ -215,9 +215,9 @@ def test_invoices_that_come_after_their_month_is_signed_are_posted_once():
         "Sales tax": Decimal("-16.20"),
         "Refunds": 1,
         "Sales": Decimal("-113.10"),
-        "Deferred revenue": Decimal("-149.90"),
-        "Opening balances": 181,
+        "Deferred revenue": Decimal("31.10"),
     }
+    assert caught_up(february) == {"Sales": 181, "Deferred revenue": -181}
     march = tieout.close(root, period="2026-03")
     assert (posted(march), csv_rows(march.output_dir / "prior_periods.csv")) == (
         {"Sales": Decimal("-58.90"), "Deferred revenue": Decimal("58.90")},
@@ -284,7 +284,10 @@ def test_deferred_revenue_that_the_ledger_opened_counts_once_when_its_invoices_c
     february = sign(root, "2026-02")
     (deferred,) = [row for row in csv_rows(february.output_dir / "balances.csv") if row["role"] == "deferred"]
     assert Decimal(deferred["closing"]) == (31 + 28) * len(years) - max(in_ledger, 181 * len(years))
-    assert posted(february)["Deferred revenue"] == moved(february)["deferred"]
+    assert (
+        posted(february)["Deferred revenue"] + caught_up(february).get("Deferred revenue", 0)
+        == moved(february)["deferred"]
+    )
     assert csv_rows(february.output_dir / "tax.csv") == []
     assert moved(tieout.close(root, period="2026-03")) == figures(deferred=31 * len(years), sales=-31 * len(years))
 
