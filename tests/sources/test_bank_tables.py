@@ -431,3 +431,31 @@ def test_a_column_with_figures_where_the_amount_is_zero_is_not_passed_over():
 )
 def test_a_bare_balance_is_the_closing_one_only_on_the_downloads_last_day(titles, closing):
     assert read(f"{titles}\nBuchungstag;Buchungstext;Betrag\n15.10.2024;Miete;-45,00\n").balances == [(None, closing)]
+
+
+BALANCES_AS_AMOUNTS = """Data;Lançamento;Valor
+01/10/2024;Saldo Anterior;100,00
+02/10/2024;Pix Acme;1.200,50
+15/10/2024;Aluguel;-45,00
+15/10/2024;Tarifa;-5,00
+15/10/2024;{};{}
+"""
+
+
+@pytest.mark.parametrize("label", ["S A L D O", "Saldo", "SALDO DO DIA", "Daily balance", "Tagessaldo"])
+def test_a_balance_in_the_column_of_amounts_is_no_line(label):
+    found = read(BALANCES_AS_AMOUNTS.format(label, "1.250,50"))
+    assert (found.each("amount"), found.balances) == (["1200.50", "-45.00", "-5.00"], [("100.00", "1250.50")])
+
+
+def test_a_bare_balance_that_the_lines_do_not_come_to_may_be_a_line():
+    assert "1.txt:6: 'Saldo' may be a line or a balance" in refusal(BALANCES_AS_AMOUNTS.format("Saldo", "-70,00"))
+    assert read(BALANCES_AS_AMOUNTS.format("Saldo Acme", "-70,00")).each("amount")[-1] == "-70.00"
+
+
+def test_a_days_balance_may_have_a_row_of_its_own():
+    found = read(
+        "data;lançamento;valor;saldo\n18/10/2024;SALDO ANTERIOR;;100,00\n"
+        "19/10/2024;Aluguel;-45,00;\n19/10/2024;SALDO DO DIA;;55,00\n"
+    )
+    assert (found.each("amount"), found.balances) == (["-45.00"], [("100.00", "55.00")])

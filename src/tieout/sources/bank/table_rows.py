@@ -5,15 +5,25 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tieout.errors import Problems, shown
+from tieout.money import ZERO, total
 from tieout.reading.headers import Line, header_words
 from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
-from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, figure_in, is_figure, side_of
+from tieout.sources.bank.table_cells import (
+    DATE_IN_TEXT,
+    NO_FIGURE,
+    dates_in,
+    decimal_mark_in,
+    figure_in,
+    is_figure,
+    side_of,
+)
 from tieout.sources.bank.table_file import MONEY, WORDS, Table
 from tieout.sources.bank.table_header import named_roles, names_date_and_amount
 from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
 from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LABEL, TURNOVER, UNBOOKED, plain
 
-_MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance"}  # A shoe shop, and the last payment on an invoice.
+# A shoe shop, and the last payment on an invoice.
+_MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance", "balance", "saldo", "solde"}
 _WHOLE_TOTALS = ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "gesamt", "sum")
 
 
@@ -164,12 +174,26 @@ class _Sorter:
         """The kind of balance that a row of the table states. Blank if it states none, whatever it is called."""
         money = self._money(cells)
         kind = self._label_in(cells) if money or balance else ""
-        if kind and money and date and plain(" ".join(self._words(cells))) in _MAY_BE_A_LINES_TEXT:
-            if not balance:
+        if kind == "other" and money and balance:
+            return ""
+        if kind and money and date and (word := next(filter(_may_be_a_lines_text, cells), "")):
+            if balance:
+                return kind if money == [balance] else ""
+            if not self._closes_the_lines_above(cells):
                 remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
-                self._refuse(line, f"{shown(self._words(cells)[0])} may be a line or a balance", remedy)
-            return kind if money == [balance] else ""
-        return "" if money and kind == "other" else kind
+                self._refuse(line, f"{shown(word)} may be a line or a balance", remedy)
+        return kind
+
+    def _closes_the_lines_above(self, cells: list[str]) -> bool:
+        """Whether its amount is the last stated balance plus the signed amounts since."""
+        if not self._rows.balances or "amount" not in self._table.roles:
+            return False
+        last = self._rows.balances[-1]
+        since = [row.cells for row in self._rows.lines if row.line > last.line]
+        texts = [last.figure, *(self._table.cell(row, "amount") for row in [*since, cells])]
+        mark = decimal_mark_in(texts) or "."
+        *parts, stated = (figure_in(text).readings.get(mark, ZERO) for text in texts)
+        return total(parts) == stated
 
     def _only_states_a_balance(self, cells: list[str], neighbours: list[Line]) -> bool:
         """Whether a row with no amount cannot have lost one: it has no other words, or the balance has not moved."""
@@ -241,7 +265,7 @@ class _Sorter:
 
     def _label_in(self, cells: list[str]) -> str:
         """The kind of balance that the row calls itself, if it has no other text."""
-        if not ANY_BALANCE.search("".join(cells).lower()):
+        if not ANY_BALANCE.search("".join(cells).lower().replace(" ", "")):
             return ""
         labels = set(map(_balance_label, self._table.cells(cells, *WORDS))) or set(map(_balance_label, cells)) - {""}
         return labels.pop() if len(labels) == 1 else ""
@@ -262,6 +286,10 @@ class _Sorter:
 def _balance_label(text: str) -> str:
     label = BALANCE_LABEL.fullmatch(plain(DATE_IN_TEXT.sub("", text))) if len(text) < 80 else None
     return label.lastgroup or "" if label else ""
+
+
+def _may_be_a_lines_text(text: str) -> bool:
+    return plain(DATE_IN_TEXT.sub("", text)) in _MAY_BE_A_LINES_TEXT
 
 
 def _is_not_zero(cell: str) -> bool:

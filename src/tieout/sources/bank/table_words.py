@@ -131,8 +131,12 @@ _CLOSING = (
     f"|(?:balance|solde)(?:at|atthe|de|en)(?:end|close|fin){_OF_THE_PERIOD}"
     "|eindsaldo|nieuwsaldo|saldofinale?|saldokoncowe|utgaendesaldo|loppsaldo|likutispabaigai|beiguatlikums"
 )
+_OF_A_DAY = (
+    "(?:daily|endofday)(?:ledger)?balance|tages(?:end)?saldo|soldedujour|dagsaldo|saldogiornaliero"
+    "|saldo(?:total)?(?:disponivel)?(?:do|del)?dia|kontostand"
+)
 BALANCE_LABEL = re.compile(
-    f"(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})|(?P<other>balance|saldo|solde|kontostand)){_AS_AT}"
+    f"(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})|(?P<other>{_OF_A_DAY}|balance|saldo|solde)){_AS_AT}"
 )
 PERIOD_LABEL = re.compile("to|until|enddate|bis|tot|hasta|(?:statement)?period[eo]?|zeitraum")
 ANY_BALANCE = re.compile("balance|saldo|solde|kontostand|bestand|forward|likutis|atlikums")
