@@ -459,3 +459,9 @@ def test_a_days_balance_may_have_a_row_of_its_own():
         "19/10/2024;Aluguel;-45,00;\n19/10/2024;SALDO DO DIA;;55,00\n"
     )
     assert (found.each("amount"), found.balances) == (["-45.00"], [("100.00", "55.00")])
+
+
+def test_one_day_whose_balances_follow_both_ways_states_none():
+    day = "Date,Description,Paid out,Paid in,Balance\n2024-10-02,Fee waived,,5.00,105.00\n2024-10-02,Fee,5.00,,100.00\n"
+    assert read(day).balances == [(None, None)]
+    assert read(day + "2024-10-01,Rent,45.00,,105.00\n").balances == [("150.00", "105.00")]

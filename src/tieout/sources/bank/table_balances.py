@@ -39,6 +39,13 @@ class AccountLines:
         )
         return _share_in_order([*first, *self.booked, *last])
 
+    @property
+    def has_either_end(self) -> bool:
+        """Whether its balances follow both ways to different ends, as those of one day that comes to 0 may."""
+        lines = self.booked
+        is_one_day = len({line.day for line in lines}) == 1 and not (self.opening or self.closing)
+        return is_one_day and lines[0].balance != lines[-1].balance and _share_in_order(lines[::-1]) == 1
+
     def less(self, fees: Mapping[int, Decimal]) -> "AccountLines":
         lines = [line._replace(amount=line.amount - fees.get(line.line, ZERO)) for line in self.lines]
         return replace(self, lines=lines)

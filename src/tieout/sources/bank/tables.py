@@ -138,6 +138,8 @@ class _Reader:
                 booked.append(self._booked_line(rows[line.line], line))
             elif booked and booked[-1].balance is None:
                 booked[-1] = replace(booked[-1], balance=line.balance)
+        if account.has_either_end:
+            booked = [replace(line, balance=None) for line in booked]
         stated = [StatementLine("", line.day, line.amount, line.line, line.balance) for line in booked]
         running = with_running_balance(*owner, table.reading.file, stated)
         opening, closing = account.opening or running.opening, account.closing or running.closing
