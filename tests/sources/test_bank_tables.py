@@ -465,3 +465,9 @@ def test_one_day_whose_balances_follow_both_ways_states_none():
     day = "Date,Description,Paid out,Paid in,Balance\n2024-10-02,Fee waived,,5.00,105.00\n2024-10-02,Fee,5.00,,100.00\n"
     assert read(day).balances == [(None, None)]
     assert read(day + "2024-10-01,Rent,45.00,,105.00\n").balances == [("150.00", "105.00")]
+
+
+@pytest.mark.parametrize("padding", [" ", "\t", " \t "])
+def test_spaces_after_a_quoted_cell_are_passed_over_and_those_inside_it_stay(padding):
+    found = read(f'Date,Description,Amount\n2024-10-15,"Rent ""A"" , B"{padding},"-1,045.00"{padding}\n')
+    assert (found.each("text"), found.each("amount")) == (['Rent "A" , B'], ["-1045.00"])

@@ -26,6 +26,9 @@ class TidyFile(NamedTuple):
 def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
     """Each row, trimmed, with the line on which a text editor shows it."""
     line, size = 1, 0
+    # Python's reader takes spaces before a quoted cell, but none after it.
+    spaces = " \t".replace(separator, "")
+    quoted = re.compile(f'("[^"]*")(?:[{spaces}]+(?![^{separator}\r\n]))?')
 
     def lines(text: IO[str]) -> Iterator[str]:
         nonlocal size
@@ -37,7 +40,8 @@ def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:
                 raise InputError(
                     Problem.at(Location(file, line), "a NUL byte, so this is not text", "Export it again.")
                 )
-            yield read
+            starts_a_row = reader.line_num < line
+            yield quoted.sub(r"\1", read) if starts_a_row and ('" ' in read or '"\t' in read) else read
 
     csv.field_size_limit(max(MAX_ROW, csv.field_size_limit()))
     with path.open(encoding="utf-8-sig", newline="") as text:
