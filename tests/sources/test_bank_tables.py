@@ -471,3 +471,22 @@ def test_one_day_whose_balances_follow_both_ways_states_none():
 def test_spaces_after_a_quoted_cell_are_passed_over_and_those_inside_it_stay(padding):
     found = read(f'Date,Description,Amount\n2024-10-15,"Rent ""A"" , B"{padding},"-1,045.00"{padding}\n')
     assert (found.each("text"), found.each("amount")) == (['Rent "A" , B'], ["-1045.00"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dato;Beskrivelse;Inn;Ut\n15.10.2024;Leie;;45,00\n02.10.2024;Acme;1 200,00;\n",
+        "Transaktionsdatum,Beschreibung,Währung,Betrag,Debit/Kredit,Status\n16.10.2024,Bahn,EUR,9.00,Belastung,Ausstehend\n"
+        "15.10.2024,Miete,EUR,45.00,Belastung,Gebucht\n02.10.2024,Acme,EUR,1200.00,Gutschrift,Gebucht\n",
+        "Date,Description,Billing amount,Billing currency\n15/10/2024,Rent,-45.00,EUR\n02/10/2024,Deposit,1200.00,USD\n",
+    ],
+)
+def test_more_of_banks_own_words_need_no_answer(text):
+    assert sorted(read(text).each("amount")) == ["-45.00", "1200.00"]
+
+
+def test_whole_amounts_under_a_usual_name_are_a_banks():
+    text = "Data contabile;Importo;Divisa;Descrizione\n15/10/2024;1200;EUR;Versamento\n"
+    assert "the amounts have no signs" in refusal(text)
+    assert read(text, positive="money in").each("amount") == ["1200.00"]

@@ -18,7 +18,7 @@ ENGLISH = {
         debit_credit_indicator""",
     "balance": """balance running_balance running_bal account_balance ledger_balance closing_balance balance_after
         book_balance current_balance""",
-    "currency": "account_currency payment_currency currency ccy currency_code",
+    "currency": "account_currency payment_currency billing_currency currency ccy currency_code",
     "account": "own_account account_iban",
     "some_account": "account_number account_no account bank_account iban",
     "sort_code": "sort_code",
@@ -45,7 +45,8 @@ CONTINENTAL = {
         importe monto cantidad""",
     "debit": "soll belastung lastschrift ausgang ausgaben af debet bedrag_af cargo cargos debe débito débitos retiros",
     "credit": "haben gutschrift eingang einnahmen bij bedrag_bij abono abonos haber crédito créditos depósitos",
-    "side": "s_h soll_haben soll_haben_kennzeichen af_bij bij_af debet_credit credit_debet sens d_h debe_haber",
+    "side": """s_h soll_haben soll_haben_kennzeichen debit_kredit af_bij bij_af debet_credit credit_debet sens d_h
+        debe_haber""",
     "balance": """saldo saldo_nach_buchung kontostand solde solde_comptable saldo_na_mutatie saldo_na_trn
         saldo_na_boeking eindsaldo saldo_contable disponible saldo_disponible""",
     "currency": "währung waehrung whg devise monnaie munt muntsoort valutacode divisa moneda",
@@ -71,10 +72,11 @@ CONTINENTAL = {
 # Italian, Portuguese, Nordic, Polish and Czech, which do so too. Their text is found by its content.
 OTHER_LANGUAGES = {
     "date": """data_contabile data_operazione data_lançamento data_mov bokföringsdag bokföringsdatum bokningsdag bokført
-        bokført_dato bogført dato kirjauspäivä data_księgowania data_operacji datum_zaúčtování data""",
+        bokført_dato bogført dato kirjauspäivä data_księgowania data_operacji datum_zaúčtování data
+        reskontradatum transaktionsdatum""",
     "amount": "importo montante valor belopp beløp beløb määrä summa kwota kwota_operacji částka",
-    "debit": "uscite addebiti dare uttag ut_fra_konto ut_av_konto hævet obciążenia",
-    "credit": "entrate accrediti avere insättning inn_på_konto indsat uznania",
+    "debit": "uscite addebiti dare uttag ut ut_fra_konto ut_av_konto hævet obciążenia",
+    "credit": "entrate accrediti avere insättning inn inn_på_konto indsat uznania",
     "balance": "bokfört_saldo saldo_po_operacji saldo_po_transakcji zůstatek",
 }
 
@@ -94,9 +96,9 @@ FOREIGN = re.compile("orig|local|foreign|intl|exchange|instructed|fremd|urspr|oo
 
 # Marks for money out and money in.
 OUT = {"d", "dr", "db", "dbit", "debit", "debet", "debito", "s", "soll", "af", "debe", "cargo", "out", "ausgang", "od"}
-OUT |= {"withdrawal", "outflow", "-"}
+OUT |= {"withdrawal", "outflow", "belastung", "-"}
 IN = {"c", "cr", "crdt", "credit", "credito", "h", "haben", "bij", "haber", "abono", "in", "eingang", "deposit", "+"}
-IN |= {"k", "kredit", "inflow"}
+IN |= {"k", "kredit", "inflow", "gutschrift"}
 
 # What a line's own words suggest. They never give it a sign, and only decide whether to ask.
 SPENDING = re.compile(r"\b(fees?|charges?|rent|wages|payroll|withdrawal|atm|standing order|miete|loyer)\b")
@@ -113,7 +115,8 @@ BOOKED = re.compile(
 )
 UNBOOKED = re.compile(
     "pending|processing|scheduled|reverted|declined|failed|rejected|cancell?ed|offen|(umsatz)?vorgemerkt|enattente"
-    "|encours|refusee?|annulee?|inbehandeling|gereserveerd|pendiente|retenido|rechazad[oa]|reserverat|reservert"
+    "|ausstehend|encours|refusee?|annulee?|inbehandeling|gereserveerd|pendiente|retenido|rechazad[oa]|reserverat"
+    "|reservert"
 )
 
 _AS_AT = "(?:as(?:of|at)|at|on|vom|am|per|zum|au|al?|op)?"
