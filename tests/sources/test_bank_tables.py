@@ -490,3 +490,8 @@ def test_whole_amounts_under_a_usual_name_are_a_banks():
     text = "Data contabile;Importo;Divisa;Descrizione\n15/10/2024;1200;EUR;Versamento\n"
     assert "the amounts have no signs" in refusal(text)
     assert read(text, positive="money in").each("amount") == ["1200.00"]
+
+
+def test_a_cards_repayment_that_comes_in_raises_no_doubt_of_the_signs():
+    text = "Credit card 1234\nDate,Description,Amount\n2024-10-02,Ferrow,-15.50\n2024-10-15,Payment received,30.00\n"
+    assert read(text).each("amount") == ["-15.50", "30.00"]

@@ -113,7 +113,8 @@ class SignCheck:
         titles = "".join(cell for line, cells in self.table.rows() if line < header.top for cell in cells)
         names_a_card = header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
         spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
-        if self._count(1) + names_a_card <= spent or "party_account" in self.table.roles:
+        received = sum(not CARD_REPAYMENT.search(text) for text in self._texts(1).values())
+        if received + names_a_card <= spent or "party_account" in self.table.roles:
             return False
         return (not is_proved or names_a_card or self._money_in_stands_first()) and self._agreement < _CLEARLY
 
