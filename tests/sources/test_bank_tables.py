@@ -453,6 +453,10 @@ def test_a_bare_balance_that_the_lines_do_not_come_to_may_be_a_line():
     assert read(BALANCES_AS_AMOUNTS.format("Saldo Acme", "-70,00")).each("amount")[-1] == "-70.00"
 
 
+def test_a_balance_that_is_spaced_out_is_one_even_if_it_does_not_follow():
+    assert read(BALANCES_AS_AMOUNTS.format("S A L D O", "70,00")).balances == [("100.00", "70.00")]
+
+
 def test_a_days_balance_may_have_a_row_of_its_own():
     found = read(
         "data;lançamento;valor;saldo\n18/10/2024;SALDO ANTERIOR;;100,00\n"
@@ -477,7 +481,8 @@ def test_spaces_after_a_quoted_cell_are_passed_over_and_those_inside_it_stay(pad
     "text",
     [
         "Dato;Beskrivelse;Inn;Ut\n15.10.2024;Leie;;45,00\n02.10.2024;Acme;1 200,00;\n",
-        "Transaktionsdatum,Beschreibung,Währung,Betrag,Debit/Kredit,Status\n16.10.2024,Bahn,EUR,9.00,Belastung,Ausstehend\n"
+        "Transaktionsdatum,Beschreibung,Währung,Betrag,Debit/Kredit,Status\n"
+        "16.10.2024,Bahn,EUR,9.00,Belastung,Ausstehend\n"
         "15.10.2024,Miete,EUR,45.00,Belastung,Gebucht\n02.10.2024,Acme,EUR,1200.00,Gutschrift,Gebucht\n",
         "Date,Description,Billing amount,Billing currency\n15/10/2024,Rent,-45.00,EUR\n02/10/2024,Deposit,1200.00,USD\n",
     ],

@@ -67,6 +67,7 @@ class _Sorter:
         self._above: LineRow | None = None  # The line whose text may run on.
         self._last_date, self._last_dated_line = "", 0
         self._last_balance_line = 0  # In the table's own column.
+        self._has_running_balance = any(any(table.header.columns[at]) for at in table.roles.get("balance", ()))
         kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
         self._ends_by_column = {
             at: kind for at, kind in kinds.items() if kind != "other" and at not in table.roles.get("balance", ())
@@ -174,8 +175,8 @@ class _Sorter:
         """The kind of balance that a row of the table states. Blank if it states none, whatever it is called."""
         money = self._money(cells)
         kind = self._label_in(cells) if money or balance else ""
-        if kind == "other" and money and balance:
-            return ""
+        if kind == "other" and money and self._has_running_balance:
+            return ""  # Balances stand in their own column, and will show whether it is a line.
         if kind and money and date and (word := next(filter(_may_be_a_lines_text, cells), "")):
             if balance:
                 return kind if money == [balance] else ""
@@ -289,7 +290,8 @@ def _balance_label(text: str) -> str:
 
 
 def _may_be_a_lines_text(text: str) -> bool:
-    return plain(DATE_IN_TEXT.sub("", text)) in _MAY_BE_A_LINES_TEXT
+    is_spaced_out = all(len(word) == 1 for word in text.split())  # Only a bank writes S A L D O.
+    return not is_spaced_out and plain(DATE_IN_TEXT.sub("", text)) in _MAY_BE_A_LINES_TEXT
 
 
 def _is_not_zero(cell: str) -> bool:
