@@ -484,7 +484,8 @@ def test_spaces_after_a_quoted_cell_are_passed_over_and_those_inside_it_stay(pad
         "Transaktionsdatum,Beschreibung,Währung,Betrag,Debit/Kredit,Status\n"
         "16.10.2024,Bahn,EUR,9.00,Belastung,Ausstehend\n"
         "15.10.2024,Miete,EUR,45.00,Belastung,Gebucht\n02.10.2024,Acme,EUR,1200.00,Gutschrift,Gebucht\n",
-        "Date,Description,Billing amount,Billing currency\n15/10/2024,Rent,-45.00,EUR\n02/10/2024,Deposit,1200.00,USD\n",
+        "Date,Description,Billing amount,Billing currency\n"
+        "15/10/2024,Rent,-45.00,EUR\n02/10/2024,Deposit,1200.00,USD\n",
     ],
 )
 def test_more_of_banks_own_words_need_no_answer(text):

@@ -212,3 +212,12 @@ def test_with_no_currency_a_symbol_gives_it():
 def test_a_total_under_one_column_is_no_total_of_the_others():
     assert len(handed(SHORT + "Total,,,,,,,60.00,,\n").cash("id")) == 3
     assert "the Total row says '50.00'" in refused(SHORT + "Total,,,,,,,50.00,,\n")
+
+
+@pytest.mark.parametrize(("second", "days"), [("1/17/2024", ["01-07", "01-17"]), ("2/7/2024", ["07-01", "07-02"])])
+def test_a_translated_download_has_the_day_first_unless_its_dates_show_otherwise(second, days):
+    (statement,) = handed(
+        "Date;Type;Devise;Brut;Frais;Solde;Numéro de transaction\n"
+        f"1/7/2024;Paiement express;EUR;10,00;0,00;10,00;S1\n{second};Paiement express;EUR;5,00;0,00;15,00;S2\n"
+    ).statements
+    assert [f"{line.day:%m-%d}" for line in statement.lines] == days

@@ -49,7 +49,8 @@ class Layout:
     columns_when_alone: tuple[Column, ...] = ()  # Read only when no other layout of its source is there.
     derive: Derive | None = None
     derived: tuple[str, ...] = ()  # The columns that `derive` adds.
-    is_day_first: Callable[[Header], bool] | None = None  # Whether the header's language settles the order of dates.
+    # Whether the header's language settles the order of dates.
+    is_day_first: Callable[[Header, FirstRows], bool] | None = None
     # Whether a file is this vendor's, even if it lacks a column. Common headers alone must not make it so.
     has_its_marks: Callable[[Header, FirstRows], bool] = lambda header, _: header.is_complete
 

@@ -117,7 +117,7 @@ def _load(layout: Layout, files: Sequence[TableFile], first_part: int, intake: I
 def _open(layout: Layout, file: TableFile, intake: Intake) -> tuple[Part, SourceSettings]:
     settings = intake.settings_of(file)
     part = open_download(file, layout.title, [layout.schema], settings, intake)
-    if layout.is_day_first and not settings.date_order and layout.is_day_first(part.header):
+    if layout.is_day_first and not settings.date_order and layout.is_day_first(part.header, part.first_rows()):
         settings = structs.replace(settings, date_order="dmy")
     return part, settings
 

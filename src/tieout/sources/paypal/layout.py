@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from tieout.engines.sql import literal
+from tieout.reading.dates import best_orders, read_date
 from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column
 from tieout.settings import SourceSettings
-from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, optional
+from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, cells_of, optional
 from tieout.sources.exports.row_types import meaning_of
 from tieout.sources.intake import Intake
 from tieout.sources.paypal.times import with_moments
@@ -95,8 +96,10 @@ def _derive(rows: str, settings: SourceSettings, intake: Intake) -> str:
     return query
 
 
-def _is_translated(header: Header) -> bool:
-    return _is_among(header.name_of("gross"), f"{_GROSS} {_AMOUNT}")
+def _is_day_first(header: Header, rows: FirstRows) -> bool:
+    """A translated download is, unless its dates show otherwise: they follow the account's country."""
+    orders = best_orders(map(read_date, cells_of("date", header, rows)))
+    return "dmy" in orders and _is_among(header.name_of("gross"), f"{_GROSS} {_AMOUNT}")
 
 
 def _is_paypals(header: Header, _: FirstRows) -> bool:
@@ -130,6 +133,6 @@ ACTIVITY = Layout(
     ),
     derive=_derive,
     derived=("meaning",),
-    is_day_first=_is_translated,
+    is_day_first=_is_day_first,
     has_its_marks=_is_paypals,
 )
