@@ -67,7 +67,9 @@ class _Sorter:
         self._above: LineRow | None = None  # The line whose text may run on.
         self._last_date, self._last_dated_line = "", 0
         self._last_balance_line = 0  # In the table's own column.
-        self._has_running_balance = any(any(table.header.columns[at]) for at in table.roles.get("balance", ()))
+        self._has_running_balance = any(
+            is_figure(table.cell(cells, "balance")) for line, cells in table.rows() if line > table.header.line
+        )
         kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
         self._ends_by_column = {
             at: kind for at, kind in kinds.items() if kind != "other" and at not in table.roles.get("balance", ())
