@@ -84,7 +84,7 @@ def _claim_on(table: Table) -> Claim | None:
     # With a date, a text and one amount, it yields only to a layout of which it has more than those.
     taken = {at for role, found in roles.items() if role not in WORDS for at in found}
     has_text = any(kind == "other" and at not in taken for at, kind in enumerate(header.kinds))
-    amounts = {at for at, kind in enumerate(header.kinds) if kind == "amount"} or roles.get("amount", ())
+    amounts = {at for at, kind in enumerate(header.kinds) if kind == "amount"} or set(roles.get("amount", ()))
     evidence = _OF_A_TABLE if has_text and len(amounts) == 1 else 0
     return Claim(file, tables.TITLE, evidence, ("a usual header",), is_general=True, is_last_resort=True)
 
