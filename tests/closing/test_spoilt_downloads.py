@@ -181,3 +181,16 @@ def test_withheld_tax_follows_an_order_that_comes_late(is_kept):
     february = sign(root, "2025-02")
     assert (tax_return(february), posted(february)) == (["US,8,100.00,0.00", ",8,-100.00,0.00"], {})
     assert tax_return(tieout.close(root, period="2025-03")) == []
+
+
+@pytest.mark.parametrize(("charge", "expected"), [("", [("refunds_name_no_charge", "-120.00")]), ("ch_1", [])])
+def test_a_chargeback_that_names_no_sale_is_an_exception_where_orders_have_tax(charge, expected):
+    stripe = [
+        "balance_transaction_id,created_utc,currency,gross,fee,reporting_category,description,charge_id",
+        f"txn_1,2025-01-05 10:00:00,eur,120.00,0,charge,Order #1,{charge}",
+        f"txn_2,2025-01-20 10:00:00,eur,-120.00,0,dispute,,{charge}",
+    ]
+    shop = [TRANSACTIONS, paid("#1", "stripe", 120)]
+    root = books(stripe_csv=stripe, orders_csv=orders(order("#1", 120, 20)), transactions_csv=shop)
+    result = tieout.close(root, period="2025-01")
+    assert (raised(result), posted(result).get("Sales tax", 0)) == (expected, 0 if charge else -20)

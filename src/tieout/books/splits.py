@@ -74,6 +74,10 @@ def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
     _refuse_splits_without_rate(runner, sources.rates.how_to_add_a_rate)
 
 
+def has_splits(runner: Runner) -> bool:
+    return "tax_and_gift_cards" in runner.steps
+
+
 def _pattern_of(names: Sequence[str]) -> str:
     """Any of them, with any space or a hyphen between its words, or nothing. With no names, it matches nothing."""
     return "|".join(r"[\pZ-]*".join(map(re.escape, name.split())) for name in names) or r"\b\B"

@@ -1,1 +1,1 @@
-"""What the downloads of a period lack that the firm's earlier ones had: a column, or a whole kind of file."""
+"""What the downloads of a period lack, though its tax or deferral needs it: a column, or a whole kind of file."""
