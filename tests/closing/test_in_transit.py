@@ -89,6 +89,14 @@ def test_a_firm_that_starts_in_mid_life_has_only_the_exceptions_that_the_start_d
     assert balance(decided, "opening", "credits") == 66 + 9
 
 
+def test_a_payout_from_before_the_export_that_fails_in_the_first_days_was_in_transit_at_the_start():
+    failure = Row("txn_f", day("02-03"), "payout_reversal", Decimal("80.00"), payout="po_0")
+    books([failure], balances_csv=stated(jan31=0, feb28=80))
+    statement("01-01", "02-28", ("02-11", "-9.00", "RENT"))
+    result = close()
+    assert (found(result), balance(result, "in_transit", "opening"), balance(result, "in_transit")) == ([], 80, 0)
+
+
 def test_a_line_of_the_first_days_is_an_exception_while_the_export_may_lack_its_payout():
     books([charge(1, "02-02", "100.00")], balances_csv=stated(jan31=0, feb28=34))
     statement("02-01", "02-28", ("02-04", "66.00", "STRIPE"))

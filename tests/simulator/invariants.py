@@ -47,7 +47,8 @@ def _as_opened(scene: Scene) -> Firm:
     firm = scene.firm
     if scene.month.first > firm.start:
         return firm
-    shown = {(row.account, row.payout) for file in scene.files_of(*firm.at_birth) for row in file.rows}
+    in_files = [row for file in scene.files_of(*firm.at_birth) for row in file.rows]
+    shown = {(row.account, payout) for row in in_files for payout in (row.payout, row.failed_payout)}
     sent = [row for row in firm.rows if row.kind in ("payout", "transfer") and row.amount < 0 and row.day < firm.start]
     unseen = {row.payout for row in sent if (row.account, row.payout) not in shown}
     lines = {row.id for row in firm.rows_of(*firm.banks) if row.payout in unseen}

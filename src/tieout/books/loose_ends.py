@@ -9,7 +9,7 @@ from tieout.books.all_sources import AllSources
 from tieout.books.payouts import Payout, balances_tie, last_day, lines_of_the_amount
 from tieout.matching.cash_rows import CashRow
 from tieout.matching.sales_ledger import SalesLedger
-from tieout.model.cash_kinds import PAYOUT
+from tieout.model.cash_kinds import FAILED_PAYOUT, PAYOUT
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def find_loose_ends(
     opening = dict.fromkeys([*pairing.opening_lines, *pairing.signed_alone])
     opening |= dict.fromkeys(row for row in waiting if row.kind == PAYOUT.name and row.identity not in listed)
     opening |= dict.fromkeys(row for row in moves if start.cuts_off_its_line(row))
+    opening |= dict.fromkeys(row for row in moves if start.cuts_off_what_failed(row))
     opening |= dict.fromkeys(line for line in of_processors if start.cuts_off_its_payout(line))
     return LooseEnds(
         lines=lines,
@@ -65,6 +66,13 @@ class _Start:
         has_cover = begin <= self._day or row.day < self._first_of_period
         may_be_before = row.amount > 0 and has_cover and row.day - self.wait < min(begin, self._day)
         return may_be_before and not lines_of_the_amount(row, self._pairing, self.wait)
+
+    def cuts_off_what_failed(self, row: CashRow) -> bool:
+        """Whether it brings back a payout that no export has, and that may have left before the start."""
+        if row.kind != FAILED_PAYOUT.name or row.day - self.wait >= self._day:
+            return False
+        arrived = {(sent.account, sent.payout_id) for sent in self._pairing.pairs if sent.kind == PAYOUT.name}
+        return (row.account, row.payout_id) not in arrived and not lines_of_the_amount(row, self._pairing, self.wait)
 
     def cuts_off_its_payout(self, line: CashRow) -> bool:
         """Whether a processor's line can only be a payout from before the start, which no export states.
