@@ -5,7 +5,7 @@ A mishap is unrevealable only if it changes a figure, and yet the files are just
 
 from itertools import pairwise
 
-from simulator.downloads import STATEMENTS, WITHOUT_PAYOUT_ROWS, Download
+from simulator.downloads import STATEMENTS, SUMMARY, WITHOUT_PAYOUT_ROWS, Download
 from simulator.life import BILLING, DAY, INVOICES, ORDERS, PAYPAL, PROCESSORS, RATES, TRANSACTIONS, Month, Row, settled
 from simulator.mishaps import Scene
 
@@ -76,6 +76,8 @@ def _of_takings(scene: Scene, account: str) -> str | None:
     """Reason about Stripe or Shopify Payments, whose balances a person states for the ends of months."""
     firm, month, files = scene.firm, scene.month, scene.files_of(account)
     has_payout_rows = firm.layouts[account][0] not in WITHOUT_PAYOUT_ROWS
+    if _is_redated_within_a_report(scene, account):
+        return "a line redated between the same two balances"
     errors = []  # Each row that the files get wrong, and by how much.
     for row in firm.rows_of(account):
         if firm.booked_on(row) in month and (has_payout_rows or row.kind != "payout"):
@@ -94,6 +96,16 @@ def _of_takings(scene: Scene, account: str) -> str | None:
     if sum(left) == 0 and all(_may_be_slow(scene, row) for row, _ in errors):
         return "takings that only a payout still in transit could contradict"
     return None
+
+
+def _is_redated_within_a_report(scene: Scene, account: str) -> bool:
+    """A report that runs past the month states no balance for its end. Another file with the row would differ."""
+    if not scene.firm.has_report(account) or any(file.last == scene.month.last for file in scene.files_of(SUMMARY)):
+        return False
+    days = {row.id: row.day for row in scene.firm.rows}
+    shown = [row for file in scene.files_of(account) for row in file.rows]
+    moved = [row.id for row in shown if days.get(row.id, row.day) != row.day]
+    return bool(moved) and sum(row.id in moved for row in shown) == 1
 
 
 def _may_be_slow(scene: Scene, row: Row) -> bool:
