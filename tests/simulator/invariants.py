@@ -45,9 +45,7 @@ def trouble_of(exception: dict[str, str], troubles: list[Trouble]) -> Trouble | 
 def _as_opened(scene: Scene) -> Firm:
     """Money that left before the start, and before the files, is no opening item: it arrives against `opening`."""
     firm = scene.firm
-    if scene.month.first > firm.start:
-        return firm
-    in_files = [row for file in scene.files_of(*firm.at_birth) for row in file.rows]
+    in_files = [row for file in scene.first_files or scene.files if file.account in firm.at_birth for row in file.rows]
     shown = {(row.account, payout) for row in in_files for payout in (row.payout, row.failed_payout)}
     sent = [row for row in firm.rows if row.kind in ("payout", "transfer") and row.amount < 0 and row.day < firm.start]
     unseen = {row.payout for row in sent if (row.account, row.payout) not in shown}

@@ -25,6 +25,7 @@ class Scene:
     month: Month
     files: Sequence[Download]
     story: str = ""
+    first_files: Sequence[Download] = ()  # Those from which the first month was signed, once it is.
 
     @property
     def new_files(self) -> list[Download]:
@@ -149,7 +150,7 @@ def look_alike_amount(scene: Scene, chance: Random) -> Scene:
     if any(file.made < month.downloaded and file.covers(line.day) for file in scene.files_of(line.account)):
         raise NoChanceError  # The month before was signed with the line as it was.
     files = [fill(firm, file) if file.account in (line.account, INVOICES) else file for file in scene.files]
-    return Scene(firm, month, files, f"{line.amount} on {line.day}")
+    return replace(scene, firm=firm, files=files, story=f"{line.amount} on {line.day}")
 
 
 MISHAPS: list[Callable[[Scene, Random], Scene]] = [

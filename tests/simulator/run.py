@@ -80,7 +80,7 @@ class Simulation:
 
 def true_scenes(seed: int) -> Iterator[tuple[str, Scene]]:
     """Give each month with its true downloads, and a name for what happened that must not keep it from being signed."""
-    firm, files = firm_of(seed), []
+    firm, files, first_files = firm_of(seed), [], ()
     for month in firm.months:
         chance = Random(f"downloads {seed} {month}")
         puts_away = bool(files) and chance.random() < 0.25
@@ -88,4 +88,5 @@ def true_scenes(seed: int) -> Iterator[tuple[str, Scene]]:
         name = "old files put away" if puts_away else "none"
         for late in [row for row in firm.rows if row.entered and firm.booked_on(row) in month]:
             name = "invoice dated back" if late.kind == "invoice" else "late row"
-        yield name, Scene(firm, month, files)
+        yield name, Scene(firm, month, files, first_files=first_files)
+        first_files = first_files or files
