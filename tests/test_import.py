@@ -154,10 +154,7 @@ def test_the_import_section_settles_ambiguous_dates():
 @pytest.mark.parametrize(
     ("texts", "words"),
     [
-        (
-            ["a,b\n1,2"],
-            "Stripe payments, Stripe itemized balance change, Stripe balance history, Stripe itemized payouts",
-        ),
+        (["a,b\n1,2"], "is not an export that tieout knows. The manual's page Sources lists those"),
         (["a,b\n1,2"], "tieout init"),
         (
             [BALANCE, BALANCE.replace("-15.00", "-16.00")],

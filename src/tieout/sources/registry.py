@@ -124,7 +124,8 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
     found = "is not an export that tieout knows"
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"
-    remedy = "For your own tables, `tieout init` writes settings that map them. Or pass it over. "
+    remedy = "The manual's page Sources lists those. "
+    remedy += "For your own tables, `tieout init` writes settings that map them. Or pass it over. "
     remedy += setting_advice(source_section(file.name), "ignore", True)
     if bank.SOURCE in sources and bank.could_be_read_as_a_table(file, intake):
         remedy += f' (or, if it is a bank\'s statement, layout = "{BANK_TABLE}")'
