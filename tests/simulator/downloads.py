@@ -77,7 +77,8 @@ def download_month(firm: Firm, month: Month, held: list[Download], chance: Rando
             file = fill(firm, Download(name, account, layout, start, end, month.downloaded))
             if file.rows or layout in STATEMENTS:
                 files.append(replace(file, is_newest_first=layout not in STATEMENTS and chance.random() < 0.5))
-    return files + stated_balances(firm, month, since=firm.start if held else month.first)
+    has_takings = any(file.account in PROCESSORS for file in files)  # An agency may have had none yet.
+    return files + stated_balances(firm, month, since=firm.start if held else month.first) * has_takings
 
 
 def fill(firm: Firm, file: Download) -> Download:

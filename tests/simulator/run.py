@@ -15,6 +15,8 @@ from simulator.life import Trouble
 from simulator.mishaps import Scene, any_mishap
 from simulator.writers import write_workspace
 
+_SETTLED_BY_ALLOCATING = "debtors_differ", "ledger_differs"
+
 
 @dataclass(frozen=True)
 class Signing:
@@ -59,8 +61,7 @@ class Simulation:
         self.signings.append(Signing(name, answer.is_signed))
         self._hold(true_downloads_sign(scene, answer, troubles) + a_signed_month_is_true(scene, answer), what)
         if not answer.is_signed:
-            # Allocating a receipt also settles what the Debtors proof said of its invoice.
-            for exception in [exception for exception in answer.exceptions if exception["kind"] != "debtors_differ"]:
+            for exception in [row for row in answer.exceptions if row["kind"] not in _SETTLED_BY_ALLOCATING]:
                 trouble = trouble_of(exception, troubles)
                 self.decisions.append((exception["key"], trouble.decision, trouble.to))
             self.sign_true_downloads("none, with a real exception decided", scene, [])

@@ -14,6 +14,7 @@ _CLIENTS = ["Alder Stores Ltd", "Birch Capital Ltd", "Cedar Clinics Ltd", "Dunmo
 _HABITS = ["quotes the number", "gives only its name", "pays in parts", "sends a remittance"]
 _TAX = Decimal("0.2")
 _BANK_CHARGE = cents(15)
+_FIRST_PART = Decimal("0.4")
 
 
 def live(firm: Firm, chance: Random) -> None:
@@ -117,16 +118,18 @@ def _pay(firm: Firm, bank: str, habit: str, owed: list[tuple[Row, Decimal]], cha
         else:
             add_line(firm, bank, day, "receipt", total, payer, text, settles=settles, recorded=day + DAY * lag)
 
-    whole_amounts = {amount for _, amount in owed}
+    # What could be open on an invoice: all of it, or on one from before the books a first part that no file shows.
+    open_amounts = {amount for _, amount in owed}
+    open_amounts |= {cents(amount * _FIRST_PART) for invoice, amount in owed if invoice.day < firm.start}
     while owed:
         size = chance.randint(2, 3) if habit == "sends a remittance" else 1
         batch, owed = owed[:size], owed[size:]
         invoice, amount = batch[-1]
         day = _raised(invoice) + DAY * chance.randint(9, 45)
         if habit == "pays in parts":
-            part = cents(amount * Decimal("0.4"))
+            part = cents(amount * _FIRST_PART)
             receive(day, invoice.id, (invoice, part))
-            if part in whole_amounts:  # It could be another invoice's payment, with the number mistyped.
+            if part in open_amounts:  # It could be another invoice's payment, with the number mistyped.
                 firm.troubles.append(Trouble(day, part, "allocate", invoice.id, is_certain=False))
             receive(day + DAY * chance.randint(5, 30), invoice.id, (invoice, amount - part))
         elif habit == "pays less its bank's charge":
