@@ -64,6 +64,18 @@ def test_a_signed_sale_keeps_its_tax_when_first_the_processors_export_is_put_awa
     assert posted(tieout.close(root, period="2025-03")) == {"Refunds": 50, "Sales tax": 10, "paypal clearing": -60}
 
 
+def test_signed_sales_of_one_day_and_amount_keep_their_own_orders_when_only_the_shops_rows_are_left():
+    root = books(
+        orders_csv=orders(order("#1", 120, 20), order("#2", 120, 20)),
+        transactions_csv=[TRANSACTIONS, paid("#1", "shopify_payments", 120), paid("#2", "paypal", 120)],
+        payments_csv=[PAYMENTS, at_shopify("charge", "#1", 120)],
+        paypal_csv=[PAYPAL, at_paypal("P1", 120)],
+    )
+    assert posted(sign(root, "2025-01"))["Sales tax"] == -40
+    put_away("payments_csv", "paypal_csv")
+    assert posted(tieout.close(root, period="2025-02")) == {}
+
+
 def test_february_is_the_same_whichever_of_januarys_downloads_are_put_away():
     root = books(**JANUARY)
     assert posted(sign(root, "2025-01"))["Sales tax"] == -44

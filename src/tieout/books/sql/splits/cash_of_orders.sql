@@ -21,6 +21,11 @@ with today as not materialized (
     where posted_entries.disposition = 'counted' and not posted_entries.is_receipt and not posted_entries.is_prior
 ),
 
+signed_orders as (
+    select distinct order_id from signed_terms
+    where stated_by = 'order'
+),
+
 entries as not materialized (
     select
         kind, account, id, sale_id, order_id as sale_today, day, amount, currency, value, rate, cash_role, file, line
@@ -32,8 +37,11 @@ entries as not materialized (
 
 select
     entries.* exclude (sale_today),  -- noqa: RF02
-    coalesce(of_today.order_id, as_named.order_id, entries.sale_today, entries.sale_id) as order_id
+    -- Rows of one day and amount may stand for each other, so what was signed of a sale comes before today's word.
+    coalesce(as_named.order_id, signed_orders.order_id, of_today.order_id, entries.sale_today, entries.sale_id)
+        as order_id
 from entries
 left join orders_of_sales as of_today on entries.sale_today = of_today.sale_id
 left join orders_of_sales as as_named on entries.sale_id = as_named.sale_id
+left join signed_orders on entries.sale_id = signed_orders.order_id
 anti join invoiced_charges on coalesce(entries.sale_today, entries.sale_id) = invoiced_charges.charge
