@@ -126,6 +126,11 @@ def test_a_move_of_the_first_days_may_have_left_before_the_other_accounts_statem
     assert [opening.id for opening in found.opening_lines] == ["A"]
 
 
+def test_a_move_from_before_the_start_takes_no_later_moves_line():
+    debits = line("early", "01-29", -50, "TO SAVINGS"), line("later", "02-04", -50, "TO SAVINGS")
+    assert pairs(*debits, line("A", "02-04", 50, "TRANSFER", "savings"), start=day("02-01")) == {"later": "A"}
+
+
 def test_decisions_that_cannot_both_hold_are_refused():
     sent, arrived, other = payout("po_1", "01-02", 50), line("A", "01-03", 50, "X"), line("B", "01-03", -50, "Y")
     with pytest.raises(InputError, match="paired or allocated too"):

@@ -101,7 +101,9 @@ def pair_cash(
     moves = sorted((row for row in moves if row not in settled), key=by_day)
     lines.pair(moves, lambda row, line: _is_named(row, line) or names_the_payout(row, line), may_be_earlier=True)
     for fits in _between_bank_accounts(of_customers):
-        lines.pair([line for line in lines.remaining() if line.amount < 0 and line.digest not in opening], fits)
+        debits = [line for line in lines.remaining() if line.amount < 0 and line.digest not in opening]
+        # One from before the start may have arrived unseen, so it takes no later one's line.
+        lines.pair(sorted(debits, key=lambda debit: debit.day < rules.start), fits)
     earlier = _moved_before_the_start(lines.remaining(), rows, rules)
     opening |= {line.digest for line in earlier if not line.named_processors and line not in of_customers}
 
