@@ -97,6 +97,14 @@ def test_a_payout_from_before_the_export_that_fails_in_the_first_days_was_in_tra
     assert (found(result), balance(result, "in_transit", "opening"), balance(result, "in_transit")) == ([], 80, 0)
 
 
+def test_the_last_payout_of_a_processor_that_has_since_been_idle_is_from_before_the_start():
+    summary = ["category,description,net_amount,currency", "starting_balance,Starting balance (2025-02-01),0,eur"]
+    books(summary_csv=[*summary, "ending_balance,Ending balance (2025-03-10),0,eur"])
+    statement("02-01", "02-28", ("02-02", "66.00", "STRIPE"))
+    result = close()
+    assert (found(result), balance(result, "opening", "credits")) == ([], 66)
+
+
 def test_a_line_of_the_first_days_is_an_exception_while_the_export_may_lack_its_payout():
     books([charge(1, "02-02", "100.00")], balances_csv=stated(jan31=0, feb28=34))
     statement("02-01", "02-28", ("02-04", "66.00", "STRIPE"))

@@ -81,7 +81,8 @@ class _Start:
         """
         earliest = line.day - self.wait
         names = {name for source in line.named_processors for name in self._names.get(source, ())}
-        accounts = [account for account in self._accounts if account.name in names and not account.is_dormant]
+        named = [account for account in self._accounts if account.name in names]
+        accounts = [account for account in named if not account.is_dormant] or named
         if earliest >= self._day or not accounts:
             return False
         if not all(balances_tie(account, self._day, line.day) for account in accounts):
