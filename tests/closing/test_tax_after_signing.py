@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from closes import books, debit_less_credit, posted, sign
 from released import shop_firm
-from shops import PAYPAL, TRANSACTIONS, at_paypal, order, orders, paid, tax_return
+from shops import PAYMENTS, PAYPAL, TRANSACTIONS, at_paypal, at_shopify, order, orders, paid, tax_return
 from support import csv_rows
 
 import tieout
