@@ -40,6 +40,9 @@ def _of_statements(scene: Scene, account: str) -> str | None:
         is_contradicted = any(other.covers(row.day) or other.covers(true[row.id].day) for other in others)
         is_in_shop = row.kind in ("sale", "refund") and TRANSACTIONS in scene.firm.layouts
         return None if is_contradicted or is_in_shop else "a line redated between the same two balances"
+    altered = [row for row in shown.values() if row.id in true and row.net != true[row.id].net and row.day in month]
+    if is_first and altered and all(file.rows[:1] == tuple(altered) for file in files if file.covers(altered[0].day)):
+        return "a file that starts within the books' first day"  # No balance stands before its first line.
     lacking = [row for row in true.values() if row.id not in shown and month.first <= row.day < month.downloaded]
     if days := {row.day for row in lacking if row.day in month}:
         if days == {month.last}:

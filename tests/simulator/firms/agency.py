@@ -93,7 +93,9 @@ def _pay_twice(firm: Firm, receipt: Row, chance: Random) -> None:
     """The second payment is returned. Until a statement shows that, it is an exception."""
     day = receipt.day + DAY * chance.randint(1, 5)
     returned = day + DAY * chance.randint(1, 25)
-    if receipt.day >= firm.start:
+    # Beside an invoice of as much from before the books, nobody could tell that it was not that one's money.
+    older = [row for row in firm.rows_of(INVOICES) if row.day < firm.start and row.party.upper() == receipt.party]
+    if receipt.day >= firm.start and all(row.amount != receipt.amount for row in older):
         add_line(firm, receipt.account, day, "overpayment", receipt.amount, receipt.party, receipt.text)
         add_line(firm, receipt.account, returned, "overpayment", -receipt.amount, receipt.party, "PAID TWICE")
         firm.troubles.append(Trouble(day, receipt.amount, "accept", is_certain=False))
