@@ -20,7 +20,7 @@ charged as (
 )
 
 select
-    source_orders.* exclude (tax_lines, known_as, lines) replace (
+    source_orders.* exclude (tax_lines, known_as, lines) replace (  -- noqa: RF02
         in_order_given(source_orders.batch, source_orders.row_order) as row_order,
         if(charged.sale_id is null, source_orders.status, 'paid') as status,
         if(
