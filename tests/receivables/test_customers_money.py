@@ -51,6 +51,13 @@ def test_a_short_list_counts_only_whole_and_exact(amount, text):
     assert paid(THREE, receipt(amount, f"J SMITH {text}")) == left(amount)
 
 
+def test_a_receipt_that_quotes_a_later_invoice_than_the_export_has_pays_no_other_by_its_amount():
+    late = receipt(100, f"{ACME} INV-1021")
+    assert paid(THREE, late) == left(100)
+    assert "INV-1021, which is later than any" in unallocated(ledger_of(THREE, [late]).leftovers[0]).what
+    assert paid([*THREE, invoice(1020, 5, on=30)], late) == {"INV-1016": 100}  # It did not exist yet, so is mistyped.
+
+
 def test_decided_words_lose_to_a_payer_that_owes():
     words, invoices = {"not_receipt_words": ["INTEREST"]}, [invoice(1, 900), invoice(2, 50, on=60)]
     early, exact, late = (receipt(size, f"{ACME} INTEREST", on=on) for size, on in ((7, 10), (900, 20), (5, 30)))

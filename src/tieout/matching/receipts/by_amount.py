@@ -85,6 +85,7 @@ def _is_paid_twice_or_early(matching: Matching, line: ReceiptLine, invoice: Invo
 
 
 def _may_go_by_amount(matching: Matching, line: ReceiptLine) -> bool:
-    """Whether it is a whole receipt, and is not for an earlier invoice of perhaps the same amount."""
+    """Whether it is a whole receipt, and is not for an invoice outside the export, of perhaps the same amount."""
     is_receipt = line.is_for_invoices or matching.takings_are_invoiced
-    return is_receipt and line.left == line.receipt.amount and not matching.series.lacking_in(line.receipt)
+    series, is_whole = matching.series, line.left == line.receipt.amount
+    return is_receipt and is_whole and not (series.lacking_in(line.receipt) or series.later_in(line.receipt))

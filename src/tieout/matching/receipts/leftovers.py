@@ -30,6 +30,8 @@ def leftover(matching: Matching, line: ReceiptLine) -> Leftover:
     why, candidates = _why(matching, line, customers)
     if lacking := matching.series.lacking_in(line.receipt):
         why = f"It quotes {lacking}, an earlier invoice that the export lacks"
+    elif later := matching.series.later_in(line.receipt):
+        why = f"It quotes {later}, which is later than any invoice that was exported. Export them again, up to today"
     payable = [
         invoice for invoice in dict.fromkeys(candidates) if matching.items.unreceived(invoice, line.receipt.day) > 0
     ]

@@ -1,4 +1,4 @@
-"""Invoice numbers read as a series: a remittance's short list of them, and one from before the export's first."""
+"""Invoice numbers read as a series: a remittance's short list of them, and one from outside the export."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,7 @@ Stem = tuple[str, ...]
 _MOST_DIGITS = 18
 _SHORTEST_BARE_NUMBER = 3
 _LONGEST_RANGE = 100
+_MOST_SINCE_THE_EXPORT = 100
 _FOR_RANGE = {"to", "thru", "through", "bis"}
 _JOINING = _FOR_RANGE | {"and", "und", "en", "et"}
 _TWO_NUMBERS = re.compile(r"[0-9][^0-9]{1,9}[0-9]")
@@ -25,12 +26,14 @@ class Series:
     def __init__(self, invoices: Iterable[Invoice], start: date | None) -> None:
         self._by_count: dict[int, dict[Stem, Invoice]] = defaultdict(dict)
         self._first: dict[Stem, int] = {}  # The export is taken to have all from this one on.
+        self._last: dict[Stem, tuple[int, date]] = {}
         latest_earlier: dict[Stem, int] = {}
         for invoice in invoices:
             words = words_of(invoice.number)
             if words and _is_count(words[-1]):
                 stem, count = tuple(word.text for word in words[:-1]), int(words[-1].text)
                 self._by_count[count][stem] = invoice
+                self._last[stem] = max((count, invoice.issued), self._last.get(stem, (0, date.min)))
                 if start and invoice.issued < start:
                     latest_earlier[stem] = max(count, latest_earlier.get(stem, count))
                 else:
@@ -56,14 +59,26 @@ class Series:
 
     def lacking_in(self, receipt: Receipt) -> str | None:
         """A number that it plainly quotes, which the export lacks, and which comes before those that the export has."""
+        for stem, count, number in self._not_exported(receipt):
+            if self._first[stem] // 10 < count < self._first[stem]:
+                return number
+        return None
+
+    def later_in(self, receipt: Receipt) -> str | None:
+        """A number that it plainly quotes, and that could have been raised since the export's last."""
+        for stem, count, number in self._not_exported(receipt):
+            last, issued = self._last[stem]
+            if last < count <= last + _MOST_SINCE_THE_EXPORT and issued <= receipt.day:
+                return number
+        return None
+
+    def _not_exported(self, receipt: Receipt) -> Iterator[tuple[Stem, int, str]]:
         words = [word for word in words_of(receipt.words) if word.text not in FOR_NUMBER]
         for at, word in enumerate(words):
             if at and _is_count(word) and (count := int(word.text)) not in self._by_count:
-                for stem, first in self._first.items():
-                    is_plain = (stem and _follows(stem, words, at)) or words[at - 1].text in FOR_INVOICE
-                    if is_plain and first // 10 < count < first:
-                        return "-".join([*stem, word.text]).upper()
-        return None
+                for stem in self._first:
+                    if (stem and _follows(stem, words, at)) or words[at - 1].text in FOR_INVOICE:
+                        yield stem, count, "-".join([*stem, word.text]).upper()
 
     def _stem_at(self, words: Sequence[Word], at: int, year: int) -> Stem | None:
         """Of the one invoice whose number ends with that word."""
