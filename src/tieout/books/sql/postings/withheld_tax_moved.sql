@@ -1,5 +1,5 @@
--- Two rows for each signed entry of withheld tax whose sale now has another country or rate, as when its order comes
--- late: one takes it out of the return where it was, and one puts it where the sale's tax is. No balance moves.
+-- One row for each signed entry of withheld tax whose sale now has another country or rate, as when its order comes
+-- late, to take it out of the return where it was. A second puts it where the sale's tax is. No balance moves.
 with signed as (
     select
         account, id, debit, currency, country, tax_rate,
