@@ -12,6 +12,8 @@ import pytest
 from closes import debit_less_credit, decide
 from support import CASES, csv_rows, read_json
 
+pytestmark = pytest.mark.slow
+
 ALL_CASES = {
     name: case
     for file in ("proofs.toml", "files.toml", "journal.toml")
