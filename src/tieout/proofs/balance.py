@@ -135,6 +135,7 @@ def _ways_to_prove(account: CashAccount, books: Books) -> Iterator[str]:
     stating += ", in a file with the columns account,date,currency,balance."
     if account.is_bank or account.shown_days:
         ends = [f"on or before {uncovered[0].first}"] * lacks_start + [f"on or after {uncovered[-1].last}"] * lacks_end
+        ends = ends or [f"on or after {uncovered[-1].last}"]
         yield f"Add a download with balances that has a line {' and one '.join(ends)}. Or state {stating}"
     elif download := download_with_balances(account.name, books.sources.intake):
         yield f"Add {download}, in {account.currency} for {' and '.join(map(str, uncovered))}. Or state {stating}"
