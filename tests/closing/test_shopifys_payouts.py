@@ -65,6 +65,8 @@ def test_a_list_that_reaches_back_over_signed_days_brings_no_payout_again(had_th
     for path in Path(root, "sources").iterdir():
         path.unlink()
     books(
+        orders_csv=[JANUARY["orders_csv"][0], "#3,ann@example.com,paid,EUR,20.00,0"],
+        shop_csv=[JANUARY["shop_csv"][0], "#3,sale,shopify_payments,2025-02-10 10:00:00 +0100,success,20.00,EUR"],
         rows_csv=[ROWS, "2025-02-10 10:00:00 +0100,charge,#3,paid,2025-02-12,903,20.00,1.00,EUR"],
         list_csv=[*JANUARY["list_csv"], "2025-02-12,paid,20,0,19.00,EUR"],
         held_csv=["account,date,currency,balance", "shopify_payments,2025-02-28,EUR,0"],
