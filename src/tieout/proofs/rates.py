@@ -30,14 +30,15 @@ def rates_of_the_books(books: Books) -> list[UsedRate]:
 def prove(books: Books) -> Iterator[ExceptionRecord]:
     if not (used := rates_of_the_books(books)):
         return
-    yield from _stale_closing_rates(books)
+    rate_book = _rate_book(books)
+    yield from _stale_closing_rates(books, rate_book)
     books.sources.runner.build("exchanges")
     exchanges = [*settled_exchanges(books.ledger), *map(Exchange._make, books.engine.rows("from exchanges"))]
     for receipt, invoice, amount, _, settles in books.sales.allocations:
         if invoice and settles and invoice.currency != receipt.currency:
             paid = receipt.currency, abs(amount)
             exchanges.append(Exchange(receipt.day, invoice.currency, abs(settles), *paid, receipt.at))
-    for contradiction in _rate_book(books).contradictions(exchanges, used, books.period):
+    for contradiction in rate_book.contradictions(exchanges, used, books.period):
         difference = books.currency.rounded(contradiction.difference)
         yield ExceptionRecord(
             kind=DIFFERS,
@@ -51,11 +52,11 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
         )
 
 
-def _stale_closing_rates(books: Books) -> Iterator[ExceptionRecord]:
+def _stale_closing_rates(books: Books, rate_book: RateBook) -> Iterator[ExceptionRecord]:
     """Daily rates should reach the period's end, and any others should have one within the period."""
     held = [balance for balance in books.balances if balance.own_closing and balance.kept_in != books.currency.code]
     first, last = books.days
-    for rate in _rate_book(books).taken_on({(balance.kept_in, last) for balance in held}):
+    for rate in rate_book.taken_on({(balance.kept_in, last) for balance in held}):
         is_old = rate.day and (last - rate.day).days > _LONGEST_HOLIDAY
         if rate.day and is_old and (books.sources.rates.is_daily or rate.day < first):
             amount = total(abs(balance.own_closing or ZERO) for balance in held if balance.kept_in == rate.currency)
