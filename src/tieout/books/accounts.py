@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tieout.books.all_sources import AllSources
 from tieout.books.stated_points import DayTotal, Point, RunningTotal, chain, lines_across, own_points
-from tieout.model.period import DAY, Period, Span
+from tieout.model.period import DAY, Period, Span, day_before
 from tieout.model.proofs import Outcome
 from tieout.model.statements import Balance, StatedTotal, Statement, StatementLine
 from tieout.money import ZERO, total
@@ -134,7 +134,7 @@ class CashAccount:
         opens_the_day = (point for point in self.points if point.is_opening and point.day == first)
         if point := next(opens_the_day, None):
             return point.origin + self.movements.through(first - DAY)
-        return self._balance_after(max(first, date.min + DAY) - DAY)
+        return self._balance_after(day_before(first))
 
     @property
     def closing(self) -> Decimal | None:

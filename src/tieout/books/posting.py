@@ -1,7 +1,7 @@
 """Posts the period: gives the posting rules what they need, writes the pairs, and checks them."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 from tieout.books.accounts import CashAccount
@@ -25,7 +25,7 @@ from tieout.engines.sql import literal, literals
 from tieout.matching.checks import added_up
 from tieout.matching.sales_ledger import SalesLedger
 from tieout.model.decisions import Decision
-from tieout.model.period import Span
+from tieout.model.period import Span, day_before
 from tieout.model.relations import AMOUNT
 from tieout.money import ZERO, total
 from tieout.settings import Chart
@@ -123,10 +123,6 @@ def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
         leave_out(runner, "unrevalued_balances")
     if signed.first_day or not any(step.layer == "catch_up" for step in runner.steps.values()):
         runner.provide_nothing(catch_up_pairs=_NO_PAIRS)
-
-
-def day_before(day: date) -> date:
-    return max(day, date.min + timedelta(days=1)) - timedelta(days=1)
 
 
 def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days: date) -> dict[str, str]:

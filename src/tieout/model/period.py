@@ -95,3 +95,8 @@ def _day(flag: str, value: date | str | None) -> date | None:
         return None if value is None else date.fromisoformat(str(value))
     except ValueError:
         raise InputError(Problem(flag, f"{shown(value)} is not a day", "Write it like 2026-11-30.")) from None
+
+
+def day_before(day: date) -> date:
+    """The calendar's first day has none, and stands for it."""
+    return max(day, date.min + DAY) - DAY

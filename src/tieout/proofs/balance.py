@@ -7,7 +7,7 @@ from tieout.books.accounts import Break, CashAccount, StrayLine, WrongTotal
 from tieout.books.build import Books
 from tieout.engines.sql import literal
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
-from tieout.model.period import DAY, Period, Span
+from tieout.model.period import DAY, Period, Span, day_before
 from tieout.model.proofs import Proof, disagreement
 from tieout.money import ZERO, amount_in, total
 from tieout.outputs.model import counted
@@ -130,7 +130,7 @@ def _ways_to_prove(account: CashAccount, books: Books) -> Iterator[str]:
     uncovered = account.uncovered or [books.days]
     lacks_start = not account.uncovered or account.opening is None
     lacks_end = not account.uncovered or account.closing is None
-    days = [max(uncovered[0].first, date.min + DAY) - DAY] * lacks_start + [uncovered[-1].last] * lacks_end
+    days = [day_before(uncovered[0].first)] * lacks_start + [uncovered[-1].last] * lacks_end
     stating = f"its balance at the end of {' and of '.join(map(str, days or [uncovered[-1].last]))}"
     stating += ", in a file with the columns account,date,currency,balance."
     if account.is_bank or account.shown_days:

@@ -13,11 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout.books.journal import journal_day
-from tieout.books.posting import day_before
 from tieout.closing.build import Close
 from tieout.closing.files import BEANCOUNT
 from tieout.engines.sql import literal
-from tieout.model.period import DAY
+from tieout.model.period import DAY, day_before
 from tieout.model.roles import ROLES, given_name
 from tieout.money import ZERO, total, trimmed
 from tieout.outputs.text import printable

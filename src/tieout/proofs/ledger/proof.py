@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from tieout.books.build import Books
 from tieout.books.ledger_accounts import COMPARED_ROLES, latest_made
-from tieout.books.posting import day_before
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.period import day_before
 from tieout.model.proofs import LedgerFigure, Outcome, Proof
 from tieout.model.roles import ROLES, account_name
 from tieout.model.trial_balances import TrialBalance
