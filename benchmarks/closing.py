@@ -83,14 +83,15 @@ def make_workspace(root: Path, rows: int, *, has_invoices: bool = False) -> None
         payouts = made_up.sql("select created_utc::date, -gross from payouts order by 1").fetchall()
     balance = 0
     for month in range(1, 13):
-        lines = [(day, amount) for day, amount in payouts if day.month == month]
-        closing = balance + sum(amount for _, amount in lines)
-        (sources / f"bank-{month:02}.xml").write_text(statement(month, balance, closing, lines))
-        balance = closing
+        lines = [(day, amount, "STRIPE") for day, amount in payouts if day.month == month]
+        (sources / f"bank-{month:02}.xml").write_text(statement(date(2025, month, 1), balance, lines))
+        balance += sum(amount for _, amount, _ in lines)
 
 
-def statement(month, opening, closing, lines) -> str:
-    first, last = date(2025, month, 1), date(2025, month, monthrange(2025, month)[1])
+def statement(first: date, opening, lines) -> str:
+    """A month's camt.053. Each line is a day, an amount and a text."""
+    last = first.replace(day=monthrange(first.year, first.month)[1])
+    closing = opening + sum(amount for _, amount, _ in lines)
 
     def money(amount) -> str:
         return f'<Amt Ccy="EUR">{abs(amount):.2f}</Amt><CdtDbtInd>{"DBIT" if amount < 0 else "CRDT"}</CdtDbtInd>'
@@ -100,8 +101,8 @@ def statement(month, opening, closing, lines) -> str:
         for kind, amount, day in (("OPBD", opening, first), ("CLBD", closing, last))
     ]
     entries = [
-        f"<Ntry>{money(amount)}<Sts>BOOK</Sts><BookgDt><Dt>{day}</Dt></BookgDt><AddtlNtryInf>STRIPE</AddtlNtryInf></Ntry>"
-        for day, amount in lines
+        f"<Ntry>{money(amount)}<Sts>BOOK</Sts><BookgDt><Dt>{day}</Dt></BookgDt><AddtlNtryInf>{text}</AddtlNtryInf></Ntry>"
+        for day, amount, text in lines
     ]
     start = '<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt>'
     account = "<Acct><Id><IBAN>DE02120300000000202051</IBAN></Id></Acct>"

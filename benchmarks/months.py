@@ -1,0 +1,65 @@
+"""Sign month after month as the downloads pile up. Time a late signing against the third, and measure closes/."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from make_months import add_month
+from timing import TIEOUT, timed
+
+import tieout
+
+EARLY_MONTH = 3
+
+
+def sign_months(folder: Path, months: int, rows: int, timed_months: list[int]) -> dict[Path, str]:
+    """Print the sizes as they grow. Return a copy of the workspace before each timed signing, with its period."""
+    root, copies = folder / "firm", {}
+    print("| Signed months | Downloads, MB | closes/, MB | Against the downloads |\n|--:|--:|--:|--:|")
+    for month in range(1, months + 1):
+        period = add_month(root, month, rows)
+        if month in timed_months:
+            copies[shutil.copytree(root, folder / f"month-{month}", ignore=shutil.ignore_patterns("out"))] = period
+        result = tieout.close(root, period=period, sign="A. Weber")
+        if not result.close_dir:
+            sys.exit(f"The made-up files of {period} do not tie: {result.reasons_not_signed}")
+        if month % 6 == 0 or month == months:
+            downloads, closes = megabytes(root / "sources"), megabytes(root / "closes")
+            print(f"| {month} | {downloads:.1f} | {closes:.1f} | {closes / downloads:.2f} |", flush=True)
+    return copies
+
+
+def megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 10**6
+
+
+def time_signing(copy: Path, period: str):
+    with TemporaryDirectory() as scratch:
+        root = shutil.copytree(copy, Path(scratch) / "firm")
+        return timed([*TIEOUT, "close", root, "--period", period, "--sign", "A. Weber"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--months", type=int, default=24, help="the last but one is timed")
+    parser.add_argument("--rows", type=int, default=5000, help="Stripe's rows in a month")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--folder", type=Path, help="keep the workspaces in this new folder")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        timed_months = [EARLY_MONTH, options.months - 1]
+        copies = sign_months(options.folder or Path(scratch), options.months, options.rows, timed_months)
+        rounds = [[time_signing(copy, period) for copy, period in copies.items()] for _ in range(options.rounds)]
+    first = median(usages[0].seconds for usages in rounds)
+    print("\n| Month signed | Median s | Processor s | Peak MiB | Against the first |\n|--:|--:|--:|--:|--:|")
+    for month, usages in zip(timed_months, zip(*rounds, strict=True), strict=True):
+        times, processor_times, peaks = zip(*usages, strict=True)
+        figures = f"{median(times):.2f} | {median(processor_times):.2f} | {max(peaks):,.0f}"
+        print(f"| {month} | {figures} | {median(times) / first:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
