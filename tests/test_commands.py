@@ -18,6 +18,8 @@ from support import CASES, CONTRACT, STRIPE, case, contents, csv_rows, read_json
 import tieout
 from tieout.billing.bill_to_cash.findings import VERDICTS
 from tieout.cli import app
+from tieout.demo.run import MARCH_TRIAL_BALANCE, run_demo
+from tieout.outputs.csv import write_rows
 from tieout.publish import publishing
 from tieout.reconciliation import run
 
@@ -39,15 +41,42 @@ def test_the_demo_shows_everything_and_its_suggestions_work(cli):
         assert cli(*command.split()).returncode == 0
     assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
     kinds = {row["kind"] for row in csv_rows("tieout-demo/out/exceptions.csv")}
-    assert kinds >= {"duplicate", "orphan", "order_not_paid", "no_captured_payment", "cash_differs", "over_refunded"}
+    assert kinds >= {"duplicate", "orphan", "order_not_paid", "cash_differs", "over_refunded"}
     found = tieout.explain("client_0003", "tieout-demo")
     assert [each.kind for each in found] == ["customer", "customer", "account"]
     assert found[1].summary.endswith("in the close of 2026-03-01 to 2026-03-31.")
     february, march = (read_json(f"tieout-demo/{name}/close.json") for name in ("closes/2026-02", "out/2026-03"))
     assert ({proof["outcome"] for proof in february["proofs"]}, february["signed_by"]) == ({"ties"}, "The demo")
-    assert [row["difference"] for row in february["ledger"] + march["ledger"]] == [0] * 8
+    assert [row["difference"] for row in february["ledger"]] == [0] * 4
     assert february["revenue"]["fees"] > 0 < march["open_exceptions"]
     assert cli("demo").returncode == 0
+
+
+@pytest.mark.slow
+def test_the_demos_march_can_be_decided_and_then_ties_to_its_ledger():
+    demo = Path("demo")
+    draft = run_demo(demo).draft
+    exceptions = read_json(draft.output_dir / "exceptions.json")
+    assert [(row["kind"], row["status"]) for row in exceptions] == [
+        *[("payout_missing", "open")] * 2,
+        *[("receipt_unallocated", "open")] * 2,
+        ("receipt_going_back", "open"),
+        ("receipt_unallocated", "open"),
+    ]
+    lost, unnamed, _, by_parent, room_hire, interest = exceptions
+    decisions = [(lost["key"], "accept", ""), *((row["key"], "not a receipt", "") for row in (room_hire, interest))]
+    decisions += [
+        (row["key"], *(row["candidates"][0][part] for part in ("decision", "to"))) for row in (unnamed, by_parent)
+    ]
+    rows = [(*decision, "A. Weber", "Looked into") for decision in decisions]
+    write_rows(demo / "decisions.csv", ["key", "decision", "to", "by", "reason"], rows)
+    shutil.copy(demo / MARCH_TRIAL_BALANCE, demo / "sources")
+
+    signed = tieout.close(demo, period="2026-03", sign="A. Weber")
+    assert (signed.open_exceptions, bool(signed.close_dir)) == (0, True)
+    assert [proof.name for proof in signed.proofs if proof.outcome != "ties"] == ["Arrival"]
+    customers = csv_rows(signed.output_dir / "customers.csv")
+    assert [row["name"] for row in customers if not row["canonical_customer_id"].startswith("client_")] == []
 
 
 def test_the_demo_never_writes_over_a_real_workspace(cli):

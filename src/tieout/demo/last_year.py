@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -25,6 +26,7 @@ _MISHAPS = (
     "wrong account", "cancelled", "card declined", "charged back", "dispute won", "refund failed", "refunded unpaid",
     "refunded and charged back", "never invoiced", "rebate", "unknown customer", "mistyped order",
 )  # fmt: skip
+_LEFT_OPEN = "unpaid", "refunded unpaid", "mistyped order"  # No payment reached their orders.
 
 
 class _Company:
@@ -51,10 +53,10 @@ class _Company:
         amount = 2 * half if mishap == "instalments" else amount
         customer = {"wrong account": "client_0001", "unknown customer": "client_9999"}.get(mishap)
         customer = customer or self._aliases.get(account, account)
-        status = {"cancelled": "cancelled", "unpaid": "open"}.get(mishap, "paid")
-        for _ in range({"never invoiced": 0, "invoiced twice": 2}.get(mishap, 1)):
+        status = "cancelled" if mishap == "cancelled" else "open" if mishap in _LEFT_OPEN else "paid"
+        for order_status in {"never invoiced": [], "invoiced twice": ["open", status]}.get(mishap, [status]):
             order = f"INV-{1001 + len(self.tables['orders'])}"
-            self.tables["orders"].append([order, customer, status, amount, currency, placement["id"]])
+            self.tables["orders"].append([order, customer, order_status, amount, currency, placement["id"]])
         if mishap in ("never invoiced", "unpaid"):
             return
         fifth, paid = to_cents(amount / 5), ("payments", amount, "captured")
@@ -103,6 +105,23 @@ def write_tables(tenant: Tenant, folder: Path) -> None:
     for placement in *held[:4], *retired[:2], *feeless[:1]:
         company.bill(placement, "")
     folder.mkdir(parents=True, exist_ok=True)
-    for table, header in _HEADERS.items():
-        with (folder / f"{table}.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows([header.split(), *company.tables[table]])
+    for table in _HEADERS:
+        _write(folder, table, company.tables[table])
+
+
+def note_new_names(tenant: Tenant, folder: Path) -> None:
+    """Give each renamed account its new name in the customers table, and keep the former one as an alias."""
+    names = {account["id"]: account["name"] for account in tenant.accounts}
+    with (folder / "customers.csv").open(encoding="utf-8", newline="") as file:
+        _, *customers = csv.reader(file)
+    rows = []
+    for id_, canonical_id, name, region in customers:
+        rows.append([id_, canonical_id, names.get(id_, name), region])
+        if names.get(id_, name) != name:
+            rows.append([f"former_{tenant.months_passed}_{id_[-3:]}", canonical_id, name, region])
+    _write(folder, "customers", rows)
+
+
+def _write(folder: Path, table: str, rows: Iterable[Sequence[object]]) -> None:
+    with (folder / f"{table}.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([_HEADERS[table].split(), *rows])

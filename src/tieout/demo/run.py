@@ -14,13 +14,12 @@ from tieout.billing.drafts.run import BillResult, bill
 from tieout.closing.files import CLOSES, REGISTER, WITHDRAWN
 from tieout.closing.result import CloseResult
 from tieout.closing.run import close
-from tieout.demo.last_year import write_tables
-from tieout.demo.this_year import DOWNLOADS, INTEREST, Firm
+from tieout.demo.last_year import note_new_names, write_tables
+from tieout.demo.this_year import DOWNLOADS, Firm
 from tieout.errors import InputError, Problem, RunError
 from tieout.json_writer import write_json
-from tieout.model.decisions import ACCEPT, DECISIONS_FILE, NOT_A_RECEIPT
+from tieout.model.decisions import DECISIONS_FILE
 from tieout.model.period import Span
-from tieout.outputs.csv import write_rows
 from tieout.reconciliation.result import ReconcileResult
 from tieout.reconciliation.run import reconcile
 from tieout.sandbox.months import move_on
@@ -31,6 +30,7 @@ from tieout.sources import downloads
 
 FEBRUARY, MARCH = Span(date(2026, 2, 1), date(2026, 2, 28)), Span(date(2026, 3, 1), date(2026, 3, 31))
 CONTROLLER = "The demo"
+FEBRUARY_TRIAL_BALANCE, MARCH_TRIAL_BALANCE = "trial-balance.csv", "trial-balance-march.csv"
 
 _SNAPSHOT = "account_book.json"
 _SETTINGS = """\
@@ -73,24 +73,28 @@ def run_demo(folder: Path) -> Story:
     (folder / FILE_NAME).write_text(_SETTINGS, encoding="utf-8")
     write_json(folder / _SNAPSHOT, tenant.snapshot())
     write_tables(tenant, folder / "in")
-    last_year = reconcile(folder, xlsx=True)
 
     _, billed_in_february = _extract_and_bill(tenant, folder, FEBRUARY)
     firm.trade(billed_in_february.drafts, FEBRUARY)
     firm.download(sources, FEBRUARY.last)
-    signed = _decide_and_sign(folder, "2026-02")
+    firm.general_ledger(FEBRUARY.last).write_trial_balance(sources / FEBRUARY_TRIAL_BALANCE, FEBRUARY.last)
+    signed = _sign(folder, "2026-02")
 
     book, billed_in_march = _extract_and_bill(tenant, folder, MARCH)
     firm.trade(billed_in_march.drafts[:-1], MARCH)  # One draft is never raised.
     firm.run_into_trouble(MARCH)
     firm.download(sources, MARCH.last)
+    # Left beside the workspace's downloads, to be added last: it ties once the month is rightly decided.
+    firm.general_ledger(MARCH.last).write_trial_balance(folder / MARCH_TRIAL_BALANCE, MARCH.last)
     draft = close(folder, period="2026-03", xlsx=True)
+    last_year = reconcile(folder, xlsx=True)
     matched = match(folder, book=folder / "out" / EXTRACT)
     return Story(last_year, book, [billed_in_february, billed_in_march], signed, draft, matched)
 
 
 def _extract_and_bill(tenant: Tenant, folder: Path, month: Span) -> tuple[ExtractResult, BillResult]:
     move_on(tenant)
+    note_new_names(tenant, folder / "in")
     with serve(tenant) as sandbox:
         book = extract(
             folder / "out",
@@ -104,13 +108,7 @@ def _extract_and_bill(tenant: Tenant, folder: Path, month: Span) -> tuple[Extrac
     return book, bill(folder, book=folder / "out" / EXTRACT, format="xero", date=month.first + timedelta(days=1))
 
 
-def _decide_and_sign(folder: Path, period: str) -> CloseResult:
-    """The month's own money ties. What is open is the bank's interest, and orders of last year that were never paid."""
-    decisions = [(INTEREST, NOT_A_RECEIPT, "", CONTROLLER, "Interest from the bank")]
-    for row in close(folder, period=period).tables["exceptions"].rows():
-        if row["kind"] == "paid_without_payment":
-            decisions.append((row["key"], ACCEPT, "", CONTROLLER, "Last year's, and provided for"))
-    write_rows(folder / DECISIONS_FILE, ["key", "decision", "to", "by", "reason"], decisions)
+def _sign(folder: Path, period: str) -> CloseResult:
     signed = close(folder, period=period, sign=CONTROLLER)
     if not signed.close_dir:
         raise RunError(f"The demo's month could not be signed. {' '.join(signed.reasons_not_signed)}")
@@ -122,7 +120,8 @@ def _clear(folder: Path) -> None:
     settings = folder / FILE_NAME
     is_demo = settings.is_file() and settings.read_bytes().startswith(_SETTINGS.partition("\n")[0].encode())
     others = [*folder.glob("[!.]*")] if not is_demo else []
-    others += [path for path in folder.glob(f"{downloads.FOLDER}/[!.]*") if path.name not in DOWNLOADS]
+    ours = {*DOWNLOADS, FEBRUARY_TRIAL_BALANCE, MARCH_TRIAL_BALANCE}
+    others += [path for path in folder.glob(f"{downloads.FOLDER}/[!.]*") if path.name not in ours]
     if others:
         raise InputError(Problem(str(folder), "holds files that are not the demo's", "Name a new or empty folder."))
     for name in downloads.FOLDER, "out", WITHDRAWN, f"{CLOSES}/2026-02", f"{CLOSES}/2026-03":

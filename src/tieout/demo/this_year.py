@@ -15,15 +15,7 @@ from tieout.model.period import Span
 from tieout.money import ZERO, to_cents, total
 from tieout.outputs.csv import write_rows
 
-DOWNLOADS = (
-    "xero-invoices.csv",
-    "stripe-balances.csv",
-    "stripe.csv",
-    "stripe-payouts.csv",
-    "bank.csv",
-    "trial-balance.csv",
-)
-INTEREST = "GROSS INTEREST"
+DOWNLOADS = "xero-invoices.csv", "stripe-balances.csv", "stripe.csv", "stripe-payouts.csv", "bank.csv"
 
 _OPENING_BALANCE = Decimal("84000.00")
 _CARD_FEE = Decimal("0.015")
@@ -75,6 +67,7 @@ class Firm:
     cards: list[CardPayment] = field(default_factory=list)
     bank: list[BankLine] = field(default_factory=list)
     lost_payouts: set[date] = field(default_factory=set)
+    unnamed_payouts: set[date] = field(default_factory=set)  # The bank's words for them do not name Stripe.
 
     def trade(self, drafts: Sequence[Draft], month: Span) -> None:
         """The drafts are raised. Of each six, two are paid by card, three by transfer and one not yet."""
@@ -92,24 +85,32 @@ class Firm:
                 self.bank.append(BankLine(day, invoice.amount, payer, text, chart.RECEIVABLES))
         payday = month.first + timedelta(days=24)
         self.bank.append(BankLine(payday, Decimal("-96400.00"), "PAYROLL", "Salaries", chart.SALARIES))
-        self.bank.append(BankLine(month.last, Decimal("61.18"), "", INTEREST, chart.INTEREST_INCOME))
 
     def run_into_trouble(self, month: Span) -> None:
-        """A parent company pays with no reference, and one of Stripe's payouts never arrives."""
+        """Five things happen that only a person can settle.
+
+        A parent company pays with no reference. A client lets a room to the firm, and is paid for it. The bank pays
+        interest. One of Stripe's payouts never arrives, and another arrives under other words.
+        """
         unpaid = next(invoice for invoice in self.invoices if invoice.number not in self.recorded)
-        day = month.first + timedelta(days=11)
-        self.bank.append(BankLine(day, unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier", chart.HOLDING))
-        self.lost_payouts.add(min(day for day in self._payouts(month.last) if day >= month.first))
+        landlord = next(line.party for line in self.bank if line.coded_to == chart.RECEIVABLES)
+        self.bank += [
+            BankLine(month.first.replace(day=12), unpaid.amount, "NORTHSTAR HOLDINGS", "Supplier", chart.HOLDING),
+            BankLine(month.first.replace(day=18), Decimal("-1450.00"), landlord, "Room hire", chart.RENT),
+            BankLine(month.last, Decimal("183.54"), "", "GROSS INTEREST", chart.INTEREST_INCOME),
+        ]
+        lost, _, unnamed, *_ = (day for day in self._payouts(month.last) if day >= month.first)
+        self.lost_payouts.add(lost)
+        self.unnamed_payouts.add(unnamed)
 
     def download(self, folder: Path, today: date) -> None:
         folder.mkdir(exist_ok=True)
-        invoices, summary, activity, payouts, bank, trial_balance = (folder / name for name in DOWNLOADS)
+        invoices, summary, activity, payouts, bank = (folder / name for name in DOWNLOADS)
         write_rows(invoices, _INVOICE_COLUMNS, map(self._invoice_row, self.invoices))
         self._write_balance_report(summary, activity, payouts, today)
         self._write_statement(bank, today)
-        self._general_ledger(today).write_trial_balance(trial_balance, today)
 
-    def _general_ledger(self, today: date) -> GeneralLedger:
+    def general_ledger(self, today: date) -> GeneralLedger:
         """It has the invoices, the bank feed, and Stripe's journals of earlier months, but not yet this one's."""
         ledger, month_starts = GeneralLedger(), today.replace(day=1)
         ledger.post(chart.BANK, chart.EARNINGS, _OPENING_BALANCE)
@@ -154,12 +155,12 @@ class Firm:
 
     def _statement(self, today: date) -> list[BankLine]:
         sent = self._payouts(today).items()
-        arrivals = [
-            BankLine(day + timedelta(days=4), amount, "STRIPE", "Payout", chart.IN_TRANSIT)
-            for day, amount in sent
-            if day not in self.lost_payouts
-        ]
+        arrivals = [self._arrival(day, amount) for day, amount in sent if day not in self.lost_payouts]
         return sorted(line for line in (*self.bank, *arrivals) if line.day <= today)
+
+    def _arrival(self, sent_on: date, amount: Decimal) -> BankLine:
+        party, text = ("MERCHANT SETTLEMENT", "ACH credit") if sent_on in self.unnamed_payouts else ("STRIPE", "Payout")
+        return BankLine(sent_on + timedelta(days=4), amount, party, text, chart.IN_TRANSIT)
 
     def _write_statement(self, path: Path, today: date) -> None:
         balance = _OPENING_BALANCE
@@ -167,6 +168,7 @@ class Firm:
         for line in self._statement(today):
             balance += line.amount
             rows.append([line.day, line.party, line.text, line.amount, balance])
+        rows.append([today, "", "Closing balance", None, balance])
         write_rows(path, ["Date", "Name", "Description", "Amount", "Balance"], rows)
 
 
