@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tieout.billing.book.store import State, Store
-from tieout.billing.placemint.paging import Bookmark, ListReader
+from tieout.billing.placemint.bookmark import Bookmark
+from tieout.billing.placemint.paging import ListReader
 from tieout.billing.placemint.records import ListPage, Placement
 from tieout.billing.placemint.session import Credentials, Session
 

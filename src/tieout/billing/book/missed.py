@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from tieout.billing.book.stamps import catch_up_from
 from tieout.billing.book.store import Store
-from tieout.billing.placemint.paging import Bookmark, ListReader
+from tieout.billing.placemint.bookmark import Bookmark
+from tieout.billing.placemint.paging import ListReader
 from tieout.billing.placemint.records import ListPage, Placement
 from tieout.billing.placemint.session import Session
 

@@ -16,8 +16,9 @@ from msgspec.structs import replace
 from tieout.billing.book.missed import missed_placement_ids
 from tieout.billing.book.stamps import catch_up_from
 from tieout.billing.book.store import State, Store
+from tieout.billing.placemint.bookmark import Bookmark
 from tieout.billing.placemint.clock import Clock
-from tieout.billing.placemint.paging import Bookmark, ListReader
+from tieout.billing.placemint.paging import ListReader
 from tieout.billing.placemint.records import Account, ListPage, Placement
 from tieout.billing.placemint.session import Session
 

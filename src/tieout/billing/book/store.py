@@ -17,8 +17,8 @@ import msgspec
 from msgspec import Struct
 
 from tieout import progress
+from tieout.billing.placemint.bookmark import Bookmark
 from tieout.billing.placemint.decoding import decoder
-from tieout.billing.placemint.paging import Bookmark
 from tieout.billing.placemint.records import Account, Placement, Record
 
 log = logging.getLogger(__name__)

@@ -16,8 +16,8 @@ from tieout.billing.book.contract import EXTRACT, Row, stream_rows
 from tieout.billing.book.published import open_published
 from tieout.billing.book.rules import fee_of
 from tieout.billing.book.store import State, Store
+from tieout.billing.placemint.bookmark import Bookmark
 from tieout.billing.placemint.decoding import decoder
-from tieout.billing.placemint.paging import Bookmark
 from tieout.billing.placemint.records import Placement
 from tieout.errors import TieoutError
 

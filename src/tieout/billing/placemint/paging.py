@@ -16,9 +16,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Generic, Protocol, TypeVar
 
-from msgspec import Struct
-
 from tieout import progress
+from tieout.billing.placemint.bookmark import Bookmark
 from tieout.billing.placemint.records import ListPage, Record
 from tieout.billing.placemint.retrying import Retrier, Setback, SetbackError
 from tieout.billing.placemint.session import Session
@@ -31,17 +30,6 @@ _PASSES = 5
 _REPEATS = 3  # The same page in a row, for different offsets.
 
 _Received = TypeVar("_Received", contravariant=True)
-
-
-class Bookmark(Struct, frozen=True):
-    """Where a read has got to. Sweeps are numbered upward from 1, and `first_sweep` began the current pass."""
-
-    first_sweep: int = 1
-    sweep: int = 1
-    offset: int = 0
-
-    def next_pass(self) -> "Bookmark":
-        return Bookmark(self.sweep + 1, self.sweep + 1)
 
 
 class Destination(Protocol[_Received]):
