@@ -1,5 +1,6 @@
 """The shape of the ledger's SQL, and what it takes to add to it."""
 
+import json
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -8,6 +9,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from random import Random
 
+import duckdb
 import pytest
 from support import FIGURES, case, contents, csv_rows, ledger, notes, workspace
 
@@ -15,7 +17,9 @@ import tieout
 from tieout.books import runner as steps
 from tieout.books.revenue.build import build_ledger
 from tieout.books.revenue.exceptions.kinds import FLAGS
+from tieout.books.steps import steps_of_the_books
 from tieout.engines.duck import open_duck
+from tieout.engines.sql import literal
 from tieout.model.kinds import COUNTED, KINDS, Disposition, Kind
 from tieout.money import Currency
 from tieout.sources.tables import source as tables
@@ -40,12 +44,29 @@ def test_a_step_reads_only_its_own_layer_and_earlier_ones_and_none_in_a_cycle():
     assert order.index("duplicates") < order.index("conversion") < order.index("ledger") < order.index("each_customer")
 
 
+def relations_by_the_parser(connection, query):
+    (text,) = connection.execute(f"select json_serialize_sql({literal(query)})").fetchone()
+    nodes, tables, own = [json.loads(text)], set(), set()
+    assert not nodes[0]["error"], text
+    for node in nodes:
+        if isinstance(node, dict):
+            tables |= {node["table_name"]} if node.get("type") == "BASE_TABLE" else set()
+            own |= {part["key"] for part in node.get("cte_map", {}).get("map", ())}
+        nodes += [part for part in (node.values() if isinstance(node, dict) else node) if type(part) in (dict, list)]
+    return tables - own
+
+
 def test_the_runner_sees_what_a_parser_sees():
-    sqlglot = pytest.importorskip("sqlglot")
-    for step in STEPS.values():
-        tree = sqlglot.parse_one(step.query(VALUES), read="duckdb")
-        own = {each.alias for each in tree.find_all(sqlglot.exp.CTE)} | {""}  # A macro has no name.
-        assert reads(step) == {table.name for table in tree.find_all(sqlglot.exp.Table)} - own, step.name
+    of_signed_days = steps.steps_in("tieout.closing.prior", ("changes", "checks"))
+    with duckdb.connect() as connection:
+        for step in [*STEPS.values(), *steps_of_the_books().values(), *of_signed_days.values()]:
+            query = step.query(defaultdict(lambda: "a_value", decimals="2"))
+            assert set(steps.relations_read(query)) == relations_by_the_parser(connection, query), step.name
+
+
+def test_the_runner_takes_no_text_or_comment_for_a_relation():
+    query = "select 'it''s from orders', \"from x\" from rates -- join ledger\nwhere a is distinct from b"
+    assert steps.relations_read(query) == ["rates"]
 
 
 def test_each_file_opens_by_saying_what_one_row_is():

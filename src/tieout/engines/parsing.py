@@ -1,31 +1,19 @@
-"""What a query reads, as DuckDB's own parser sees it."""
+"""What a step's query reads."""
 
-from functools import cache, lru_cache
-from typing import Any
+import re
 
-import msgspec
-
-from tieout.engines.plain import plain_connection
-from tieout.engines.sql import literal
-
-
-@lru_cache(1024)
-def relations_read(query: str) -> tuple[str, ...]:
-    """The names of its tables and views, without those that it makes itself by `with`."""
-    with _parser().cursor() as cursor:
-        (text,) = cursor.execute(f"select json_serialize_sql({literal(query)}, skip_default := true)").fetchone()
-    tables: dict[str, None] = {}
-    own_names: set[str] = set()
-    waiting = [msgspec.json.decode(text)]
-    for node in waiting:
-        if isinstance(node, dict):
-            if node.get("type") == "BASE_TABLE":
-                tables[node["table_name"]] = None
-            own_names.update(part["key"] for part in node.get("cte_map", {}).get("map", ()))
-        waiting += [part for part in (node.values() if isinstance(node, dict) else node) if type(part) in (dict, list)]
-    return tuple(name for name in tables if name not in own_names)
+_TEXT_OR_COMMENT = re.compile(r"'[^']*'|\"[^\"]*\"|--.*")
+_FROM_OF_A_VALUE = re.compile(r"\b(?:distinct|extract\(\w+) from\b")
+_READ = re.compile(r"\b(?:from|join)\s+(\w+)\b(?![.(])")
+_MADE_BY_WITH = re.compile(r"(\w+)(?: \([\w, ]+\))? as (?:not )?(?:materialized )?\(")
 
 
-@cache
-def _parser() -> Any:
-    return plain_connection()
+def relations_read(query: str) -> list[str]:
+    """The names of its tables and views, without those that it makes itself by `with`.
+
+    This knows only SQL as our steps write it, and a test holds it against DuckDB's parser for each of them. Asking
+    that parser in every run took a tenth of a small close.
+    """
+    code = _FROM_OF_A_VALUE.sub("", _TEXT_OR_COMMENT.sub("''", query))
+    own_names = set(_MADE_BY_WITH.findall(code))
+    return [name for name in dict.fromkeys(_READ.findall(code)) if name not in own_names]
