@@ -1,6 +1,7 @@
 """What every command shares: logs and progress on standard error, results on standard output, and exit codes."""
 
 import errno
+import gc
 import io
 import logging
 import os
@@ -28,6 +29,7 @@ FOUND_SOMETHING = 3
 Result = TypeVar("Result")
 
 _ONLY_PRINT = {"check", "diff", "explain", "verify", "--version"}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # With the usual 700, a tenth of a small run is spent looking for cycles.
 _READER_HAS_LEFT = {errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ECONNRESET}  # As `| head` does.
 
 Workspace = Annotated[str | None, typer.Argument(help="Default: the variable WORKSPACE, or the current folder.")]
@@ -143,6 +145,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
     log.setLevel(logging.INFO)
     log.addHandler(_log_handler)
     _stop_cleanly_on_signals()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with _unfailing("stderr"):
         with _unfailing("stdout") as output:
             code = _exit_code_of(app, name)
@@ -153,6 +156,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
             level = logging.ERROR if is_answer_lost else logging.WARNING
             log.log(level, "Standard output is incomplete: %s.", failure.strerror)
             code = RunError.exit_code if is_answer_lost else code
+    gc.freeze()  # Python would search all that is left for cycles as it ends.
     sys.exit(code)
 
 
