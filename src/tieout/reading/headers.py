@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 from tieout.currencies import CURRENCIES
@@ -46,6 +46,11 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+@cache
+def _plain_names(names: str) -> tuple[str, ...]:
+    return tuple(map(plain_name, names.split()))
+
+
 def header_words(cells: list[str]) -> list[str]:
     """A row as it compares with a header: plain names, less the blank cells at its end."""
     words = [plain_name(cell) or cell for cell in cells]
@@ -71,7 +76,7 @@ def match_header(line: int, names: list[str], schema: Schema, settings: TableSet
         if column.name in settings.columns:
             found = chosen.get(column.name, [])
         else:
-            by_other_names = [at for name in column.other_names.split() for at in positions.get(plain_name(name), [])]
+            by_other_names = [at for name in _plain_names(column.other_names) for at in positions.get(name, [])]
             found = sorted(set(positions.get(plain_name(column.name)) or by_other_names) - taken)
         if found:
             candidates[column.name] = found
@@ -110,13 +115,19 @@ def best_header(head: Iterable[Line], schemas: Sequence[Schema], settings: Table
 def _naming_a_column(rows: Iterable[Line], schemas: Sequence[Schema], settings: TableSettings) -> Iterator[Line]:
     """Pass over the rows of data, which are most of a file's head and slow to match."""
     columns = [column for schema in schemas for column in schema.columns]
-    names = [name for column in columns for name in (column.name, *column.other_names.split())]
-    known = {plain_name(name) for name in (*names, *map(str, filter(None, settings.columns.values())))}
+    known = {name for column in columns for name in _plain_names(f"{column.name} {column.other_names}")}
+    known.update(plain_name(str(name)) for name in settings.columns.values() if name)
     wide = [re.compile(schema.wide_columns) for schema in schemas if schema.wide_columns]
     for line, cells in rows:
         has_a_name = not known.isdisjoint(map(plain_name, filter(None, cells)))
-        if has_a_name or any(pattern.fullmatch(cell) for pattern in wide for cell in cells):
+        if has_a_name or any(_may_head_a_wide_table(cells, pattern) for pattern in wide):
             yield line, cells
+
+
+def _may_head_a_wide_table(cells: list[str], pattern: re.Pattern[str]) -> bool:
+    """Unlike a row of data, which has a currency or two among many other cells."""
+    codes = sum(1 for cell in cells if pattern.fullmatch(cell))
+    return codes >= 3 or (codes > 0 and sum(map(bool, cells)) <= codes + 1)
 
 
 def fit(header: Header) -> tuple[bool, int]:

@@ -94,7 +94,7 @@ class _LakePart(Part):
         self, engine: Spark, files: list[str], reading: Reading, header: Header, habits: Habits, cells: DataFrame,
         lines: DataFrame | None = None,
     ) -> None:  # fmt: skip
-        super().__init__(reading, header, habits)
+        super().__init__(reading, header, lambda: habits)
         self._engine, self._files, self._cells, self._lines = engine, files, cells, lines
         self.texts: dict[int, str] = {}  # SQL for the text of each cell that is not text already.
 

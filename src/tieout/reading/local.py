@@ -3,22 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem
 from tieout.reading.forms import Form, form_of
-from tieout.reading.headers import best_header, fit
+from tieout.reading.headers import Line, best_header, fit
 from tieout.reading.local_parts import ParquetPart, TextPart
 from tieout.reading.part import Part, Reading, TableFile, empty_file, read_head, unreadable
 from tieout.reading.partitions import expecting
 from tieout.reading.schema import Schema
 from tieout.reading.sheets import open_sheet
-from tieout.reading.text import SEPARATORS, text_rows
+from tieout.reading.text import SEPARATORS, separators_in, start_of, text_rows
 from tieout.reading.utf8 import as_utf8
 from tieout.settings import TableSettings
 
-_START = 2**14
 _MARKUP = re.compile(r"(?is)(?=\s*(?:<|MIME-Version:)).*?(?:<html|<table|office:spreadsheet)")
 
 
@@ -28,6 +28,7 @@ class LocalFiles:
     def __init__(self, engine: Duck) -> None:
         self._engine = engine
         self._utf8_copies: dict[tuple[Path, str | None], tuple[Path, str]] = {}
+        self.head_of = lru_cache(len(SEPARATORS))(_head_of)  # Each source in turn looks at one file.
 
     def open_parts(self, files: Sequence[TableFile], schemas: Sequence[Schema], settings: TableSettings) -> list[Part]:
         return [self.open_part(file, schemas, settings) for file in files]
@@ -64,15 +65,14 @@ class LocalFiles:
 
     def _open_text(self, file: TableFile, schemas: Sequence[Schema], settings: TableSettings) -> Part:
         utf8, encoding = self.as_utf8(file, file.section(schemas[0].name), settings)
-        with utf8.open(encoding="utf-8-sig") as text:
-            start = text.read(_START)
+        start = start_of(utf8)
         if _MARKUP.match(start):
             remedy = "Open it in Excel and save it as .xlsx, or download it as CSV."
             raise InputError(Problem(file.name, "is a web page or Excel's XML, and not a workbook", remedy))
         declared = re.match('"?sep=(.)', start, re.IGNORECASE)
         tried = []
-        for separator in [declared[1]] if declared and declared[1] in SEPARATORS else SEPARATORS:
-            head, fault = read_head(text_rows(utf8, file.name, separator))
+        for separator in [declared[1]] if declared and declared[1] in SEPARATORS else separators_in(start):
+            head, fault = self.head_of(utf8, file.name, separator)
             header = best_header(head, schemas, settings)
             tried.append((header, separator, head, fault))
             if header.is_complete and len(header.candidates) > 1:
@@ -82,6 +82,10 @@ class LocalFiles:
             raise fault
         reading = Reading(file.name, "text", encoding=encoding, separator=separator)
         return TextPart(self._engine, reading, header, head, settings, utf8, separator)
+
+
+def _head_of(path: Path, file: str, separator: str) -> tuple[list[Line], InputError | None]:
+    return read_head(text_rows(path, file, separator))
 
 
 @contextmanager

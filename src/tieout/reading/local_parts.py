@@ -18,7 +18,7 @@ from tieout.reading.body import data_rows, not_a_key, skip_titles
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.habits import observe, spill_positions
 from tieout.reading.headers import Header, Line, best_header
-from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, read_head
+from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading
 from tieout.reading.schema import Schema
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import MAX_ROW, PADDING, TidyFile, as_tidy_file, text_rows
@@ -34,7 +34,8 @@ class StreamedPart(Part):
     def __init__(
         self, engine: Duck, reading: Reading, header: Header, head: list[Line], settings: TableSettings, rows: Rows
     ) -> None:
-        super().__init__(reading, header, observe(header, [row for line, row in head if line > header.line], settings))
+        self._below_header = [row for line, row in head if line > header.line]
+        super().__init__(reading, header, partial(observe, header, self._below_header, settings))
         self.engine, self.rows = engine, rows
         self.title_rows = [(line, row) for line, row in head if line < header.line]
 
@@ -55,8 +56,7 @@ class StreamedPart(Part):
         return [f"select {_location(parts, 'line')}, * exclude (line) from {name}"]
 
     def first_rows(self) -> list[list[str]]:
-        head, _ = read_head(self.rows())
-        return [cells for line, cells in head if line > self.header.line and any(cells)]
+        return [cells for cells in self._below_header if any(cells)]
 
     def _used_cells(self, used: list[int], problems: Problems) -> Iterator[list[Value]]:
         amounts = [self.header.positions.get(column.name) for column in self.header.schema.of_type("amount")]
@@ -158,7 +158,8 @@ class ParquetPart(Part):
         self._engine, self._path = engine, path
         self._numbers = {at for at, (_, type_) in enumerate(self._columns) if re.match("DECIMAL|DOUBLE|FLOAT", type_)}
         header = best_header([(0, [title.strip(PADDING) for title, _ in self._columns])], schemas, settings)
-        super().__init__(Reading(name, "parquet", rows=rows), header, observe(header, [], settings, self._numbers))
+        observe_habits = partial(observe, header, [], settings, self._numbers)
+        super().__init__(Reading(name, "parquet", rows=rows), header, observe_habits)
         self.narrow_floats = [at for at, (_, type_) in enumerate(self._columns) if type_ == "FLOAT"]
 
     def shape(self) -> Hashable:

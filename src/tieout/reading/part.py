@@ -1,8 +1,9 @@
 """One part of a table: a file or a sheet whose header has been found, and the record of how it is read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -65,8 +66,8 @@ class Reading:
 
 
 class Part(ABC):
-    def __init__(self, reading: Reading, header: Header, habits: Habits) -> None:
-        self.reading, self.habits = reading, habits
+    def __init__(self, reading: Reading, header: Header, observe_habits: Callable[[], Habits]) -> None:
+        self.reading, self._observe_habits = reading, observe_habits
         self.own_header = header  # As it stands in the file. `header` has the folders' columns too.
         self.folders: dict[str, FolderColumns] = {}  # By file.
         self.section = header.schema.name  # Of tieout.toml.
@@ -76,6 +77,11 @@ class Part(ABC):
         self.doubts: list[Doubt] = []  # Complete as soon as the part is open.
         self.narrow_floats: Collection[int] = ()  # The positions of its columns of 32-bit floats.
         self._set_header(header)
+
+    @cached_property
+    def habits(self) -> Habits:
+        """Observed late, since most parts are opened only to see whether their header fits."""
+        return self._observe_habits()
 
     def add_folder_cells(self, file: str, cells: Sequence[FolderCell], settings: TableSettings) -> None:
         self.folders[file] = folder_columns(self.own_header, cells, settings)

@@ -12,6 +12,7 @@ from tieout.reading.headers import Line
 SEPARATORS = (",", ";", "\t", "|")
 PADDING = " \t\r\n\u00a0\u200b\ufeff"
 MAX_ROW = 2**20
+_START = 2**14
 _BLOCK = 2**18
 _MOST_BLANK_LINES = 100_000
 
@@ -21,6 +22,16 @@ class TidyFile(NamedTuple):
     padding: frozenset[str]  # What may stand around its cells.
     line_end: bytes
     blank_lines: list[int]  # For each one between the header and the last row, how many rows are above it.
+
+
+def start_of(path: Path) -> str:
+    with path.open(encoding="utf-8-sig") as text:
+        return text.read(_START)
+
+
+def separators_in(start: str) -> list[str]:
+    """Those that a file which starts so may have. One of a single column is read with commas."""
+    return [separator for separator in SEPARATORS if separator == "," or separator in start]
 
 
 def text_rows(path: Path, file: str, separator: str) -> Iterator[Line]:

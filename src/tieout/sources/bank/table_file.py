@@ -14,7 +14,7 @@ from tieout.reading.local_parts import ParquetPart, StreamedPart
 from tieout.reading.part import Reading, TableFile, read_head
 from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.reading.serial_dates import serial_spelt_out
-from tieout.reading.text import SEPARATORS, text_rows
+from tieout.reading.text import separators_in, start_of, text_rows
 from tieout.settings import ShapeSettings, SourceSettings
 from tieout.sources.bank.table_causes import Cause, Keys, Option, UnclearError
 from tieout.sources.bank.table_cells import dates_in
@@ -137,7 +137,7 @@ def open_table(file: TableFile, intake: Intake, *, is_text: bool) -> Table | Non
     readings: list[tuple[Reading, Callable[[], Iterator[Line]]]] = []
     if is_text:
         path, encoding = intake.files.as_utf8(file, file.section(), settings)
-        for separator in SEPARATORS:
+        for separator in separators_in(start_of(path)):
             reading = Reading(file.name, "text", encoding=encoding, separator=separator)
             readings.append((reading, partial(text_rows, path, file.name, separator)))
     else:
