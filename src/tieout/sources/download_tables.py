@@ -1,6 +1,6 @@
 """A download that is a table: opened under its layout, and loaded."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from tieout.reading.date_columns import with_iso_dates
 from tieout.reading.header_checks import check_header
@@ -28,3 +28,12 @@ def load_downloads(name: str, parts: list[Part], settings: SourceSettings, intak
     table = InputTable(intake.engine, f"{name}_typed", parts[0].header.schema, settings, parts, intake.problems)
     load_table(table, keeps_clock=True)
     intake.engine.create_view(name, with_iso_dates(table))
+
+
+def grouped_alike(opened: Iterable[tuple[Part, SourceSettings]]) -> list[tuple[list[Part], SourceSettings]]:
+    """Files with one layout, header and settings, which load together for little more than one of them costs."""
+    groups: dict[Hashable, tuple[list[Part], SourceSettings]] = {}
+    for part, settings in opened:
+        likeness = part.reading.table, tuple(part.header.names), repr(settings)
+        groups.setdefault(likeness, ([], settings))[0].append(part)
+    return list(groups.values())

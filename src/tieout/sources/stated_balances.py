@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from tieout.doubts import Doubt, Stake, doubt
+from tieout.engines import Row
 from tieout.errors import Location, Problem, shown
 from tieout.model.statements import Balance, Statement
 from tieout.money import figure
 from tieout.reading.headers import plain_name
-from tieout.reading.part import Reading, TableFile
+from tieout.reading.part import Part, Reading, TableFile
 from tieout.reading.schema import DOWNLOAD, Column, Schema
+from tieout.settings import SourceSettings
 from tieout.sources.bank.account_names import is_same_number, tidy_name
-from tieout.sources.download_tables import load_downloads, open_download
+from tieout.sources.download_tables import grouped_alike, load_downloads, open_download
 from tieout.sources.intake import Intake
 from tieout.sources.source import Claim, Source
 
@@ -51,25 +53,33 @@ class StatedBalances(Source):
         accounts = {name for (name,) in intake.engine.rows(with_balances)}
         accounts |= {statement.account for statement in intake.statements}
         strangers: dict[tuple[str, str], list[Stake]] = defaultdict(list)
-        readings = []
-        for number, claim in enumerate(claims):
-            rows, settings = f"stated_balances_{number}", intake.settings_of(claim.file)
+        opened = []
+        for claim in claims:
             with intake.problems.collecting():
-                part = open_download(claim.file, TITLE, [_SCHEMA], settings, intake)
-                load_downloads(rows, [part], settings, intake)
-                readings.append(part.reading)
-            if intake.problems.count:
-                continue
-            intake.leave(rows, reason="'stated balances, which move no money'")
-            query = f"select account, currency, file, balance, cast(date[:10] as date), line from {rows} order by line"
-            for name, currency, file, amount, day, line in list(intake.engine.rows(query)):
-                account = _known_name(name, accounts)
-                if not account:
-                    strangers[name, file].append(Stake(day, day, at=f"{file}:{line}"))
-                state_balance(Statement(account or name, currency, file, None, Balance(amount, day, line)), intake)
+                settings = intake.settings_of(claim.file)
+                opened.append((open_download(claim.file, TITLE, [_SCHEMA], settings, intake), settings))
+        for name, currency, file, amount, day, line in _rows_of(opened, intake):
+            account = _known_name(name, accounts)
+            if not account:
+                strangers[name, file].append(Stake(day, day, at=f"{file}:{line}"))
+            state_balance(Statement(account or name, currency, file, None, Balance(amount, day, line)), intake)
         for (name, file), stakes in strangers.items():
             intake.warn(_of_no_account(name, file, accounts).about(stakes))
-        return readings
+        return [part.reading for part, _ in opened]
+
+
+def _rows_of(opened: Sequence[tuple[Part, SourceSettings]], intake: Intake) -> list[Row]:
+    """In the order of the files and their lines."""
+    rows: list[Row] = []
+    for number, (parts, settings) in enumerate(grouped_alike(opened)):
+        with intake.problems.collecting():
+            load_downloads(name := f"stated_balances_{number}", parts, settings, intake)
+        if not intake.problems.count:
+            intake.leave(name, reason="'stated balances, which move no money'")
+            query = f"select account, currency, file, balance, cast(date[:10] as date), line from {name}"
+            rows += intake.engine.rows(query)
+    files = [part.reading.file for part, _ in opened]
+    return sorted(rows, key=lambda row: (files.index(row[2]), row[-1]))
 
 
 def _holds_money(name: str) -> bool:

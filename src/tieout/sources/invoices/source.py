@@ -5,12 +5,13 @@ from datetime import date
 
 import msgspec
 
-from tieout.doubts import doubt
+from tieout.doubts import Doubt, doubt
 from tieout.engines.sql import literal, literals, lookup, sql_file
 from tieout.errors import shown
 from tieout.reading.headers import plain_name
 from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
-from tieout.sources.download_tables import load_downloads, open_download
+from tieout.settings import SourceSettings
+from tieout.sources.download_tables import grouped_alike, load_downloads, open_download
 from tieout.sources.intake import Intake
 from tieout.sources.invoices import layouts
 from tieout.sources.invoices.layouts import DRAFTS, LIST, SCHEMAS, XERO
@@ -68,51 +69,51 @@ class Invoices(Source):
         return nearly
 
     def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
-        readings, queries = [], []
-        for number, claim in enumerate(claims):
+        opened, queries = [], []
+        for claim in claims:
             with intake.problems.collecting():
-                rows = f"invoice_file_{number}"
-                part = _load(claim, rows, intake)
-                readings.append(part.reading)
-                if claim.layout == DRAFTS:
-                    _leave_drafts(claim, rows, intake)
+                opened.append(_open(claim, intake))
+        intake.warn(*(_doubt_of_drafts(claim.file.name) for claim in claims if claim.layout == DRAFTS))
+        file_numbers = {part.reading.file: number for number, (part, _) in enumerate(opened)}
+        for number, (parts, settings) in enumerate(grouped_alike(opened)):
+            with intake.problems.collecting():
+                load_downloads(rows := f"invoice_files_{number}", parts, settings, intake)
+                if parts[0].reading.table == DRAFTS:
+                    intake.leave(rows, reason="'invoices to import, which may never have been raised'")
                 else:
-                    queries.append(_in_common_columns(claim, part, rows, number, intake))
+                    queries.append(_in_common_columns(parts[0], settings, rows, file_numbers))
         if queries and not intake.problems.count:
             intake.engine.create_table("invoice_rows_as_read", " union all by name ".join(queries))
             _keep_sales(intake)
             if not intake.problems.count:
                 hand_over_each_invoice_once(intake)
                 intake.add_advances(f"({sql_file(__package__, 'advances')})")
-        return readings
+        return [part.reading for part, _ in opened]
 
 
-def _load(claim: Claim, name: str, intake: Intake) -> Part:
-    """Make the view `name` of one file, whose currency is the company's unless it or its settings say otherwise."""
+def _open(claim: Claim, intake: Intake) -> tuple[Part, SourceSettings]:
+    """Its currency is the company's unless it or its settings say otherwise."""
     settings = intake.settings_of(claim.file)
     settings = msgspec.structs.replace(settings, defaults={"currency": intake.currency.code} | settings.defaults)
-    part = open_download(claim.file, claim.layout, SCHEMAS[claim.layout], settings, intake)
-    load_downloads(name, [part], settings, intake)
-    return part
+    return open_download(claim.file, claim.layout, SCHEMAS[claim.layout], settings, intake), settings
 
 
-def _leave_drafts(claim: Claim, rows: str, intake: Intake) -> None:
-    intake.leave(rows, reason="'invoices to import, which may never have been raised'")
+def _doubt_of_drafts(file: str) -> Doubt:
     text = (
-        f"{claim.file.name} is a file to import into an accounting package, so its invoices are not counted. "
+        f"{file} is a file to import into an accounting package, so its invoices are not counted. "
         "Import it, export the invoices from the package, and put that export in its place."
     )
-    intake.warn(doubt("invoices_to_import", text, file=claim.file.name))
+    return doubt("invoices_to_import", text, file=file)
 
 
-def _in_common_columns(claim: Claim, part: Part, rows: str, number: int, intake: Intake) -> str:
-    """A query for a file's rows. With `repeats_total`, equal amounts of one invoice are its total said again."""
-    is_xero = claim.layout == XERO
+def _in_common_columns(part: Part, settings: SourceSettings, rows: str, file_numbers: dict[str, int]) -> str:
+    """A query for the rows of files like this one. With `repeats_total`, equal amounts of an invoice are its total."""
+    is_xero = part.reading.table == XERO
     repeats_total = is_xero or "total" in plain_name(part.header.name_of("total"))
     # One of the two alone, such as a placement's start date, is no span of service.
     has_both = {"service_start", "service_end"} <= part.header.positions.keys()
     starts, ends = ("service_start[:10]", "service_end[:10]") if has_both else ("null", "null")
-    has_tax = "tax" in part.header.positions.keys() | intake.settings_of(claim.file).defaults
+    has_tax = "tax" in part.header.positions.keys() | settings.defaults
     return f"""
         select
             * exclude (part, row_order, invoice_number, invoice_date, due_date, type, status, currency),
@@ -125,7 +126,7 @@ def _in_common_columns(claim: Claim, part: Part, rows: str, number: int, intake:
             cast(currency as varchar) as currency,
             {literal(is_xero)} as is_xero, {literal(repeats_total)} as repeats_total,
             {literal(has_tax)} as has_tax, {literal(has_both)} as has_service_start,
-            {number * LINES_PER_FILE} + line as row_order
+            cast({lookup("file", file_numbers)} as bigint) * {LINES_PER_FILE} + line as row_order
         from {rows}
     """
 
