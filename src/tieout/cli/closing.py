@@ -119,8 +119,8 @@ def _say_figures(result: "CloseResult") -> None:
 def _say_checklist(result: "CloseResult") -> None:
     say("", "Proofs:" if result.proofs else "No file shows any money in this period, so nothing is proved.")
     for proof in result.proofs:
-        words = f"{proof.name}, {proof.subject}. {proof.detail}" + (f" Next: {proof.action}" if proof.action else "")
-        _say_beside(f"{proof.outcome:<8}", words)
+        sequel = proof.acceptance or (proof.action and f"Next: {proof.action}")
+        _say_beside(f"{proof.outcome:<8}", f"{proof.name}, {proof.subject}. {proof.detail} {sequel}")
 
 
 def _say_what_is_next(result: "CloseResult") -> None:
@@ -129,15 +129,13 @@ def _say_what_is_next(result: "CloseResult") -> None:
     if CATCH_UP_NOTE in result.notes:
         say("", *textwrap.wrap(CATCH_UP_NOTE, 100))
     if result.reasons_not_signed:
-        say("", "Open:")
+        say("", "Not signed. In the way:")
+        for reason in result.reasons_not_signed:
+            _say_beside("-", reason)
+        say("", "Open, by their keys:")
         still_open = (row for row in result.tables["exceptions"].rows() if row["status"] == "open")
-        for row in islice(still_open, MAX_SHOWN):
-            say(f"  {row['key']}")
-            _say_beside("", row["what"])
-        if result.open_exceptions > MAX_SHOWN:
-            say(f"  ... and {result.open_exceptions - MAX_SHOWN:,} more")
-        say("", "Not signed.", *result.reasons_not_signed)
-        say(f"Fill in their rows of {result.output_dir / 'exceptions.csv'}, and copy them to decisions.csv.")
+        say_table((row["key"], row["at"]) for row in islice(still_open, MAX_SHOWN))
+        say("", "Decide them with tieout review, or with tieout decide.")
     elif result.close_dir:
         say("", f"Signed by {result.signed_by}, and kept as {result.close_dir}")
     else:

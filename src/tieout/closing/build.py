@@ -14,7 +14,14 @@ from tieout.books.views import notes_on_deferral
 from tieout.closing.book import MatchedBook, match_book_in_close
 from tieout.closing.debts import Debts, value_debts
 from tieout.closing.doubts import doubts_of_sources
-from tieout.closing.exceptions import ListedException, at_closing_rate, exceptions_of_revenue, list_exceptions
+from tieout.closing.exceptions import (
+    ListedException,
+    at_closing_rate,
+    exceptions_of_revenue,
+    list_exceptions,
+    obstacles_among,
+    with_acceptances,
+)
 from tieout.closing.lacking.columns import lacking_columns
 from tieout.closing.lacking.downloads import lacking_downloads
 from tieout.closing.lacking.sales import chargebacks_lacking_sales
@@ -59,6 +66,11 @@ class Close(Books):
     @property
     def open_exceptions(self) -> list[ListedException]:
         return [exception for exception in self.exceptions if not exception.acceptance]
+
+    @property
+    def obstacles(self) -> list[ListedException]:
+        """The open exceptions that stop a signature."""
+        return obstacles_among(self.open_exceptions, self.sources.space.settings.company.materiality)
 
     @property
     def notes(self) -> list[str]:
@@ -109,7 +121,7 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
     listed = list_exceptions(books, exceptions, [close.signature.period for close in before.closes])
     return Close(
         **vars(books),
-        proofs=proofs,
+        proofs=list(with_acceptances(proofs, listed)),
         exceptions=listed,
         ledger_figures=ledger_figures,
         prior=prior,

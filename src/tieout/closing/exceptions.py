@@ -1,6 +1,6 @@
 """All that a person should look at in a close, each under a key that a decision can name."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -15,7 +15,9 @@ from tieout.model.exceptions import ExceptionRecord
 from tieout.model.keys import digest_in
 from tieout.model.kinds import OUTGOING_KINDS
 from tieout.model.period import Period
-from tieout.money import EXACT
+from tieout.model.proofs import Proof
+from tieout.money import EXACT, amount_in, total
+from tieout.outputs.model import counted
 
 
 class ListedException(NamedTuple):
@@ -26,6 +28,39 @@ class ListedException(NamedTuple):
     @property
     def status(self) -> str:
         return "decided" if self.acceptance else "open"
+
+    @property
+    def heading(self) -> str:
+        """Its name and its amount."""
+        amount, currency = self.record.amount, self.record.currency
+        size = amount_in(amount, currency) if amount is not None and currency else "of a size that is not known"
+        return f"{self.record.kind.title}, {size}"
+
+
+def obstacles_among(still_open: Sequence[ListedException], materiality: Decimal) -> list[ListedException]:
+    """Those that stop a signature: a proof's, one of unknown size, and the others if they exceed the materiality."""
+    others = (record.value for _, record, _ in still_open if not record.kind.is_of_a_proof)
+    are_material = total(abs(value) for value in others if value) > materiality
+
+    def stops(record: ExceptionRecord) -> bool:
+        return record.kind.is_of_a_proof or record.value is None or (are_material and bool(record.value))
+
+    return [exception for exception in still_open if stops(exception.record)]
+
+
+def with_acceptances(proofs: Sequence[Proof], exceptions: Sequence[ListedException]) -> Iterator[Proof]:
+    """Say who decided, on each proof whose exceptions are all decided."""
+    decisions = defaultdict(list)
+    for _, record, acceptance in exceptions:
+        if record.kind.is_of_a_proof:
+            decisions[record.key].append(acceptance)
+    for proof in proofs:
+        its_own = [decision for key in proof.exceptions for decision in decisions[key]]
+        if its_own and all(its_own):
+            first, *others = dict.fromkeys(decision.in_words for decision in its_own if decision)
+            more = f" (and {counted(len(others), 'other decision')})" if others else ""
+            proof = replace(proof, acceptance=first + more)
+        yield proof
 
 
 def list_exceptions(

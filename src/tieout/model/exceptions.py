@@ -1,7 +1,7 @@
 """The one form of all that a person should look at, and the key by which a decision names it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class ExceptionRecord:
     customer_name: str | None = None
     order_id: str | None = None
     candidates: Sequence[Candidate] = ()
+    decided_on: Mapping[str, str] = field(default_factory=dict)  # For a decision that names an invoice or a party.
 
     @property
     def key(self) -> str:

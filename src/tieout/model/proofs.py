@@ -19,6 +19,8 @@ class Proof:
     outcome: Outcome
     detail: str
     action: str = ""
+    exceptions: tuple[str, ...] = ()  # The keys of those for which it does not tie.
+    acceptance: str = ""  # Who decided them and why, once all are decided.
 
 
 @dataclass(frozen=True)

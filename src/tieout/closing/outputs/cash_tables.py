@@ -12,7 +12,7 @@ from tieout.closing.files import PAYOUTS
 from tieout.closing.outputs.lists import payout_rows
 from tieout.closing.result import figures_of
 from tieout.model.cash_kinds import CASH_KINDS, FEE, PAYOUT
-from tieout.model.proofs import Outcome
+from tieout.model.proofs import Outcome, Proof
 from tieout.money import amount_in, total
 from tieout.outputs.fitting import DETAIL_ROWS, TABLE_DETAIL_ROWS
 from tieout.outputs.model import Cell, Detail, OpeningRow, Status, Table, Tone, Waterfall, counted
@@ -40,8 +40,15 @@ def marked(outcome: Outcome) -> Status:
     return Status(outcome, _OUTCOME_TONES[outcome])
 
 
+def outcome_of(proof: Proof) -> Status:
+    return Status(f"{proof.outcome}, decided", "plain") if proof.acceptance else marked(proof.outcome)
+
+
 def checklist(close: Close) -> Table:
-    rows = [[proof.name, proof.subject, marked(proof.outcome), proof.detail, proof.action] for proof in close.proofs]
+    rows = [
+        [proof.name, proof.subject, outcome_of(proof), proof.detail, proof.acceptance or proof.action]
+        for proof in close.proofs
+    ]
     note = (
         "A proof ties only against a figure that someone else stated. Unproved means that there is none to hold it to."
     )

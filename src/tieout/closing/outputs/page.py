@@ -37,7 +37,7 @@ def write_close_page(close: Close, folder: Path) -> None:
     exceptions = review_tables.exceptions_for_page(close)
     fetch_rows_behind(close.ledger, customers.keys_to_open(), "chosen_exceptions")
     sections: list[Section] = [
-        Notice("Before it can be signed", [] if close.signature else reasons_not_to_sign(close), "alert"),
+        _readiness(close),
         cash_tables.checklist(close),
         earned_bridge(close),
         cash_tables.bridge(close),
@@ -109,6 +109,13 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield Table("Notes", ["Note"], [[note] for note in (f"{_standing(close)}.", *close.journal.notes, *close.notes)])
 
 
+def _readiness(close: Close) -> Notice:
+    if reasons := reasons_not_to_sign(close):
+        return Notice("Before it can be signed", [*reasons, "To decide them, run: tieout review"], "alert")
+    ready = "No exception stands in the way. To sign, run: tieout review"
+    return Notice("Ready to sign", [] if close.signature else [ready])
+
+
 def _standing(close: Close) -> str:
     if not close.signature:
         return "Not signed"
@@ -140,7 +147,8 @@ def _proofs(close: Close) -> Headline:
     outcomes = Counter(proof.outcome for proof in close.proofs)
     value = f"{outcomes['ties']:,} of {len(close.proofs):,}"
     detail = f"{outcomes['differs']:,} differing, {outcomes['unproved']:,} unproved"
-    return Headline("Proofs that tie", value, detail, "plain" if outcomes["ties"] == len(close.proofs) else "alert")
+    is_waiting = any(proof.exceptions and not proof.acceptance for proof in close.proofs)
+    return Headline("Proofs that tie", value, detail, "alert" if is_waiting else "plain")
 
 
 def _months(close: Close) -> Table | Notice:

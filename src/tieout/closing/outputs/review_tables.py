@@ -21,10 +21,7 @@ from tieout.reconciliation.outputs.page_exceptions import (
 from tieout.reconciliation.outputs.queries import first_and_ends, query_table
 from tieout.reconciliation.outputs.rows_behind import rows_by
 
-_NOTE = (
-    "The open ones come first, and of those the largest. To decide one, fill in its row of "
-    f"{EXCEPTIONS} and add it to {DECISIONS_FILE}."
-)
+_NOTE = "The open ones come first, and of those the largest. To decide them, run: tieout review"
 
 _OTHER_CHANGES = {
     "invoices": "Invoices", "deposits": "Deposits", "decided": "Decisions",
@@ -46,7 +43,7 @@ def page_exceptions(close: Close, chosen: Sequence[ListedException]) -> Iterator
     by_order = rows_by(ledger, "wanted_order_id") if chosen else {}
     for key, record, accepted in chosen:
         if accepted:
-            record = replace(record, action=f"Nothing more. {accepted.by} decided to accept it: {accepted.reason}")
+            record = replace(record, action=f"Nothing more. {accepted.in_words}")
         row = exception_row(ledger, record, by_order, record.order_id or key, [("Key", key)])
         row.append(Status("decided", "plain") if accepted else Status("open", "doubtful"))
         rows.append(row)

@@ -12,7 +12,7 @@ from tieout.closing.signatures import chain
 from tieout.closing.signatures.chain import KEPT_EARLIER, Signature, SignedClose, broken_links, is_signed, signed_closes
 from tieout.closing.signatures.kept_files import downloads_kept_earlier, write_signed_files
 from tieout.closing.signatures.register import losses_in_words, withdrawn_signatures
-from tieout.errors import InputError, Problem
+from tieout.errors import MAX_SHOWN, InputError, Problem
 from tieout.keeping import Layout, keeping
 from tieout.manifest import relative
 from tieout.model.period import Period
@@ -65,21 +65,17 @@ def _check_follows(space: Workspace, period: Period, latest: SignedClose) -> Non
 
 
 def reasons_not_to_sign(close: Close) -> list[str]:
-    """Say what stops a signature: a proof that neither ties nor is decided, or more open than the materiality."""
-    still_open, code = [exception.record for exception in close.open_exceptions], close.currency.code
-    proofs = sum(record.kind.is_of_a_proof for record in still_open)
-    values = [record.value for record in still_open if not record.kind.is_of_a_proof]
-    unsized, size = values.count(None), total(abs(value) for value in values if value)
-    others = len(values) - unsized
-    materiality, reasons = close.sources.space.settings.company.materiality, []
-    if proofs:
-        reasons.append(f"No decision is made on {counted(proofs, 'exception')} of proofs that differ or are unproved.")
-    if unsized:
-        reasons.append(f"No decision is made on {counted(unsized, 'exception')} of a size that is not known.")
-    if size > materiality:
+    """Say which exceptions stop a signature, how much each is, and what to do."""
+    obstacles = close.obstacles
+    reasons = [f"{found.heading}. {found.record.what} {found.record.action}" for found in obstacles[:MAX_SHOWN]]
+    if rest := len(obstacles[MAX_SHOWN:]):
+        reasons.append(f"And {counted(rest, 'more exception')}.")
+    materiality, code = close.sources.space.settings.company.materiality, close.currency.code
+    values = [abs(record.value) for _, record, _ in obstacles if record.value and not record.kind.is_of_a_proof]
+    if values and materiality:
         reasons.append(
-            f"No decision is made on {counted(others, 'other exception')}, of {amount_in(size, code)} in all. "
-            f"The materiality is {amount_in(materiality, code)}."
+            f"Those that are no proof's come to {amount_in(total(values), code)}, and may stay open only up to the "
+            f"materiality of {amount_in(materiality, code)}."
         )
     return reasons
 
