@@ -19,7 +19,7 @@ from tieout.errors import InputError, Problem
 from tieout.manifest import sha256
 from tieout.matching.sales_ledger import SalesLedger
 from tieout.model.decisions import ACCEPT, LINK, SAME_CUSTOMER
-from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.exceptions import Candidate, ExceptionKind, ExceptionRecord
 from tieout.model.period import Period
 from tieout.money import amount_in
 from tieout.outputs.model import counted
@@ -93,7 +93,16 @@ def _exceptions(match: Match, period: Period) -> Iterator[ExceptionRecord]:
                 at=first and first.location,
                 customer=match.client_name,
                 order_id=first and first.number,
+                candidates=list(_same_customers(match)) if finding == "wrong_account" else (),
+                decided_on={LINK: first.number, SAME_CUSTOMER: first.customer or ""} if first else {},
             )
+
+
+def _same_customers(match: Match) -> Iterator[Candidate]:
+    names = {share.customer: share.customer_name or share.customer for share in match.documents if share.customer}
+    for customer, name in names.items():
+        if match.client_id and customer != match.client_id and name != match.client_name:
+            yield Candidate(SAME_CUSTOMER, match.client_id, f"{name} is {match.client_name}", customer)
 
 
 def _latest_book(sources: AllSources) -> Path:

@@ -13,6 +13,7 @@ from tieout.model.links import Receipt
 from tieout.money import amount_in
 from tieout.outputs.model import counted
 from tieout.proofs.likely_pairs import LikelyPairs, or_pair
+from tieout.settings import setting_advice
 
 UNALLOCATED = ExceptionKind(
     "receipt_unallocated", "Receipt unallocated", (ALLOCATE, NOT_A_RECEIPT, PAIR, OPENING, POST_TO, ACCEPT)
@@ -62,7 +63,7 @@ def unallocated(leftover: Leftover, moves: Sequence[Candidate] = ()) -> Exceptio
         kind=UNALLOCATED,
         facts=receipt.identity,
         what=f"{part}{amount_in(receipt.amount, receipt.currency)} received on {_day_and_words(receipt)} "
-        f"is not allocated. {leftover.why}.{_listed('Candidates', _to_allocate(leftover.candidates))}",
+        f"is not allocated. {leftover.why}.{_listed('Candidates', leftover.candidates)}",
         action=action + or_pair(moves),
         amount=amount,
         currency=receipt.currency,
@@ -75,7 +76,7 @@ def unallocated(leftover: Leftover, moves: Sequence[Candidate] = ()) -> Exceptio
 def _going_back(going: GoingBack) -> ExceptionRecord:
     debit, candidates = going.debit, _to_allocate(going.invoices)
     what = f"{amount_in(-going.amount, debit.currency)} paid out on {_day_and_words(debit)} {going.why}."
-    what += _listed("It may be for", candidates)
+    what += _listed("It may be for", going.invoices)
     steps = ['If it is a refund, decide "allocate", with the credit note that it pays or the invoice that it reopens.']
     if not candidates:
         steps = ['If it is a refund, raise a credit note, export the invoices again, and "allocate" it to that note.']
@@ -92,6 +93,7 @@ def _going_back(going: GoingBack) -> ExceptionRecord:
         at=debit.at,
         customer=going.customer,
         candidates=candidates,
+        decided_on={SUPPLIER: going.payee} if going.payee else {},
     )
 
 
@@ -121,8 +123,8 @@ def _takings(books: Books) -> Iterator[ExceptionRecord]:
             facts=(books.period, account),
             what=f"{account} took {amount_in(value, code)} on no invoice, in {counted(count, 'payment')} "
             f"({', '.join(rows)}{more}). That is held as unapplied cash, and is not in sales.",
-            action='If these sales have no invoices, put takings = "not invoiced" under [close] in tieout.toml, and '
-            'they go to sales. If your package has invoices for them, put takings = "invoiced".',
+            action=f"Do these sales have no invoices? {setting_advice('close', 'takings', 'not invoiced')} and they go "
+            f"to sales. Does your package have invoices for them? {setting_advice('close', 'takings', 'invoiced')}",
             amount=value,
             currency=code,
             at=rows[0],
@@ -131,13 +133,17 @@ def _takings(books: Books) -> Iterator[ExceptionRecord]:
 
 def _to_allocate(invoices: Sequence[Invoice]) -> list[Candidate]:
     return [
-        Candidate(ALLOCATE, invoice.number, f"{invoice.number} ({amount_in(invoice.total, invoice.currency)})")
+        Candidate(ALLOCATE, invoice.number, f"{_with_total(invoice)}, to {invoice.customer} on {invoice.issued}")
         for invoice in invoices
     ]
 
 
-def _listed(heading: str, candidates: Sequence[Candidate]) -> str:
-    return f" {heading}: {', '.join(candidate.words for candidate in candidates)}." if candidates else ""
+def _listed(heading: str, invoices: Sequence[Invoice]) -> str:
+    return f" {heading}: {', '.join(map(_with_total, invoices))}." if invoices else ""
+
+
+def _with_total(invoice: Invoice) -> str:
+    return f"{invoice.number} ({amount_in(invoice.total, invoice.currency)})"
 
 
 def _day_and_words(line: Receipt) -> str:

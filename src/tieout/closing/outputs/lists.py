@@ -1,6 +1,6 @@
 """The lists of a close that programs and spreadsheets read: customers, payouts, exceptions and the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from tieout.closing.build import Close
@@ -18,7 +18,6 @@ from tieout.closing.files import (
 from tieout.currencies import DECIMALS
 from tieout.engines.sql import Value, literals
 from tieout.json_writer import write_json
-from tieout.model.exceptions import ExceptionRecord
 from tieout.model.kinds import COUNTED, PAYMENT
 from tieout.money import as_written
 from tieout.outputs.csv import amount_cell, number_cell, text_cell, write_csv, write_rows
@@ -44,20 +43,31 @@ def payout_rows(close: Close) -> Iterator[list[Value]]:
 
 
 def write_exceptions(close: Close, folder: Path) -> None:
-    """The table is for people to fill in. Beside it, the JSON has what may be decided on each."""
+    """Beside the table, the JSON has what may be decided on each."""
     rows = [_exception_cells(exception) for exception in close.exceptions]
     write_rows(folder / EXCEPTIONS, EXCEPTION_COLUMNS, rows)
+    obstacles = {exception.key for exception in close.obstacles}
     in_full = (
-        dict(zip(EXCEPTION_COLUMNS, cells, strict=True))
-        | {"decisions": record.kind.decisions, "candidates": list(_candidates(key, record))}
-        for cells, (key, record, _) in zip(rows, close.exceptions, strict=True)
+        dict(zip(EXCEPTION_COLUMNS, cells, strict=True)) | _for_deciding(exception, obstacles)
+        for cells, exception in zip(rows, close.exceptions, strict=True)
     )
     write_json(folder / EXCEPTIONS_IN_FULL, in_full)
 
 
-def _candidates(key: str, record: ExceptionRecord) -> Iterator[dict[str, str]]:
-    for candidate in record.candidates:
-        yield {"key": candidate.key or key, "decision": candidate.decision, "to": candidate.to, "is": candidate.words}
+def _for_deciding(exception: ListedException, obstacles: Container[str]) -> dict[str, object]:
+    key, record, accepted = exception
+    return {
+        "title": record.kind.title,
+        "value": record.value,
+        "stops_signing": key in obstacles,
+        "decisions": record.kind.decisions,
+        "decided_on": record.decided_on,
+        "candidates": [
+            {"key": candidate.key or key, "decision": candidate.decision, "to": candidate.to, "is": candidate.words}
+            for candidate in record.candidates
+        ],
+        "decision_key": accepted and accepted.key,
+    }
 
 
 def _exception_cells(exception: ListedException) -> list[Value]:
