@@ -17,6 +17,7 @@ from tieout.doubts import Doubt
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, Problems
 from tieout.matching.cash_rows import CashRow, read_cash_rows
+from tieout.matching.parties import Parties
 from tieout.matching.payouts import Pairing, PairingRules, SignedCash, pair_cash
 from tieout.matching.sales_ledger import SalesLedger, build_sales_ledger
 from tieout.model.decisions import DECISIONS_FILE, SAME_CUSTOMER, Decisions
@@ -128,7 +129,7 @@ def build_revenue(sources: AllSources, sales: SalesLedger, folder: Path) -> Ledg
     load_links(intake.engine, sources.pairing, sales)
     row_count = unite_with_downloads(sources.runner, intake, sources.table_readings, settings.close)
     sources.runner.row_count = row_count
-    _merge_customers(sources)
+    _merge_customers(sources, sales.parties)
     sources.runner.build("sales")
     inputs = Inputs(intake.currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, sales="sales")
     ledger = build_ledger(intake.engine, inputs, settings, sources.period, folder)
@@ -143,14 +144,13 @@ def build_sales_alone(intake: Intake) -> None:
     runner_of_the_books(intake, Period(), Settings()).build("sales", "parties")
 
 
-def _merge_customers(sources: AllSources) -> None:
+def _merge_customers(sources: AllSources, parties: Parties) -> None:
     """Make `customers`, by the decisions that two are the same."""
     engine, merged = sources.intake.engine, {decision.key: decision for decision in sources.decisions.of(SAME_CUSTOMER)}
-    rows = [(key, decision.to) for key, decision in merged.items()]
-    engine.load_rows("same_customers", {"id": "varchar", "same_as": "varchar"}, rows)
+    engine.load_rows("same_customers", {"id": "varchar", "same_as": "varchar"}, parties.decided_ids().items())
     sources.runner.build("customers")
-    found = engine.rows("select id from same_customers semi join customers using (id)")
-    sources.decisions.applied.update(merged[id_] for (id_,) in found)
+    found = {id_ for (id_,) in engine.rows("select id from same_customers semi join customers using (id)")}
+    sources.decisions.applied.update(merged[key] for key in merged.keys() & {*found, *parties.merged_by_name})
 
 
 def _read_tables_and_rates(space: Workspace, intake: Intake, period: Period) -> TablesBesideDownloads:

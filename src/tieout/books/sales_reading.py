@@ -20,7 +20,8 @@ def read_sales_ledger(sources: AllSources) -> SalesLedger:
     receipts = _possible_receipts(sources)
     decisions = decisions_on_receivables(sources.decisions, [invoice.number for invoice in invoices])
     decisions = replace(decisions, takings_are_invoiced=sources.space.settings.close.takings == "invoiced")
-    own_customers = read_own_customers(sources.intake.engine) if invoices and sources.table_readings else []
+    needs_names = (invoices or decisions.same_customer) and sources.table_readings
+    own_customers = read_own_customers(sources.intake.engine) if needs_names else []
     advances = read_advances(sources.intake.engine) if invoices else []
     spans = _days_of_each_bank(sources)
     statement_days = Span(min(spans).first, max(span.last for span in spans)) if spans else None

@@ -70,12 +70,18 @@ class Parties:
         aliases = [(row.id, row.canonical_id) for row in self.own_customers if row.canonical_id]
         steps = ((self._start(other), self._start(right)) for other, right in (*aliases, *same_customer.items()))
         self._leads_to = {other: right for other, right in steps if other != right}
-        self._leads_to = self._sole_owners() | self._leads_to
+        owners = self._sole_owners()
+        self._leads_to = owners | self._leads_to
+        self.merged_by_name: dict[str, list[str]] = {}
+        """The ids of our own table that a decision on their name made one with another customer, by that name."""
+        for name in same_customer:
+            if owner := owners.get(self._start(name)):
+                self._merge_owner(name, owner)
         self._known: dict[str, Party] = {}
 
         invoiced = list(dict.fromkeys([*(invoice.customer for invoice in reversed(invoices)), *paid_in_advance]))
-        debtors = set(map(self.called, invoiced))
-        own_names = [row.name for row in self.own_customers if row.name and self.called(row.name) in debtors]
+        self._debtors = set(map(self.called, invoiced))
+        own_names = [row.name for row in self.own_customers if row.name and self.called(row.name) in self._debtors]
         self.payer_names = {*invoiced, *own_names, *same_customer}
         """All under which a customer with invoices may pay."""
         # A decision may overrule a name, or only one spelling of it.
@@ -97,6 +103,30 @@ class Parties:
         """The customer's canonical id, if our own table has it."""
         party = self.called(name_or_id)
         return party.removeprefix(_OWN) if party.startswith(_OWN) else None
+
+    def decided_ids(self) -> dict[str, str]:
+        """For each id that a decision makes an alias, the id under which its customer stands."""
+        merged = (id_ for ids in self.merged_by_name.values() for id_ in ids)
+        of_own = {id_: self.own_id(id_) for id_ in (*self.same_customer.values(), *merged)}
+        aliases = {id_: own_id for id_, own_id in of_own.items() if own_id and own_id != id_}
+        return aliases | {other: self._id_of(right) for other, right in self.same_customer.items()}
+
+    def _id_of(self, name_or_id: str) -> str:
+        party = self.called(name_or_id)
+        return self.own_id(name_or_id) or (self.names[party] if party in self._debtors else name_or_id)
+
+    def _merge_owner(self, name: str, owner: Party) -> None:
+        """A decision on a name holds for the customer of our own table who has it. Of the two, an own id stands."""
+        key = name_key(name)
+        decided, owner = end_of_chain(key, self._leads_to), end_of_chain(owner, self._leads_to)
+        if decided == owner:
+            return
+        ids = [row.id for row in self.own_customers if row.name and name_key(row.name) == key]
+        self.merged_by_name[name] = ids
+        if decided.startswith(_OWN):
+            self._leads_to |= {_OWN + id_: decided for id_ in ids if id_ not in self.same_customer}
+        else:
+            self._leads_to[decided] = owner
 
     def _start(self, name_or_id: str) -> Party:
         return _OWN + name_or_id if name_or_id in self._ids else name_key(name_or_id)
