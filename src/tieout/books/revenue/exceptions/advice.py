@@ -5,15 +5,16 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from tieout.books.revenue.exceptions.kinds import COUNT_BOTH, OF_NO_PAYMENT, OF_UNPAID, kind_named
+from tieout.books.revenue.exceptions.counting_both import CountingBoth
+from tieout.books.revenue.exceptions.kinds import IF_TWICE, OF_NO_PAYMENT, OF_UNPAID, kind_named
 from tieout.currencies import DECIMALS
 from tieout.model.kinds import KINDS
 from tieout.money import figure
 from tieout.outputs.model import counted
 
 _NOUNS = {"orders": "order", "customers": "customer"}
-_DUPLICATES = ("possible_instalment", "duplicate")
-_WITH_CASH_STORY = ("likely_match", "unknown_customer", "orphan", *OF_UNPAID, *OF_NO_PAYMENT, *_DUPLICATES)
+DUPLICATES = ("possible_instalment", "duplicate")
+_WITH_CASH_STORY = ("likely_match", "unknown_customer", "orphan", *OF_UNPAID, *OF_NO_PAYMENT, *DUPLICATES)
 
 
 class Flagged(NamedTuple):
@@ -46,7 +47,7 @@ class OrderCash(NamedTuple):
     order_amount: Decimal | None
 
 
-def what_and_action(parts: Sequence[Flagged], cash: OrderCash | None) -> tuple[str, str]:
+def what_and_action(parts: Sequence[Flagged], cash: OrderCash | None, both: CountingBoth) -> tuple[str, str]:
     """Say what happened and what to do, leaving out each part that follows from an earlier one."""
     sentences, actions = [], []
     explained: set[str] = set()
@@ -58,7 +59,7 @@ def what_and_action(parts: Sequence[Flagged], cash: OrderCash | None) -> tuple[s
         sentences.append(_sentence(kind.what, flagged))
         if flagged.row_count > 1:
             sentences.append(f"The same goes for {counted(flagged.row_count - 1, 'more row')}.")
-        actions.append(_fitted_action(flagged, cash) or kind.advice)
+        actions.append(_fitted_action(flagged, cash, both) or kind.advice)
     if cash and any(flagged.exception in _WITH_CASH_STORY for flagged in parts):
         sentences.append(_cash_story(cash))
     return " ".join(filter(None, sentences)), " ".join(dict.fromkeys(actions))
@@ -66,12 +67,12 @@ def what_and_action(parts: Sequence[Flagged], cash: OrderCash | None) -> tuple[s
 
 def _explained_by(flagged: Flagged, cash: OrderCash | None) -> set[str]:
     """The kinds that follow from these rows on this order, beyond those that always do."""
-    if flagged.exception in _DUPLICATES:
+    if flagged.exception in DUPLICATES:
         if cash and cash.is_one_currency and cash.paid + cash.duplicated == cash.order_amount:
-            return {*_DUPLICATES, "cash_differs"}
+            return {*DUPLICATES, "cash_differs"}
         if cash and cash.is_one_currency and cash.paid < cash.given_back <= cash.paid + cash.duplicated:
-            return {*_DUPLICATES, "over_refunded"}
-        return set(_DUPLICATES)
+            return {*DUPLICATES, "over_refunded"}
+        return set(DUPLICATES)
     if flagged.exception == "unfamiliar_status" and flagged.subject == "orders":
         return set(OF_UNPAID)
     if flagged.exception == "unfamiliar_status":
@@ -108,10 +109,10 @@ def _cash_story(cash: OrderCash) -> str:
     return (story + awaited).strip()
 
 
-def _fitted_action(flagged: Flagged, cash: OrderCash | None) -> str | None:
+def _fitted_action(flagged: Flagged, cash: OrderCash | None, both: CountingBoth) -> str | None:
     """Advice for this order, or None where the kind's own fits."""
-    if cash and flagged.exception in _DUPLICATES:
-        return _for_a_duplicate(cash)
+    if cash and flagged.exception in DUPLICATES:
+        return _for_a_duplicate(cash, both.advice(flagged.order_id))
     if cash and flagged.exception in ("cash_on_unpaid_order", "order_not_paid"):
         return _for_an_unpaid_order(cash)
     if flagged.exception == "cash_differs" and flagged.detail == "short":
@@ -121,17 +122,17 @@ def _fitted_action(flagged: Flagged, cash: OrderCash | None) -> str | None:
     return None
 
 
-def _for_a_duplicate(cash: OrderCash) -> str | None:
+def _for_a_duplicate(cash: OrderCash, count_both: str) -> str:
     if not cash.duplicate_has_own_id:
         return "It has the same id too, so it is probably one payment listed twice. Remove the repeat from the file."
     if cash.is_one_currency and cash.paid + cash.duplicated == cash.order_amount:
-        return f"With it the order is paid exactly, so it is probably an instalment. To count it, {COUNT_BOTH}."
+        return f"With it the order is paid exactly, so it is probably an instalment. To count it, {count_both}"
     if cash.given_back or cash.awaited:
         return (
             "Check whether the money going back is for this second charge. If so, a refund is deducted for a payment "
-            f"that is not counted: to count it, {COUNT_BOTH}."
+            f"that is not counted: to count it, {count_both}"
         )
-    return None
+    return f"{IF_TWICE} If it is an instalment, {count_both}"
 
 
 def _for_an_unpaid_order(cash: OrderCash) -> str | None:

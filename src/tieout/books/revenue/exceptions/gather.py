@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tieout.books.revenue.build import Ledger
-from tieout.books.revenue.exceptions.advice import Flagged, OrderCash, what_and_action
+from tieout.books.revenue.exceptions.advice import DUPLICATES, Flagged, OrderCash, what_and_action
+from tieout.books.revenue.exceptions.counting_both import CountingBoth
 from tieout.books.revenue.exceptions.kinds import kind_named
 from tieout.books.runner import Runner, steps_in
 from tieout.engines.sql import literal, literals, lookup
@@ -41,7 +42,8 @@ class RevenueExceptions:
             "kind_order": lookup("subject", {name: number for number, name in enumerate(KINDS)}),
             "has_moved_money": _HAS_MOVED_MONEY,
         }
-        self._engine = ledger.engine
+        self._engine, self._currency = ledger.engine, ledger.currency.code
+        self._has_duplicates = not set(others).isdisjoint(DUPLICATES)
         steps = steps_in("tieout.books.revenue", ["exceptions"])
         self._runner = Runner(ledger.engine, ledger.currency, values, steps=steps)
         ledger.runner.build("uncounted", "customer_totals")
@@ -60,6 +62,7 @@ class RevenueExceptions:
         query = f"select exception_id, {', '.join(Flagged._fields)} from listed_parts order by part_number"
         for exception_id, *cells in engine.rows(query):
             parts_of[exception_id].append(Flagged(*cells))
+        counting_both = self._counting_both()
         query = (
             "select exception_id, order_id, amount, currency, value, customer, customer_name from listed_exceptions "
             f"inner join exception_customers using (exception_id) order by {LARGEST_FIRST}, exception_id"
@@ -67,7 +70,7 @@ class RevenueExceptions:
         for exception_id, order_id, amount, currency, value, customer, customer_name in engine.rows(query):
             parts = parts_of[exception_id]
             first = parts[0]
-            what, action = what_and_action(parts, cash.get(first.order_id))
+            what, action = what_and_action(parts, cash.get(first.order_id), counting_both)
             # Keys are made of these. They hold whatever the files are called, and whichever like row comes first.
             about = ["order", order_id] if order_id else [first.subject, first.id]
             found = sorted(f"{part.exception} {part.row_count} {part.total_amount}" for part in parts)
@@ -84,3 +87,7 @@ class RevenueExceptions:
                 customer_name=customer_name,
                 order_id=order_id,
             )
+
+    def _counting_both(self) -> CountingBoth:
+        duplicates = self._engine.rows(self._runner.query("duplicates_with_own_ids")) if self._has_duplicates else ()
+        return CountingBoth(duplicates, self._currency)

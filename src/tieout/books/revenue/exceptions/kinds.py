@@ -10,8 +10,7 @@ OWN_COLUMNS = "subject, file, line, id, order_id, amount, currency, value, detai
 OF_A_MOVEMENT = "kind, file, line, id, order_id, shown_amount, currency, shown_value, detail"
 _OF_A_CUSTOMER = "'customers', file, line, canonical_customer_id, null, net_revenue, $currency, net_revenue, null"
 
-COUNT_BOTH = 'put duplicates = "payment_id" under [payments] in tieout.toml'
-_IF_TWICE = f"If the customer was charged twice, refund one. If it is an instalment, {COUNT_BOTH}."
+IF_TWICE = "If the customer was charged twice, refund one."
 
 OF_UNPAID = ("cash_on_unpaid_order", "order_not_paid", "order_not_included")
 OF_NO_PAYMENT = ("paid_without_payment", "no_captured_payment", "order_not_included")
@@ -41,7 +40,8 @@ _KINDS = (
         "Unfamiliar status",
         heading="Unfamiliar status words",
         what="{row} has the status {detail}, which tieout does not know. Only a refund counts even so.",
-        advice="Map the word with `statuses` in tieout.toml, or fill a blank with `defaults`.",
+        advice="Map the word with `statuses` in tieout.toml, or fill a blank with `defaults`. "
+        "That holds for every such row of the table.",
     ),
     Flag(
         "likely_match",
@@ -56,7 +56,7 @@ _KINDS = (
         "Duplicate or instalment",
         heading="Duplicates that may be equal instalments",
         what="{row} is left out as a duplicate of the one at {detail}, but may be an instalment.",
-        advice=_IF_TWICE,
+        advice=IF_TWICE,
         columns=OF_A_MOVEMENT,
     ),
     Flag(
@@ -184,7 +184,7 @@ _KINDS = (
         "duplicate",
         "Duplicate payment",
         what="{row} is left out: the one at {detail} has the same order, amount and currency.",
-        advice=_IF_TWICE,
+        advice=IF_TWICE,
     ),
 )
 _BY_NAME = {kind.name: kind for kind in _KINDS}

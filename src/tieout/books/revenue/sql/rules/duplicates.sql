@@ -20,7 +20,8 @@ select
     case
         when captured.day is not null then captured.day <> first_value(captured.day) over alike
         else captured.written_day <> first_value(captured.written_day) over alike
-    end as is_on_another_day
+    end as is_on_another_day,
+    row_number() over (partition by captured.likeness, captured.id order by captured.row_order) = 1 as has_own_id
 from captured
 -- Like payments have equal fingerprints, so only these few need to be compared.
 semi join repeated_fingerprints('captured') as shared on captured.fingerprint = shared.fingerprint
