@@ -1,5 +1,6 @@
 """The pages in a browser, and the workbook in a reader."""
 
+import re
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -104,3 +105,30 @@ def test_a_cell_too_long_for_excel_says_that_it_was_cut(caplog):
     assert caplog.messages == [
         "a.xlsx: 3 cells cut to Excel's 32,767 characters, first in sheet Customers, cell A3. No figure is affected."
     ]
+
+
+def test_advice_to_count_an_instalment_says_all_that_it_would_count():
+    root = workspace(
+        customers=["C1,,Alder,East"],
+        orders=["O1,C1,paid", "O2,C1,paid", "O3,C1,paid", "O4,C1,cancelled"],
+        payments=[
+            *("P1,O1,10,USD,captured", "P2,O1,10,USD,captured"),
+            *("P3,O2,700,USD,captured", "P4,O2,700,USD,captured", "P4,O2,700,USD,captured"),
+            *("P5,O3,50,USD,captured", "P5,O3,50,USD,captured"),
+            *("P6,O4,9,USD,captured", "P7,O4,9,USD,captured"),
+        ],
+    )
+    before = tieout.reconcile(root)
+    page = (before.output_dir / "report.html").read_text(encoding="utf-8")
+    assert "also counts 1 duplicate on other orders" in page
+    assert "The setting adds 2 payments to revenue, of 710.00 USD in all." in page
+    (root / "tieout.toml").write_text('[payments]\nduplicates = "payment_id"')
+    assert tieout.reconcile(root).net_revenue - before.net_revenue == 710
+
+
+def test_the_empty_months_after_a_mistyped_year_are_one_row():
+    rows = "P1,O1,5,USD,captured,1924-01-05\nP2,O1,6,USD,captured,2024-01-05\nP3,O1,7,USD,captured,2024-04-05\n"
+    root = workspace(payments=f"payment_id,order_id,amount,currency,status,date\n{rows}")
+    page = (tieout.reconcile(root).output_dir / "report.html").read_text(encoding="utf-8")
+    months = re.findall(r"<tr><td[^>]*>(\d{4}-\d\d(?: to \d{4}-\d\d)?)</td>", page)
+    assert months == ["1924-01", "1924-02", "1924-03 to 2023-12", "2024-01", "2024-02", "2024-03", "2024-04"]

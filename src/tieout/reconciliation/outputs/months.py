@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.books.revenue.build import Ledger
@@ -18,6 +19,7 @@ from tieout.reconciliation.outputs.dated_rows import DatedRows, NoDates
 TITLE = "Revenue by month"
 
 _MONTHS_BEFORE = 12  # How far before the period the table looks.
+_MOST_EMPTY_MONTHS = 36  # A longer run of them, as a mistyped year makes, is one row.
 _MOVERS = 10
 _MONTHS_WITH_MOVERS, _ROWS_FOR_MOVERS = 36, 250_000  # Past either, only later months name who moved them.
 _MONTH = "year(day) * 12 + month(day) - 1"
@@ -77,19 +79,20 @@ def months_section(
     if isinstance(dated, NoDates):
         return Notice(TITLE, [f"No months are shown. {dated.reason}"])
     months = _read_months(ledger, dated)
-    shown = _months_to_show(ledger, dated, months, [_number(day) for day in fees or ()])
+    shown = _months_to_show(ledger, {*months, *map(_number, fees or ())})
     compared = [
         number
         for number in shown
         if number > min(months, default=number) and None not in (_net(months, number), _net(months, number - 1))
     ]
-    movers = _read_movers(ledger, dated, months, compared)
+    moved = [number for number in compared if number in months or number - 1 in months]
+    movers = _read_movers(ledger, dated, months, moved)
     rows = []
-    for number in shown:
+    for number, through in shown.items():
         month = months.get(number, _Month())
         net, earlier = month.net, _net(months, number - 1)
         cells: list[Cell] = [
-            _label(ledger, number),
+            _label(ledger, number) if number == through else f"{_name(number)} to {_name(through)}",
             *(month.by_kind.get(kind.name, ZERO) for kind in ledger.totals),
             net,
         ]
@@ -106,7 +109,7 @@ def months_section(
     figures = ["Gross", "Refunds", "Chargebacks", "Net"]
     columns = ["Month", *figures, "Change", *([] if fees is None else ["Fees"]), "Moved most by"]
     note = _note(
-        ledger, dated.span, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(compared)
+        ledger, dated.span, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(moved)
     )
     return Table(TITLE, columns, rows, note, bar=4, totalled=[*figures, "Fees"], on_phone=["Net", "Change"])
 
@@ -129,13 +132,20 @@ def _read_months(ledger: Ledger, dated: DatedRows) -> dict[int, _Month]:
     return dict(months)
 
 
-def _months_to_show(ledger: Ledger, dated: DatedRows, months: Mapping[int, _Month], others: Sequence[int]) -> list[int]:
-    """Choose the months with money, and the first empty one after each, in which revenue fell to nothing."""
-    period, with_money = ledger.period, {*months, *others}
-    last = _number(period.last) if period.last else max(with_money, default=0)
-    last = min(last, max([_number(dated.span.last), *others]))
-    first = _number(period.first) - _MONTHS_BEFORE if period.first else 0
-    return sorted(number for number in with_money | {number + 1 for number in months} if first <= number <= last)
+def _months_to_show(ledger: Ledger, with_money: set[int]) -> dict[int, int]:
+    """Give the first and the last month of each row: every month, from the first with money to the period's end."""
+    period = ledger.period
+    ends = {_number(day) for day in (period.first, period.last) if day}
+    marks = sorted(number for number in with_money | ends if number <= _number(period.last_or_max))
+    earliest = _number(period.first) - _MONTHS_BEFORE if period.first else 0
+    marks = sorted({max(number, earliest) for number in marks})
+    rows = {number: number for number in marks}
+    for earlier, later in pairwise(marks):
+        if later - earlier - 1 > _MOST_EMPTY_MONTHS:
+            rows |= {earlier + 1: earlier + 1, earlier + 2: later - 1}  # In the first, revenue fell to nothing.
+        else:
+            rows |= {number: number for number in range(earlier + 1, later)}
+    return dict(sorted(rows.items()))
 
 
 def _read_movers(
