@@ -5,7 +5,7 @@ VERDICTS = {
     "invoiced_on_hold": "Invoiced, and the account is on hold now",
     "wrong_account": "Invoiced to a customer that is not the placement's account",
     "on_hold": "Not invoiced: the account is on hold",
-    "no_fee": "Not invoiced: it has no fee",
+    "no_fee": "Not invoiced: it has no fee above zero",
     "not_due": "Not invoiced: it is not yet placed",
     "not_invoiced": "Billable and placed, but never invoiced",
     "invoiced_no_fee": "Invoiced, but it has no fee",

@@ -13,7 +13,7 @@ from tieout.billing.bill_to_cash.shares import Share
 from tieout.billing.bill_to_cash.sums import Sums, is_credited_in_full
 from tieout.billing.book.rules import FELL_THROUGH, PLACED, plain_stage
 from tieout.matching.parties import name_key
-from tieout.money import CENT, EXACT, ZERO
+from tieout.money import CENT, EXACT, ZERO, to_cents
 from tieout.reading.amounts import minor_units
 from tieout.settings import BookSettings
 
@@ -39,15 +39,12 @@ class Match(NamedTuple):
     credited: Decimal
     documents: list[Share]  # Its invoices, and then its credit notes.
     shares: list[Share]  # Those, with its drafts and its cash.
+    owed: Decimal  # By its invoices as they stand, even where they are for too much.
 
     @property
     def at_stake(self) -> Decimal:
         """What is at stake in its first finding, which is its verdict unless that is in order."""
         return next(iter(self.findings.values()), ZERO)
-
-    @property
-    def owed(self) -> Decimal:
-        return self.findings.get("invoiced_unpaid") or self.findings.get("short_paid") or ZERO
 
 
 class Judge:
@@ -60,11 +57,14 @@ class Judge:
 
     def match(self, placement: Placement) -> Match:
         row, money = placement.row, Sums(placement, self._fee_currency, self._converter)
-        worth = money.comparison.worth
+        worth, surplus = money.comparison.worth, ZERO
         if row and not money.documents:
             findings = dict(self._of_no_invoice(placement.id, row, money))
         else:
-            findings = dict([*self._of_billing(row, money), *self._of_cash(money), *self._of_the_rest(row, money)])
+            surplus = self._surplus(money)
+            findings = dict(self._of_billing(row, money))
+            findings |= self._of_cash(money, surplus, differs="invoice_differs" in findings)
+            findings |= self._of_the_rest(row, money)
         if money.has_draft:
             findings["drafted"] = ZERO
         first = money.documents[0] if money.documents else None
@@ -86,6 +86,7 @@ class Judge:
             credited=ZERO - worth(money.credited),
             documents=money.documents,
             shares=placement.shares,
+            owed=max(ZERO, ZERO - surplus),
         )
 
     def _of_no_invoice(self, placement_id: str, row: BookRow, money: Sums) -> Iterator[AtStake]:
@@ -112,10 +113,11 @@ class Judge:
         if money.fees and (difference := self._over_the_fee(money)):
             yield "invoice_differs", abs(difference)
 
-    def _of_cash(self, money: Sums) -> Iterator[AtStake]:
+    def _surplus(self, money: Sums) -> Decimal:
+        """By how much its cash, with what is written off, exceeds its invoices."""
         excess = money.comparison.excess
         if money.documents and not money.invoiced:  # Neither the order nor the book says for how much.
-            return
+            return ZERO
         surplus = excess(money.collected, money.invoiced)
         if surplus and all(
             document.amount is None for document in money.documents
@@ -123,12 +125,27 @@ class Judge:
             surplus = min(surplus, excess(money.collected, self._with_tax(money.fees)), key=abs)
         if money.written_off:
             surplus = excess([*money.collected, *money.written_off], money.invoiced)
+        return surplus
+
+    def _of_cash(self, money: Sums, surplus: Decimal, *, differs: bool) -> Iterator[AtStake]:
+        """What was invoiced beyond the fee is to be credited and not chased, so it is no part of a debt."""
         if surplus > 0:
             yield "over_paid", surplus
         elif surplus:
-            yield _debt(money), -surplus
+            due = self._rightly_invoiced(money) if differs else None
+            debt = money.comparison.excess(due, [*money.collected, *money.written_off]) if due else -surplus
+            if debt > 0:
+                yield _debt(money), debt
         if money.written_off:
             yield "written_off", money.comparison.worth(money.written_off)
+
+    def _rightly_invoiced(self, money: Sums) -> list[Money] | None:
+        """The part of each invoice that the fee accounts for, with its tax. None unless they exceed the fee."""
+        over, whole = self._over_the_fee(money), money.comparison.worth(money.before_tax() or money.invoiced)
+        if not 0 < over <= whole:
+            return None
+        parts = [(invoiced, invoiced.amount * (whole - over) / whole) for invoiced in money.invoiced]
+        return [invoiced._replace(amount=part, value=None, is_divided=True) for invoiced, part in parts]
 
     def _of_the_rest(self, row: BookRow | None, money: Sums) -> Iterator[AtStake]:
         if money.is_credited_in_full:
@@ -197,7 +214,7 @@ def why_not_to_invoice(row: BookRow) -> str | None:
     """The verdict on a placement that is rightly not invoiced."""
     if not row.billable:
         return "on_hold"
-    if row.fee is None:
+    if row.fee is None or to_cents(row.fee) <= 0:
         return "no_fee"
     return None if plain_stage(row.stage) == PLACED else "not_due"
 
