@@ -141,6 +141,7 @@ def test_a_bridge_cannot_be_sorted_or_searched(shop, report, open_page):
 def test_each_printed_sheet_says_whose_it_is_and_repeats_its_headings(report, open_page):
     page = open_page(report / "report.html")
     section(page, "Customers").get_by_role("searchbox").fill("Customer 11")
+    page.keyboard.press("Enter")  # For those that start so.
     printed = sheets(page)
     for sheet in printed:
         assert re.search(r"Ash & Oak Ltd .* 2024-10-01 to 2024-12-31", sheet)
@@ -166,3 +167,47 @@ def test_on_a_phone_a_name_and_its_amount_are_on_screen_together(shop, report, o
         cells = section(page, "Customers").locator("tbody tr").first.locator("td:visible")
         assert {name, amount} - {""} <= set(cells.all_inner_texts())
         assert all(cell.bounding_box()["x"] + cell.bounding_box()["width"] <= 375 for cell in cells.all())
+
+
+def test_search_finds_whole_words_and_offers_those_that_start_so(report, open_page):
+    customers = section(open_page(report / "report.html"), "Customers")
+    box = customers.get_by_role("searchbox")
+    for sought, found in ("Customer 1100", ["C1100"]), ("strom", []), ("er 1100", []), ("(", []), ("berg", []):
+        box.fill(sought)
+        assert column(customers, "Customer") == found
+    customers.get_by_role("button", name="Show 1 row with a word that starts so").click()
+    assert column(customers, "Customer") == ["B"]
+    box.fill("55")
+    assert "B" not in column(customers, "Customer")  # It has 52,756.55.
+
+
+def test_search_finds_an_id_among_a_rows_details_and_opens_the_row(report, open_page):
+    customers = section(open_page(report / "report.html"), "Customers")
+    customers.get_by_role("searchbox").fill("pb")
+    assert column(customers, "Customer") == ["B"]
+    assert "PB" in customers.locator("tr.detail").inner_text()
+    customers.get_by_role("searchbox").fill("")
+    assert customers.locator("tr.detail").count() == 0
+
+
+def test_on_a_phone_each_status_shows_and_each_column_sorts(shop, open_page):
+    page = open_page(shop / "close.html")
+    page.set_viewport_size({"width": 375, "height": 700})
+    for row in page.locator("section > div > table > tbody > tr:has(> td > b)").all():
+        assert set(row.locator("b:visible").all_inner_texts()) == set(row.locator("b").all_text_contents())
+    customers = section(page, "Customers")
+    assert customers.get_by_role("option").count() == 1 + 2 * customers.locator("th").count()
+    customers.get_by_role("combobox").select_option(label="Refunds, highest first")
+    refunds = [Decimal(text) for text in customers.locator("tbody td:nth-child(6)").all_text_contents()]
+    assert refunds == sorted(refunds, reverse=True)
+    assert refunds[0] > 0
+
+
+def test_the_focus_never_hides_under_the_headings(report, open_page):
+    page = open_page(report / "report.html")
+    customers = section(page, "Customers")
+    customers.locator(".opener").nth(60).focus()
+    for _ in range(45):
+        page.keyboard.press("Shift+Tab")
+        headings, focused = customers.locator(".headings").bounding_box(), page.locator(":focus").bounding_box()
+        assert focused["y"] >= headings["y"] + headings["height"]

@@ -67,7 +67,7 @@ def test_what_once_misled(firm, open_page):
     assert result.warnings[0].startswith("6 placements of 10 to look into")
     page = open_page(firm.out / "bill_to_cash.html")
     text = " ".join(page.inner_text("body").lower().split())
-    for headline in "in order 4 ", "not collected 3,060.00", "tax missing 220.00", "cash on no placement 77.70":
+    for headline in "in order 4 ", "not collected 3,000.00", "tax missing 220.00", "cash on no placement 77.70":
         assert headline in text
     assert not re.search("invoiced_|_paid|fell_through", text)
     page.get_by_label("Search To look into").fill("never invoiced")
@@ -239,3 +239,43 @@ def test_a_credit_note_that_was_paid_back_comes_off_what_was_collected(firm):
     firm.exports(invoice("INV-1", ("plc_1", 1100), paid=1320), invoice("CN-2", ("plc_1", -100), paid=-120))
     firm.banks(("2026-01-10", "ALDER LTD INV-1", 1320), ("2026-01-20", "ALDER LTD CN-2", -120))
     assert cells(firm.match()[1], "verdict", "invoiced", "collected") == {"plc_1": "settled | 1200.00 | 1200.00"}
+
+
+@pytest.mark.parametrize(
+    ("paid", "findings", "to_chase", "owed"),
+    [
+        (1200, "invoice_differs", 0, "1200.00"),
+        (700, "invoice_differs; short_paid", 500, "1700.00"),
+        (0, "invoice_differs; invoiced_unpaid", 1200, "2400.00"),
+    ],
+)
+def test_what_was_invoiced_twice_is_not_chased_twice(firm, paid, findings, to_chase, owed):
+    firm.places({})
+    firm.exports(invoice("INV-101", ("plc_1", 1000)), invoice("INV-102", ("plc_1", 1000)))
+    firm.banks(("2026-01-02", "RENT", -900), *[("2026-01-20", "ALDER LTD INV-101", paid)] * bool(paid))
+    result, rows = firm.match()
+    assert cells(rows, "findings", "at_stake", "owed") == {"plc_1": f"{findings} | 1000.00 | {owed}"}
+    assert sum(found.at_stake for found in result.findings if found.finding != "invoice_differs") == to_chase
+
+
+def test_a_fee_of_nothing_is_rightly_not_invoiced(firm):
+    firm.places({"fee_amount": 0}, {})
+    firm.exports(invoice("INV-101", ("plc_2", 1000)))
+    assert cells(firm.match()[1], "verdict", "findings")["plc_1"] == "no_fee | "
+
+
+def test_a_search_for_a_headline_finds_the_rows_that_it_counts(firm, open_page):
+    firm.places(*[{}] * 6, *[{"client_id": "B"}] * 2, names={"A": "Hilton Holdings", "B": "Birch Ltd"}, inactive="B")
+    firm.exports(
+        invoice("INV-101", ("plc_1", 900), to="Hilton Holdings"),
+        invoice("INV-102", ("plc_2", 1000), to="Hilton Holdings"),
+    )
+    firm.match()
+    for path, table, sought, found in (
+        (firm.book.with_name("book_review.html"), "#placements", "on hold", ["plc_7", "plc_8"]),
+        (firm.out / "bill_to_cash.html", "#to-look-into", "invoiced wrongly", ["plc_1"]),
+        (firm.out / "bill_to_cash.html", "#to-look-into", "not collected", ["plc_1", "plc_2"]),
+    ):
+        section = open_page(path).locator(table)
+        section.get_by_role("searchbox").fill(sought)
+        assert sorted(section.locator(".opener:visible").all_inner_texts()) == found

@@ -17,7 +17,7 @@ _COLUMNS_ON_A_PHONE = 3
 @dataclass(frozen=True)
 class Column:
     heading: str
-    classes: str  # n: figures. d: dates and short words. p: prose. w: only on a wide screen. Each cell has them.
+    classes: str  # Each cell has them. styles/tables.css says what each means.
     is_totalled: bool
     currency: str | None  # The one that its heading names.
 
@@ -36,7 +36,8 @@ def describe_columns(table: Table, rows: Sequence[Sequence[Cell]]) -> list[Colum
     columns = []
     for heading, column_cells, column_types in zip(table.columns, cells, types, strict=True):
         classes = ["n"] if column_types & {int, Decimal} else _classes_of_text(column_cells)
-        classes += [] if heading in on_phone else ["w"]
+        if heading not in on_phone:
+            classes += ["w", "s"] if Status in column_types or heading == table.standing else ["w"]
         is_totalled = Decimal in column_types and (table.totalled is None or heading in table.totalled)
         columns.append(Column(heading, " ".join(classes), is_totalled, _currency_in(heading)))
     return columns

@@ -7,6 +7,7 @@ from heapq import nlargest, nsmallest
 from itertools import islice
 
 from tieout.outputs.columns import Column, describe_columns, shown_text
+from tieout.outputs.csv import python_cell
 from tieout.outputs.model import END_ROWS, PAGE_ROWS, Cell, Detail, OpeningRow, Table, is_number
 from tieout.outputs.text import printable
 
@@ -30,6 +31,7 @@ class FittedTable:
     first_rows: int  # Up to here, none is missing.
     end_rows: int  # How many of the highest and lowest in each column of figures are sure to be here.
     details: list[dict[str, object] | None]  # For the page's script, one for each row.
+    saved_file: dict[str, object] | None  # For the script too: what Save gives, where that is not the table itself.
 
     @property
     def is_cut(self) -> bool:
@@ -51,7 +53,8 @@ def fit(table: Table) -> FittedTable:
         total_rows,
         first_rows=next(index for index in range(len(kept) + 1) if index not in kept),
         end_rows=END_ROWS if ends else 0,
-        details=list(_details(rows)),
+        details=[_with_headlines(row, data) for row, data in zip(rows, _details(rows), strict=True)],
+        saved_file=_saved_file(table.full_list, table.saves_as) if table.saves_as else None,
     )
 
 
@@ -76,6 +79,20 @@ def _details(rows: Rows) -> Iterator[dict[str, object] | None]:
         elif table or row.detail.lacks_rows:
             data["lacksRows"] = True
         yield data
+
+
+def _with_headlines(row: Sequence[Cell], data: dict[str, object] | None) -> dict[str, object] | None:
+    return (data or {}) | {"headlines": row.headlines} if isinstance(row, OpeningRow) and row.headlines else data
+
+
+def _saved_file(name: str, table: Table) -> dict[str, object]:
+    """Each row's cells are as the file has them, after the text of the page's row to which it belongs."""
+    rows = list(table.rows)
+    held = [
+        [shown_text(row[0]), *("" if cell is None else str(python_cell(cell)) for cell in row)]
+        for row in rows[:TABLE_DETAIL_ROWS]
+    ]
+    return {"name": name, "headings": table.columns, "rows": held, "totalRows": len(rows)}
 
 
 def _facts_and_id(detail: Detail) -> dict[str, object]:

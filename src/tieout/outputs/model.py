@@ -48,6 +48,8 @@ class Table:
     is_bridge: bool = False  # Its order is its meaning, so it is neither sorted nor searched.
     totalled: Collection[str] | None = None  # The columns that a search adds up. None: all that hold money.
     on_phone: Collection[str] = ()  # The columns beside the first on a phone. By default, a name and its amount.
+    standing: str = ""  # A column of plain words that says how a row stands. A phone shows it, as it does any Status.
+    saves_as: "Table | None" = None  # `full_list` itself, if its rows are finer. Its first column names a row of this.
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,10 @@ class Detail:
 class OpeningRow(list[Cell]):
     """A row that opens on a page. Anywhere else it is its cells."""
 
-    def __init__(self, cells: Iterable[Cell], detail: Detail | None) -> None:
+    def __init__(self, cells: Iterable[Cell], detail: Detail | None, headlines: Sequence[str] = ()) -> None:
         super().__init__(cells)
         self.detail = detail
+        self.headlines = headlines  # The labels of those that it counts in. A search for one finds it.
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The page of bill to cash, on which each placement opens to its invoices, its cash and what to do."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import astuple, replace
 from operator import attrgetter
+from typing import NamedTuple
 
 from tieout.billing.bill_to_cash.findings import ACTIONS, DEBTS, FINDINGS, VERDICTS, WRONGLY_INVOICED, name_of
 from tieout.billing.bill_to_cash.invoiced_book import InvoicedBook
@@ -12,8 +13,29 @@ from tieout.billing.bill_to_cash.verdicts import Match
 from tieout.money import total
 from tieout.outputs.model import PAGE_ROWS, Cell, Detail, Headline, Notice, OpeningRow, Page, Table, counted
 
+_UNLINKED_CASH = "Cash on no placement"
 _FIGURES = {"Currency": "currency", "Fee": "fee", "Invoiced": "invoiced", "Collected": "collected"}
 _AT_RISK = {"Owed": "owed", "At stake": "at_stake"}
+
+
+class _Total(NamedTuple):
+    """A headline, and the verdicts or the findings that it adds up."""
+
+    label: str
+    words: Collection[str]
+    is_of_verdicts: bool = False
+    is_always_shown: bool = True
+
+
+# A wrong invoice counts once, by its verdict, and a debt whatever else is wrong.
+_TOTALS = (
+    _Total("Invoiced wrongly", WRONGLY_INVOICED, is_of_verdicts=True),
+    _Total("Never invoiced", ["not_invoiced"], is_of_verdicts=True),
+    _Total("Not collected", DEBTS),
+    _Total("Overpaid", ["over_paid"]),
+    _Total("Invoiced, but fell through", ["fell_through"], is_always_shown=False),
+    _Total("Tax missing", ["tax_missing"], is_always_shown=False),
+)
 
 
 def bill_to_cash_page(book: InvoicedBook, tally: Tally, result: MatchResult) -> Page:
@@ -55,9 +77,16 @@ def _placements(title: str, largest: Largest, figures: Mapping[str, str], on_pho
     for match in largest.rows():
         findings = ", ".join(map(name_of, dict.fromkeys([match.verdict, *match.findings])))
         cells = match.placement_id, match.client_name or match.client_id, findings, ", ".join(match.invoice_numbers)
-        rows.append(OpeningRow([*cells, *figures_of(match)], _detail(match)))
+        rows.append(OpeningRow([*cells, *figures_of(match)], _detail(match), list(_counted_in(match))))
     columns = ["Placement", "Account", "Findings", "Invoices", *figures]
-    return Table(title, columns, rows, total_rows=largest.count, full_list=ROWS, on_phone=["Account", on_phone])
+    shown = ["Account", on_phone]
+    return Table(title, columns, rows, total_rows=largest.count, full_list=ROWS, on_phone=shown, standing="Findings")
+
+
+def _counted_in(match: Match) -> Iterator[str]:
+    for label, words, is_of_verdicts, _ in _TOTALS:
+        if any(word in words for word in ([match.verdict] if is_of_verdicts else match.findings)):
+            yield label
 
 
 def _detail(match: Match) -> Detail:
@@ -85,21 +114,16 @@ def _unlinked(book: InvoicedBook, result: MatchResult) -> Table:
     )
     columns = ["Kind", "Number", "Customer", "Date", "Amount", "Currency", "Text", "Why", "File and line"]
     count = sum(totalled.row_count for totalled in result.unlinked)
-    return Table("On no placement", columns, list(book.engine.rows(query)), total_rows=count, full_list=UNLINKED)
+    rows = [OpeningRow(row, None, [_UNLINKED_CASH] if row[0] == "cash" else []) for row in book.engine.rows(query)]
+    shown = ["Text", "Amount", "Currency"]
+    return Table("On no placement", columns, rows, total_rows=count, full_list=UNLINKED, on_phone=shown, standing="Why")
 
 
 def _headlines(result: MatchResult, in_order: int) -> Iterator[Headline]:
-    """The page's first figures. A wrong invoice counts once, by its verdict, and a debt whatever else is wrong."""
     yield Headline("In order", in_order, f"of {counted(result.placement_count, 'placement')}", "lead")
     verdicts, findings = (list(map(astuple, totals)) for totals in (result.verdicts, result.findings))
-    for label, totals, words, is_always_shown in (
-        ("Invoiced wrongly", verdicts, WRONGLY_INVOICED, True),
-        ("Never invoiced", verdicts, ("not_invoiced",), True),
-        ("Not collected", findings, DEBTS, True),
-        ("Overpaid", findings, ("over_paid",), True),
-        ("Invoiced, but fell through", findings, ("fell_through",), False),
-        ("Tax missing", findings, ("tax_missing",), False),
-    ):
+    for label, words, is_of_verdicts, is_always_shown in _TOTALS:
+        totals = verdicts if is_of_verdicts else findings
         for currency in sorted({stake.currency for stake in result.verdicts}):
             found = [(count, stake) for word, code, count, stake in totals if word in words and code == currency]
             if found or is_always_shown:
@@ -108,4 +132,4 @@ def _headlines(result: MatchResult, in_order: int) -> Iterator[Headline]:
     cash = [totalled for totalled in result.unlinked if totalled.kind == "cash"]
     for currency in sorted({totalled.currency for totalled in cash}):
         amount = total(totalled.amount for totalled in cash if totalled.currency == currency)
-        yield Headline("Cash on no placement", amount, currency, "alert")
+        yield Headline(_UNLINKED_CASH, amount, currency, "alert")

@@ -10,7 +10,7 @@ from tieout.billing.book.changes import Change
 from tieout.billing.book.contract import EXTRACT, Row
 from tieout.billing.book.drift import Drift
 from tieout.billing.book.review import REVIEW, NamedSubtotal, Review
-from tieout.billing.book.rules import FELL_THROUGH, HOLD_WORDS, PLACED
+from tieout.billing.book.rules import FELL_THROUGH, HOLD_WORDS, PLACED, plain_stage
 from tieout.money import figure
 from tieout.outputs.html import write_page
 from tieout.outputs.model import Cell, Detail, Headline, Notice, OpeningRow, Page, Section, Table, cell_text, counted
@@ -19,6 +19,9 @@ PAGE = "book_review.html"
 WORKBOOK = "book_extract.xlsx"
 
 _MODE_WORDS = {"full": "in full", "resumed": "in full, over more than one run", "incremental": "incrementally"}
+
+_BILLABLE, _ON_HOLD = "Billable fees", "Fees on hold"
+_PLACED, _NOT_PLACED, _FELL_THROUGH = "Billable and placed", "Billable, but not placed", "Billable, but fell through"
 
 _OF_CODES = ("hold_reason", "stage")
 
@@ -36,16 +39,16 @@ def write_review_page(
     placed, not_placed = review.billable.split_at(PLACED)
     fell_through, _ = review.billable.split_at(FELL_THROUGH)
     headlines = [
-        Headline("Billable fees", totals.fee_total_billable, counted(totals.billable_count, "placement"), "lead"),
-        Headline("Billable and placed", placed.fees, counted(placed.placements, "placement")),
-        Headline("Billable, but not placed", not_placed.fees, counted(not_placed.placements, "placement")),
-        Headline("Fees on hold", holds.fees, counted(holds.placements, "placement")),
+        Headline(_BILLABLE, totals.fee_total_billable, counted(totals.billable_count, "placement"), "lead"),
+        Headline(_PLACED, placed.fees, counted(placed.placements, "placement")),
+        Headline(_NOT_PLACED, not_placed.fees, counted(not_placed.placements, "placement")),
+        Headline(_ON_HOLD, holds.fees, counted(holds.placements, "placement")),
         Headline("Placements on the book", totals.placement_count, f"and {assessment.retired.count:,} retired"),
     ]
     if fell_through.placements:
         detail = f"{counted(fell_through.placements, 'placement')} of those not placed"
         fees = fell_through.fees
-        headlines.append(Headline("Billable, but fell through", fees, detail, "alert" if fees else "plain"))
+        headlines.append(Headline(_FELL_THROUGH, fees, detail, "alert" if fees else "plain"))
     open_account = AccountOpener(assessment)
     sections: list[Section | tuple[Section, Section]] = [
         Notice("Warnings", review.warnings, "alert"),
@@ -98,13 +101,28 @@ def _placements(rows: Iterable[Row], assessment: Assessment, named: Named = _as_
         work = row.candidate_name, row.role_title, named(row.stage)
         verdict = cell_text(row.billable), hold and HOLD_WORDS[hold]
         return OpeningRow(
-            [row.placement_id, *account, *work, row.fee_amount, *verdict], Detail(explain=row.placement_id)
+            [row.placement_id, *account, *work, row.fee_amount, *verdict],
+            Detail(explain=row.placement_id),
+            _counted_in(row),
         )
 
     columns = "Placement", "Account", "Name", "Industry", "Candidate", "Role", "Stage", "Fee", "Billable", "Hold"
     return Table(
-        "Placements", columns, map(cells, rows), total_rows=assessment.rows.count, full_list=EXTRACT, has_ends=True
+        "Placements",
+        columns,
+        map(cells, rows),
+        total_rows=assessment.rows.count,
+        full_list=EXTRACT,
+        has_ends=True,
+        standing="Hold",
     )
+
+
+def _counted_in(row: Row) -> list[str]:
+    if not row.billable:
+        return [_ON_HOLD]
+    stage = plain_stage(row.stage)
+    return [_BILLABLE, _PLACED if stage == PLACED else _NOT_PLACED, *[_FELL_THROUGH] * (stage == FELL_THROUGH)]
 
 
 def _hold_reasons(review: Review) -> Table:
@@ -132,7 +150,7 @@ def _held_accounts(review: Review, open_account: OpenAccount = unopened) -> Tabl
         for account in review.holds.by_account
     )
     columns = "Account", "Name", "Reason", "Status", "Placements", "Fees"
-    return Table("Accounts on hold", columns, rows, full_list=REVIEW)
+    return Table("Accounts on hold", columns, rows, full_list=REVIEW, standing="Reason")
 
 
 def _billable_accounts(review: Review, open_account: OpenAccount) -> Table:
@@ -194,6 +212,7 @@ def _changes(changes: Iterable[Change], count: int, note: str = "") -> Table:
         full_list=REVIEW,
         has_ends=True,
         on_phone=["Account name", "Effect on billable fees"],
+        standing="Change",
     )
 
 
@@ -222,7 +241,7 @@ def _drifted_accounts(drift: Drift, open_account: OpenAccount = unopened) -> Tab
             yield OpeningRow(cells, open_account(account.client_id))
 
     columns = "Account", "Name", "Effect", "Snapshot → now", "Placements", "Fees"
-    return Table("Accounts that drifted", columns, rows(), full_list=REVIEW)
+    return Table("Accounts that drifted", columns, rows(), full_list=REVIEW, standing="Effect")
 
 
 def _differences(fields: Mapping[str, Mapping[str, Cell]]) -> str:

@@ -12,6 +12,7 @@ from tieout.closing.build import Close
 from tieout.closing.files import CUSTOMERS, JOURNAL, PAGE, WORKBOOK
 from tieout.closing.outputs import cash_tables, review_tables
 from tieout.closing.outputs.balances import balances_table, ledger_tables
+from tieout.closing.outputs.bank_lines import bank_line_tables
 from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.earned import deferred_tables, earned_bridge, earned_table
 from tieout.closing.outputs.journals import journal_rows, lines_by_file
@@ -50,6 +51,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         *ledger_tables(close),
         cash_tables.accounts(close),
         cash_tables.payouts(close, cash_tables.payout_details(close)),
+        *bank_line_tables(close),
         customers.table(CUSTOMERS),
         *debtor_tables(close),
         *deferred_tables(close),
@@ -91,6 +93,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield from ledger_tables(close)
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
+    yield from bank_line_tables(close, in_full=True)
     if isinstance(months := _months(close), Table):
         yield replace(months, title="Months")
     yield all_customers(close.ledger)

@@ -18,6 +18,7 @@ ALLOCATION_COLUMNS = {
     "receipt_at": "At", "day": "Day", "payer": "Payer", "received": "Received", "currency": "Currency",
     "invoice": "Invoice", "amount": "Amount", "rule": "Rule",
 }  # fmt: skip
+_OWED = "Owed by customers"
 
 
 def write_allocations(close: Close, folder: Path) -> None:
@@ -33,7 +34,7 @@ def debtor_headlines(close: Close) -> Iterator[Headline]:
     if close.debts:
         figures = close.debts.figures
         overdue = "" if figures["overdue"] is None else f"of which {figure(figures['overdue'])} is overdue"
-        yield Headline("Owed by customers", figures["owed"], overdue)
+        yield Headline(_OWED, figures["owed"], overdue)
 
 
 def debtor_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
@@ -92,19 +93,32 @@ def _by_customer(debts: Debts) -> Table:
         cash[customer or "(payer not known)"].append((amount, receipt.currency))
     by_name = {name: figures(owed[name], cash[name]) for name in sorted({*owed, *cash})}
     rows = [
-        OpeningRow([name, *by_name[name]], Detail(table=_invoices_table(owed[name])) if owed[name] else None)
+        _customer_row(name, by_name[name], owed[name])
         for name in sorted(by_name, key=lambda name: -(by_name[name][0] or 0))
     ]
     return Table(
         "Debtors",
-        ["Customer", "Owed", *(bucket.capitalize() for bucket in BUCKETS), "Unallocated cash"],
+        ["Customer", "Owed", *map(_bucket_heading, BUCKETS), "Unallocated cash"],
         rows,
         f"As at {debts.debtors.as_at}, by days past the due date, in {debts.books.currency.code} at that day's rates. "
-        "Unallocated cash has not been taken off what is owed.",
+        f"Unallocated cash has not been taken off what is owed. Save gives each invoice, as {AGED_DEBTORS} has it.",
         full_list=AGED_DEBTORS,
         footer=["Total", *figures(debts.debtors.debts, [amount for its in cash.values() for amount in its])],
         on_phone=["Owed"],
+        saves_as=Table("Aged debtors", list(DEBT_COLUMNS), map(_debt_row, debts.debtors.debts)),
     )
+
+
+def _customer_row(name: str, figures: Sequence[Cell], owed: Sequence[Debt]) -> OpeningRow:
+    if not owed:
+        return OpeningRow([name, *figures], None)
+    headlines = [_OWED, "Overdue"] if any(debt.days_overdue > 0 for debt in owed) else [_OWED]
+    return OpeningRow([name, *figures], Detail(table=_invoices_table(owed)), headlines)
+
+
+def _bucket_heading(bucket: str) -> str:
+    """A spreadsheet would take a bare 1-30 for a date."""
+    return f"{bucket.capitalize()} days" if bucket[-1].isdigit() else bucket.capitalize()
 
 
 def _unrecorded(unrecorded: Sequence[Unrecorded]) -> Table:

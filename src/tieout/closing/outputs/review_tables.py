@@ -46,6 +46,7 @@ def page_exceptions(close: Close, chosen: Sequence[ListedException]) -> Iterator
             record = replace(record, action=f"Nothing more. {accepted.in_words}")
         row = exception_row(ledger, record, by_order, record.order_id or key, [("Key", key)])
         row.append(Status("decided", "plain") if accepted else Status("open", "doubtful"))
+        row.headlines = [] if accepted else ["Open exceptions"]
         rows.append(row)
     still_open = [(record.kind.title, record.value) for _, record, _ in close.open_exceptions]
     if len(still_open) >= TOO_MANY_TO_READ:

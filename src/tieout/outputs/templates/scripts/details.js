@@ -18,8 +18,19 @@ function enableDetails(view) {
   });
 }
 
+// A phone has no room for a row's status beside its name and amount, so it stands beneath the name.
+function repeatStandings(view) {
+  for (const { element: row } of view.rows) {
+    const standings = [...row.querySelectorAll("td.s:not(:empty)")].map((cell) => element("span", {}, ...cell.cloneNode(true).childNodes));
+    const widest = row.querySelector("td:not(.w, .n, .d)") ?? row.cells[0];
+    if (standings.length) widest.append(element("div", { className: "standing" }, ...standings));
+  }
+}
+
 function markOpening(row, opens) {
   const cell = row.element.cells[0];
+  const standing = cell.querySelectorAll(".standing");
+  for (const node of standing) node.remove();
   row.element.classList.toggle("opens", opens);
   if (opens && !row.opener) {
     row.opener = element("button", { className: "opener", ariaExpanded: "false" }, ...cell.childNodes);
@@ -29,9 +40,11 @@ function markOpening(row, opens) {
     row.opened?.remove();
     row.opener = row.opened = null;
   }
+  cell.append(...standing);
 }
 
 function toggle(view, row) {
+  row.isOpenedBySearch = false;
   if (row.opened) {
     row.opened.remove();
     row.opened = null;

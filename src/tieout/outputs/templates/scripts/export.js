@@ -4,13 +4,17 @@ const WOULD_RUN = /^\s*[-=+@]/;
 const WOULD_CHANGE = /^(0\d+|\d{12,}|\d+e[-+]?\d+|\d*[.,][\d.,]+|\d{1,2}[-/]\d{1,2})$/i; // 007, 1E5, 1.10, 3-4
 
 // `read` gives the name, headings, isFigure, rows and remark of the table as it then stands.
-function exportTools(read) {
-  return [tool("Copy", () => copyTable(read())), tool("Save", () => saveTable(read()))];
+function exportTools(read, readToSave = read) {
+  return [tool("Copy", () => copyTable(read())), tool("Save", () => saveTable(readToSave()))];
 }
 
-function cellsOf({ headings, isFigure, rows, remark }) {
+// Cells that are `isAsWritten` come from one of the run's files, and have been made safe already.
+function cellsOf({ headings, isFigure, rows, remark, isAsWritten }) {
   const text = (value) => ({ value, isText: true });
-  const cell = (value, index) => (isFigure[index] && FIGURE.test(value) ? { value: value.replaceAll(",", "") } : text(value));
+  const cell = (value, index) => {
+    if (isAsWritten) return { value };
+    return isFigure[index] && FIGURE.test(value) ? { value: value.replaceAll(",", "") } : text(value);
+  };
   return [headings.map(text), ...rows.map((texts) => texts.map(cell)), ...(remark ? [[text(remark)]] : [])];
 }
 
@@ -18,7 +22,7 @@ function cellsOf({ headings, isFigure, rows, remark }) {
 function delimited(lines, separator) {
   const field = ({ value, isText }) => {
     const safe = isText && (WOULD_RUN.test(value) || WOULD_CHANGE.test(value)) ? `'${value}` : value;
-    return /[";]/.test(safe) || safe.includes(separator) ? `"${safe.replaceAll('"', '""')}"` : safe;
+    return /[";\r\n]/.test(safe) || safe.includes(separator) ? `"${safe.replaceAll('"', '""')}"` : safe;
   };
   return lines.map((cells) => `${cells.map(field).join(separator)}\r\n`).join("");
 }

@@ -3,14 +3,18 @@
 function viewOf(section) {
   const table = section.querySelector("table");
   const headings = [...table.querySelectorAll("th")];
-  const details = JSON.parse(section.querySelector("script")?.textContent ?? "[]");
-  const rows = [...table.tBodies[0].rows].map((row, place) => ({
-    element: row,
-    place,
-    texts: headings.map((_, index) => row.cells[index].textContent),
-    detail: details[place],
-    isFound: true,
-  }));
+  const details = JSON.parse(section.querySelector("script:not([data-saved-file])")?.textContent ?? "[]");
+  const rows = [...table.tBodies[0].rows].map((row, place) => {
+    const { headlines = [], ...detail } = details[place] ?? {};
+    return {
+      element: row,
+      place,
+      texts: headings.map((_, index) => row.cells[index].textContent),
+      detail: Object.keys(detail).length ? detail : null,
+      headlines,
+      isFound: true,
+    };
+  });
   return {
     title: section.querySelector("h2").textContent,
     header: section.querySelector("header"),
@@ -24,6 +28,7 @@ function viewOf(section) {
     firstRows: Number(section.dataset.firstRows),
     endRows: Number(section.dataset.endRows),
     fullList: section.dataset.fullList,
+    savedFile: JSON.parse(section.querySelector("script[data-saved-file]")?.textContent ?? "null"),
     isBridge: "bridge" in section.dataset,
     sought: "",
     sortedBy: null,
@@ -39,6 +44,7 @@ function show(view) {
   });
   if (view.footer) view.footer.hidden = Boolean(view.sought); // It is the total of all the rows.
   view.status.textContent = [...aboutSearch(view), ...aboutSort(view)].join(" ");
+  view.status.append(...offerOfBeginnings(view));
   const mayBeAnId = view.sought && view.lacking && !view.rows.some((row) => row.isFound);
   if (mayBeAnId && view.rows.some((row) => row.detail?.explain)) {
     view.status.append(commandLine("If that is an id, run this", view.sought));
@@ -69,6 +75,22 @@ function asShown(view) {
   };
 }
 
+// The rows of the run's own file that belong to the rows on show.
+function asInItsFile(view) {
+  const { name, headings, rows, totalRows } = view.savedFile;
+  const found = new Set(view.rows.filter((row) => row.isFound).map((row) => row.texts[0]));
+  const kept = rows.filter(([owner]) => !view.sought || found.has(owner)).map((cells) => cells.slice(1));
+  const why = view.sought ? `Filtered by “${view.sought}”` : "Cut short";
+  const remark = `${why}: ${kept.length.toLocaleString("en-US")} of ${counted(totalRows, "row")}. All are in ${name}.`;
+  return { name: name.replace(/\.csv$/, ""), headings, rows: kept, isAsWritten: true, remark: kept.length < totalRows ? remark : "" };
+}
+
+// A row that takes the focus must come to rest below the headings, which stay at the top as the table scrolls.
+function keepFocusInSight(section) {
+  const [scroller, headings] = [section.querySelector(".scroll"), section.querySelector(".headings")];
+  new ResizeObserver(() => scroller.style.setProperty("--headings-height", `${headings.offsetHeight}px`)).observe(headings);
+}
+
 function waterfallAsShown(section) {
   const texts = (selector) => [...section.querySelectorAll(selector)].map((node) => node.textContent);
   const amounts = texts("span.n");
@@ -93,7 +115,10 @@ for (const section of document.querySelectorAll("section")) {
       enableSort(view);
     }
     enableDetails(view);
-    view.header.append(...exportTools(() => asShown(view)));
+    repeatStandings(view);
+    keepFocusInSight(section);
+    const read = () => asShown(view);
+    view.header.append(...exportTools(read, view.savedFile ? () => asInItsFile(view) : read));
     show(view);
   }
 }
