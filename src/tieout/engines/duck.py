@@ -3,24 +3,23 @@
 import glob
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import duckdb
 import msgspec
 
 from tieout.engines import Engine, Row
-from tieout.engines.sql import Value, casts, literal, literals
+from tieout.engines.sql import Value, casts, declared, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.scratch import scratch_folder
 
 FEW_ROWS = 20_000
 _MIB = 2**20
+_FEW_BYTES = 8 * _MIB
 _LEAST_MEMORY = 500 * 10**6
-# Most of a ledger is ids, which compress little and slowly.
 _PARQUET_OPTIONS = (
-    "format parquet, parquet_version v2, compression uncompressed, dictionary_size_limit 1000, "
-    "write_bloom_filter false, row_group_size 61440"
+    "format parquet, parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
 )
 
 # Rounding a 128-bit product is slow, so usual amounts stay within 64 bits: the rate is split at its sixth decimal.
@@ -75,6 +74,11 @@ class Duck(Engine):
     def scratch_file(self) -> Path:
         return self._scratch / f"{next(self._numbers)}.tmp"
 
+    def fit_threads(self, inputs: Iterable[Path]) -> None:
+        """Keep to one if the run's files are small. Handing short statements between threads only slows them."""
+        if sum(path.stat().st_size for path in inputs if path.is_file()) < _FEW_BYTES:
+            self.execute("set threads = 1")
+
     def execute(self, statement: str) -> None:
         with _translated():
             self._connection.execute(statement)
@@ -86,7 +90,8 @@ class Duck(Engine):
                 yield from rows
 
     def create_view(self, name: str, query: str) -> None:
-        self.execute(f"create or replace view {name} as {query}")
+        # Each use binds it anyway, with all the views below it.
+        self.execute(f"create or replace view {name} with (defer_binding) as {query}")
 
     def create_table(self, name: str, query: str) -> None:
         self.execute(f"create or replace table {name} as {query}")
@@ -121,17 +126,23 @@ class Duck(Engine):
             self.execute("set preserve_insertion_order = false")
 
     def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
+        lines = (msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
+        if not (first_line := next(lines, None)):
+            self.execute(f"create or replace table {name} ({declared(columns)})")
+            return
         path = self.scratch_file()
         with path.open("wb") as file:
-            file.writelines(msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
+            file.writelines(chain([first_line], lines))
         # Read as text and then cast, so that no decimal passes through a double.
         texts = ", ".join(f"{literal(column)}: 'varchar'" for column in columns)
         options = f"format = 'newline_delimited', columns = {{{texts}}}"
         self.create_table(name, f"select {casts(columns)} from read_json({_files(path)}, {options})")
         path.unlink()
 
-    def write_parquet(self, name: str, query: str, path: Path) -> None:
-        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({_PARQUET_OPTIONS})")
+    def write_parquet(self, name: str, query: str, path: Path, *, is_kept: bool = False) -> None:
+        """Most of a ledger is ids, which compress slowly. That is worth its time only for a file that `is_kept`."""
+        options = f"{_PARQUET_OPTIONS}, compression {'zstd' if is_kept else 'uncompressed'}"
+        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
         self.create_view(name, f"from {parquet(path)}")
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
@@ -159,6 +170,12 @@ def parquet(*paths: Path) -> str:
     """SQL that reads Parquet files, or folders of parts."""
     files = [file for path in paths for file in (sorted(path.glob("*.parquet")) if path.is_dir() else [path])]
     return f"read_parquet({_files(*files)})"
+
+
+def numbered_parquet(paths: Sequence[Path], number: str) -> str:
+    """SQL that reads Parquet files whose columns may differ. The column `number` counts the files, from 0."""
+    files = f"read_parquet({_files(*paths)}, union_by_name = true)"
+    return f"(select *, cast(file_index as integer) as {number} from {files})"
 
 
 @contextmanager

@@ -32,6 +32,10 @@ def casts(columns: dict[str, str]) -> str:
     return ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
 
 
+def declared(columns: dict[str, str]) -> str:
+    return ", ".join(f"{column} {kind}" for column, kind in columns.items())
+
+
 def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:
     """SQL that translates a column by a small dictionary."""
     cases = " ".join(f"when {literal(key)} then {literal(value)}" for key, value in values.items())

@@ -87,6 +87,7 @@ class Intake:
         self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
         self.totals: list[StatedTotal] = []
         self.signed_movements: Sequence[Path] = ()  # The file of each signed close.
+        self.signed_layouts: Mapping[Path, str] = {}  # Of the downloads that are as a signed close read them.
         self.trial_balances: list[TrialBalance] = []
         self.lines_in_use = LinesInUse(engine)
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
@@ -106,8 +107,8 @@ class Intake:
         declare_words(engine, ["paid"])  # Exports have words of their own, which stay text.
         self._kept: dict[str, list[str]] = {name: [] for name in _RELATIONS}  # Queries for the kept rows.
         for name, columns in _RELATIONS.items():
-            declared = ", ".join(f"{column} {type_}" for column, type_ in (columns | relations.PLACE).items())
-            engine.execute(f"create table copied_{name} ({declared}); create view {name} as from copied_{name}")
+            engine.load_rows(f"copied_{name}", columns | relations.PLACE, [])
+            engine.create_view(name, f"from copied_{name}")
 
     def settings_of(self, file: TableFile) -> SourceSettings:
         return self._settings[file.name]
