@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from tieout.money import Currency
 
+LONGEST_HOLIDAY = 5
+"""In days. A daily rate that is older than this is stale."""
+
 
 @dataclass(frozen=True)
 class Inputs:

@@ -6,13 +6,12 @@ from tieout.books.build import Books
 from tieout.books.revenue.rates import settled_exchanges
 from tieout.engines.sql import literal
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.inputs import LONGEST_HOLIDAY
 from tieout.money import ZERO, amount_in, total
 from tieout.sources.rates.in_use import Exchange, RateBook, UsedRate
 
 DIFFERS = ExceptionKind("rate_differs", "Rate differs", is_of_a_proof=True)
 STALE = ExceptionKind("closing_rate_stale", "Closing rate is old")
-
-_LONGEST_HOLIDAY = 5  # In days.
 
 _VALUED_DAYS = """
 select currency, day from movement_totals where is_in_period
@@ -57,7 +56,7 @@ def _stale_closing_rates(books: Books, rate_book: RateBook) -> Iterator[Exceptio
     held = [balance for balance in books.balances if balance.own_closing and balance.kept_in != books.currency.code]
     first, last = books.days
     for rate in rate_book.taken_on({(balance.kept_in, last) for balance in held}):
-        is_old = rate.day and (last - rate.day).days > _LONGEST_HOLIDAY
+        is_old = rate.day and (last - rate.day).days > LONGEST_HOLIDAY
         if rate.day and is_old and (books.sources.rates.is_daily or rate.day < first):
             amount = total(abs(balance.own_closing or ZERO) for balance in held if balance.kept_in == rate.currency)
             yield ExceptionRecord(

@@ -16,7 +16,7 @@ from tieout.books.runner import SAVED_FILES, Runner
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problems
-from tieout.model.inputs import Inputs
+from tieout.model.inputs import LONGEST_HOLIDAY, Inputs
 from tieout.model.kinds import COUNTED, KINDS, PAYMENT, Kind
 from tieout.model.period import Period, Span
 from tieout.money import Currency, total
@@ -122,6 +122,7 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "last_day": f"cast({literal(period.last)} as date)",
         "has_period": literal(bool(period)),
         "has_daily_rates": literal(inputs.has_daily_rates),
+        "longest_holiday": literal(LONGEST_HOLIDAY),
         "max_age_days": literal(settings.fx_rates.max_age_days),
         "ids_must_match": literal(settings.payments.duplicates == "payment_id"),
         "platinum": literal(settings.segments.platinum),

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from tieout.model.exceptions import ExceptionKind
+from tieout.model.inputs import LONGEST_HOLIDAY
 
 # What the rows of a flag's query may be, and how each gives the columns of `flagged_rows`.
 OWN_COLUMNS = "subject, file, line, id, order_id, amount, currency, value, detail"
@@ -143,7 +144,7 @@ _KINDS = (
         "stale_rate",
         "Old exchange rate",
         heading="Rows with an old rate",
-        what="{row} took the rate of {detail}, which is over five days older.",
+        what=f"{{row}} took the rate of {{detail}}, which is over {LONGEST_HOLIDAY} days older.",
         advice="Add newer rates.",
         columns=OF_A_MOVEMENT,
     ),

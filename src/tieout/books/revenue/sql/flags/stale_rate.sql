@@ -1,10 +1,10 @@
--- One row for each counted movement whose rate is more than five days old, in a table of daily rates.
+-- One row for each counted movement whose rate is older than any holiday, in a table of daily rates.
 with stale as (
     select
         currency,
         day
     from ledger_totals
-    where $has_daily_rates and disposition = 'counted' and is_in_period and rate_day + 5 < day
+    where $has_daily_rates and disposition = 'counted' and is_in_period and rate_day + $longest_holiday < day
 )
 
 select
