@@ -24,7 +24,7 @@ from tieout.closing.exceptions import (
 )
 from tieout.closing.lacking.columns import lacking_columns
 from tieout.closing.lacking.downloads import lacking_downloads
-from tieout.closing.lacking.sales import chargebacks_lacking_sales
+from tieout.closing.lacking.sales import lacking_sales
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import signed_ledger_figures
@@ -115,7 +115,7 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
     raised = {exception.key for exception in exceptions}  # A late row may have been found twice.
     exceptions += [exception for exception in prior.exceptions if exception.key not in raised]
     exceptions += [*lacking_columns(books, before), *lacking_downloads(books, before)]
-    exceptions += chargebacks_lacking_sales(books)
+    exceptions += lacking_sales(books)
     exceptions = list(at_closing_rate(books, [*exceptions, *invoiced_wrongly, *doubts_of_sources(sources)]))
     exceptions += exceptions_of_revenue(books, follows_a_close=bool(before))
     listed = list_exceptions(books, exceptions, [close.signature.period for close in before.closes])

@@ -17,7 +17,6 @@ PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST
 CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
 INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
 NO_LONGER_LISTED = ExceptionKind("stripe_invoice_vanished", "Open invoice that an export lacks")
-NO_CHARGE_NAMED = ExceptionKind("refunds_name_no_charge", "Refunds that name no charge")
 
 _MOST_NAMED = 5
 
@@ -70,23 +69,18 @@ def _no_longer_listed(books: Books) -> Iterator[ExceptionRecord]:
 
 def _on_no_invoice(books: Books, lacking_charges: Container[str]) -> Iterator[ExceptionRecord]:
     """Where an account's invoices lack their charges, payments that name no charge are that same money."""
-    rows = list(books.engine.rows(books.sources.runner.query("money_on_no_invoice")))
-    for goes_back, names_no_charge, account, currency, count, amount, first, at in rows:
-        if names_no_charge and not goes_back and account in lacking_charges:
+    books.sources.runner.build("money_on_no_invoice")
+    columns = "names_no_charge, account, currency, row_count, amount, first_day, location"
+    rows = list(books.engine.rows(f"select {columns} from money_on_no_invoice where not goes_back order by all"))
+    for names_no_charge, account, currency, count, amount, first, at in rows:
+        if names_no_charge and account in lacking_charges:
             continue
-        in_all = f"of {amount_in(abs(amount), currency)} in all"
-        kind, action = INVOICES_LACKING, "Export Stripe's invoices again, unfiltered and up to today."
-        what = f"{counted(count, 'charge')} {in_all} may pay invoices that no export has. That money is in sales, "
-        what += "with its tax, and none is deferred."
-        if goes_back:
-            kind, action = NO_CHARGE_NAMED, "Export Stripe's balance again, with the column charge_id."
-            what = f"no charge is named on {counted(count, 'row')} of refunds or disputes, {in_all}. "
-            what += "So that money takes nothing from an invoice's tax, or from what is deferred."
         yield ExceptionRecord(
-            kind=kind,
+            kind=INVOICES_LACKING,
             facts=(books.period, account),
-            what=f"From {first}, {what}",
-            action=action,
+            what=f"From {first}, {counted(count, 'charge')} of {amount_in(abs(amount), currency)} in all may pay "
+            "invoices that no export has. That money is in sales, with its tax, and none is deferred.",
+            action="Export Stripe's invoices again, unfiltered and up to today.",
             amount=amount,
             currency=currency,
             at=at,

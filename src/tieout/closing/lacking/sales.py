@@ -1,27 +1,41 @@
-"""Chargebacks that name no sale, and so cannot take their share of its tax."""
+"""Refunds and chargebacks that name no sale, and so cannot take their share of its tax."""
 
 from collections.abc import Iterator
 
 from tieout.books.build import Books
 from tieout.books.splits import has_splits
+from tieout.books.stripe_invoices import has_stripe_invoices
 from tieout.engines.sql import sql_file
-from tieout.model.exceptions import ExceptionRecord
+from tieout.model.exceptions import ExceptionKind, ExceptionRecord
 from tieout.money import amount_in
 from tieout.outputs.model import counted
-from tieout.proofs.stripe_invoices import NO_CHARGE_NAMED
+
+NO_SALE_NAMED = ExceptionKind("refunds_name_no_charge", "Refunds that name no charge")
+
+_OF_INVOICES = """
+select account, currency, row_count, amount, location from money_on_no_invoice
+where goes_back
+order by account, currency
+"""
 
 
-def chargebacks_lacking_sales(books: Books) -> Iterator[ExceptionRecord]:
+def lacking_sales(books: Books) -> Iterator[ExceptionRecord]:
     runner = books.sources.runner
-    if not has_splits(runner):
-        return
-    query = sql_file(__package__, "sql/chargebacks_without_orders", **runner.values)
+    if has_stripe_invoices(runner):
+        yield from _naming_no_sale(books, _OF_INVOICES, "an invoice's tax, or from what is deferred")
+    if has_splits(runner):
+        query = sql_file(__package__, "sql/chargebacks_without_orders", **runner.values)
+        yield from _naming_no_sale(books, query, "an order's tax", "orders")
+
+
+def _naming_no_sale(books: Books, query: str, untouched: str, *more_facts: str) -> Iterator[ExceptionRecord]:
+    books.sources.runner.build_inputs(query)
     for account, currency, count, amount, at in list(books.engine.rows(query)):
         yield ExceptionRecord(
-            kind=NO_CHARGE_NAMED,
-            facts=(books.period, account, "orders"),
-            what=f"No sale is named on {counted(count, 'chargeback')} of {amount_in(abs(amount), currency)} in all at "
-            f"{account}. So that money takes nothing from its order's tax.",
+            kind=NO_SALE_NAMED,
+            facts=(books.period, account, *more_facts),
+            what=f"No sale is named on {counted(count, 'row')} of refunds or disputes at {account}, of "
+            f"{amount_in(abs(amount), currency)} in all. So that money takes nothing from {untouched}.",
             action=f"Export {account} again with the column that names the sale, which at Stripe is charge_id.",
             amount=amount,
             currency=currency,

@@ -34,4 +34,3 @@ where
             or (is_after_all_invoices and party_id in (select stripe_invoices.customer_id from stripe_invoices))
     end
 group by goes_back, names_no_charge, account, currency
-order by goes_back, names_no_charge, account, currency
