@@ -10,6 +10,7 @@ from tieout.closing.build import Close
 from tieout.closing.files import (
     ADVANCES,
     CARRIED_ENTRIES,
+    CUSTOMERS,
     EARLIER_MONEY,
     INVOICES,
     SALE_TERMS,
@@ -22,12 +23,19 @@ from tieout.engines.sql import literal, sql_file
 from tieout.json_writer import write_json
 from tieout.model import relations
 from tieout.model.cash_kinds import PAYOUT
+from tieout.reconciliation.outputs.contract import write_metrics
 from tieout.workspace import Workspace
 
-_OWN_ROWS = {MOVEMENTS: "movements", SAVED_FILES["ledger_file"]: "ledger", SAVED_FILES["orders_file"]: "orders"}
+_OWN_ROWS = {
+    MOVEMENTS: "movements",
+    SAVED_FILES["ledger_file"]: "ledger",
+    SAVED_FILES["orders_file"]: "orders",
+    SAVED_FILES["customers_file"]: "customers",
+}
 _CARRIED = {INVOICES: "invoices", ADVANCES: "advances", CARRIED_ENTRIES: "carried_entries"}
 _OF_INVOICING = {STRIPE_INVOICES: "stripe_invoices", EARLIER_MONEY: "earlier_money"}
 _OF_THE_BOOKS = {SALE_TERMS: "new_terms", SPLIT_CHANGES: "split_changes"}
+_KEPT_CUSTOMERS = "customer_totals semi join kept_customers using (canonical_customer_id)"
 
 
 def downloads_kept_earlier(space: Workspace) -> dict[Path, KeptFile]:
@@ -52,16 +60,22 @@ def write_signed_files(close: Close, folder: Path) -> None:
         "is_new": f"not exists (from signed_invoices where {is_signed})" if follows and follows.has_books else "true",
         "changed_ids": "(select id from prior_rows)" if follows else "(null)",
     }
+
+    def keep(name: str, step: str, query: str) -> None:
+        (folder / name).unlink(missing_ok=True)
+        engine.write_parquet(f"kept_{step}", query, folder / name, is_kept=True)
+
     for name, step in _OF_THE_BOOKS.items():
         close.sources.runner.build(step)
-        engine.write_parquet(f"kept_{step}", f"from {step}", folder / name)
+        keep(name, step, f"from {step}")
     kept = _OWN_ROWS | _CARRIED
     if has_invoicing(close.sources.runner):
         kept |= _OF_INVOICING
         values = close.sources.runner.values | values | _values_of_invoicing()
     for name, step in kept.items():
-        (folder / name).unlink(missing_ok=True)
-        engine.write_parquet(f"kept_{step}", sql_file(__package__, f"sql/kept/{step}", **values), folder / name)
+        keep(name, step, sql_file(__package__, f"sql/kept/{step}", **values))
+    (folder / CUSTOMERS).unlink()
+    write_metrics(close.ledger, folder, CUSTOMERS, _KEPT_CUSTOMERS)
 
 
 def _values_of_invoicing() -> dict[str, str]:

@@ -21,13 +21,13 @@ _AUDIT = {
 }
 
 
-def write_metrics(ledger: Ledger, folder: Path, file_name: str = METRICS) -> None:
+def write_metrics(ledger: Ledger, folder: Path, file_name: str = METRICS, rows: str = "customer_totals") -> None:
     texts = ("canonical_customer_id", "name", "region")
     cells = {
         name: text_cell(column) if column in texts else number_cell(column)
         for name, column in metric_columns(ledger.currency).items()
     }
-    write_csv(ledger.engine, folder / file_name, cells, "customer_totals order by canonical_customer_id")
+    write_csv(ledger.engine, folder / file_name, cells, f"{rows} order by canonical_customer_id")
 
 
 def write_regions(ledger: Ledger, folder: Path) -> None:
