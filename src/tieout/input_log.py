@@ -19,6 +19,11 @@ class InputLog:
             self._stamps[path] = _stamp(path)
             self._digests[path] = self._hasher.submit(sha256_if_present, path)
 
+    def digest_of(self, path: Path) -> str | None:
+        """Note a file, and wait for its digest."""
+        self.note(path)
+        return self._digests[path].result()
+
     def digests(self) -> dict[Path, str | None]:
         """Each file's digest, which is of what the run saw only if the file has not changed since."""
         digests = {path: digest.result() for path, digest in self._digests.items()}

@@ -1,8 +1,8 @@
 """All of a workspace's files in one engine: the downloads, our own tables if there are any, and the rates."""
 
 import logging
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -78,30 +78,40 @@ class AllSources:
         return [dict(zip(names, row, strict=True)) for row in self.intake.engine.rows(query)]
 
 
+@dataclass(frozen=True)
+class HandedOn:
+    """What the signed closes give to the reading of the next one's files."""
+
+    carry_over: Callable[[Intake, Decisions], None] | None = None
+    cash: SignedCash = field(default_factory=SignedCash)
+    movements: Sequence[Path] = ()  # The file of each.
+    layouts: Mapping[Path, str] = field(default_factory=dict)
+
+
 def read_all_sources(
     engine: Duck,
     space: Workspace,
     period: Period,
     start: date | None,
     customers_lines: Callable[[Intake, Decisions], Container[CashRow]],
-    carry_over: Callable[[Intake, Decisions], None] | None = None,
-    signed: SignedCash | None = None,
-    signed_movements: Sequence[Path] = (),
+    signed: HandedOn | None = None,
 ) -> AllSources:
     """Read every file, and pair the cash."""
-    settings = space.settings
+    settings, signed = space.settings, signed or HandedOn()
     downloads = find_downloads(space.sources_dir, settings.sources)
     intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
     intake.shapes = settings.bank_tables
     space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
     decisions = read_decisions(engine, decisions_path)
-    intake.signed_movements = signed_movements
-    intake.lines_in_use = LinesInUse(engine, decisions.rows, signed_movements)
+    intake.signed_movements, intake.signed_layouts = signed.movements, signed.layouts
+    intake.lines_in_use = LinesInUse(engine, decisions.rows, signed.movements)
     for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):
         log.warning("%s is not read. Decisions count only in %s.", other, DECISIONS_FILE)
-    for file in downloads.files:
-        assert file.path
-        space.inputs.note(file.path)
+    paths = [file.path for file in downloads.files if file.path]
+    for path in paths:
+        space.inputs.note(path)
+    if not space.has_tables:
+        engine.fit_threads([*paths, *signed.movements])
     readings = read_downloads(downloads.files, intake, [*SALES_SOURCES, *OTHER_SOURCES])
     for pattern in downloads.unused_patterns:
         intake.caveat(f"No download fits [{source_section(pattern)}] of the settings.")
@@ -110,14 +120,14 @@ def read_all_sources(
         remedy = "Put your processors' exports and your bank statements there, as you downloaded them."
         raise InputError(Problem(str(space.sources_dir), "has no export and no statement", remedy))
     intake.warn(*tables.doubts)
-    if carry_over:
-        carry_over(intake, decisions)
+    if signed.carry_over:
+        signed.carry_over(intake, decisions)
     runner = runner_of_the_books(intake, period, settings)
     runner.build("cash_by_day", "payouts")
     prepare_invoicing(runner, intake)
     of_customers = customers_lines(intake, decisions)
     rules = PairingRules(names_at_the_bank(), settings.close.payout_days, start or date.min, period.first_or_min)
-    pairing = pair_cash(read_cash_rows(engine, "cash"), rules, decisions, of_customers, signed or SignedCash())
+    pairing = pair_cash(read_cash_rows(engine, "cash"), rules, decisions, of_customers, signed.cash)
     return AllSources(
         space, period, start, downloads, decisions, intake, runner, pairing, tables.rates, readings, tables.readings
     )

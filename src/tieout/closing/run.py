@@ -10,7 +10,6 @@ from pathlib import Path
 
 from tieout import progress
 from tieout.books.all_sources import read_all_sources
-from tieout.books.build import MOVEMENTS
 from tieout.closing import files
 from tieout.closing.build import Close, build_close
 from tieout.closing.files import JOB
@@ -29,9 +28,8 @@ from tieout.closing.outputs.lists import (
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
 from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
 from tieout.closing.outputs.tax import write_tax
-from tieout.closing.prior.carried_over import carry_over
+from tieout.closing.prior.carried_over import handed_on
 from tieout.closing.prior.predecessors import find_predecessors
-from tieout.closing.prior.signed_cash import read_signed_cash
 from tieout.closing.result import CloseResult, result_of, tables_of
 from tieout.closing.signatures.register import write_register
 from tieout.closing.signatures.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
@@ -104,9 +102,7 @@ def close(
             check_can_sign(space, days, sign)
         start, before = start_of_the_books(space, days), find_predecessors(space, days)
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        carried, signed_cash = partial(carry_over, before), read_signed_cash(space.root, engine)
-        movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
-        sources = read_all_sources(engine, space, days, start, CustomersLines, carried, signed_cash, movements)
+        sources = read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
         with publishing(space.output_dir, JOB) as run:
             built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
             reasons = reasons_not_to_sign(built) if sign else []

@@ -13,6 +13,13 @@ _KINDS = literals(kind.name for kind in (PAYOUT, FAILED_PAYOUT, TRANSFER, SENT_T
 _PAYOUTS_DIGEST = digest_sql("account", "coalesce(payout_id, id)", amount="-amount")
 _OWN_DIGEST = digest_sql("account", "id")
 
+CASH_ROW = f"""
+kind, source, account, id, account_day, amount, currency, lower(concat_ws('  ', party, text, reference)),
+file || ':' || line, payout_id, if(kind = '{PAYOUT.name}', {_PAYOUTS_DIGEST}, {_OWN_DIGEST}),
+coalesce(party_account, '')
+"""
+"""SQL for the cells of a `CashRow`."""
+
 
 class CashRow(NamedTuple):
     kind: str
@@ -45,12 +52,7 @@ class CashRow(NamedTuple):
 
 def read_cash_rows(engine: Engine, relation: str) -> list[CashRow]:
     """Read them from `cash`, or from anything with its columns, in order of day."""
-    query = f"""
-        select kind, source, account, id, account_day, amount, currency,
-            lower(concat_ws('  ', party, text, reference)), file || ':' || line, payout_id,
-            if(kind = '{PAYOUT.name}', {_PAYOUTS_DIGEST}, {_OWN_DIGEST}), coalesce(party_account, '')
-        from {relation} where kind in {_KINDS}
-    """
+    query = f"select {CASH_ROW} from {relation} where kind in {_KINDS}"
     return sorted((CashRow(*cells) for cells in engine.rows(query)), key=by_day)
 
 

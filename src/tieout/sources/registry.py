@@ -98,6 +98,8 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
             raise InputError(
                 Problem(file.name, f"its layout {shown(wanted)} is unknown", f"Known: {', '.join(known)}.")
             )
+    elif signed := _identified_as_signed(file, intake, sources):
+        return signed
     claims, faults = [], []
     for source in sorted(sources, key=lambda source: not source.may_be_certain):
         try:
@@ -130,6 +132,14 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
     if bank.SOURCE in sources and bank.could_be_read_as_a_table(file, intake):
         remedy += f' (or, if it is a bank\'s statement, layout = "{BANK_TABLE}")'
     raise InputError(Problem(file.name, found, remedy))
+
+
+def _identified_as_signed(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tuple[Source, Claim] | None:
+    """Ask only the source that took the file for a signed close. The others would answer as they did then."""
+    layout = intake.signed_layouts.get(file.path) if file.path else None
+    source = next((source for source in sources if layout in source.layouts), None)
+    claim = source.identify(file, intake) if source else None
+    return (source, claim) if source and claim and claim.layout == layout else None
 
 
 def _weakness(claim: Claim) -> tuple[bool, bool, int]:

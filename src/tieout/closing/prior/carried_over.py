@@ -1,25 +1,30 @@
 """What a signed close hands on to the next, for when the downloads that showed it have been put away."""
 
 from datetime import date
+from functools import partial
 
+from tieout.books.all_sources import HandedOn
 from tieout.books.build import MOVEMENTS
 from tieout.closing.files import CARRIED_ENTRIES, CLOSES, PAYOUT_COLUMNS, PAYOUTS, SUMMARY
+from tieout.closing.prior.kept_rows import load_kept_paths, with_kept_paths
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import open_signed_pairs, signed_accounts
-from tieout.closing.prior.signed_cash import carry_contents
+from tieout.closing.prior.signed_cash import carry_contents, read_signed_cash
 from tieout.closing.prior.signed_invoices import carry_invoices
 from tieout.closing.prior.signed_invoicing import carry_invoicing
-from tieout.closing.prior.signed_rows import open_signed_rows, with_kept_paths
+from tieout.closing.prior.signed_layouts import layouts_as_signed
+from tieout.closing.prior.signed_rows import open_signed_rows
+from tieout.closing.prior.vanished import vanished_key
 from tieout.closing.signatures.chain import SignedClose
-from tieout.engines.duck import read_csv
+from tieout.engines.duck import Duck, read_csv
 from tieout.engines.sql import literal, sql_file
 from tieout.model import relations
 from tieout.model.cash_kinds import FEE, PAYOUT
 from tieout.model.decisions import TAKE_BACK, Decisions
-from tieout.model.keys import digest_sql
 from tieout.model.statements import Balance, Statement
 from tieout.outputs.csv import restored
 from tieout.sources.intake import Intake
+from tieout.workspace import Workspace
 
 _STILL_ON_THEIR_WAY = f"""
 select account, id, payout_id, cast(account_day as varchar) as date, amount, currency, file, line, line as row_order,
@@ -37,11 +42,18 @@ anti join (
 """
 
 
-def carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> None:
+def handed_on(before: Predecessors, space: Workspace, engine: Duck) -> HandedOn:
+    movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
+    cash, layouts = read_signed_cash(space.root, engine), layouts_as_signed(before, space)
+    return HandedOn(partial(_carry_over, before), cash, movements, layouts)
+
+
+def _carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> None:
     """Its closing balances are stated ones for this period, and what was open at its end is open still."""
     if not before:
         return
     engine = intake.engine
+    load_kept_paths(before.closes, engine)
     _carry_payouts(before.last, intake)
     open_signed_rows(engine, before)
     open_signed_pairs(engine, before)
@@ -52,9 +64,8 @@ def carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> No
     ]
     engine.load_rows("all_keys_taken_back", {"key": "varchar", "is_spent": "boolean"}, keys)
     engine.create_view("keys_taken_back", "select key from all_keys_taken_back where not is_spent")
-    engine.create_table(
-        "taken_back", sql_file(__package__, "sql/carried/taken_back", digest=digest_sql("account", "id"))
-    )
+    key = vanished_key("account", "id", "amount")
+    engine.create_table("taken_back", sql_file(__package__, "sql/carried/taken_back", vanished_key=key))
     if before.last.has_books:
         _carry_entries(before.last, intake)
     engine.create_table("signed_entries", sql_file(__package__, "sql/carried/signed_entries"))
@@ -68,7 +79,7 @@ def carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> No
 
 
 def _carry_entries(previous: SignedClose, intake: Intake) -> None:
-    lacking = sql_file(__package__, "sql/carried/lacking_entries", entries=with_kept_paths(previous, CARRIED_ENTRIES))
+    lacking = sql_file(__package__, "sql/carried/lacking_entries", entries=with_kept_paths(CARRIED_ENTRIES, previous))
     intake.engine.create_table("carried_entries", lacking)
     for source, account in list(intake.engine.rows("select distinct source, account from carried_entries")):
         intake.source, intake.account = source, account
@@ -93,7 +104,7 @@ def _carry_balances(previous: SignedClose, intake: Intake) -> None:
 
 def _carry_payouts(previous: SignedClose, intake: Intake) -> None:
     query = _STILL_ON_THEIR_WAY.format(
-        movements=with_kept_paths(previous, MOVEMENTS),
+        movements=with_kept_paths(MOVEMENTS, previous),
         payouts=read_csv([previous.unedited(PAYOUTS)], PAYOUT_COLUMNS, ",", 1),
     )
     intake.engine.create_table("carried_payouts", query)

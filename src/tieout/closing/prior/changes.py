@@ -15,13 +15,12 @@ from tieout.closing.prior.proving_again import prove_again
 from tieout.closing.prior.signed_books import bring_forward
 from tieout.closing.prior.signed_rows import describe_signed_files
 from tieout.closing.prior.signed_splits import open_signed_splits
-from tieout.closing.prior.vanished import notes_on_what_is_put_away, vanished_rows
+from tieout.closing.prior.vanished import notes_on_what_is_put_away, vanished_key, vanished_rows
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem
 from tieout.model.exceptions import ExceptionRecord
-from tieout.model.keys import digest_sql
 from tieout.money import ZERO
 
 
@@ -49,7 +48,7 @@ def compare_with_signed(entries: Entries, before: Predecessors) -> Runner:
         "first_signed_day": literal(before.days.first),
         "last_signed_day": literal(before.days.last),
         "signed_net": literal(before.last.signature.net_so_far),
-        "lost_row_digest": digest_sql("account", "row_id", amount="row_amount"),
+        "vanished_key": vanished_key("account", "row_id", "row_amount"),
     }
     runner = Runner(
         engine, sources.intake.currency, values, steps=steps_in("tieout.closing.prior", ("changes", "checks"))

@@ -8,9 +8,9 @@ from tieout.books.build import MOVEMENTS, POSTINGS, Entries
 from tieout.books.model_values import IS_COMPARED
 from tieout.books.signed import BROUGHT_FORWARD, MOVEMENTS_WITHOUT_BOOKS, SIGNED_BALANCES, SIGNED_PAIRS
 from tieout.closing.files import BALANCES, CLOSES, SUMMARY
+from tieout.closing.prior.kept_rows import with_kept_paths
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_invoices import aged_debtors
-from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck, parquet
 from tieout.engines.sql import casts, literal, literals, sql_file
@@ -85,5 +85,5 @@ def bring_forward(previous: SignedClose, entries: Entries) -> None:
     rows += engine.rows("select debit, null, item, currency, file, amount, null, line from signed_pairs")
     engine.load_rows("brought_forward", BROUGHT_FORWARD, rows)
     days = f"{literal(previous.signature.chain_starts_on)} and {literal(previous.signature.last_day)}"
-    movements = f"{with_kept_paths(previous, MOVEMENTS)} where day between {days}"
+    movements = f"{with_kept_paths(MOVEMENTS, previous)} where day between {days}"
     engine.create_view("movements_without_books", f"select {casts(MOVEMENTS_WITHOUT_BOOKS)} from {movements}")

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from tieout.books.build import MOVEMENTS
 from tieout.closing.files import PAYOUT_COLUMNS, PAYOUTS
+from tieout.closing.prior.kept_rows import kept_rows, of_its_close
 from tieout.closing.signatures.chain import SignedClose, signed_closes
 from tieout.engines import Engine
-from tieout.engines.duck import parquet, read_csv
-from tieout.engines.sql import literal, sql_file
-from tieout.matching.cash_rows import read_cash_rows
+from tieout.engines.duck import read_csv
+from tieout.engines.sql import sql_file
+from tieout.matching.cash_rows import CASH_ROW, CashRow
 from tieout.matching.payouts import SignedCash, SignedPair
 from tieout.outputs.csv import restored
 
@@ -23,29 +24,35 @@ def read_signed_cash(root: Path, engine: Engine) -> SignedCash:
     query = f"select {restored('account')}, {restored('payout_id')}, status from {listed}"
     rows = engine.rows(f"{query} where status in ('in_transit', 'missing')")
     still_open = {(account, payout_id): status for account, payout_id, status in rows}
-    return SignedCash([pair for close in reversed(closes) for pair in _pairs_of(close, engine)], still_open)
+    return SignedCash(_pairs_of(closes, engine), still_open)
 
 
 def carry_contents(closes: Sequence[SignedClose], engine: Engine) -> None:
     """Make `put_away_contents`, so that a payout stays whole where a later export starts among its rows."""
-    movements = " union all by name ".join(
-        f"select *, {nth} as nth from {parquet(close.unedited(MOVEMENTS))} "
-        f"where day <= {literal(close.signature.last_day)}"
-        for nth, close in enumerate(closes)
-    )
+    movements = f"from {_of_signed_days(closes)}"
     engine.create_table(
         "put_away_contents", sql_file(__package__, "sql/carried/put_away_contents", movements=movements)
     )
 
 
-def _pairs_of(close: SignedClose, engine: Engine) -> list[SignedPair]:
-    is_signed = f"paired_id is not null and day <= {literal(close.signature.last_day)}"
-    ends = f"(select *, '' as source, '' as party_account from {parquet(close.unedited(MOVEMENTS))} where {is_signed})"
-    rows = {(row.kind, *row.identity): row for row in read_cash_rows(engine, ends)}
-    links = "[kind, account, id], [paired_kind, paired_account, paired_id], is_paired_by_decision"
-    is_sent = "paired_kind = 'bank_lines' and (kind <> 'bank_lines' or amount < 0)"
+def _pairs_of(closes: Sequence[SignedClose], engine: Engine) -> list[SignedPair]:
+    """The latest close's come first."""
+    query = f"""
+        select
+            [nth::varchar, kind, account, id] as this_end, [nth::varchar, paired_kind, paired_account, paired_id],
+            paired_kind = 'bank_lines' and (kind <> 'bank_lines' or amount < 0), is_paired_by_decision, {CASH_ROW}
+        from (select *, '' as source, '' as party_account from {_of_signed_days(closes)} where paired_id is not null)
+        order by nth desc, this_end
+    """
+    ends = list(engine.rows(query))
+    rows = {tuple(end): CashRow(*cells) for end, _, _, _, *cells in ends}
     return [
-        SignedPair(rows[tuple(sent)], rows[tuple(line)], is_decided)
-        for sent, line, is_decided in engine.rows(f"select {links} from {ends} where {is_sent} order by all")
-        if tuple(line) in rows
+        SignedPair(rows[tuple(end)], rows[tuple(other_end)], is_decided)
+        for end, other_end, is_sent, is_decided, *_ in ends
+        if is_sent and tuple(other_end) in rows
     ]
+
+
+def _of_signed_days(closes: Sequence[SignedClose]) -> str:
+    last_day = of_its_close([close.signature.last_day for close in closes])
+    return f"(from {kept_rows(MOVEMENTS, *closes)} where day <= {last_day})"

@@ -4,8 +4,8 @@ from tieout.books.build import POSTINGS
 from tieout.books.invoicing import RULES
 from tieout.books.signed import SIGNED_PAIRS
 from tieout.closing.files import EARLIER_MONEY, STRIPE_INVOICES
+from tieout.closing.prior.kept_rows import kept_rows, with_kept_paths
 from tieout.closing.prior.predecessors import Predecessors
-from tieout.closing.prior.signed_rows import with_kept_paths
 from tieout.engines.duck import parquet
 from tieout.engines.sql import literals
 from tieout.sources.intake import Intake
@@ -20,16 +20,13 @@ def carry_invoicing(before: Predecessors, intake: Intake) -> None:
     unstated = "signed_invoices anti join source_services using (number, is_credit_note)"
     columns = "number, is_credit_note, file, line, row_order, unnest(services, recursive := true)"
     intake.add_services(f"(select {columns} from {unstated})")
-    versions = " union all ".join(
-        f"select *, {number} as nth from {with_kept_paths(close, STRIPE_INVOICES)}"
-        for number, close in enumerate(before.with_invoicing)
-    )
-    latest = f"select id, max(nth) as nth from ({versions}) group by id"
+    versions = with_kept_paths(STRIPE_INVOICES, *before.with_invoicing)
+    latest = f"select id, max(nth) as nth from {kept_rows(STRIPE_INVOICES, *before.with_invoicing)} group by id"
     engine.create_table(
-        "signed_stripe_invoices", f"select * exclude (nth) from ({versions}) semi join ({latest}) using (id, nth)"
+        "signed_stripe_invoices", f"select * exclude (nth) from {versions} semi join ({latest}) using (id, nth)"
     )
-    earlier = (f"from {with_kept_paths(close, EARLIER_MONEY)}" for close in before.with_invoicing)
-    engine.create_view("earlier_money", " union all ".join(earlier))
+    earlier = with_kept_paths(EARLIER_MONEY, *before.with_invoicing)
+    engine.create_view("earlier_money", f"select * exclude (nth) from {earlier}")
     pairs = parquet(*(close.unedited(POSTINGS) for close in before.with_invoicing))
     engine.create_view(
         "signed_invoicing_pairs", f"select {', '.join(SIGNED_PAIRS)} from {pairs} where rule in {literals(RULES)}"

@@ -1,16 +1,16 @@
 """The movements of all the signed days as they stand, put together from each close's own and from its restatements."""
 
-from collections.abc import Iterator, Mapping
-from datetime import date
+from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.books.build import MOVEMENTS
 from tieout.books.steps import TABLES_PREFIX
-from tieout.closing.files import CLOSES, RESTATED, SIGNATURE, VANISHED
+from tieout.closing.files import RESTATED, SIGNATURE, VANISHED
+from tieout.closing.prior.kept_rows import kept_rows, of_its_close
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.signatures.chain import KeptFile, SignedClose
 from tieout.engines import Row
-from tieout.engines.duck import Duck, parquet
-from tieout.engines.sql import literal, lookup, sql_file
+from tieout.engines.duck import Duck
+from tieout.engines.sql import literal, sql_file
 from tieout.sources import downloads
 
 _SIGNED_FILES = {"signed_in": "integer", "file": "varchar", "layout": "varchar", "is_still_read": "boolean"}
@@ -21,13 +21,14 @@ def open_signed_rows(engine: Duck, before: Predecessors) -> None:
     before.last.unedited(SIGNATURE)
     own_rows, restated = [], []
     if base := before.last_without_books:
-        own_rows.append(_movements(base, before, first=base.signature.chain_starts_on))
+        days = f"day between {literal(base.signature.chain_starts_on)} and {literal(base.signature.last_day)}"
+        own_rows.append(f"select *, nth as signed_in from {_numbered(MOVEMENTS, [base], before)} where {days}")
         if base.signature.previous:
-            own_rows.append(f"select *, {before.closes.index(base)} as nth from {parquet(base.unedited(VANISHED))}")
-    for close in before.with_books:
-        own_rows.append(_movements(close, before, first=close.signature.first_day))
-        if close.signature.previous:
-            restated.append(f"select *, {before.closes.index(close)} as nth from {parquet(close.unedited(RESTATED))}")
+            own_rows.append(f"from {_numbered(VANISHED, [base], before)}")
+    if closes := before.with_books:
+        own_rows.append(f"select *, nth as signed_in from {_numbered(MOVEMENTS, closes, before)} where is_in_period")
+    if later := [close for close in closes if close.signature.previous]:
+        restated.append(f"from {_numbered(RESTATED, later, before)}")
     no_rows = f"select *, '' as layout, false as is_removed from ({own_rows[0]}) where false"
     parts = {"own_rows": own_rows, "restated_rows": [no_rows, *restated]}
     united = {name: " union all by name ".join(f"({query})" for query in queries) for name, queries in parts.items()}
@@ -53,15 +54,7 @@ def _digest_of(file: str, files_read: Mapping[str, KeptFile]) -> str | None:
     return name and files_read[name].sha256
 
 
-def with_kept_paths(close: SignedClose, name: str) -> str:
-    """SQL for the rows of one of a close's files, each with the path under which its download is kept."""
-    kept_as = {path.removeprefix(f"{downloads.FOLDER}/"): kept.kept_as for path, kept in close.files_read.items()}
-    in_this_close = f"{literal(f'{CLOSES}/{close.name}/{downloads.FOLDER}/')} || file"
-    path = f"if(starts_with(file, '{CLOSES}/'), file, {lookup('file', kept_as, in_this_close)})"
-    return f"(select * replace ({path} as file) from {parquet(close.unedited(name))})"
-
-
-def _movements(close: SignedClose, before: Predecessors, *, first: date) -> str:
-    number, last = before.closes.index(close), close.signature.last_day
-    rows = f"{parquet(close.unedited(MOVEMENTS))} where day between {literal(first)} and {literal(last)}"
-    return f"select *, {number} as nth, {number} as signed_in from {rows}"
+def _numbered(name: str, closes: Sequence[SignedClose], before: Predecessors) -> str:
+    """The rows that some of the closes keep, with `nth` as a close's place among them all."""
+    place = of_its_close([before.closes.index(close) for close in closes])
+    return f"(select * replace ({place} as nth) from {kept_rows(name, *closes)})"

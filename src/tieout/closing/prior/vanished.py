@@ -4,14 +4,22 @@ from collections.abc import Iterator
 
 from tieout.books.build import Books
 from tieout.books.runner import Runner
-from tieout.closing.prior.signed_invoices import ACCOUNT as INVOICES
 from tieout.engines import Engine
 from tieout.model.decisions import ACCEPT, TAKE_BACK
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.keys import digest_sql
 from tieout.model.period import Span
 from tieout.outputs.model import counted
 
 VANISHED_ROW = ExceptionKind("signed_row_vanished", "Signed row vanished", (TAKE_BACK, ACCEPT))
+
+INVOICES_ACCOUNT = "invoices"
+"""What stands for an account in the key of an invoice that has vanished."""
+
+
+def vanished_key(account: str, row_id: str, amount: str) -> str:
+    """SQL for the key of a vanished row's exception, from SQL for its facts."""
+    return f"'{VANISHED_ROW.name}-' || {digest_sql(account, row_id, amount=amount)}"
 
 
 def vanished_rows(comparison: Runner, books: Books) -> Iterator[ExceptionRecord]:
@@ -25,7 +33,7 @@ def vanished_rows(comparison: Runner, books: Books) -> Iterator[ExceptionRecord]
     for account, row_id, currency, amount, value, day, customer, at in engine.rows(
         comparison.query("rows_vanished_from_their_days")
     ):
-        if account == INVOICES and row_id not in owed:
+        if account == INVOICES_ACCOUNT and row_id not in owed:
             continue  # An export of the open invoices is ordinary.
         yield ExceptionRecord(
             kind=VANISHED_ROW,

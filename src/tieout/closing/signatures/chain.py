@@ -1,7 +1,7 @@
 """A workspace's signed closes, each of which names the one before it. A signature is a record, not cryptography."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -65,6 +65,7 @@ class Signature(msgspec.Struct, frozen=True):
 class SignedClose:
     folder: Path
     signature: Signature
+    _found_unedited: set[str] = field(default_factory=set, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -101,9 +102,12 @@ class SignedClose:
         return typed_part(self.manifest.details["files"], list[FileRead], manifest_path(self.folder, JOB))
 
     def unedited(self, name: str) -> Path:
+        if name in self._found_unedited:
+            return self.folder / name
         if sha256_if_present(self.folder / name) != self.manifest.outputs.get(name, ""):
             remedy = "Later closes start from it. Restore it from your backup."
             raise InputError(Problem(str(self.folder / name), "is missing, or is not as it was signed", remedy))
+        self._found_unedited.add(name)
         return self.folder / name
 
 

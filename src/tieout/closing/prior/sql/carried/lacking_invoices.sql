@@ -1,7 +1,7 @@
 -- One row for each invoice and credit note of the signed closes that no export has any more, as it was last signed.
 -- One that an earlier close took back stays so, unless it has been posted again since.
 with lacking as (
-    select signed_invoices.*, 'signed_row_vanished-' || $digest as key
+    select signed_invoices.*, $vanished_key as key
     from signed_invoices
     anti join source_invoices
         on

@@ -10,4 +10,4 @@ with signed as (
 )
 
 select distinct signed.account, signed.id, keys_taken_back.key from signed
-inner join keys_taken_back on keys_taken_back.key = 'signed_row_vanished-' || $digest
+inner join keys_taken_back on keys_taken_back.key = $vanished_key

@@ -10,5 +10,5 @@ with lost as (
 
 select
     *,
-    'signed_row_vanished-' || $lost_row_digest as key
+    $vanished_key as key
 from lost

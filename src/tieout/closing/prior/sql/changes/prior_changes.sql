@@ -1,11 +1,27 @@
 -- One row for each movement of a signed period to which today's files give another figure.
 -- A value whose rate is put away has not changed.
-with sides as (
+with doubted as materialized (
+    select renamed_rows.id from renamed_rows
+    semi join changed_days on renamed_rows.day = changed_days.day
+    union all
+    select id from signed_rows
+    where is_known
+    union all
+    select id from lost_rows
+    where key in (select keys_taken_back.key from keys_taken_back)
+),
+
+all_sides as not materialized (
     select *, true as is_today, 1 as sign from renamed_rows
     union all by name
     select *, false as is_today, -1 as sign from as_signed
     union all by name
     select *, false as is_today, 1 as sign from vanished_rows
+),
+
+sides as (
+    select all_sides.* from all_sides
+    semi join doubted on all_sides.id is not distinct from doubted.id
 ),
 
 compared as (

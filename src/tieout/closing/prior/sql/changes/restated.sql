@@ -5,6 +5,11 @@ standing as not materialized (
     select * exclude (paid_in) from renamed_rows
     union all by name
     select * exclude (signed_in, row_id, row_amount, key) from vanished_rows
+),
+
+of_changed as (
+    select standing.* from standing
+    semi join changed on standing.id = changed.id
 )
 
 select
@@ -12,4 +17,5 @@ select
     standing.* exclude (kind, account, id),  -- noqa: RF02
     standing.kind is null as is_removed
 from changed
-left join standing on changed.kind = standing.kind and changed.account = standing.account and changed.id = standing.id
+left join of_changed as standing
+    on changed.kind = standing.kind and changed.account = standing.account and changed.id = standing.id

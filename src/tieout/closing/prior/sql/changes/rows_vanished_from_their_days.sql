@@ -2,8 +2,9 @@
 -- receipt, any other bank line, or an invoice.
 -- A payout that only its rows named goes when they are put away.
 with implied as (
-    select distinct account, paid_in from as_signed
-    where kind <> 'payouts' and paid_in is not null
+    select distinct as_signed.account, as_signed.paid_in from as_signed
+    semi join vanished_rows on as_signed.paid_in = vanished_rows.id
+    where as_signed.kind <> 'payouts'
 ),
 
 vanished as (

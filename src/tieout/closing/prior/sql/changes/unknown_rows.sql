@@ -8,6 +8,17 @@ with unknown as (
     where not is_known
 ),
 
+of_changed_days as materialized (
+    select rows_today.* from rows_today
+    semi join changed_days on rows_today.day = changed_days.day
+    where exists (from unknown)
+),
+
+signed_ids as (
+    select as_signed.kind, as_signed.id from as_signed
+    semi join of_changed_days on as_signed.id = of_changed_days.id
+),
+
 newcomers as (
     select
         rows_today.*,
@@ -16,8 +27,8 @@ newcomers as (
             partition by rows_today.kind, rows_today.day, rows_today.amount, rows_today.currency
             order by rows_today.account, rows_today.id
         ) as nth
-    from rows_today
-    anti join signed_rows on rows_today.kind = signed_rows.kind and rows_today.id = signed_rows.id
+    from of_changed_days as rows_today
+    anti join signed_ids on rows_today.kind = signed_ids.kind and rows_today.id = signed_ids.id
     inner join files_today on rows_today.file = files_today.file
 )
 
