@@ -93,7 +93,9 @@ def _charges(day: date, rows: int) -> list[StripeRow]:
     for number in range(count):
         gross = Decimal(random.randrange(200, 90200)).scaleb(-2)
         fee = round(gross * Decimal("0.015"), 2) + Decimal("0.25")
-        charge, customer = _id("ch", day, number), _id("cus", random.randrange(rows * 2))[:18]
+        # Half of the charges are of a new customer, and the others of one from the last three months.
+        first_charge = (max(FIRST_DAY, day - DAY * random.randrange(90)), number - 1) if number % 2 else (day, number)
+        charge, customer = _id("ch", day, number), _id("cus", *first_charge)[:18]
         minute = 6 * 60 + number * 14 * 60 // count
         times = f"{day} {minute // 60:02}:{minute % 60:02}:00", f"{day + DAY} 00:00:00"
         buyer = customer, f"{customer}@example.com", "DE"

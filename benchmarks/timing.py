@@ -43,5 +43,5 @@ def in_turn(commands: Mapping[str, Command], rounds: int) -> None:
     print("| Case | Median s | Range | Processor s | Peak MiB | Against the first |\n|---|--:|--:|--:|--:|--:|")
     for case in commands:
         times, processor_times, peaks = zip(*(each[case] for each in runs), strict=True)
-        figures = f"{median(times):.2f} | {min(times):.2f} to {max(times):.2f} | {median(processor_times):.1f}"
+        figures = f"{median(times):.2f} | {min(times):.2f} to {max(times):.2f} | {median(processor_times):.2f}"
         print(f"| {case} | {figures} | {max(peaks):,.0f} | {median(times) / first:.2f} |", flush=True)
