@@ -64,6 +64,14 @@ DOUBTS = {
         "Credit card statement\n" + WITH_BALANCE + "2024-10-02,A,5,15\n2024-10-03,B,6,21\n2024-10-04,C,-1,20\n",
         "most lines are money in", ["5 6 -1", "-5 -6 1"],
     ),
+    "the same, where all that goes out pays off a balance": (
+        WITH_BALANCE + "2024-10-02,A,5,15\n2024-10-03,B,6,21\n2024-10-04,C,-15,6\n",
+        "most lines are money in", ["5 6 -15", "-5 -6 15"],
+    ),
+    "the same, where a charge that only a card has comes in": (
+        WITH_BALANCE + "2024-10-02,A,5,15\n2024-10-03,Interest charged,6,21\n",
+        "most lines are money in", ["5 6", "-5 -6"],
+    ),
     "the same, in two columns with no header": (
         "2024-10-02,A,5.00,,15.00\n2024-10-03,B,6.00,,21.00\n2024-10-04,C,,1.00,20.00\n",
         "most lines are money in", ["5 6 -1", "-5 -6 1"],
@@ -312,3 +320,8 @@ def test_check_shows_the_money_of_each_banks_file():
     assert "money in 0.00 USD money out 7.00 USD closing balance not stated" in shown
     first, second = json.loads(run_here("check", "books", "--json").stdout)["bank_files"]
     assert (first["closing"], second["account"], second["last_day"]) == (1255, "4400815", "2024-10-03")
+
+
+def test_receipts_that_a_balance_follows_are_taken_as_written_where_nothing_speaks_of_a_card():
+    rows = "2024-10-02,A,5,15\n2024-10-03,B,6,21\n2024-10-04,C,-14,7\n"
+    assert read(WITH_BALANCE + rows).each("amount") == ["5.00", "6.00", "-14.00"]

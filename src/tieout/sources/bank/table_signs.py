@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean
 
 from tieout.errors import shown
+from tieout.money import ZERO
 from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
@@ -14,6 +15,7 @@ from tieout.sources.bank.table_cells import dates_in, is_figure
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_rows import LineRow
 from tieout.sources.bank.table_words import (
+    CARD_CHARGE,
     CARD_IN_A_TITLE,
     CARD_REPAYMENT,
     GOING_BACK,
@@ -116,7 +118,20 @@ class SignCheck:
         received = sum(not CARD_REPAYMENT.search(text) for text in self._texts(1).values())
         if received + names_a_card <= spent or "party_account" in self.table.roles:
             return False
-        return (not is_proved or names_a_card or self._money_in_stands_first()) and self._agreement < _CLEARLY
+        has_its_charges = any(map(CARD_CHARGE.search, self._texts(1).values()))
+        is_like_one = names_a_card or has_its_charges or self._only_pays_off() or self._money_in_stands_first()
+        return (is_like_one or not is_proved) and self._agreement < _CLEARLY
+
+    def _only_pays_off(self) -> bool:
+        """Whether all that goes out, refunds apart, is an earlier balance, as when a card's bill is paid."""
+        spent = {line for line, text in self._texts(-1).items() if not GOING_BACK.search(text)}
+        for account in self.accounts:
+            balances = {line.balance - line.amount for line in account.booked[:1] if line.balance is not None}
+            for line in account.booked:
+                if line.line in spent and -line.amount not in balances:
+                    return False
+                balances.add(line.balance or ZERO)
+        return bool(spent)
 
     def _is_unlike_its_shape(self, *, is_proved: bool) -> bool:
         """An answer for a shape may meet another account's file of the same shape. One that names the file holds."""
