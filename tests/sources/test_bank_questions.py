@@ -325,3 +325,44 @@ def test_check_shows_the_money_of_each_banks_file():
 def test_receipts_that_a_balance_follows_are_taken_as_written_where_nothing_speaks_of_a_card():
     rows = "2024-10-02,A,5,15\n2024-10-03,B,6,21\n2024-10-04,C,-14,7\n"
     assert read(WITH_BALANCE + rows).each("amount") == ["5.00", "6.00", "-14.00"]
+
+
+def test_balances_in_unknown_words_are_asked_about_in_either_order_and_the_answer_holds_next_month():
+    rows = ["2024-10-01,Nyitó,100\n", "2024-10-02,A,-5\n", "2024-10-03,B,-6\n", "2024-10-31,Záró 2024-10-31,89\n"]
+    for text in PLAIN + "".join(rows), PLAIN + "".join(rows[::-1]):
+        assert "what the others add up to" in question(text).found
+        found = read(text.replace("2024-10", "2024-12"), pasted=answer("'Nyitó' is the opening balance", text))
+        assert (sorted(found.each("amount")), found.balances) == (["-5.00", "-6.00"], [("100.00", "89.00")])
+        assert len(read(text, pasted=answer("'Záró' is a line", text)).rows) == 4
+
+
+def test_a_total_in_unknown_words_is_asked_about_and_then_holds_the_rows_to_it():
+    text = PLAIN + "2024-10-02,A,-5.10\n2024-10-03,B,-6\n2024-10-31,Összesen,-11.10\n"
+    pasted = answer("is the total", text)
+    assert read(text, pasted=pasted).each("amount") == ["-5.10", "-6.00"]
+    assert "the rows add up to" in refusal(text.replace("-11", "-12"), pasted=pasted)
+
+
+def test_each_days_balance_in_unknown_words_is_asked_about():
+    rows = "2024-10-02,A,-5\n2024-10-02,Napi,95\n2024-10-03,B,-6\n2024-10-03,Napi,89\n"
+    found = read(
+        PLAIN + rows, pasted=answer("'Napi' is the closing", PLAIN + rows).replace('A = "opening balance", ', "")
+    )
+    assert (found.each("amount"), found.balances) == (["-5.00", "-6.00"], [("100.00", "89.00")])
+
+
+@pytest.mark.parametrize("first", ["Balance from last statement,Other", "Nyitó,"])
+def test_a_first_row_that_speaks_of_a_balance_or_lacks_what_the_others_have_is_asked_about(first):
+    rows = "".join(f"2024-10-0{day},A,Card,-{day}\n" for day in range(2, 6))
+    text = f"Date,Description,Type,Amount\n2024-10-01,{first},100\n{rows}"
+    found = read(text, pasted=answer("is the opening balance", text))
+    assert (len(found.rows), found.balances) == (4, [("100.00", None)])
+
+
+def test_a_payment_that_empties_the_account_is_a_line():
+    assert len(read(PLAIN + "2024-10-02,Invoice 7,5\n2024-10-03,Invoice 8,6\n2024-10-04,C,-11\n").rows) == 3
+
+
+def test_a_last_row_that_follows_from_the_stated_opening_balance_is_asked_about():
+    text = PLAIN + "2024-10-01,Opening balance,100\n2024-10-02,A,-5\n2024-10-31,Position,95\n"
+    assert read(text, pasted=answer("is the closing balance", text)).balances == [("100.00", "95.00")]

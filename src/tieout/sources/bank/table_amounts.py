@@ -9,8 +9,7 @@ from tieout.money import ZERO, total
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import NO_FIGURE, figure_in, side_of
-from tieout.sources.bank.table_file import Table
-from tieout.sources.bank.table_rows import LineRow
+from tieout.sources.bank.table_file import LineRow, Table
 from tieout.sources.bank.table_values import Figures
 from tieout.sources.bank.table_words import plain
 

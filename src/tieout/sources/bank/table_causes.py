@@ -23,6 +23,9 @@ class Cause(StrEnum):
     SIDE = "tieout.toml does not say whether {} is money in or money out"
     SYMBOL = "{} could be one of several currencies"
     FEE = "no balance shows whether the amount includes this fee"
+    # A row may be no line: table_ends.py, table_rows.py
+    SUMS_UP = "this row's amount is what the others add up to, so it may be a balance or a total"
+    ODD_ROW = "{} may be a line or a balance"
     # The signs are missing, or something speaks against them: table_signs.py
     NO_SIGNS = "the amounts have no signs, and nothing shows whether they are money in or money out"
     TOO_FEW_BALANCES = "the amounts have no signs, and too few balances follow to show which way they went"

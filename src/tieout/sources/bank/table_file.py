@@ -19,6 +19,7 @@ from tieout.settings import ShapeSettings, SourceSettings
 from tieout.sources.bank.table_causes import Cause, Keys, Option, UnclearError
 from tieout.sources.bank.table_cells import dates_in
 from tieout.sources.bank.table_header import NAMES, Roles, TableHeader, find_header, named_roles, names_date_and_amount
+from tieout.sources.bank.table_words import plain
 from tieout.sources.downloads import fits_pattern
 from tieout.sources.intake import Intake
 
@@ -33,6 +34,17 @@ _OUTLINE = Schema(
         Column("text", "text", " ".join(name for role in WORDS for name in NAMES[role])),
     ),
 )
+
+
+@dataclass(eq=False, slots=True)
+class LineRow:
+    """A booked line."""
+
+    line: int
+    cells: list[str]
+    date: str
+    more_text: list[str]
+    has_own_date: bool = True  # A paper statement gives a date once a day.
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +112,16 @@ class Table:
 
     def is_dated(self, cells: list[str]) -> bool:
         return bool(dates_in(self.date_of(cells)))
+
+    def label_of(self, cells: list[str]) -> str:
+        """A row's words, without the dates and numbers that change from one download to the next."""
+        words = " ".join(self.cells(cells, *WORDS, "words", "type")).split()
+        return " ".join(word for word in words if not any(map(str.isdigit, word)))
+
+    def kind_given(self, cells: list[str]) -> str:
+        """What the settings say that a row with these words is, if they do."""
+        kinds = self.settings.rows.items()
+        return next((kind for label, kind in kinds if plain(label) == plain(self.label_of(cells))), "")
 
     def name_at(self, position: int) -> str | int:
         """What the settings call a column: its name, or its position if that does not tell it from the others."""

@@ -17,7 +17,8 @@ from tieout.sources.bank.table_cells import (
     is_figure,
     side_of,
 )
-from tieout.sources.bank.table_file import MONEY, WORDS, Table
+from tieout.sources.bank.table_ends import line_or_balance
+from tieout.sources.bank.table_file import MONEY, WORDS, LineRow, Table
 from tieout.sources.bank.table_header import named_roles, names_date_and_amount
 from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
 from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LABEL, TURNOVER, UNBOOKED, plain
@@ -25,17 +26,6 @@ from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LA
 # A shoe shop, and the last payment on an invoice.
 _MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance", "balance", "saldo", "solde"}
 _WHOLE_TOTALS = ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "gesamt", "sum")
-
-
-@dataclass(eq=False, slots=True)
-class LineRow:
-    """A booked line."""
-
-    line: int
-    cells: list[str]
-    date: str
-    more_text: list[str]
-    has_own_date: bool = True  # A paper statement gives a date once a day.
 
 
 @dataclass(eq=False)
@@ -152,6 +142,9 @@ class _Sorter:
             self._add_balance(BalanceRow(line, cells, date or _date_in(cells), figure, kind, is_debit and not balance))
         elif not date and (self._add_stated_balances(line, cells) or self._add_total(line, cells)):
             self._skip("total or balance")
+        elif money and table.kind_given(cells) == "total":
+            self._skip("total or balance")
+            self._rows.totals.append((line, cells))
         elif money and not balance and not TURNOVER.isdisjoint(cells):
             self._skip("turnover")
         elif money:
@@ -175,16 +168,17 @@ class _Sorter:
 
     def _kind_of_balance(self, line: int, cells: list[str], date: str, balance: str) -> str:
         """The kind of balance that a row of the table states. Blank if it states none, whatever it is called."""
-        money = self._money(cells)
+        table, money = self._table, self._money(cells)
+        if (money or balance) and (given := table.kind_given(cells)):
+            return given.removesuffix(" balance") if given.endswith(" balance") else ""
         kind = self._label_in(cells) if money or balance else ""
         if kind == "other" and money and self._has_running_balance:
             return ""  # Balances stand in their own column, and will show whether it is a line.
-        if kind and money and date and (word := next(filter(_may_be_a_lines_text, cells), "")):
+        if kind and money and date and any(map(_may_be_a_lines_text, cells)):
             if balance:
                 return kind if money == [balance] else ""
             if not self._closes_the_lines_above(cells):
-                remedy = "If it is a line, add a word to its text. If it is a balance, call it Closing balance."
-                self._refuse(line, f"{shown(word)} may be a line or a balance", remedy)
+                raise line_or_balance(table, line, table.label_of(cells))
         return kind
 
     def _closes_the_lines_above(self, cells: list[str]) -> bool:

@@ -12,8 +12,7 @@ from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import dates_in, is_figure
-from tieout.sources.bank.table_file import MONEY, Table
-from tieout.sources.bank.table_rows import LineRow
+from tieout.sources.bank.table_file import MONEY, LineRow, Table
 from tieout.sources.bank.table_words import (
     CARD_CHARGE,
     CARD_IN_A_TITLE,

@@ -106,7 +106,7 @@ RECEIVING = re.compile(r"\b(deposit|credit|inv|invoice|salary|payout|stripe|bgc|
 PURCHASE = re.compile(r"\b(purchases?(?! (order|price|inv))|achat|compra|acquisto|aankoop|einkauf|kartenzahlung)\b")
 GOING_BACK = re.compile("refund|revers|return|rebate|adjust|storno|erstatt|rembours|reembols|devoluc|rimbors|terugbet")
 CARD_CHARGE = re.compile(
-    r"interest charge|finance charge|cash advance|(annual|foreign transaction|over ?limit) fee|\b(sq|tst|uber) ?\*|amzn mktp"
+    r"(interest|finance) charge|cash advance|(annual|foreign transaction) fee|\b(sq|tst|uber) ?\*|amzn mktp"
 )
 CARD_REPAYMENT = re.compile(
     r"payment\W+(received|thank)|thank you\W+payment|paiement\W+merci|directpay|autopay pymt|pag(o|amento) rec[ei]bido"

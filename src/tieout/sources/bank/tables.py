@@ -16,9 +16,10 @@ from tieout.sources.bank.table_amounts import read_amounts, with_fees, with_sign
 from tieout.sources.bank.table_balances import AccountLines
 from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, is_figure
 from tieout.sources.bank.table_columns import with_columns
-from tieout.sources.bank.table_file import MONEY, Table
+from tieout.sources.bank.table_ends import ask_about_end_rows
+from tieout.sources.bank.table_file import MONEY, LineRow, Table
 from tieout.sources.bank.table_owners import Owner, Owners, labelled, with_account_columns
-from tieout.sources.bank.table_rows import BalanceRow, LineRow, Rows, sort_rows
+from tieout.sources.bank.table_rows import BalanceRow, Rows, sort_rows
 from tieout.sources.bank.table_signs import SignCheck
 from tieout.sources.bank.table_values import Figures, read_days
 from tieout.sources.bank.table_words import PERIOD_LABEL, plain
@@ -56,6 +57,9 @@ class _Reader:
         table, rows = self._table, self._rows
         amounts, signs = read_amounts(table, rows.lines, self._figures)
         self._check_totals(amounts)
+        ends = {balance.kind: self._amount_of(balance) for balance in rows.balances}
+        if not {"opening", "closing"} <= ends.keys():  # With both, the proof shows a row too many.
+            ask_about_end_rows(table, rows.lines, amounts, ends.get("opening"))
         by_owner = self._accounts(amounts)
         accounts = [account.owed() if table.settings.balance == "owed" else account for account in by_owner.values()]
         if table.settings.positive == "as the balance moves":
