@@ -112,6 +112,7 @@ class ShapeSettings(SourceSettings, frozen=True, omit_defaults=True):
     header: list[str] | None = None
     cells: list[Literal["date", "amount", "other"]] | None = None  # What each column holds, where there is no header.
     files: str | None = None  # A pattern, where two accounts have the same shape.
+    for_account: str | None = None  # The only account for which its `positive` and `balance` hold.
 
     def __post_init__(self) -> None:
         if (self.header is None) == (self.cells is None):

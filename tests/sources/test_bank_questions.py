@@ -366,3 +366,26 @@ def test_a_payment_that_empties_the_account_is_a_line():
 def test_a_last_row_that_follows_from_the_stated_opening_balance_is_asked_about():
     text = PLAIN + "2024-10-01,Opening balance,100\n2024-10-02,A,-5\n2024-10-31,Position,95\n"
     assert read(text, pasted=answer("is the closing balance", text)).balances == [("100.00", "95.00")]
+
+
+RECEIPTS = PLAIN + "2024-10-03,Acme,4000\n2024-10-15,Marlow,-1200\n2024-10-19,Beta,600\n"
+RECEIPTS_AMOUNTS = ["4000.00", "-1200.00", "600.00"]
+
+
+def test_an_answer_for_a_file_that_names_its_account_holds_for_that_account_alone():
+    card, bank = "Account number:,5500123\n" + CARD, "Account number:,4400815\n" + RECEIPTS
+    pasted = answer("money out", card)
+    assert read(card.replace("2024-10", "2024-11"), pasted=pasted).each("amount") == CARDS_AMOUNTS
+    assert "those of another account" in question(bank, pasted=pasted).found
+    pasted += answer("money in", bank, pasted=pasted)
+    assert read(bank, card, pasted=pasted).each("amount") == RECEIPTS_AMOUNTS + CARDS_AMOUNTS
+
+
+@pytest.mark.parametrize("named", ["1.txt", "2.txt"])
+def test_an_answer_for_a_shape_is_asked_again_of_each_account_once_the_shape_has_two(named):
+    settings, pasted = {named: {"account": "second"}}, answer("money out", CARD)
+    with pytest.raises(InputError) as caught:
+        read(CARD, RECEIPTS, settings=settings, pasted=pasted)
+    of_the_card, of_the_bank = caught.value.problems
+    pasted += f"{of_the_card.choices[1].section}\n{of_the_bank.choices[0].section}\n"
+    assert read(CARD, RECEIPTS, settings=settings, pasted=pasted).each("amount") == CARDS_AMOUNTS + RECEIPTS_AMOUNTS

@@ -37,6 +37,7 @@ class Cause(StrEnum):
     MOSTLY_MONEY_IN = (
         "the signs say that most lines are money in, as they do on a card that writes purchases as positive"
     )
+    ANOTHERS_SIGNS = "the signs that tieout.toml gives for this shape may be those of another account"
     UNLIKE_ITS_SHAPE = "the signs in this file look unlike those that tieout.toml gives for its shape"
 
 

@@ -25,6 +25,7 @@ from tieout.sources.intake import Intake
 
 MONEY = ("amount", "debit", "credit")
 WORDS = ("party", "payer", "payee", "text", "reference")
+UNNAMED = "bank"
 
 # Enough to find the sheet of a workbook.
 _OUTLINE = Schema(
@@ -58,6 +59,8 @@ class Table:
     shapes: Sequence[ShapeSettings]  # Of any table.
     company_currency: str
     roles: Roles = field(default_factory=dict)  # Empty as it is opened. `with_columns` gives a copy that has them.
+    account: str = ""  # As it or the settings name it. Blank until its rows are sorted.
+    shares_its_shape: bool = False  # With another account.
 
     @cached_property
     def shape(self) -> Keys:
@@ -67,11 +70,23 @@ class Table:
     @cached_property
     def sections(self) -> list[SourceSettings]:
         """The settings that fit it. The later wins."""
-        return [*filter(self._fits, self.shapes), self.own_settings]
+        without_signs = partial(msgspec.structs.replace, positive=None, balance=None)
+        fitting = filter(self._fits, self.shapes)
+        return [
+            *(without_signs(shape) if self._is_for_another(shape) else shape for shape in fitting),
+            self.own_settings,
+        ]
 
     @property
-    def sections_by_name(self) -> list[SourceSettings]:
-        return [section for section in self.sections if not isinstance(section, ShapeSettings) or section.files]
+    def may_have_anothers_signs(self) -> bool:
+        """Whether the settings give signs for its shape, and none that are known to be for its account."""
+        with_signs = [shape for shape in self.shapes if self._fits(shape) and (shape.positive or shape.balance)]
+        return bool(with_signs) and not (self.settings.positive or self.settings.balance)
+
+    @property
+    def has_signs_by_name(self) -> bool:
+        by_name = [section for section in self.sections if not isinstance(section, ShapeSettings) or section.files]
+        return any(section.positive or section.balance for section in by_name)
 
     @cached_property
     def settings(self) -> SourceSettings:
@@ -138,6 +153,11 @@ class Table:
 
     def unclear(self, cause: Cause, line: int, options: Sequence[Option], *facts: str, role: str = "") -> UnclearError:
         return UnclearError(cause, self.problem(line, cause.format(*facts), role=role), options)
+
+    def _is_for_another(self, shape: ShapeSettings) -> bool:
+        if shape.for_account is None:
+            return self.shares_its_shape and not shape.files
+        return plain(shape.for_account) != plain(self.account or UNNAMED)
 
     def _fits(self, shape: ShapeSettings) -> bool:
         if shape.files and not fits_pattern(self.file.name, shape.files):

@@ -34,14 +34,13 @@ class Owners:
 
     def of(self, cells: list[str], line: int) -> Owner:
         table = self._table
-        number, sort_code = table.cell(cells, "account").strip("'"), table.cell(cells, "sort_code").strip("'")
         filled = [position for position in self._units if position < len(cells) and cells[position]]
         units = [self._units[position] for position in [*filled, *self._units] if self._units[position]]
         symbols = [figure_in(cells[position]).symbol for position in filled]
         clues = (table.cell(cells, "currency").upper(), units[0] if units else "", *symbols)
         if clues not in self._currencies:
             self._currencies[clues] = self._currency(line, *clues)
-        return f"{sort_code} {number}".strip() if number else self._titled_account, self._currencies[clues]
+        return _account_of(table, cells) or self._titled_account, self._currencies[clues]
 
     def _currency(self, line: int, in_column: str, in_header: str, *symbols: str) -> str:
         """A row's currency. A header that names one wins over a column, which may be that of a purchase abroad."""
@@ -64,14 +63,21 @@ class Owners:
         raise table.unclear(Cause.SYMBOL, line, options, shown(clues[0]))
 
 
-def with_account_columns(table: Table, rows: Rows) -> Table:
-    """Decide whether each column such as `Account number` is the firm's own, or the other party's."""
+def with_account(table: Table, rows: Rows) -> Table:
+    """The table with its account. A column such as `Account number` may be the firm's own, or the other party's."""
     roles = dict(table.roles)
     for position in roles.pop("some_account", []):
         is_known = "account" in roles or _account_in(rows.titles)
         is_own = not is_known and _is_own_account(replace(table, roles=roles), position, rows)
         roles.setdefault("account" if is_own else "party_account", [position])
-    return replace(table, roles=roles)
+    table = replace(table, roles=roles)
+    own = min((_account_of(table, row.cells) for row in rows.lines), default="") or _account_in(rows.titles)
+    return replace(table, account=tidy_name(own) or table.settings.account or "")
+
+
+def _account_of(table: Table, cells: list[str]) -> str:
+    number, sort_code = table.cell(cells, "account").strip("'"), table.cell(cells, "sort_code").strip("'")
+    return f"{sort_code} {number}".strip() if number else ""
 
 
 def _is_own_account(table: Table, position: int, rows: Rows) -> bool:

@@ -5,6 +5,7 @@ A choice is made by reading the file under the very section that it offers, so w
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -20,7 +21,7 @@ from tieout.sources.bank.statements import BankFile, joined
 from tieout.sources.bank.table_causes import HABITS, Cause, Keys, Option, UnclearError
 from tieout.sources.bank.table_file import Table, united
 from tieout.sources.bank.table_header import names_date_and_amount
-from tieout.sources.bank.tables import read_table
+from tieout.sources.bank.tables import read_table, sorted_table
 
 _MOST_CHOICES, _ROWS_SHOWN, _TEXT_SHOWN = 16, 3, 40
 
@@ -37,7 +38,7 @@ def read_tables(tables: Sequence[Table], problems: Problems) -> dict[Table, Bank
     """Those that can be read. A shape is asked about once, and only what none of its files shows."""
     found, errors = {}, {}
     shapes: dict[str, _Shape] = defaultdict(_Shape)
-    for table in tables:
+    for table in _knowing_shared_shapes(tables):
         with problems.collecting():
             try:
                 found[table] = shapes[repr(table.shape)].clear[table] = read_table(table)
@@ -53,6 +54,16 @@ def read_tables(tables: Sequence[Table], problems: Problems) -> dict[Table, Bank
                 asked.append(sections)
                 problems.add([result])
     return found
+
+
+def _knowing_shared_shapes(tables: Sequence[Table]) -> list[Table]:
+    """Mark those whose shape has signs in the settings, and several accounts that they could be meant for."""
+    accounts: dict[str, set[str]] = defaultdict(set)
+    for table in tables:
+        if any(section.positive or section.balance for section in table.sections) or table.may_have_anothers_signs:
+            with suppress(UnclearError, InputError):  # It is said when the table is read.
+                accounts[repr(table.shape)] |= set() if table.has_signs_by_name else {sorted_table(table)[0].account}
+    return [replace(table, shares_its_shape=len(accounts[repr(table.shape)]) > 1) for table in tables]
 
 
 class _Shape:
@@ -83,7 +94,7 @@ def _contradicts(table: Table, found: BankFile, keys: Keys) -> bool:
     """Whether these settings would stop a table from being read, or change its days or amounts."""
     if "positive" in keys and found.reading.rows < 2:  # No balance follows in a single line.
         return False
-    keys = {key: value for key, value in keys.items() if key != "balance"}  # It only goes with the signs.
+    keys = {key: value for key, value in keys.items() if key not in ("balance", "for_account")}  # They go with signs.
     try:
         under_them = read_table(table.with_answer(table.shape | _by_name(table) | keys))
     except (UnclearError, InputError):

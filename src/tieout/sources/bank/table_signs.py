@@ -12,7 +12,7 @@ from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import dates_in, is_figure
-from tieout.sources.bank.table_file import MONEY, LineRow, Table
+from tieout.sources.bank.table_file import MONEY, UNNAMED, LineRow, Table
 from tieout.sources.bank.table_words import (
     CARD_CHARGE,
     CARD_IN_A_TITLE,
@@ -42,7 +42,10 @@ class SignCheck:
             telling = {Cause.REPAYMENT_GOES_OUT: self._repayments, Cause.PURCHASE_COMES_IN: self._purchases(1)}
             line = telling.get(cause, [self.rows[0].line])[0]
             roles = {Cause.BALANCE_AGAINST_SIGNS: "balance", Cause.NEGATIVE_CREDITS: "credit"}
-            raise self.table.unclear(cause, line, self._options(cause), role=roles.get(cause, "amount"))
+            account = self.table.account or (UNNAMED if self.table.may_have_anothers_signs else "")
+            scope = {"for_account": account} if account else {}
+            options = [Option(meaning, scope | keys) for meaning, keys in self._options(cause)]
+            raise self.table.unclear(cause, line, options, role=roles.get(cause, "amount"))
 
     def _cause(self) -> Cause | None:
         """Why to ask, or None to read. The first rule that fits decides."""
@@ -51,6 +54,8 @@ class SignCheck:
             return Cause.BALANCE_MOVES_BOTH_WAYS
         if table.settings.positive or table.settings.balance:
             return Cause.UNLIKE_ITS_SHAPE if self._is_unlike_its_shape(is_proved=is_proved) else None
+        if table.may_have_anothers_signs:
+            return Cause.ANOTHERS_SIGNS
         if self._balance_runs_against_signs:
             return Cause.BALANCE_AGAINST_SIGNS
         if self.signs is Signs.SIDE and ("amount" in table.roles or self._has_named_money):
@@ -134,7 +139,7 @@ class SignCheck:
 
     def _is_unlike_its_shape(self, *, is_proved: bool) -> bool:
         """An answer for a shape may meet another account's file of the same shape. One that names the file holds."""
-        if any(section.positive or section.balance for section in self.table.sections_by_name):
+        if self.table.has_signs_by_name:
             return False
         if self._balance_runs_against_signs or self._repayments:
             return True

@@ -18,7 +18,7 @@ from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, is_figure
 from tieout.sources.bank.table_columns import with_columns
 from tieout.sources.bank.table_ends import ask_about_end_rows
 from tieout.sources.bank.table_file import MONEY, LineRow, Table
-from tieout.sources.bank.table_owners import Owner, Owners, labelled, with_account_columns
+from tieout.sources.bank.table_owners import Owner, Owners, labelled, with_account
 from tieout.sources.bank.table_rows import BalanceRow, Rows, sort_rows
 from tieout.sources.bank.table_signs import SignCheck
 from tieout.sources.bank.table_values import Figures, read_days
@@ -29,6 +29,11 @@ TITLE = "Bank table"
 
 def read_table(table: Table) -> BankFile:
     """The table's statements. Where it can be read in several ways, this raises `UnclearError`."""
+    return _Reader(*sorted_table(table)).read()
+
+
+def sorted_table(table: Table) -> tuple[Table, Rows]:
+    """The table with its roles and its account, and what each of its rows is."""
     if table.settings.has_minor_units:
         raise InputError(
             Problem(table.reading.file, "a bank's table is not read in minor units", "Remove minor_units.")
@@ -37,7 +42,7 @@ def read_table(table: Table) -> BankFile:
         raise table.error(table.header.line, f"more than {MAX_COLUMNS:,} columns", "Export only the columns needed.")
     table = with_columns(replace(table, reading=replace(table.reading, skipped={})))
     rows = sort_rows(table)
-    return _Reader(with_account_columns(table, rows), rows).read()
+    return with_account(table, rows), rows
 
 
 class _Reader:
@@ -57,9 +62,10 @@ class _Reader:
         table, rows = self._table, self._rows
         amounts, signs = read_amounts(table, rows.lines, self._figures)
         self._check_totals(amounts)
-        ends = {balance.kind: self._amount_of(balance) for balance in rows.balances}
+        ends = {balance.kind: balance for balance in rows.balances}
         if not {"opening", "closing"} <= ends.keys():  # With both, the proof shows a row too many.
-            ask_about_end_rows(table, rows.lines, amounts, ends.get("opening"))
+            opening = self._amount_of(ends["opening"]) if "opening" in ends else None
+            ask_about_end_rows(table, rows.lines, amounts, opening)
         by_owner = self._accounts(amounts)
         accounts = [account.owed() if table.settings.balance == "owed" else account for account in by_owner.values()]
         if table.settings.positive == "as the balance moves":
