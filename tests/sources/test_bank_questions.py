@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from bank_support import read, refusal
+from bank_support import IBAN, read, refusal
 from commands import run_here
 
 import tieout
@@ -389,3 +389,16 @@ def test_an_answer_for_a_shape_is_asked_again_of_each_account_once_the_shape_has
     of_the_card, of_the_bank = caught.value.problems
     pasted += f"{of_the_card.choices[1].section}\n{of_the_bank.choices[0].section}\n"
     assert read(CARD, RECEIPTS, settings=settings, pasted=pasted).each("amount") == CARDS_AMOUNTS + RECEIPTS_AMOUNTS
+
+
+def test_an_account_with_an_iban_is_no_card():
+    assert read(f"IBAN:,{IBAN}\n{RECEIPTS}").each("amount") == RECEIPTS_AMOUNTS
+
+
+def test_a_rate_is_never_the_amount():
+    assert read("Nap;Mi;Mennyi;Wechselkurs\n2024-10-02;A;-9,50;1,10\n").each("amount") == ["-9.50"]
+
+
+def test_money_in_and_out_are_known_by_their_headers_in_other_alphabets():
+    text = "Дата операции;Описание;Приход;Расход\n02.10.24;Аренда;0;45,10\n03.10.24;Оплата;12,00;0\n"
+    assert read(text).each("amount") == ["-45.10", "12.00"]

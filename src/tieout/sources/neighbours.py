@@ -60,6 +60,10 @@ NEIGHBOURS = (
             f"{_QUICKBOOKS} splitaccount",
             f"{_QUICKBOOKS} (item)?split(account)?|distributionaccount balance",
             "date source reference debit credit accountcode|relatedaccount",
+            # Only books say which other account, of their own chart, each line went to.
+            "debit|soll credit|haben gk(beschreibung)?|(contra|offset)account(code|name)?",
+            "(konto|kt)soll|sollkonto|debitaccountcode (konto|kt)haben|habenkonto|creditaccountcode",
+            "gegenkonto.* buschlüssel|steuerschlüssel|mwstcode",
         ],
         "generalledger(detail|summary|report)?|transactiondetailbyaccount",
     ),
@@ -95,7 +99,8 @@ NEIGHBOURS = (
     Neighbour(
         "Wise's transaction history",
         "Download the statement of each balance instead, which has the running balance.",
-        ["sourceamountafterfees"],
+        # Its rows are the same in every language.
+        ["sourceamountafterfees", "(cardtransaction|balancetransaction|transfer)[0-9]+ completed in|out|neutral"],
     ),
 )
 

@@ -175,7 +175,8 @@ class _Finder:
 
     def _unnamed_placings(self, numbers: list[int], figures: dict[int, list[Decimal | None]]) -> list[_Placing]:
         """Whole numbers with no sign are those of cheques or accounts, unless they fill gaps that no others fill."""
-        numbers = [at for at in numbers if not words.OF_A_FEE.search(self._names[at])]
+        is_no_amount = words.OF_A_FEE, words.OF_A_RATE
+        numbers = [at for at in numbers if not any(name.search(self._names[at]) for name in is_no_amount)]
         whole = [at for at in numbers if all(map(str.isalnum, filter(is_figure, self._values[at])))]
         others = [at for at in numbers if at not in whole]
         alone = [at for at in others if not any(self._fills_gaps(other, [at]) for other in others)]

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from tieout.errors import shown
 from tieout.money import ZERO
+from tieout.sources.bank.account_names import is_iban
 from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
@@ -120,7 +121,7 @@ class SignCheck:
         names_a_card = header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
         spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
         received = sum(not CARD_REPAYMENT.search(text) for text in self._texts(1).values())
-        if received + names_a_card <= spent or "party_account" in self.table.roles:
+        if received + names_a_card <= spent or "party_account" in self.table.roles or is_iban(self.table.account):
             return False
         has_its_charges = any(map(CARD_CHARGE.search, self._texts(1).values()))
         is_like_one = names_a_card or has_its_charges or self._only_pays_off() or self._money_in_stands_first()

@@ -37,8 +37,8 @@ ENGLISH = {
 }
 # German, French, Dutch and Spanish, all of which put the day before the month.
 CONTINENTAL = {
-    "date": """buchungstag buchungsdatum buchung date_de_comptabilisation date_comptable date_opération
-        date_d_opération date_de_l_opération date_op boekingsdatum boekdatum transactiedatum fecha_contable f_contable
+    "date": """buchungstag buchungsdatum buchung date_de_comptabilisation date_comptable date_opération date_d_opération
+        date_de_l_opération date_op boekingsdatum boekdatum datum_verrekening transactiedatum fecha_contable f_contable
         fecha_operación fecha_de_operación fecha_de_la_operación f_operación f_operativa datum fecha valutadatum
         wertstellung valuta_datum date_de_valeur date_valeur rentedatum fecha_valor f_valor""",
     "amount": """betrag umsatz buchungsbetrag montant montant_opération montant_de_l_opération bedrag transactiebedrag
@@ -69,15 +69,19 @@ CONTINENTAL = {
     "type": "umsatzart umsatztyp vorgang type_opération mutatiesoort tipo",
     "status": "statut estado",
 }
-# Italian, Portuguese, Nordic, Polish and Czech, which do so too. Their text is found by its content.
+# Other languages of Europe, none of which puts the month first. Their text is found by its content.
 OTHER_LANGUAGES = {
     "date": """data_contabile data_operazione data_lançamento data_mov bokföringsdag bokföringsdatum bokningsdag bokført
         bokført_dato bogført dato kirjauspäivä data_księgowania data_operacji datum_zaúčtování data
-        reskontradatum transaktionsdatum""",
-    "amount": "importo montante valor belopp beløp beløb määrä summa kwota kwota_operacji částka",
-    "debit": "uscite addebiti dare uttag ut ut_fra_konto ut_av_konto hævet obciążenia",
-    "credit": "entrate accrediti avere insättning inn inn_på_konto indsat uznania",
-    "balance": "bokfört_saldo saldo_po_operacji saldo_po_transakcji zůstatek",
+        reskontradatum transaktionsdatum könyvelés_dátuma data_tranzacției işlem_tarihi tarih дата_операции
+        дата_операції дата ημερομηνία""",
+    "amount": """importo montante valor belopp beløp beløb määrä summa kwota kwota_operacji částka összeg tutar сумма
+        сума""",
+    "debit": """uscite addebiti dare uttag ut ut_fra_konto ut_av_konto hævet obciążenia saídas terhelés borç расход
+        дебет χρέωση""",
+    "credit": """entrate accrediti avere insättning inn inn_på_konto indsat uznania entradas jóváírás alacak приход
+        кредит πίστωση""",
+    "balance": "bokfört_saldo saldo_po_operacji saldo_po_transakcji zůstatek egyenleg bakiye остаток залишок υπόλοιπο",
 }
 
 # Headers that show a table to be something else: a processor's or a shop's export, invoices, or a journal.
@@ -89,6 +93,7 @@ OF_OTHER_TABLES = re.compile(
 OF_A_BUSINESS = re.compile("^net|^tax|^vat|^order|^rate$|invoice|customer(id|name)?$|paymentid|quantity|qty|price|^sku")
 OF_AN_AMOUNT = re.compile("amount|betrag|montant|bedrag|import[eo]")
 OF_A_FEE = re.compile("fees?(amount)?$|^charges$|commission|gebuhr|entgelt|frais|kosten$|comision|avgift|gebyr|poplat")
+OF_A_RATE = re.compile("(exchange|fx|conversion|^)rate$|kurs$|koers$|^taux|^cours$|cambio$")
 OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|purchasedby|karte|carte")
 CARD_IN_A_TITLE = re.compile("creditcard|kreditkart|(carte|tarjeta|cartao)decredit|cartadicredito|mastercard")
 # Of a purchase's own amount and currency, which are not the account's.
