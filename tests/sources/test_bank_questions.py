@@ -46,6 +46,10 @@ DOUBTS = {
         "have no signs", ["9 -2 -1", "9 2 1", "-9 -2 -1"],
     ),
     "purchases that are positive": (CARD, "most lines are money in", ["41.2 9.8 -2", "-41.2 -9.8 2"]),
+    "the same, beside the last digits of cards under a header for accounts": (
+        "Date,Text,Account #,Amount\n2024-10-02,A,-11004,41\n2024-10-03,B,-12002,9\n2024-10-04,C,-13001,-2\n",
+        "most lines are money in", ["41 9 -2", "-41 -9 2"],
+    ),
     "one purchase that is positive, among credits": (
         "Date,Text,Type,Amount\n2024-10-02,A,Payment,-40\n2024-10-03,B,Purchase,13\n2024-10-04,C,Payment,-7\n",
         "reads like a purchase", ["-40 13 -7", "40 -13 7"],

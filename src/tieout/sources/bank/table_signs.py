@@ -1,5 +1,6 @@
 """When the signs of a bank's table are asked about. Nothing here changes one: they are taken as written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,7 +9,7 @@ from statistics import fmean
 
 from tieout.errors import shown
 from tieout.money import ZERO
-from tieout.sources.bank.account_names import is_iban
+from tieout.sources.bank.account_names import is_iban, tidy_name
 from tieout.sources.bank.table_amounts import Signs
 from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
@@ -28,6 +29,7 @@ from tieout.sources.bank.table_words import (
 
 _CLEARLY = 0.25  # As when one line in four has a telling word.
 _MOST_MARKS = 6
+_MASK = re.compile("[*•]|XXX", re.IGNORECASE)
 
 
 @dataclass
@@ -121,11 +123,17 @@ class SignCheck:
         names_a_card = header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
         spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
         received = sum(not CARD_REPAYMENT.search(text) for text in self._texts(1).values())
-        if received + names_a_card <= spent or "party_account" in self.table.roles or is_iban(self.table.account):
+        if received + names_a_card <= spent or self._has_bank_accounts():
             return False
         has_its_charges = any(map(CARD_CHARGE.search, self._texts(1).values()))
         is_like_one = names_a_card or has_its_charges or self._only_pays_off() or self._money_in_stands_first()
         return (is_like_one or not is_proved) and self._agreement < _CLEARLY
+
+    def _has_bank_accounts(self) -> bool:
+        """Whether it has an IBAN, or other parties' accounts. Such a column may hold only the last digits of cards."""
+        of_parties = {self.table.cell(row.cells, "party_account") for row in self.rows}
+        in_full = [number for number in of_parties if sum(map(str.isdigit, number)) > 6 and not _MASK.search(number)]
+        return len(in_full) > 1 or any(is_iban(tidy_name(number)) for number in [self.table.account, *in_full])
 
     def _only_pays_off(self) -> bool:
         """Whether all that goes out, refunds apart, is an earlier balance, as when a card's bill is paid."""

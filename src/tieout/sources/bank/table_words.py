@@ -115,6 +115,7 @@ CARD_CHARGE = re.compile(
 )
 CARD_REPAYMENT = re.compile(
     r"payment\W+(received|thank)|thank you\W+payment|paiement\W+merci|directpay|autopay pymt|pag(o|amento) rec[ei]bido"
+    r"|zahlung erhalten|dank\w* (voor uw betaling|für ihre zahlung)"
 )
 
 BOOKED = re.compile(
