@@ -96,7 +96,7 @@ class SourceSettings(TableSettings, frozen=True):
     positive: Literal["money in", "money out", "as the balance moves"] | None = None
     balance: Literal["held", "owed"] | None = None
     fees: Literal["included", "extra"] | None = None
-    rows: dict[str, Literal["line", "opening balance", "closing balance", "total"]] = {}  # By a row's words.
+    rows: dict[str, Literal["line", "opening balance", "closing balance", "total", "remark"]] = {}  # By its words.
     money_out: list[str] | None = None  # What the column `side`, or a line's type, says of money out.
     money_in: list[str] | None = None  # With it, a word of `side` that is in neither list is asked about.
 

@@ -406,3 +406,25 @@ def test_a_rate_is_never_the_amount():
 def test_money_in_and_out_are_known_by_their_headers_in_other_alphabets():
     text = "Дата операции;Описание;Приход;Расход\n02.10.24;Аренда;0;45,10\n03.10.24;Оплата;12,00;0\n"
     assert read(text).each("amount") == ["-45.10", "12.00"]
+
+
+def test_several_rows_at_the_foot_that_lack_what_the_lines_have_are_asked_about_together():
+    text = (
+        "Date,Text,Amount,Code\n2024-10-02,A,-5,43\n2024-10-03,B,-6,43\n"
+        "2024-10-03,Cleared balance,70,\n2024-10-03,Uncleared balance,60,\n2024-10-03,Headroom,570,\n"
+    )
+    found = read(text, pasted=answer("'Cleared balance' is the closing", text))
+    assert (found.each("amount"), found.balances) == (["-5.00", "-6.00"], [(None, "70.00")])
+
+
+def test_a_row_that_says_pending_in_place_of_any_of_its_dates_is_left():
+    found = read(TWO_DATES.replace(",,C", ",pending,C"))
+    assert (len(found.rows), found.left) == (2, {"lines that the bank has not booked": 1})
+
+
+def test_a_balance_may_name_its_currency_and_an_empty_table_may_follow():
+    text = (
+        "Data contabile;Descrizione;Importo;Nota\n;Saldo contabile iniziale in Euro;100,00;\n"
+        "02/10/2024;Affitto;-45,00;\n;Saldo contabile finale in Euro;55,00;\n;Data;Importo;\n"
+    )
+    assert read(text).balances == [("100.00", "55.00")]

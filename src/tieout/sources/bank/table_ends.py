@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import takewhile
+from operator import not_
 
 from tieout.errors import shown
 from tieout.money import ZERO, total
@@ -9,7 +11,7 @@ from tieout.sources.bank.table_causes import Cause, Option, UnclearError
 from tieout.sources.bank.table_file import WORDS, LineRow, Table
 from tieout.sources.bank.table_words import ANY_BALANCE, plain
 
-_FEWEST_TO_SHOW_A_SHAPE = 4
+_FEWEST_TO_SHOW_A_SHAPE, _MOST_AT_AN_END = 4, 4
 
 
 def ask_about_end_rows(
@@ -24,17 +26,29 @@ def ask_about_end_rows(
             kinds = [{first: "opening balance"} | closing] if opening is None else []
             kinds += [closing, {last: "total"}, {last: "line"}]
             raise table.unclear(Cause.SUMS_UP, ordered[-1].line, _options(kinds))
-    for row, amount, others in (rows[0], amounts[0], rows[1:]), (rows[-1], amounts[-1], rows[:-1]):
-        label = table.label_of(row.cells)
-        is_odd = ANY_BALANCE.search(plain(label)) or (amount > 0 and _lacks_a_cell(table, row, others))
-        is_alone = all(table.label_of(other.cells) != label for other in others) if is_odd else False
-        if amount and is_alone and opening is None and not table.kind_given(row.cells):
-            raise line_or_balance(table, row.line, label)
+    for step in 1, -1:
+        _ask_about_odd_rows(table, rows[::step], amounts[::step], has_opening=opening is not None)
 
 
-def line_or_balance(table: Table, line: int, label: str) -> UnclearError:
-    kinds = [{label: kind} for kind in ("opening balance", "closing balance", "line")]
-    return table.unclear(Cause.ODD_ROW, line, _options(kinds), shown(label))
+def _ask_about_odd_rows(
+    table: Table, rows: Sequence[LineRow], amounts: Sequence[Decimal], *, has_opening: bool
+) -> None:
+    """Ask about the first few rows, if they speak of a balance or lack what all the others have."""
+    count = _count_lacking(table, rows)
+    labels = [table.label_of(row.cells) for row in rows[: count or 1]]
+    speaks = any(ANY_BALANCE.search(plain(label)) for label in labels) and (count or not has_opening)
+    stands_out = count and amounts[0] > 0 and len(rows) - count >= _FEWEST_TO_SHOW_A_SHAPE
+    is_open = (speaks or stands_out) and amounts[0] and not table.kind_given(rows[0].cells)
+    if is_open and all(table.label_of(row.cells) not in labels for row in rows[len(labels) :]):
+        raise line_or_balance(table, rows[0].line, *labels)
+
+
+def line_or_balance(table: Table, line: int, *labels: str) -> UnclearError:
+    """Of several such rows, one at most is the account's balance. The others are limits and the like."""
+    remarks = dict.fromkeys(labels, "remark")
+    kinds = [remarks | {label: kind} for kind in ("opening balance", "closing balance") for label in labels]
+    options = _options([*kinds, remarks, dict.fromkeys(labels, "line")])
+    return table.unclear(Cause.ODD_ROW, line, options, " or ".join(map(shown, remarks)))
 
 
 def _sums_up(table: Table, rows: Sequence[LineRow], amounts: Sequence[Decimal], opening: Decimal | None) -> bool:
@@ -52,17 +66,22 @@ def _may_be_chance(parts: Sequence[Decimal]) -> bool:
     return len(set(parts)) < 2 or (len(parts) == 2 and is_round and parts[0] * parts[1] > 0)
 
 
-def _lacks_a_cell(table: Table, row: LineRow, others: Sequence[LineRow]) -> bool:
-    """Whether it lacks what all the others have. Interest has no other party and no reference, so those may lack."""
+def _count_lacking(table: Table, rows: Sequence[LineRow]) -> int:
+    """How many of the first rows lack a cell that all the rest have. Interest may lack a party or a reference."""
     may_lack = {at for role in (*WORDS, "party_account", "debit", "credit") for at in table.roles.get(role, ())}
-    lacking = [at for at in range(len(table.header.names)) if at not in may_lack and not any(row.cells[at : at + 1])]
-    is_usual = (all(any(other.cells[at : at + 1]) for other in others) for at in lacking)
-    return len(others) >= _FEWEST_TO_SHOW_A_SHAPE and any(is_usual)
+    for at in sorted(set(range(len(table.header.names))) - may_lack):
+        filled = (any(row.cells[at : at + 1]) for row in rows)
+        count = sum(1 for _ in takewhile(not_, filled))
+        if 0 < count < min(len(rows), _MOST_AT_AN_END + 1) and all(filled):
+            return count
+    return 0
 
 
 def _options(readings: list[dict[str, str]]) -> list[Option]:
     options = {}
     for kinds in readings:
-        said = (f"{shown(label)} is {'a' if kind == 'line' else 'the'} {kind}" for label, kind in kinds.items())
+        said = (
+            f"{shown(label)} is {'a' if kind in ('line', 'remark') else 'the'} {kind}" for label, kind in kinds.items()
+        )
         options[" and ".join(said)] = {"rows": kinds}
     return [Option(*option) for option in options.items()]

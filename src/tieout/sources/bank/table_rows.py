@@ -16,12 +16,21 @@ from tieout.sources.bank.table_cells import (
     figure_in,
     is_figure,
     side_of,
+    without_unit,
 )
 from tieout.sources.bank.table_ends import line_or_balance
 from tieout.sources.bank.table_file import MONEY, WORDS, LineRow, Table
 from tieout.sources.bank.table_header import named_roles, names_date_and_amount
 from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
-from tieout.sources.bank.table_words import ANY_BALANCE, BALANCE_LABEL, TOTAL_LABEL, TURNOVER, UNBOOKED, plain
+from tieout.sources.bank.table_words import (
+    ANY_BALANCE,
+    BALANCE_LABEL,
+    OF_THE_BOOKS,
+    TOTAL_LABEL,
+    TURNOVER,
+    UNBOOKED,
+    plain,
+)
 
 # A shoe shop, and the last payment on an invoice.
 _MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance", "balance", "saldo", "solde"}
@@ -60,6 +69,8 @@ class _Sorter:
         self._has_running_balance = any(
             is_figure(table.cell(cells, "balance")) for line, cells in table.rows() if line > table.header.line
         )
+        with_dates = (at for at, column in enumerate(table.header.columns) if any(map(dates_in, column)))
+        self._date_columns = {*table.roles["date"], *with_dates}
         kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
         self._ends_by_column = {
             at: kind for at, kind in kinds.items() if kind != "other" and at not in table.roles.get("balance", ())
@@ -70,6 +81,7 @@ class _Sorter:
         self._add_titles([(line, cells) for line, cells in rows if line < header.top])
         body = self._whole([(line, cells) for line, cells in rows if line > header.line])
         unbooked = unbooked_statuses(self._table, body)
+        last_with_a_figure = next((line for line, cells in reversed(body) if any(map(is_figure, cells))), 0)
         for index, (line, cells) in enumerate(body):
             above, self._above = self._above, None
             date = self._table.date_of(cells)
@@ -77,8 +89,12 @@ class _Sorter:
                 self._skip("blank")
             elif not dates_in(date) and header_words(cells) == header_words(header.names):
                 self._skip("repeated header")
-            elif self._table.cell(cells, "status") in unbooked or UNBOOKED.fullmatch(plain(date)):
+            elif self._table.kind_given(cells) == "remark":
+                self._skip("remark")
+            elif self._table.cell(cells, "status") in unbooked or self._says_pending_for_a_date(cells):
                 self._rows.left.append(LeftRow(line, NOT_BOOKED))
+            elif line > last_with_a_figure and self._is_a_header(cells):
+                self._skip("header of an empty table")
             elif date and not dates_in(date):
                 self._add_remark(line, cells)
             else:
@@ -97,6 +113,9 @@ class _Sorter:
                 self._refuse(row.line, "this row has an amount but no date", "Fill it in, or remove the row.")
         self._problems.raise_if_any()
         return self._rows
+
+    def _says_pending_for_a_date(self, cells: list[str]) -> bool:
+        return any(UNBOOKED.fullmatch(plain(cells[at])) for at in self._date_columns if at < len(cells))
 
     def _add_titles(self, titles: list[Line]) -> None:
         table = self._table
@@ -251,7 +270,7 @@ class _Sorter:
         is_full = len(cells) >= len(self._table.header.names) and any(map(dates_in, cells))
         if self._add_stated_balances(line, cells) or self._add_total(line, cells):
             self._skip("total or balance")
-        elif names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False)):
+        elif self._is_a_header(cells):
             self._refuse(line, "a second header that differs from the first", "Put that table in its own file.")
         elif self._has_amount(cells) or re.fullmatch(r"[0-9][-0-9/.: ]*", date):
             self._refuse(line, f"{shown(date)} is not a date", "Write it like 2024-12-05, or remove the row.", "date")
@@ -259,6 +278,9 @@ class _Sorter:
             self._refuse(line, "this looks like a line whose cells are in the wrong columns", "Download it again.")
         else:
             self._skip("remark")
+
+    def _is_a_header(self, cells: list[str]) -> bool:
+        return names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False))
 
     def _label_in(self, cells: list[str]) -> str:
         """The kind of balance that the row calls itself, if it has no other text."""
@@ -281,7 +303,8 @@ class _Sorter:
 
 
 def _balance_label(text: str) -> str:
-    label = BALANCE_LABEL.fullmatch(plain(DATE_IN_TEXT.sub("", text))) if len(text) < 80 else None
+    words = plain(without_unit(DATE_IN_TEXT.sub("", text))[0]) if len(text) < 80 else ""
+    label = BALANCE_LABEL.fullmatch(OF_THE_BOOKS.sub("", words))
     return label.lastgroup or "" if label else ""
 
 

@@ -125,7 +125,7 @@ BOOKED = re.compile(
 UNBOOKED = re.compile(
     "pending|processing|scheduled|reverted|declined|failed|rejected|cancell?ed|offen|(umsatz)?vorgemerkt|enattente"
     "|ausstehend|encours|refusee?|annulee?|inbehandeling|gereserveerd|pendiente|retenido|rechazad[oa]|reserverat"
-    "|reservert"
+    "|reservert|prenotat[ao]"
 )
 
 _AS_AT = "(?:as(?:of|at)|at|on|vom|am|per|zum|au|al?|op)?"
@@ -147,6 +147,7 @@ _OF_A_DAY = (
     "(?:daily|endofday)(?:ledger)?balance|tages(?:end)?saldo|soldedujour|dagsaldo|saldogiornaliero"
     "|saldo(?:total)?(?:disponivel)?(?:do|del)?dia|kontostand"
 )
+OF_THE_BOOKS = re.compile("(?<=saldo)contab(?:ile|le|il)|(?<=solde)comptable")  # It adds nothing to a label.
 BALANCE_LABEL = re.compile(
     f"(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})|(?P<other>{_OF_A_DAY}|balance|saldo|solde)){_AS_AT}"
 )
