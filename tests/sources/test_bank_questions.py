@@ -428,3 +428,13 @@ def test_a_balance_may_name_its_currency_and_an_empty_table_may_follow():
         "02/10/2024;Affitto;-45,00;\n;Saldo contabile finale in Euro;55,00;\n;Data;Importo;\n"
     )
     assert read(text).balances == [("100.00", "55.00")]
+
+
+def test_of_two_dates_under_unknown_headers_the_one_that_speaks_of_booking_is_the_day():
+    text = "Data ordine;Data registrazione;Descrizione;Importo\n01.10.2024;02.10.2024;Affitto;-45,00\n"
+    assert read(text).each("day") == ["2024-10-02"]
+
+
+def test_a_date_and_an_amount_may_be_wrapped_to_keep_them_from_excel():
+    found = read(PLAIN + '"=""2024-10-02""",A,"=""-5.10"""\n')
+    assert (found.each("day"), found.each("amount")) == (["2024-10-02"], ["-5.10"])

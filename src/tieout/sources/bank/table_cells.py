@@ -20,6 +20,7 @@ DATE_IN_TEXT = re.compile(
 _USUAL_FIGURE = re.compile("-?[0-9]{1,14}[.,][0-9]{2}")
 _MARKED = re.compile(r"(?:(CR|DR) ?)?(.*?)(?: ?(?<![A-Z])(CR|DR|DB|OD|[CDSH])\.?)?", re.IGNORECASE | re.DOTALL)
 _TIME_AS_IN_OFX = re.compile(r"(?<=^[0-9]{8})[0-9]{6}(\.[0-9]+)?\[[^]]*\]$")  # 20091224120000[0:GMT]
+_KEPT_AS_TEXT = re.compile('^="(.*)"$')  # So that Excel does not change it.
 _UNIT = re.compile(r"(?:\b(?:in|en) )?[(\[]?(\b[A-Z]{3}\b|\b(?i:euros?|eur|utc)\b|[A-Z]{0,2}[$€£¥])[)\]]?")
 
 
@@ -35,7 +36,7 @@ def figure_in(cell: str) -> Figure:
         return Figure(read_amount(TYPED + cell).readings, 0, "")
     if _USUAL_FIGURE.fullmatch(cell):  # For speed alone.
         return Figure({cell[-3]: Decimal(cell.replace(",", "."))}, 0, "")
-    marked = _MARKED.fullmatch(cell[:101])
+    marked = _MARKED.fullmatch(_KEPT_AS_TEXT.sub(r"\1", cell[:101]))
     assert marked
     amount, mark = read_amount(marked[2]), marked[1] or marked[3]
     return Figure(amount.readings, side_of(mark) if mark else 0, amount.symbol)
@@ -54,7 +55,9 @@ def decimal_mark_in(cells: Iterable[str]) -> str | None:
 @lru_cache(maxsize=2**14)
 def dates_in(cell: str) -> dict[str, datetime]:
     """What the cell means in each order of day, month and year. Empty when it is no date."""
-    return read_date(_TIME_AS_IN_OFX.sub("", cell).removesuffix(".")) if len(cell) < 50 else {}
+    if len(cell) >= 50:
+        return {}
+    return read_date(_TIME_AS_IN_OFX.sub("", _KEPT_AS_TEXT.sub(r"\1", cell)).removesuffix("."))
 
 
 def side_of(mark: str) -> int:

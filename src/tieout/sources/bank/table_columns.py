@@ -57,15 +57,17 @@ def with_columns(table: Table) -> Table:
 
 
 def _find_date(table: Table) -> int:
-    """Of several columns of dates that differ, the booking day is the only one that the rows are in order of."""
+    """Of several columns of dates that differ, the booking day is the only one that is called so, or is in order."""
     dates = {at: _rough_days(table.header.columns[at]) for at, kind in enumerate(table.header.kinds) if kind == "date"}
     if not dates:
         raise _no_column(table, "date")
     if all(days == dates[min(dates)] for days in dates.values()):
         return min(dates)
+    called_so = [at for at in dates if words.OF_BOOKING.search(plain(table.header.names[at]))]
     in_order = [at for at, days in dates.items() if sorted(days) in (days, days[::-1])]
-    if len(in_order) == 1:
-        return in_order[0]
+    for found in called_so, in_order:
+        if len(found) == 1:
+            return found[0]
     raise table.unclear(Cause.DATE_COLUMN, table.header.top, [_option(table, {"date": at}) for at in dates])
 
 

@@ -38,7 +38,7 @@ ENGLISH = {
 # German, French, Dutch and Spanish, all of which put the day before the month.
 CONTINENTAL = {
     "date": """buchungstag buchungsdatum buchung date_de_comptabilisation date_comptable date_opération date_d_opération
-        date_de_l_opération date_op boekingsdatum boekdatum datum_verrekening transactiedatum fecha_contable f_contable
+        date_de_l_opération date_op boekingsdatum boekdatum transactiedatum fecha_contable f_contable
         fecha_operación fecha_de_operación fecha_de_la_operación f_operación f_operativa datum fecha valutadatum
         wertstellung valuta_datum date_de_valeur date_valeur rentedatum fecha_valor f_valor""",
     "amount": """betrag umsatz buchungsbetrag montant montant_opération montant_de_l_opération bedrag transactiebedrag
@@ -93,6 +93,7 @@ OF_OTHER_TABLES = re.compile(
 OF_A_BUSINESS = re.compile("^net|^tax|^vat|^order|^rate$|invoice|customer(id|name)?$|paymentid|quantity|qty|price|^sku")
 OF_AN_AMOUNT = re.compile("amount|betrag|montant|bedrag|import[eo]")
 OF_A_FEE = re.compile("fees?(amount)?$|^charges$|commission|gebuhr|entgelt|frais|kosten$|comision|avgift|gebyr|poplat")
+OF_BOOKING = re.compile("book|post(ed|ing)|complet|buch|abschluss|boek|verrek|bokf|bogf|conta|compta|regist")
 OF_A_RATE = re.compile("(exchange|fx|conversion|^)rate$|kurs$|koers$|^taux|^cours$|cambio$")
 OF_A_CARD = re.compile("card(member|holder|no|number|used)|^card$|purchasedby|karte|carte")
 CARD_IN_A_TITLE = re.compile("creditcard|kreditkart|(carte|tarjeta|cartao)decredit|cartadicredito|mastercard")

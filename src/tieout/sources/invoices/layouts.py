@@ -48,11 +48,11 @@ doc_number doc_no rechnungsnummer rechnungsnr factuurnummer numéro_de_facture n
 """
 _CUSTOMER = """
 customer_name customer_full_name client client_name contact contact_name name company company_name account_name debtor
-bill_to billed_to kunde klant cliente
+debtor_name bill_to billed_to kunde klant cliente
 """
 _DATE = """
 date issued issued_on issue_date date_issued date_of_issue invoiced invoiced_on transaction_date document_date
-rechnungsdatum factuurdatum datum date_de_facture fecha
+issued_date issued_at rechnungsdatum factuurdatum datum date_de_facture fecha
 """
 _TOTAL = """
 amount invoice_total invoice_amount total_amount gross gross_amount amount_inc_vat total_inc_vat betrag brutto bedrag
