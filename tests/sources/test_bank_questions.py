@@ -422,10 +422,10 @@ def test_a_row_that_says_pending_in_place_of_any_of_its_dates_is_left():
     assert (len(found.rows), found.left) == (2, {"lines that the bank has not booked": 1})
 
 
-def test_a_balance_may_name_its_currency_and_an_empty_table_may_follow():
+def test_a_balance_may_name_its_currency():
     text = (
         "Data contabile;Descrizione;Importo;Nota\n;Saldo contabile iniziale in Euro;100,00;\n"
-        "02/10/2024;Affitto;-45,00;\n;Saldo contabile finale in Euro;55,00;\n;Data;Importo;\n"
+        "02/10/2024;Affitto;-45,00;\n;Saldo contabile finale in Euro;55,00;\n"
     )
     assert read(text).balances == [("100.00", "55.00")]
 

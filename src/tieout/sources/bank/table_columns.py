@@ -270,9 +270,10 @@ class _Finder:
 
     def _is_status(self, position: int) -> bool:
         values = self._values[position]
-        return len(values) <= _MOST_STATUSES and (
-            any(words.UNBOOKED.fullmatch(plain(value)) for value in values)
-            or self._most(position, lambda cell: words.BOOKED.fullmatch(plain(cell)))
+        if len(values) > _MOST_STATUSES or any(map(dates_in, values)):
+            return False
+        return any(words.UNBOOKED.fullmatch(plain(value)) for value in values) or self._most(
+            position, lambda cell: words.BOOKED.fullmatch(plain(cell))
         )
 
     def _is_side(self, position: int) -> bool:

@@ -81,7 +81,6 @@ class _Sorter:
         self._add_titles([(line, cells) for line, cells in rows if line < header.top])
         body = self._whole([(line, cells) for line, cells in rows if line > header.line])
         unbooked = unbooked_statuses(self._table, body)
-        last_with_a_figure = next((line for line, cells in reversed(body) if any(map(is_figure, cells))), 0)
         for index, (line, cells) in enumerate(body):
             above, self._above = self._above, None
             date = self._table.date_of(cells)
@@ -93,8 +92,6 @@ class _Sorter:
                 self._skip("remark")
             elif self._table.cell(cells, "status") in unbooked or self._says_pending_for_a_date(cells):
                 self._rows.left.append(LeftRow(line, NOT_BOOKED))
-            elif line > last_with_a_figure and self._is_a_header(cells):
-                self._skip("header of an empty table")
             elif date and not dates_in(date):
                 self._add_remark(line, cells)
             else:
@@ -270,7 +267,7 @@ class _Sorter:
         is_full = len(cells) >= len(self._table.header.names) and any(map(dates_in, cells))
         if self._add_stated_balances(line, cells) or self._add_total(line, cells):
             self._skip("total or balance")
-        elif self._is_a_header(cells):
+        elif names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False)):
             self._refuse(line, "a second header that differs from the first", "Put that table in its own file.")
         elif self._has_amount(cells) or re.fullmatch(r"[0-9][-0-9/.: ]*", date):
             self._refuse(line, f"{shown(date)} is not a date", "Write it like 2024-12-05, or remove the row.", "date")
@@ -278,9 +275,6 @@ class _Sorter:
             self._refuse(line, "this looks like a line whose cells are in the wrong columns", "Download it again.")
         else:
             self._skip("remark")
-
-    def _is_a_header(self, cells: list[str]) -> bool:
-        return names_date_and_amount(named_roles(cells, self._table.settings.columns, by_position=False))
 
     def _label_in(self, cells: list[str]) -> str:
         """The kind of balance that the row calls itself, if it has no other text."""
