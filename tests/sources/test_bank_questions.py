@@ -438,3 +438,10 @@ def test_of_two_dates_under_unknown_headers_the_one_that_speaks_of_booking_is_th
 def test_a_date_and_an_amount_may_be_wrapped_to_keep_them_from_excel():
     found = read(PLAIN + '"=""2024-10-02""",A,"=""-5.10"""\n')
     assert (found.each("day"), found.each("amount")) == (["2024-10-02"], ["-5.10"])
+
+
+@pytest.mark.parametrize("above", ["", "2024-10-01,Opening balance,100\n"])
+def test_a_balance_and_a_limit_at_the_foot_are_asked_about_by_their_words(above):
+    text = PLAIN + above + "2024-10-02,A,-5\n2024-10-03,Available balance,77\n2024-10-03,Credit limit,500\n"
+    pasted = answer("'Credit limit' is a remark and 'Available balance' is a remark", text)
+    assert read(text, pasted=pasted).each("amount") == ["-5.00"]

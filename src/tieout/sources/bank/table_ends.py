@@ -9,7 +9,7 @@ from tieout.errors import shown
 from tieout.money import ZERO, total
 from tieout.sources.bank.table_causes import Cause, Option, UnclearError
 from tieout.sources.bank.table_file import WORDS, LineRow, Table
-from tieout.sources.bank.table_words import ANY_BALANCE, plain
+from tieout.sources.bank.table_words import OF_NO_LINE, plain
 
 _FEWEST_TO_SHOW_A_SHAPE, _MOST_AT_AN_END = 4, 4
 
@@ -35,12 +35,17 @@ def _ask_about_odd_rows(
 ) -> None:
     """Ask about the first few rows, if they speak of a balance or lack what all the others have."""
     count = _count_lacking(table, rows)
-    labels = [table.label_of(row.cells) for row in rows[: count or 1]]
-    speaks = any(ANY_BALANCE.search(plain(label)) for label in labels) and (count or not has_opening)
+    outermost = [table.label_of(row.cells) for row in rows[:_MOST_AT_AN_END]]
+    labels = outermost[:count] or list(takewhile(_speaks_of_a_balance, outermost))
+    speaks = any(map(_speaks_of_a_balance, labels)) and (count or amounts[0] > 0 or not has_opening)
     stands_out = count and amounts[0] > 0 and len(rows) - count >= _FEWEST_TO_SHOW_A_SHAPE
     is_open = (speaks or stands_out) and amounts[0] and not table.kind_given(rows[0].cells)
     if is_open and all(table.label_of(row.cells) not in labels for row in rows[len(labels) :]):
         raise line_or_balance(table, rows[0].line, *labels)
+
+
+def _speaks_of_a_balance(label: str) -> bool:
+    return bool(OF_NO_LINE.search(plain(label)))
 
 
 def line_or_balance(table: Table, line: int, *labels: str) -> UnclearError:

@@ -154,6 +154,10 @@ BALANCE_LABEL = re.compile(
 )
 PERIOD_LABEL = re.compile("to|until|enddate|bis|tot|hasta|(?:statement)?period[eo]?|zeitraum")
 ANY_BALANCE = re.compile("balance|saldo|solde|kontostand|bestand|forward|likutis|atlikums")
+OF_NO_LINE = re.compile(
+    "balance|saldo|solde|kontostand|(brought|carried)forward|(credit|overdraft)limit|availablefunds|disponibilita"
+    "|egyenleg|bakiye|zustatek|остаток|залишок"
+)
 TURNOVER = {"Turnover", "Käive", "Apyvarta", "Apgrozījums"}  # Totals that Baltic banks give a date, as if lines.
 TOTAL_LABEL = re.compile("(?:sub|grand)?(?:total|totaal|totaux|summe|gesamt).*|sum|suma")
 ACCOUNT_LABEL = re.compile(
