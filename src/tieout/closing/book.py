@@ -94,7 +94,7 @@ def _exceptions(match: Match, period: Period) -> Iterator[ExceptionRecord]:
                 customer=match.client_name,
                 order_id=first and first.number,
                 candidates=list(_same_customers(match)) if finding == "wrong_account" else (),
-                decided_on={LINK: first.number, SAME_CUSTOMER: first.customer or ""} if first else {},
+                decided_on={LINK: first.number if first else "", SAME_CUSTOMER: (first and first.customer) or ""},
             )
 
 

@@ -44,7 +44,8 @@ class ExceptionRecord:
     customer_name: str | None = None
     order_id: str | None = None
     candidates: Sequence[Candidate] = ()
-    decided_on: Mapping[str, str] = field(default_factory=dict)  # For a decision that names an invoice or a party.
+    # For a decision that names something else, such as an invoice: its key, or "" where only a candidate has one.
+    decided_on: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def key(self) -> str:

@@ -205,7 +205,7 @@ class DebtorsProof:
                 customer=self._sales.customer_name(invoice),
                 order_id=invoice.number,
                 candidates=candidates,
-                decided_on={WRITE_OFF: invoice.number},
+                decided_on={WRITE_OFF: invoice.number, ALLOCATE: ""},
             )
         )
 

@@ -1,5 +1,6 @@
 """The decisions to suggest for a row with no other end. Only what could be the one is suggested."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
@@ -7,6 +8,7 @@ from functools import cached_property
 
 from tieout.books.build import Books
 from tieout.books.payouts import lines_of_the_amount
+from tieout.errors import shown
 from tieout.matching.cash_rows import CashRow
 from tieout.matching.decided_pairs import is_less_a_charge
 from tieout.model.cash_kinds import PAYOUT
@@ -32,25 +34,29 @@ class LikelyPairs:
 
     def of_line(self, line: CashRow) -> list[Candidate]:
         """For a processor's line with no payout: the payouts that it could be, or else one from before the start."""
-        unknown = {
-            (payout.sent.account, payout.sent.id) for payout in self._books.payouts if not payout.is_amount_known
-        }
-        rows = [row for row in self._pairing.waiting if row.kind == PAYOUT.name and row.identity not in unknown]
-        candidates = [
-            Candidate(PAIR, f"payout-{row.digest}", f"the payout {row.payout_id or row.id}, {_in_words(row)}")
-            for row in rows
-            if row.day <= line.day <= row.day + _LONGEST_WAIT and line in self._lines_for(row)
-        ]
+        candidates = list(self._payouts_by_line.get(line.identity, ()))
         start = self._books.sources.start
         if start and line.day - self._wait < start:
             candidates.append(Candidate(OPENING, "", f"a payout from before {start}"))
         return candidates
 
     def moves_for(self, identity: tuple[str, str]) -> list[Candidate]:
-        """For a line at the bank: the lines of its amount in the firm's other accounts."""
+        """For a line at the bank: the payouts that it could be, and the lines of its amount in other accounts."""
         line = self._unpaired.get(identity)
         others = lines_of_the_amount(line, self._pairing, self._wait) if line else []
-        return [_to_line(other) for other in others if other in self._free and line not in self._pairing.of_customers]
+        free = [other for other in others if other in self._free and line not in self._pairing.of_customers]
+        return [*self._payouts_by_line.get(identity, ()), *map(_to_line, free)]
+
+    @cached_property
+    def _payouts_by_line(self) -> dict[tuple[str, str], list[Candidate]]:
+        payouts, found = self._books.payouts, defaultdict(list)
+        unknown = {(payout.sent.account, payout.sent.id) for payout in payouts if not payout.is_amount_known}
+        for row in self._pairing.waiting:
+            if row.kind == PAYOUT.name and row.identity not in unknown:
+                words = f"payout {row.payout_id or row.id}, {_in_words(row)}"
+                for line in self._lines_for(row):
+                    found[line.identity].append(Candidate(PAIR, f"payout-{row.digest}", words))
+        return found
 
     def _lines_for(self, row: CashRow) -> list[CashRow]:
         """Those of its amount, and then those that name its processor and have nearly its worth."""
@@ -88,7 +94,9 @@ def or_pair(candidates: Sequence[Candidate]) -> str:
 
 
 def _to_line(line: CashRow) -> Candidate:
-    return Candidate(PAIR, f"bank_line-{line.digest}", _in_words(line))
+    return Candidate(
+        PAIR, f"bank_line-{line.digest}", f"bank line {shown(' '.join(line.words.split()))}, {_in_words(line)}"
+    )
 
 
 def _in_words(row: CashRow) -> str:

@@ -41,7 +41,7 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
 
 
 def unallocated(leftover: Leftover, moves: Sequence[Candidate] = ()) -> ExceptionRecord:
-    """`moves` are the debits of the firm's other accounts that it could have come from."""
+    """`moves` are the payouts, and the debits of the firm's other accounts, that it could have come from."""
     receipt, amount = leftover.receipt, leftover.amount
     part = "" if amount == receipt.amount else f"{amount_in(amount, receipt.currency)} of "
     candidates = _to_allocate(leftover.candidates)
@@ -93,7 +93,7 @@ def _going_back(going: GoingBack) -> ExceptionRecord:
         at=debit.at,
         customer=going.customer,
         candidates=candidates,
-        decided_on={SUPPLIER: going.payee} if going.payee else {},
+        decided_on={SUPPLIER: going.payee or ""},
     )
 
 
