@@ -1,15 +1,17 @@
 """A close, drafted or signed, opened from its published files."""
 
-import json
 import logging
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tieout.audit.saved import SavedRun, named, records
 from tieout.books.build import MOVEMENTS
 from tieout.closing import files
 from tieout.closing.files import DEBT_COLUMNS, EXCEPTION_COLUMNS, PAYOUT_COLUMNS
+from tieout.closing.saved_exceptions import read_exceptions
 from tieout.engines.duck import Duck, parquet, read_csv
 from tieout.engines.sql import literal
 from tieout.manifest import manifest_path, read_manifest, typed_part
@@ -76,8 +78,8 @@ class SavedClose(SavedRun):
         """The decisions that are likely to settle an exception. An earlier release's close lists none."""
         if not self.is_unedited(files.EXCEPTIONS_IN_FULL):
             return []
-        listed = json.loads((self.folder / files.EXCEPTIONS_IN_FULL).read_bytes())
-        return [candidate for exception in listed if exception["key"] == key for candidate in exception["candidates"]]
+        its_own = (exception for exception in read_exceptions(self.folder) if exception.key == key)
+        return [msgspec.to_builtins(candidate) for exception in its_own for candidate in exception.candidates]
 
     def exceptions_with_key(self, engine: Duck, key: str) -> list[dict[str, Any]]:
         """None from a file that was edited: people work through this one, and write in it."""

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
 from tieout import progress
-from tieout.books.all_sources import AllSources
-from tieout.books.build import Books, build_books, build_entries
+from tieout.books.all_sources import AllSources, read_all_sources
+from tieout.books.build import MOVEMENTS, Books, build_books, build_entries
 from tieout.books.payouts import Status
 from tieout.books.views import notes_on_deferral
 from tieout.closing.book import MatchedBook, match_book_in_close
@@ -16,25 +18,33 @@ from tieout.closing.debts import Debts, value_debts
 from tieout.closing.doubts import doubts_of_sources
 from tieout.closing.exceptions import (
     ListedException,
+    Weight,
     at_closing_rate,
     exceptions_of_revenue,
     list_exceptions,
-    obstacles_among,
+    stop_signing,
     with_acceptances,
 )
 from tieout.closing.lacking.columns import lacking_columns
 from tieout.closing.lacking.downloads import lacking_downloads
 from tieout.closing.lacking.sales import lacking_sales
+from tieout.closing.prior.carried_over import carry_over
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import signed_ledger_figures
+from tieout.closing.prior.signed_cash import read_signed_cash
 from tieout.closing.signatures.chain import Signature, signed_closes
 from tieout.closing.signatures.register import Registered
+from tieout.closing.start import start_of_the_books
+from tieout.engines.duck import Duck
+from tieout.matching.customers_lines import CustomersLines
 from tieout.model.cash_kinds import FEE
 from tieout.model.decisions import Decision
+from tieout.model.period import Period
 from tieout.model.proofs import LedgerFigure, Proof
 from tieout.model.roles import EARNED_ROLES
 from tieout.proofs.registry import prove_all
+from tieout.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,9 @@ class Close(Books):
     @property
     def obstacles(self) -> list[ListedException]:
         """The open exceptions that stop a signature."""
-        return obstacles_among(self.open_exceptions, self.sources.space.settings.company.materiality)
+        still_open, materiality = self.open_exceptions, self.sources.space.settings.company.materiality
+        weights = [Weight(record.kind.is_of_a_proof, record.value) for _, record, _ in still_open]
+        return list(compress(still_open, stop_signing(weights, materiality)))
 
     @property
     def notes(self) -> list[str]:
@@ -101,6 +113,14 @@ class Close(Books):
         return replace(self, signature=signature, journal=journal)
 
 
+def read_for_close(engine: Duck, space: Workspace, days: Period, before: Predecessors) -> AllSources:
+    """Read the workspace's files, with what its signed closes hand on."""
+    start, signed_cash = start_of_the_books(space, days), read_signed_cash(space.root, engine)
+    movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
+    carried = partial(carry_over, before)
+    return read_all_sources(engine, space, days, start, CustomersLines, carried, signed_cash, movements)
+
+
 def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Close:
     """The entries and the postings are written to `folder`, and all that follows is read back from there."""
     entries = build_entries(sources, folder)
@@ -121,7 +141,7 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
     listed = list_exceptions(books, exceptions, [close.signature.period for close in before.closes])
     return Close(
         **vars(books),
-        proofs=list(with_acceptances(proofs, listed)),
+        proofs=with_acceptances(proofs, {exception.key: exception.acceptance for exception in listed}),
         exceptions=listed,
         ledger_figures=ledger_figures,
         prior=prior,

@@ -1,7 +1,7 @@
 """All that a person should look at in a close, each under a key that a decision can name."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -37,30 +37,31 @@ class ListedException(NamedTuple):
         return f"{self.record.kind.title}, {size}"
 
 
-def obstacles_among(still_open: Sequence[ListedException], materiality: Decimal) -> list[ListedException]:
-    """Those that stop a signature: a proof's, one of unknown size, and the others if they exceed the materiality."""
-    others = (record.value for _, record, _ in still_open if not record.kind.is_of_a_proof)
-    are_material = total(abs(value) for value in others if value) > materiality
+class Weight(NamedTuple):
+    """What the rule of signing knows of an open exception."""
 
-    def stops(record: ExceptionRecord) -> bool:
-        return record.kind.is_of_a_proof or record.value is None or (are_material and bool(record.value))
-
-    return [exception for exception in still_open if stops(exception.record)]
+    is_of_a_proof: bool
+    value: Decimal | None
 
 
-def with_acceptances(proofs: Sequence[Proof], exceptions: Sequence[ListedException]) -> Iterator[Proof]:
-    """Say who decided, on each proof whose exceptions are all decided."""
-    decisions = defaultdict(list)
-    for _, record, acceptance in exceptions:
-        if record.kind.is_of_a_proof:
-            decisions[record.key].append(acceptance)
+def stop_signing(still_open: Sequence[Weight], materiality: Decimal) -> list[bool]:
+    """Say of each if it stops a signature. A proof's does, one of unknown size, and the rest if they are material."""
+    others = total(abs(weight.value) for weight in still_open if weight.value and not weight.is_of_a_proof)
+    return [
+        is_of_a_proof or value is None or (others > materiality and value != 0) for is_of_a_proof, value in still_open
+    ]
+
+
+def with_acceptances(proofs: Sequence[Proof], decided: Mapping[str, Decision | None]) -> list[Proof]:
+    """Say who decided, on each proof whose exceptions are all decided. `decided` is by their keys."""
+    said = []
     for proof in proofs:
-        its_own = [decision for key in proof.exceptions for decision in decisions[key]]
+        its_own, acceptance = [decided.get(key) for key in proof.exceptions], ""
         if its_own and all(its_own):
             first, *others = dict.fromkeys(decision.in_words for decision in its_own if decision)
-            more = f" (and {counted(len(others), 'other decision')})" if others else ""
-            proof = replace(proof, acceptance=first + more)
-        yield proof
+            acceptance = first + (f" (and {counted(len(others), 'other decision')})" if others else "")
+        said.append(replace(proof, acceptance=acceptance))
+    return said
 
 
 def list_exceptions(

@@ -46,6 +46,13 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Level:
+    step: str
+    amount: Decimal
+    is_subtotal: bool
+
+
+@dataclass(frozen=True)
 class AccountFigures:
     """In the account's own currency. A balance is None where no file states it."""
 
@@ -66,6 +73,7 @@ class CloseResult:
     to_date: date | None
     revenue: Revenue
     earned_bridge: list[Step]  # From `revenue.net` to `revenue.earned`, without those two.
+    bank_bridge: list[Level]  # From the payments to the net of the bank's lines.
     accounts: list[AccountFigures]
     in_transit: Decimal | None  # None: one of the payouts has no rate.
     missing_payouts: Decimal | None
@@ -107,6 +115,7 @@ def result_of(close: Close, output_dir: Path) -> CloseResult:
         to_date=close.period.last,
         revenue=revenue,
         earned_bridge=[Step(*step) for step in close.earned_bridge[1:-1]],
+        bank_bridge=[Level(label, rounded(amount), is_subtotal) for label, amount, is_subtotal in close.bridge],
         accounts=[figures_of(account) for account in close.accounts],
         in_transit=close.value_of_payouts("in_transit"),
         missing_payouts=close.value_of_payouts("missing"),

@@ -59,6 +59,7 @@ def _for_deciding(exception: ListedException, obstacles: Container[str]) -> dict
     return {
         "title": record.kind.title,
         "value": record.value,
+        "is_of_a_proof": record.kind.is_of_a_proof,
         "stops_signing": key in obstacles,
         "decisions": record.kind.decisions,
         "decided_on": record.decided_on,
