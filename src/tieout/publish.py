@@ -105,21 +105,21 @@ class Publication:
 
 
 @contextmanager
-def publishing(folder: Path, job: str) -> Iterator[Publication]:
+def publishing(folder: Path, job: str, *, patience: float = 0) -> Iterator[Publication]:
     """Hold the folder's lock for one run. Whatever is not committed is thrown away."""
-    with locked(folder), staged(folder, job) as publication:
+    with locked(folder, patience), staged(folder, job) as publication:
         yield publication
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make the folder, and be the only run that writes to it."""
+def locked(folder: Path, patience: float = 0) -> Iterator[None]:
+    """Make the folder, and be the only run that writes to it. Another is waited for up to `patience` seconds."""
     with disk_errors():
         refuse_if_closed(folder)
         if folder.is_file():
             raise RunError(f"{folder} is a file. Name a folder for the outputs.")
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".tieout.lock", timeout=0)
+        lock = FileLock(folder / ".tieout.lock", timeout=patience)
         try:
             lock.acquire()
         except Timeout:
@@ -141,6 +141,25 @@ def staged(folder: Path, job: str) -> Iterator[Publication]:
         yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0))
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Give a person's file new content, whole or not at all. It keeps its permissions, and a link to it stays one."""
+    path = real_path(path)
+    aside = path.with_name(f".{path.name}.new")
+    try:
+        aside.write_bytes(content)
+        _flush_file(aside)
+        if path.exists():
+            path.open("ab").close()  # Renaming would take no notice that it is read-only.
+            shutil.copymode(path, aside)
+        aside.replace(path)
+    except OSError as error:
+        remedy = "If it is open in another program, close it there and try again. It is unchanged."
+        raise RunError(f"{path} could not be written ({error.strerror}). {remedy}") from error
+    finally:
+        aside.unlink(missing_ok=True)
+    _flush_folder(path.parent)
 
 
 def refuse_if_closed(folder: Path) -> None:

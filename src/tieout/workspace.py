@@ -8,6 +8,7 @@ from pathlib import Path
 from tieout.errors import InputError, Problem, shown
 from tieout.input_log import InputLog
 from tieout.manifest import real_path, relative
+from tieout.model.decisions import DECISIONS_FILE
 from tieout.reading.folders import LocalFolder
 from tieout.reading.part import Part, TableFile
 from tieout.reading.schema import Schema
@@ -36,6 +37,8 @@ class Workspace:
         self.location = str(input_dir or self.root / "in")
         self.input_dir = None if "://" in self.location else Path(self.location)  # None: only Spark can reach it.
         self.output_dir = Path(output_dir or self.root / "out")
+        self.decisions_path = self.root / DECISIONS_FILE
+        self.decisions_to_read = self.decisions_path  # Or a copy with more rows, which are being tried.
         self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
         if self.settings_path:

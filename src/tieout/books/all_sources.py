@@ -101,8 +101,8 @@ def read_all_sources(
     downloads = find_downloads(space.sources_dir, settings.sources)
     intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
     intake.shapes = settings.bank_tables
-    space.inputs.note(decisions_path := space.root / DECISIONS_FILE)
-    decisions = read_decisions(engine, decisions_path)
+    space.inputs.note(decisions_path := space.decisions_path)
+    decisions = read_decisions(engine, space.decisions_to_read)
     intake.signed_movements, intake.signed_layouts = signed.movements, signed.layouts
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed.movements)
     for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):

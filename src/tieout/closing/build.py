@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
-from functools import partial
 from itertools import compress
 from pathlib import Path
 
 from tieout import progress
 from tieout.books.all_sources import AllSources, read_all_sources
-from tieout.books.build import MOVEMENTS, Books, build_books, build_entries
+from tieout.books.build import Books, build_books, build_entries
 from tieout.books.payouts import Status
 from tieout.books.views import notes_on_deferral
 from tieout.closing.book import MatchedBook, match_book_in_close
@@ -28,11 +27,10 @@ from tieout.closing.exceptions import (
 from tieout.closing.lacking.columns import lacking_columns
 from tieout.closing.lacking.downloads import lacking_downloads
 from tieout.closing.lacking.sales import lacking_sales
-from tieout.closing.prior.carried_over import carry_over
+from tieout.closing.prior.carried_over import handed_on
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import signed_ledger_figures
-from tieout.closing.prior.signed_cash import read_signed_cash
 from tieout.closing.signatures.chain import Signature, signed_closes
 from tieout.closing.signatures.register import Registered
 from tieout.closing.start import start_of_the_books
@@ -115,10 +113,8 @@ class Close(Books):
 
 def read_for_close(engine: Duck, space: Workspace, days: Period, before: Predecessors) -> AllSources:
     """Read the workspace's files, with what its signed closes hand on."""
-    start, signed_cash = start_of_the_books(space, days), read_signed_cash(space.root, engine)
-    movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
-    carried = partial(carry_over, before)
-    return read_all_sources(engine, space, days, start, CustomersLines, carried, signed_cash, movements)
+    start = start_of_the_books(space, days)
+    return read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
 
 
 def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Close:

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from tieout import progress
-from tieout.books.all_sources import read_all_sources
 from tieout.closing import files
-from tieout.closing.build import Close, build_close
+from tieout.closing.build import Close, build_close, read_for_close
 from tieout.closing.files import JOB
+from tieout.closing.files_present import FILES_PRESENT, digest_of_names
 from tieout.closing.outputs.balances import write_balances
 from tieout.closing.outputs.beancount import write_beancount
 from tieout.closing.outputs.book import write_bill_to_cash
@@ -28,23 +28,23 @@ from tieout.closing.outputs.lists import (
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
 from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
 from tieout.closing.outputs.tax import write_tax
-from tieout.closing.prior.carried_over import handed_on
 from tieout.closing.prior.predecessors import find_predecessors
 from tieout.closing.result import CloseResult, result_of, tables_of
 from tieout.closing.signatures.register import write_register
 from tieout.closing.signatures.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
-from tieout.closing.start import days_to_close, start_of_the_books
+from tieout.closing.start import days_to_close
+from tieout.closing.typed_decisions import refuse_to_lose_typed_decisions
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.json_writer import write_json
 from tieout.manifest import manifest_path, real_path, relative
-from tieout.matching.customers_lines import CustomersLines
-from tieout.model.period import read_period
+from tieout.model.period import Period, read_period
 from tieout.money import reporting_in
 from tieout.publish import Publication, publishing, refuse_if_closed
 from tieout.reconciliation import files as reconciliation
-from tieout.settings import Config, OptionalPath, nearest
+from tieout.settings import Config, OptionalPath, nearest, workspace_root
 from tieout.sources.company import company_currency, settings_on_record
+from tieout.turns import LONGEST_WAIT, is_shared, taking_turn
 from tieout.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ log = logging.getLogger(__name__)
 _LARGEST_SAMPLE = 100_000
 
 Output = Callable[[Close, Path], None]
-OUTPUTS: list[Output] = [
+LISTS: list[Output] = [
     write_customers,
     write_payouts,
     write_allocations,
@@ -65,8 +65,8 @@ OUTPUTS: list[Output] = [
     write_tax,
     write_deferred,
     write_invoice_events,
-    write_close_page,
 ]
+OUTPUTS = [*LISTS, write_close_page]
 JOURNALS: dict[str, Output] = {"xero": write_xero, "quickbooks": write_quickbooks, "beancount": write_beancount}
 
 
@@ -90,31 +90,48 @@ def close(
     close that may not be signed yet: its `close_dir` is None, and it has `reasons_not_signed`. Raises InputError for
     wrong input and RunError for a failed run; earlier outputs then stay as they were.
     """
-    outputs = _outputs(journal, sample, xlsx=xlsx)
-    space = Workspace(workspace, None, output_dir, config, needs_tables=False)
-    days = read_period(period, from_date, to_date, space.settings.timezone)
-    if not output_dir:
-        space.output_dir /= days.name
-    days = days_to_close(space, days)
+    outputs, root = chosen_outputs(journal, sample, xlsx=xlsx), workspace_root(workspace)
+    with taking_turn(root) if is_shared(root) else nullcontext():
+        space = Workspace(root, None, output_dir, config, needs_tables=False)
+        days = read_period(period, from_date, to_date, space.settings.timezone)
+        if not output_dir:
+            space.output_dir /= days.name
+        result = run_close(space, days, outputs, sign=sign, memory_limit=memory_limit)
+    for warning in result.warnings:
+        log.warning("%s", warning)
+    return result
+
+
+def run_close(
+    space: Workspace,
+    asked: Period,
+    outputs: Sequence[Output],
+    *,
+    sign: str | None = None,
+    memory_limit: str | None = None,
+    approve: Callable[[Close], None] | None = None,
+) -> CloseResult:
+    """Build a close and publish it. `approve` sees it first, and stops it by raising an error."""
+    days = days_to_close(space, asked)
     with disk_errors():
         _check_output_dir(space)
         if sign is not None:
             check_can_sign(space, days, sign)
-        start, before = start_of_the_books(space, days), find_predecessors(space, days)
+        before, present = find_predecessors(space, days), digest_of_names(space.root)
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        sources = read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
-        with publishing(space.output_dir, JOB) as run:
+        sources = read_for_close(engine, space, days, before)
+        with publishing(space.output_dir, JOB, patience=LONGEST_WAIT if is_shared(space.root) else 0) as run:
             built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
+            refuse_to_lose_typed_decisions(engine, run.folder, sources.decisions.history)
+            if approve:
+                approve(built)
             reasons = reasons_not_to_sign(built) if sign else []
             if sign and not reasons:
                 built = signed(built, sign, run.started_at)
-            result = _publish(built, run, outputs)
-    for warning in result.warnings:
-        log.warning("%s", warning)
-    return replace(result, reasons_not_signed=reasons)
+            return replace(_publish(built, run, outputs, present), reasons_not_signed=reasons)
 
 
-def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResult:
+def _publish(built: Close, run: Publication, outputs: Sequence[Output], present: str) -> CloseResult:
     sources, space = built.sources, built.sources.space
     for done, write in enumerate(outputs):
         progress.report("Writing reports", done, len(outputs))
@@ -125,6 +142,10 @@ def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResu
     details |= {"passed_over": sources.downloads.passed_over, "rows_left": sources.rows_left()}
     selectors = {name: [line.selector for line in lines] for name, lines in lines_by_file(built.journal).items()}
     details["postings_of_lines"] = selectors | {files.BALANCES: [balance.selector for balance in built.balances]}
+    details |= {
+        FILES_PRESENT: present,
+        "payouts_in_bridge": dict(built.engine.rows("from payout_statuses order by all")),
+    }
     of_other_runs = [path.name for path in run.folder.iterdir() if files.is_optional(path.name)]
     with keeping_signed(built, run, details) if built.signature else nullcontext() as close_dir:
         settings, inputs = settings_on_record(space.settings), space.inputs.digests()
@@ -137,7 +158,9 @@ def _publish(built: Close, run: Publication, outputs: list[Output]) -> CloseResu
     return replace(result, close_dir=close_dir, tables=tables_of(run.folder, manifest, built.currency))
 
 
-def _outputs(journal: str | Sequence[str] | None, sample: int | None, *, xlsx: bool) -> list[Output]:
+def chosen_outputs(
+    journal: str | Sequence[str] | None = None, sample: int | None = None, *, xlsx: bool = False
+) -> list[Output]:
     outputs = list(OUTPUTS)
     for form in [journal] if isinstance(journal, str) else dict.fromkeys(journal or ()):
         if form not in JOURNALS:

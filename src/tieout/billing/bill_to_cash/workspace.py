@@ -13,7 +13,6 @@ from tieout.engines.duck import Duck
 from tieout.manifest import sha256
 from tieout.matching.customers_lines import CustomersLines
 from tieout.matching.sales_ledger import SalesLedger
-from tieout.model.decisions import DECISIONS_FILE
 from tieout.model.period import Period
 from tieout.reading.part import Reading
 from tieout.reconciliation.run import build_unpublished
@@ -59,8 +58,8 @@ def read_workspace(engine: Duck, space: Workspace, book: Path) -> Billing:
             (folder := engine.scratch_file()).mkdir()
             ledger = build_revenue(sources, sales, folder)
         return Billing(match_book_against(sources, book, sales, ledger), sources.readings, _flags(ledger, "close"))
-    space.inputs.note(space.root / DECISIONS_FILE)
-    decisions = read_decisions(engine, space.root / DECISIONS_FILE)
+    space.inputs.note(space.decisions_path)
+    decisions = read_decisions(engine, space.decisions_to_read)
     if not space.has_tables:
         return Billing(match_book(engine, [book], space.settings, decisions, []), [], [])
     ledger, readings = build_unpublished(space, engine, Period())
