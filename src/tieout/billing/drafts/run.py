@@ -94,6 +94,8 @@ def bill(
             *(name for outdated_format in outdated for name in outdated_format.files_in(space.output_dir)),
         ]
         details = {"files": readings, "format": format, "date": day, "warnings": warnings}
+        details |= {"book": relative(Path(book), run.folder), "held_accounts": selection.held_accounts}
+        details["held_for_invoices"] = [held for held in selection.held if held.invoices]
         # The next export and the next extract are meant to replace the inputs, which is nothing for `verify` to find.
         details["read"] = {relative(path, run.folder): digest for path, digest in space.inputs.digests().items()}
         run.commit(settings=settings_on_record(settings), details=details, inputs={}, optional=earlier)
