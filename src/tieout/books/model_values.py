@@ -66,4 +66,5 @@ def values_of_the_model() -> dict[str, str]:
         "earned_step_title": lookup("role", _EARNED_STEPS, "'Other accounts'"),
         "earned_step_order": lookup("role", {role: place for place, role in enumerate(_EARNED_STEPS, 1)}, "50"),
         "is_compared": IS_COMPARED,
+        "posting": "null",
     }
