@@ -59,6 +59,11 @@ def restorable_text_cell(column: str) -> str:
     return text_cell(f"(case when {_looks_defused(column)} then '''' || {column} else {column} end)")
 
 
+def restorable_text(text: str) -> str:
+    """The same for a cell that is in Python."""
+    return f"'{text}" if would_run(text) or re.match(_DEFUSED, text) else text
+
+
 def restored(column: str) -> str:
     return f"case when {_looks_defused(column)} then substr({column}, 2) else {column} end"
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
 
 from tieout.money import ZERO
 from tieout.outputs.columns import shown_text
@@ -25,14 +25,15 @@ def write_page(path: Path, page: Page) -> None:
     path.write_text(html, encoding="utf-8", errors="replace", newline="\n")
 
 
-@cache
-def _template() -> Template:
+def new_templates(*packages: str) -> Environment:
+    """The templates that all pages share, with those of other packages."""
     templates = Environment(
-        loader=PackageLoader("tieout.outputs"),
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, "tieout.outputs")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     templates.filters |= {
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
@@ -44,7 +45,12 @@ def _template() -> Template:
         "spans": _spans,
     }
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return templates.get_template("page.html")
+    return templates
+
+
+@cache
+def _template() -> Template:
+    return new_templates().get_template("page.html")
 
 
 def _css_text(text: str) -> str:

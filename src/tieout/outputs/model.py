@@ -1,6 +1,6 @@
 """What a report is made of, whatever its format."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
@@ -77,6 +77,7 @@ class Headline:
     value: Cell
     detail: str = ""
     tone: Literal["plain", "lead", "alert"] = "plain"
+    link: str = ""  # In the review, the address of its rows.
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Waterfall:
     steps: Sequence[tuple[str, Decimal]]
     end: tuple[str, Decimal]
     subtotals: Collection[str] = ()  # The labels of steps that are levels on the way, and change nothing.
+    links: Mapping[str, str] = field(default_factory=dict)  # In the review, the address of each step's rows.
 
 
 @dataclass(frozen=True)

@@ -94,9 +94,8 @@ def or_pair(candidates: Sequence[Candidate]) -> str:
 
 
 def _to_line(line: CashRow) -> Candidate:
-    return Candidate(
-        PAIR, f"bank_line-{line.digest}", f"bank line {shown(' '.join(line.words.split()))}, {_in_words(line)}"
-    )
+    words = " ".join(line.words.split())
+    return Candidate(PAIR, f"bank_line-{line.digest}", f"bank line {shown(words)}, {_in_words(line)}")
 
 
 def _in_words(row: CashRow) -> str:
