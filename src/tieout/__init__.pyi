@@ -15,6 +15,8 @@ from tieout.closing.checking import check as check
 from tieout.closing.result import CloseResult as CloseResult
 from tieout.closing.run import close as close
 from tieout.closing.signatures.withdrawing import withdraw as withdraw
+from tieout.deciding.decide import DecideResult as DecideResult
+from tieout.deciding.decide import decide as decide
 from tieout.errors import InputError as InputError
 from tieout.errors import Problem as Problem
 from tieout.errors import RunError as RunError

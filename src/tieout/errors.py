@@ -72,7 +72,7 @@ class Problem:
         return cls(str(location), "".join(map(str, phrases)), remedy, column, location, phrases)
 
     def __str__(self) -> str:
-        column = f"column {self.column}: " if self.column else ""
+        column = f"column {self.column}: " if self.column not in ("", self.where) else ""
         sentences = f"{self.where}: {column}{self.found}. {self.remedy}".replace("\n", "\\n")
         return "\n\n".join([sentences, *map(str, self.choices)]) + ("\n" if self.choices else "")
 

@@ -14,7 +14,7 @@ from tieout.version import __version__
 _BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
     "Start": (demo.demo, start.init, revenue.check),
     "The billing book": (book.extract, billing.bill, billing.match, book.sandbox),
-    "Close a month, from downloads": (closing.close, closing.withdraw),
+    "Close a month, from downloads": (closing.review, closing.close, closing.decide, closing.withdraw),
     "Reconcile your own tables": (revenue.reconcile, revenue.import_),
     "Prove a figure": (audit.explain, audit.verify, audit.diff),
 }

@@ -1,5 +1,6 @@
-"""The commands that close a month, and that withdraw a signature."""
+"""The commands that close a month: in the browser or here, with its decisions and its signature."""
 
+import logging
 import shutil
 import textwrap
 from itertools import islice
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_table
+from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_result, say_table
 from tieout.cli.revenue import Period
 from tieout.errors import MAX_SHOWN
 from tieout.money import reporting_in
@@ -15,6 +16,7 @@ from tieout.outputs.model import counted
 
 if TYPE_CHECKING:
     from tieout.closing.result import CloseResult
+    from tieout.deciding.decide import DecideResult
 
 _OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unallocated": "Unallocated cash"}
 
@@ -71,6 +73,50 @@ def close(
         _say_what_is_next(result)
     finish(result.reasons_not_signed, strict=True)
     finish(range(result.open_exceptions + len(result.warnings)), strict=strict)
+
+
+def review(
+    workspace: Workspace = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Default: any free one.")] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Do a month in the browser, from the downloads to the signature.
+
+    Only this machine can reach it, and only with the address that it prints. Example: tieout review books
+    """
+    from tieout.review.server import open_review
+
+    with open_review(workspace, port) as server:
+        say(f"The review of {server.root} is at {server.address}", "Keep this running while you work. Ctrl-C stops it.")
+        if not no_browser:
+            server.open_in_browser()
+        server.run()
+
+
+def decide(
+    key: Annotated[str, typer.Argument(help="An exception's key, from exceptions.csv.")],
+    decision: Annotated[str, typer.Argument(help='Such as accept, allocate or "post to". undo takes one back.')],
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who decided.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why.")],
+    workspace: Workspace = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The invoices, key or account, if the decision needs any.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Decide an exception of a draft, in WORKSPACE/decisions.csv.
+
+    Example: tieout decide payout_missing-d637950968 accept books --by "A. Weber" --reason "Claim is open"
+    """
+    from tieout.deciding import decide
+
+    def show(result: "DecideResult") -> None:
+        row = " ".join(filter(None, [result.key, result.decision, result.to]))
+        said = "Added to" if result.is_new else "It is already in"
+        say(f"{said} {result.file}: {row}", "The next close shows its effect.")
+
+    logging.getLogger("tieout").setLevel(logging.ERROR)  # The close that tries it has nothing new to tell.
+    say_result(decide.decide(key, decision, workspace, to=to, by=by, reason=reason), show, as_json=as_json)
 
 
 def withdraw(
