@@ -30,6 +30,11 @@ _TYPE_WORDS = {
     "str": "text in quotes", "int": "a whole number", "decimal": "a decimal number", "bool": "true or false",
     "object": "a table of keys", "array": "a list in [ ]", "date": "a date",
 }  # fmt: skip
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_ADVICE = re.compile(
+    rf"In tieout\.toml, under \[(\w+(?:\.{_QUOTED})?)\], put: (\w+) = "
+    rf'({_QUOTED}|true|false|[0-9]+|\{{(?:{_QUOTED}|[^"}}])*\}}|\[(?:{_QUOTED}|[^"\]])*\])'
+)
 
 
 class FileSettings(Struct, frozen=True):
@@ -250,18 +255,25 @@ def load_settings(folder: Path, config: Config = None) -> tuple[Settings, Path |
         return Settings(), path
     log.info("Settings: %s", path)
     try:
-        document = tomllib.loads(decode_text(path.read_bytes()), parse_float=Decimal)
+        return parse_settings(decode_text(path.read_bytes()), str(path)), path
     except OSError as error:
         remedy = "Check that the path, and any link in it, leads to a file."
         raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", remedy)) from None
+    except UnicodeDecodeError as error:
+        raise InputError(Problem(str(path), f"is not valid TOML: {error}", "Save it as UTF-8.")) from None
+
+
+def parse_settings(text: str, where: str) -> Settings:
+    try:
+        document = tomllib.loads(text, parse_float=Decimal)
     except RecursionError:
-        raise InputError(Problem(str(path), "is nested too deeply", "Remove the extra brackets.")) from None
+        raise InputError(Problem(where, "is nested too deeply", "Remove the extra brackets.")) from None
     except InvalidOperation:
-        raise InputError(Problem(str(path), "has a number that is out of range", "Write it in plain digits.")) from None
+        raise InputError(Problem(where, "has a number that is out of range", "Write it in plain digits.")) from None
     except ValueError as error:
         remedy = "Put text in straight quotes, use plain spaces and line ends, and write paths with forward slashes."
-        raise InputError(Problem(str(path), f"is not valid TOML: {error}", remedy)) from None
-    return _checked(document, str(path)), path
+        raise InputError(Problem(where, f"is not valid TOML: {error}", remedy)) from None
+    return _checked(document, where)
 
 
 def _checked(document: dict[str, Any], where: str) -> Settings:
@@ -302,6 +314,16 @@ def nearest(word: str, known: Collection[str]) -> str:
 def setting_advice(section: str, key: str, value: object) -> str:
     """The remedy for a problem that a setting decides."""
     return f"In tieout.toml, under [{section}], put: {key} = {as_toml(value)}"
+
+
+def advice_in(text: str) -> list[tuple[str, str, str]]:
+    """Each `setting_advice` in a message: its section, its key, and its value as TOML."""
+    return _ADVICE.findall(text)
+
+
+def with_advice_as(words: str, text: str) -> str:
+    """The message with other words in place of each `setting_advice`."""
+    return _ADVICE.sub(words, text)
 
 
 def source_section(pattern: str) -> str:
