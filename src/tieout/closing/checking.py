@@ -64,10 +64,11 @@ def _check_downloads(space: Workspace, period: str | None) -> CheckResult:
     for warning in sources.warnings:
         log.warning("%s", warning)
     passed_over = sources.downloads.passed_over
-    return CheckResult(sources.readings, sources.warnings, "close", passed_over, left, _bank_files(sources))
+    return CheckResult(sources.readings, sources.warnings, "close", passed_over, left, bank_files(sources))
 
 
-def _bank_files(sources: AllSources) -> list[dict[str, Any]]:
+def bank_files(sources: AllSources) -> list[dict[str, Any]]:
+    """Each bank file's money in, money out and closing balance, by account and currency."""
     files = {reading.file for reading in sources.download_readings if reading.table in bank.SOURCE.layouts}
     by_owner: dict[tuple[str, str, str], list[Statement]] = defaultdict(list)
     for statement in sources.intake.statements:

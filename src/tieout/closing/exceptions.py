@@ -31,10 +31,12 @@ class ListedException(NamedTuple):
 
     @property
     def heading(self) -> str:
-        """Its name and its amount."""
-        amount, currency = self.record.amount, self.record.currency
-        size = amount_in(amount, currency) if amount is not None and currency else "of a size that is not known"
-        return f"{self.record.kind.title}, {size}"
+        return heading_of(self.record.kind.title, self.record.amount, self.record.currency)
+
+
+def heading_of(title: str, amount: Decimal | None, currency: str | None) -> str:
+    size = amount_in(amount, currency) if amount is not None and currency else "of a size that is not known"
+    return f"{title}, {size}"
 
 
 class Weight(NamedTuple):
@@ -111,12 +113,11 @@ def at_closing_rate(books: Books, records: Sequence[ExceptionRecord]) -> Iterato
         yield record
 
 
+def largest_first(amount: Decimal | None, value: Decimal | None) -> tuple[object, ...]:
+    """A key to sort by. Those with no rate may be of any size, so they come before those with nothing at stake."""
+    return amount == 0, *((size is None, -abs(size or Decimal(0))) for size in (value, amount))
+
+
 def _rank(exception: ListedException) -> tuple[object, ...]:
-    """Those with no rate may be of any size, so they come before those with nothing at stake."""
-
-    def largest_first(size: Decimal | None) -> tuple[bool, Decimal]:
-        return size is None, -abs(size or Decimal(0))
-
     record = exception.record
-    sizes = record.amount == 0, largest_first(record.value), largest_first(record.amount)
-    return bool(exception.acceptance), sizes, record.kind.name, exception.key
+    return bool(exception.acceptance), largest_first(record.amount, record.value), record.kind.name, exception.key

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from tieout.closing.exceptions import heading_of, largest_first
 from tieout.closing.files import EXCEPTIONS_IN_FULL
 from tieout.errors import InputError, Problem
 
@@ -48,6 +49,13 @@ class SavedException(msgspec.Struct, frozen=True):
     @property
     def name(self) -> str:
         return self.title or self.kind.replace("_", " ").capitalize()
+
+    @property
+    def heading(self) -> str:
+        return heading_of(self.name, self.amount, self.currency)
+
+    def rank(self) -> tuple[object, ...]:
+        return not self.is_open, largest_first(self.amount, self.value), self.kind, self.key
 
     @property
     def open_choices(self) -> list[str]:

@@ -11,12 +11,12 @@ from tieout.model.keys import digest_sql
 
 _KINDS = literals(kind.name for kind in (PAYOUT, FAILED_PAYOUT, TRANSFER, SENT_TO_OTHERS, BANK_LINE))
 _PAYOUTS_DIGEST = digest_sql("account", "coalesce(payout_id, id)", amount="-amount")
-_OWN_DIGEST = digest_sql("account", "id")
+DIGEST_OF_A_ROW = f"if(kind = '{PAYOUT.name}', {_PAYOUTS_DIGEST}, {digest_sql('account', 'id')})"
+"""SQL for what a decision names it by."""
 
 CASH_ROW = f"""
 kind, source, account, id, account_day, amount, currency, lower(concat_ws('  ', party, text, reference)),
-file || ':' || line, payout_id, if(kind = '{PAYOUT.name}', {_PAYOUTS_DIGEST}, {_OWN_DIGEST}),
-coalesce(party_account, '')
+file || ':' || line, payout_id, {DIGEST_OF_A_ROW}, coalesce(party_account, '')
 """
 """SQL for the cells of a `CashRow`."""
 

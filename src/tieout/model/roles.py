@@ -20,6 +20,11 @@ class Role(NamedTuple):
         return self.part_of or self.name
 
     @property
+    def title(self) -> str:
+        """What it is called where no one account is meant."""
+        return self.name.replace("_", " ").capitalize() if self.kept_by in ("account", "name") else self.usual_name
+
+    @property
     def setting(self) -> str:
         """Its name under [accounts]. A part has its whole's, unless it is an account of its own in the package."""
         return self.name if self.name in Chart.__struct_fields__ else self.key

@@ -64,6 +64,10 @@ def restorable_text(text: str) -> str:
     return f"'{text}" if would_run(text) or re.match(_DEFUSED, text) else text
 
 
+def restored_text(cell: str) -> str:
+    return cell[1:] if re.match(_DEFUSED, cell) else cell
+
+
 def restored(column: str) -> str:
     return f"case when {_looks_defused(column)} then substr({column}, 2) else {column} end"
 
