@@ -1,0 +1,83 @@
+"""The chart of accounts as a form: a field for each account that the books post to."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from tieout.model.roles import ROLES
+from tieout.review.coverage import Coverage
+from tieout.review.settings_file import KeyPath
+from tieout.settings import Chart
+
+_GROUPS = {
+    "Sales": {
+        "sales": "Sales",
+        "refunds": "Refunds",
+        "chargebacks": "Chargebacks",
+        "fees": "Payment fees",
+        "tax": "Sales tax or VAT",
+        "gift_cards": "Gift cards not yet spent",
+        "deferred": "Deferred revenue",
+    },
+    "Money on its way": {"in_transit": "Payouts in transit", "reserves": "Reserves held by processors"},
+    "Invoices": {
+        "receivables": "Accounts receivable",
+        "holding": "Takings to apply to invoices",
+        "unapplied": "Unapplied cash",
+        "bad_debts": "Bad debts",
+        "stripe_receivables": "Owed on Stripe's invoices",
+        "stripe_credit": "Customers' credit at Stripe",
+    },
+    "The rest": {
+        "exchange_differences": "Exchange differences",
+        "purchases": "Purchases from a processor's balance",
+        "suspense": "Suspense",
+        "other": "Other bank lines",
+        "opening": "Opening balances",
+        "no_tax_rate": "Xero's name for the rate with no tax",
+    },
+}
+
+
+class ChartField(NamedTuple):
+    group: str
+    label: str
+    setting: str
+    account: str  # The bank account or the processor, for a setting that has one name for each.
+    given: str
+    usual: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.setting}:{self.account}" if self.account else self.setting
+
+
+def chart_fields(chart: Chart, accounts: Sequence[Coverage]) -> list[ChartField]:
+    fields = []
+    for setting, is_bank, label in ("bank", True, "{}"), ("clearing", False, "{}, clearing"):
+        given = getattr(chart, setting)
+        known = [account.account for account in accounts if account.is_bank == is_bank]
+        for name in dict.fromkeys([*known, *(given if isinstance(given, dict) else ())]):
+            code = given.get(name) if isinstance(given, dict) else given
+            usual = ROLES[setting].usual_name.format(account=name)
+            fields.append(ChartField("Banks and processors", label.format(name), setting, name, _text(code), usual))
+    for group, labels in _GROUPS.items():
+        for setting, label in labels.items():
+            usual = ROLES[setting].usual_name if setting in ROLES else ""
+            fields.append(ChartField(group, label, setting, "", _text(getattr(chart, setting)), usual))
+    return fields
+
+
+def chart_changes(fields: Sequence[ChartField], typed: Mapping[str, str]) -> dict[KeyPath, object]:
+    """A setting whose fields are as they were is left as it is written."""
+    changes: dict[KeyPath, object] = {}
+    for setting, group in groupby(fields, lambda field: field.setting):
+        its_fields = list(group)
+        if any(typed[field.name] != field.given for field in its_fields):
+            by_account = {field.account: typed[field.name] for field in its_fields if typed[field.name]}
+            changes["accounts", setting] = by_account.get("") or by_account or None
+    return changes
+
+
+def _text(given: object) -> str:
+    return "" if given is None else str(given)
