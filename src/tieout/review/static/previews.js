@@ -1,0 +1,34 @@
+// Shows under a decision what it would do to the figures. The server tries it on the books, and keeps nothing.
+
+const SUGGESTIONS_TRIED_UNASKED = 3;
+const form = document.querySelector("form[data-effects]");
+const asked = new WeakMap();
+
+async function preview(offer) {
+  const place = offer.querySelector(".preview");
+  const body = new URLSearchParams({ decision: offer.querySelector("[type=radio]").value });
+  for (const field of offer.querySelectorAll(".fields [name]")) body.set(field.name, field.value.trim());
+  const question = body.toString();
+  if (asked.get(offer) === question) return;
+  asked.set(offer, question);
+  const lacksTarget = offer.querySelector("[name^=to_]")?.value.trim() === "";
+  if (lacksTarget || body.get("decision") === "accept") return place.replaceChildren();
+  place.textContent = "Working out what this would do…";
+  const answer = await fetch(form.dataset.effects, { method: "POST", body }).then((response) => response.text(), () => "");
+  if (asked.get(offer) !== question) return;
+  place.replaceChildren(...new DOMParser().parseFromString(answer, "text/html").body.childNodes);
+}
+
+if (form) {
+  form.addEventListener("change", (event) => {
+    const offer = event.target.closest(".offer");
+    if (offer) preview(offer);
+  });
+  previewSuggestions();
+}
+
+async function previewSuggestions() {
+  for (const offer of [...form.querySelectorAll(".suggested")].slice(0, SUGGESTIONS_TRIED_UNASKED)) {
+    await preview(offer);
+  }
+}
