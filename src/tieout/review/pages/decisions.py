@@ -1,0 +1,80 @@
+"""Every decision that was made, and undoing any."""
+
+import json
+
+from flask import Blueprint, abort, request, url_for
+from werkzeug import Response
+
+from tieout.closing.files import EXCEPTIONS
+from tieout.closing.typed_decisions import TypedDecisionsError
+from tieout.deciding.proposals import propose
+from tieout.deciding.trial import trying
+from tieout.engines.duck import open_duck
+from tieout.errors import TieoutError
+from tieout.model.decisions import DECISIONS_FILE, UNDO
+from tieout.outputs.model import counted
+from tieout.review.effects import Message
+from tieout.review.pages.common import Form, desk, go_on, render, way_back
+from tieout.review.periods import period_called
+from tieout.review.uploads import move_aside
+from tieout.sources.decisions import not_undone, read_rows
+from tieout.turns import taking_turn
+from tieout.workspace import Workspace
+
+pages = Blueprint("decisions", __name__)
+
+_PAGE = 100
+
+
+@pages.get("/decisions")
+def history(form: Form | None = None) -> Response:
+    with open_duck() as engine:
+        rows = read_rows(engine, desk().root / DECISIONS_FILE)
+    sought, page = request.args.get("q", "").strip(), max(request.args.get("page", 1, type=int), 1)
+    found = [row for row in reversed(rows) if sought.casefold() in "\n".join(row[:5]).casefold()]
+    return render(
+        "decisions.html",
+        form=form or Form(),
+        rows=found[(page - 1) * _PAGE : page * _PAGE],
+        standing=set(not_undone(rows)),
+        sought=sought,
+        page=page,
+        has_more=bool(found[page * _PAGE :]),
+    )
+
+
+@pages.post("/decisions")
+def undo() -> Response:
+    """It needs no books, so a decision that stops the close can be undone too."""
+    wanted, by = request.form.getlist("undo"), request.form.get("by", "")
+    reason = request.form.get("reason", "").strip() or "Undone in the review"
+    try:
+        with taking_turn(desk().root):
+            with open_duck() as engine:
+                standing = not_undone(read_rows(engine, desk().root / DECISIONS_FILE))
+            rows = [row for row in standing if json.dumps(row[:3]) in wanted]
+            proposals = [propose(UNDO, row.key, row.word, by, reason) for row in rows]
+            with trying(Workspace(desk().root, None, None, None, needs_tables=False), proposals) as trial:
+                trial.keep()
+    except TieoutError as error:
+        return history(Form.refused(error))
+    said = f"{counted(len(trial.proposals), 'decision')} undone." if rows else "That was undone already."
+    return go_on(way_back(url_for(".history")), Message(said))
+
+
+@pages.post("/months/<name>/typed")
+def keep_typed(name: str) -> Response:
+    """Add the decisions that were typed into the draft's exceptions.csv. The form gives what they lack."""
+    period, by, reason = period_called(name) or abort(404), request.form.get("by", ""), request.form.get("reason", "")
+    try:
+        desk().drafts.published(period)
+    except TypedDecisionsError as found:
+        if request.form.get("aside"):
+            moved = move_aside(desk().root, desk().root / "out" / name / EXCEPTIONS)
+            return go_on(url_for("months.overview", name=name), Message(f"The file is now {moved}. It is not read."))
+        try:
+            proposals = [propose(row.word, row.key, row.to, row.by or by, row.reason or reason) for row in found.typed]
+            desk().drafts.decide(period, proposals)
+        except TieoutError as error:
+            return render("typed.html", form=Form.refused(error), typed=found.typed, name=name)
+    return go_on(url_for("months.overview", name=name), Message("The typed decisions are kept."))
