@@ -31,13 +31,13 @@ def demo(
     say("", "To decide in March:")
     exceptions = [row for row in story.draft.tables["exceptions"].rows() if row["status"] == "open"]
     say_table((row["key"], row["amount"], row["at"]) for row in exceptions)
-    say("", "Open in a browser:")
+    say("", "Pages that it wrote:")
     pages = "2026-03/close.html", "book_review.html", "bill_to_cash.html", "report.html"
     say_table([(str(folder / "out" / name),) for name in pages])
-    say("", "Then try:")
+    say("", "To trace a figure, and to check the files:")
     named = f'"{folder}"' if " " in str(folder) else folder
-    commands = [f"explain {exceptions[0]['key']} {named}", f"close {named} --period 2026-03", f"verify {named}"]
-    say_table([(f"tieout {command}",) for command in commands])
+    say_table([(f"tieout explain {exceptions[0]['key']} {named}",), (f"tieout verify {named}",)])
+    say("", "Decide March and sign it in your browser:", f"  tieout review {named}")
 
 
 def _chapters(story: "Story") -> list[tuple[str, str]]:

@@ -48,6 +48,7 @@ receivables = "610"
 clearing = { stripe = "615" }
 in_transit = "616"
 holding = "815"
+fees = "404"
 
 [bill]
 next_number = "INV-2001"
