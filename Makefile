@@ -35,7 +35,7 @@ wheel-check: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/reconcile.py
-	for name in forms importing proving closing small months receipts matching book; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in forms importing proving closing small months review receipts matching book; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 spark: .venv/.spark
 
