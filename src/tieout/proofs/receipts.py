@@ -123,8 +123,8 @@ def _takings(books: Books) -> Iterator[ExceptionRecord]:
             facts=(books.period, account),
             what=f"{account} took {amount_in(value, code)} on no invoice, in {counted(count, 'payment')} "
             f"({', '.join(rows)}{more}). That is held as unapplied cash, and is not in sales.",
-            action=f"Do these sales have no invoices? {setting_advice('close', 'takings', 'not invoiced')} and they go "
-            f"to sales. Does your package have invoices for them? {setting_advice('close', 'takings', 'invoiced')}",
+            action=f"Are they sales that have no invoices? {setting_advice('close', 'takings', 'not invoiced')} "
+            f"Or does your package have invoices for them? {setting_advice('close', 'takings', 'invoiced')}",
             amount=value,
             currency=code,
             at=rows[0],
