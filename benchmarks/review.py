@@ -63,7 +63,7 @@ def firm_with_exceptions(root: Path, signed_months: int, rows: int, receipts: in
     ]
     (root / "sources" / "savings.csv").write_text("".join(["Date,Description,Amount\n", *lines]))
     with (root / "tieout.toml").open("a") as settings:
-        settings.write('[sources."savings.csv"]\naccount = "savings"\n')
+        settings.write('[sources."savings.csv"]\naccount = "savings"\npositive = "money in"\n')
     return period
 
 
