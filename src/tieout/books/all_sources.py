@@ -123,6 +123,7 @@ def read_all_sources(
     if signed.carry_over:
         signed.carry_over(intake, decisions)
     runner = runner_of_the_books(intake, period, settings)
+    (runner.row_count,) = engine.count_rows("source_entries", ["true"])
     runner.build("cash_by_day", "payouts")
     prepare_invoicing(runner, intake)
     of_customers = customers_lines(intake, decisions)

@@ -10,6 +10,10 @@ from tieout.books.runner import Runner
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.model.cash_kinds import FEE
+from tieout.model.links import Rule
+from tieout.model.relations import AMOUNT
+
+_NO_DIFFERENCES = {"file": "varchar", "line": "bigint", "value": AMOUNT}
 
 
 def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rate: str) -> None:
@@ -18,6 +22,8 @@ def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rat
     _refuse_undated(runner)
     runner.build("cash_amounts", "cash_days")
     engine.create_view("converted_cash", converted(ledger, "cash_amounts", "cash_days"))
+    if not any(engine.count_rows("links", [f"rule = {literal(Rule.DECISION)}"])):
+        runner.provide_nothing(pair_differences=_NO_DIFFERENCES)
     engine.write_parquet("saved_movements", runner.query("movements_file"), path)
     runner.build("movement_totals")
     _refuse_fees_without_rate(runner, how_to_add_a_rate)

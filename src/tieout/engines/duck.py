@@ -14,7 +14,7 @@ from tieout.engines.sql import Value, casts, declared, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.scratch import scratch_folder
 
-FEW_ROWS = 20_000
+FEW_ROWS = 50_000
 _MIB = 2**20
 _FEW_BYTES = 8 * _MIB
 _LEAST_MEMORY = 500 * 10**6
@@ -98,6 +98,9 @@ class Duck(Engine):
 
     def name_query(self, name: str, query: str, row_count: int) -> None:
         (self.create_table if row_count <= FEW_ROWS else self.create_view)(name, query)
+
+    def has_few_rows(self, table: str) -> bool:
+        return self.count_rows(table, ["true"])[0] <= FEW_ROWS
 
     def declare_words(self, name: str, words: Iterable[str]) -> None:
         self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")

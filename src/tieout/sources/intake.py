@@ -117,7 +117,7 @@ class Intake:
         self._settings[member.name] = self.settings_of(archive)
 
     def keep(self, name: str) -> KeptRows:
-        """Keep a large table, which nothing will change any more, under a name of its own."""
+        """Keep a table that may be large, and that nothing will change any more, under a name of its own."""
         kept = f"{KEPT_PREFIX}{next(self._batches)}_{name}"
         self.engine.execute(f"alter table {name} rename to {kept}")
         self.engine.create_view(name, f"from {kept}")
@@ -248,7 +248,8 @@ class Intake:
         columns |= {"source": literal(self.source), "batch": str(next(self._batches))}
         columns |= {name: name for name in ("file", "line", "row_order")}
         cells = ", ".join(f"cast({columns.get(name, 'null')} as {type_}) as {name}" for name, type_ in declared.items())
-        if isinstance(rows, KeptRows):
+        # Few rows cost less to copy once than to map at each use.
+        if isinstance(rows, KeptRows) and not self.engine.has_few_rows(rows.table):
             self._kept[relation].append(f"select {cells} from {rows}")
             self.engine.create_view(relation, " union all ".join([f"from copied_{relation}", *self._kept[relation]]))
         else:

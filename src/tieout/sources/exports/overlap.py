@@ -31,6 +31,9 @@ def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None
         f"select *, row_number() over (partition by key order by {latest_first}) as recency "
         f"from {keyed} semi join ({shared_keys}) using (key)",
     )
+    if not any(engine.count_rows(versions, ["true"])):
+        engine.create_view(layout.table, f"from {keyed}")
+        return
     values = [f"min_by({name}, recency) as {name}" for name in ("part", "file", "line", "row_order", *layout.derived)]
     for column in layout.columns:
         name = column.name
