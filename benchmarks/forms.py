@@ -4,6 +4,7 @@ import argparse
 import filecmp
 import shutil
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,21 @@ select payment_id, order_id, amount * 100 as amount, 'USD' as currency, status,
         as date
 from read_csv($path, types = {'amount': 'decimal(16, 2)'})
 order by date, payment_id
+"""
+# Amounts that nearly all differ, in the currencies of the plain tables.
+VARIED_PAYMENTS = """
+select payments.* replace (
+    (amount + (hash(payment_id) % 9000000)::bigint * 0.01)::decimal(16, 2) as amount,
+    ['USD', 'EUR', 'GBP', 'CAD'][(hash(order_id) % 4)::int + 1] as currency
+)
+from payments
+"""
+WITH_OWN_SYMBOL = """
+select * replace (
+    case currency when 'USD' then '$' when 'EUR' then '€' when 'GBP' then '£' else '' end || format('{:,.2f}', amount)
+        as amount
+)
+from varied_payments
 """
 
 
@@ -50,7 +66,17 @@ def in_german(folder: Path) -> None:
         path.write_bytes("Übersicht für März\r\n".encode("cp1252") + rows)
 
 
+def with_own_symbols(folder: Path) -> None:
+    duckdb.sql(WITH_OWN_SYMBOL).write_csv(str(folder / "payments.csv"))
+
+
+def with_own_symbols_by_currency(folder: Path) -> None:
+    """The first rows then show only one of the ways in which amounts are written."""
+    duckdb.sql(f"{WITH_OWN_SYMBOL} order by currency, date, payment_id").write_csv(str(folder / "payments.csv"))
+
+
 FORMS = (with_symbols, in_a_zone, with_a_blank_line, in_daily_parts, in_german)
+VARIED_FORMS = (with_own_symbols, with_own_symbols_by_currency)
 
 
 def plain_tables(scratch: Path, payments: int) -> Path:
@@ -64,20 +90,35 @@ def plain_tables(scratch: Path, payments: int) -> Path:
     return folder
 
 
+def varied_tables(plain: Path) -> Path:
+    folder = Path(shutil.copytree(plain, plain.parent.with_name("varied") / "in"))
+    duckdb.execute(f"create table varied_payments as {VARIED_PAYMENTS}")
+    duckdb.table("varied_payments").write_csv(str(folder / "payments.csv"))
+    return folder
+
+
+def compare(clean: Path, forms: Sequence[Callable[[Path], None]], rounds: int) -> None:
+    roots = [clean.parent]
+    for form in forms:
+        roots.append(shutil.copytree(clean, roots[0].with_name(form.__name__) / "in").parent)
+        form(roots[-1] / "in")
+    in_turn({root.name: [*TIEOUT, "reconcile", root, "--period", "2025"] for root in roots}, rounds)
+    for root in roots:
+        if not filecmp.cmp(roots[0] / "out" / CONTRACT[0], root / "out" / CONTRACT[0], shallow=False):
+            sys.exit(f"{root.name} gave other figures")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payments", type=int, default=500_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only-varied", action="store_true", help="only the amounts that nearly all differ")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        roots = [plain_tables(Path(scratch), options.payments).parent]
-        for form in FORMS:
-            roots.append(shutil.copytree(roots[0], Path(scratch, form.__name__)))
-            form(roots[-1] / "in")
-        in_turn({root.name: [*TIEOUT, "reconcile", root, "--period", "2025"] for root in roots}, options.rounds)
-        for root in roots:
-            if not filecmp.cmp(roots[0] / "out" / CONTRACT[0], root / "out" / CONTRACT[0], shallow=False):
-                sys.exit(f"{root.name} gave other figures")
+        plain = plain_tables(Path(scratch), options.payments)
+        if not options.only_varied:
+            compare(plain, FORMS, options.rounds)
+        compare(varied_tables(plain), VARIED_FORMS, options.rounds)
 
 
 if __name__ == "__main__":
