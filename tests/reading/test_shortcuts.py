@@ -1,5 +1,6 @@
 """What SQL reads by itself, for speed, is what Python would have read."""
 
+import re
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from itertools import cycle, product
@@ -12,6 +13,8 @@ from tables import read, read_workspace
 
 import tieout
 from tieout.reading import amount_columns, local_parts
+from tieout.reading.amounts import MARKS, framed_number, read_amount, to_four_places
+from tieout.reading.part import HEAD_ROWS
 
 
 def payments(*rows, header=HEADERS["payments"]):
@@ -36,6 +39,45 @@ def test_a_usual_frame_excuses_nothing(cells, complaint):
     message = refusal(payments=payments("$1.00,USD,captured", "-$2.00,USD,captured", f"{cells},captured"))
     assert "payments.csv:4" in message
     assert complaint in message
+
+
+def after_plain_rows(*rows, plain="1.50"):
+    """Payments whose first rows show the decimal mark, and nothing else of how the later ones are written."""
+    return payments(*[f'"{plain}",USD,captured'] * HEAD_ROWS, *rows)
+
+
+def test_python_reads_a_frame_once_that_the_first_rows_do_not_show(monkeypatch):
+    seen = []
+    monkeypatch.setattr(amount_columns, "read_amount", lambda text: seen.append(text) or read_amount(text))
+    amounts = [Decimal(cents) / 100 for cents in range(99_990, 100_040)]
+    rows = [f'"(€{amount:,.2f})",EUR,captured' for amount in amounts]
+    assert read(payments=after_plain_rows(*rows)).rows("amount")[HEAD_ROWS:] == [(-amount,) for amount in amounts]
+    assert seen == ["(€1)"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "complaint"),
+    [("£25.00,EUR", "'£25.00' contradicts the currency"), ("-£-25.00,GBP", "'-£-25.00' is not an amount")],
+)
+def test_a_later_frame_is_refused_by_its_own_text(cells, complaint):
+    message = refusal(payments=after_plain_rows("£24.00,GBP,captured", f"{cells},captured"))
+    assert f"payments.csv:{HEAD_ROWS + 3}" in message
+    assert complaint in message.replace('"', "'")
+
+
+@pytest.mark.parametrize("mark", MARKS)
+def test_later_frames_give_what_python_reads_of_the_whole_text(mark):
+    befores = ["", "-", "+", "(", "€", "-€ ", "€\u2212", "(EUR ", "eur\u00a0", mark, "１"]
+    numbers = ["0", "007", "12345678901234", "1,234", "1.234", "12,34", "12.34", "1,234.5678", "1.234,5678", "1E3"]
+    numbers += ["1 234,50", "1'234.50", "1\u202f234\u202f567", "12,34,567.50", "0,123", "1.50000"]
+    texts = ["".join(pieces) for pieces in product(befores, numbers, ["", ")", "-", " €", " EUR)", "５"])]
+    readings = {text: read_amount(text).readings.get(mark) for text in texts}
+    usable = {text: value for text, value in readings.items() if value is not None and to_four_places(value) == value}
+    result = read(payments=after_plain_rows(*(f'"{text}",EUR,captured' for text in usable), plain=f"1{mark}50"))
+    assert dict(zip(usable, (amount for (amount,) in result.rows("amount")[HEAD_ROWS:]), strict=True)) == usable
+    for text in readings.keys() - usable.keys():
+        if found := re.match(framed_number(mark), text):
+            assert mark not in read_amount(text.replace(found[1], "1")).readings
 
 
 @pytest.mark.parametrize(

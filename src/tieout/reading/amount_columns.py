@@ -1,4 +1,4 @@
-"""A table's amounts. SQL has read those in each file's usual form, and Python reads every other spelling once."""
+"""A table's amounts. SQL has read those in each file's usual form, and Python reads every other pattern once."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -9,7 +9,7 @@ from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Location, Problem, shown
 from tieout.money import figure, reporting_currency, to_cents, total
-from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, currency_of, read_amount, to_four_places
+from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, currency_of, framed_number, read_amount, to_four_places
 from tieout.reading.cells import AMOUNT_TYPE
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
@@ -103,7 +103,7 @@ class _AmountColumn:
         return f"coalesce(cast({given} as varchar), {lookup(f'{self._spellings}.symbol', codes)})" if codes else given
 
     def _read_spellings(self, cells: str, spellings: str) -> None:
-        """Read each spelling both ways. The first in a part that only one mark makes sense of decides its mark."""
+        """Read each pattern both ways. The first in a part that only one mark makes sense of decides its mark."""
 
         def readings(found: Iterator[Row]) -> Iterator[Row]:
             for part, text in found:
@@ -114,16 +114,50 @@ class _AmountColumn:
                 values = [to_four_places(amount.readings[mark]) if mark in amount.readings else None for mark in MARKS]
                 yield part, text, *values, amount.symbol or None
 
+        engine, split, patterns = self._engine, f"{spellings}_split", f"{spellings}_patterns"
+        engine.create_table(split, self._split_spellings(cells))
+        query = f"select part, pattern from {split} group by 1, 2 order by min(first_row)"
+        columns = {"in_part": "integer", "read_as": "varchar", "by_point": AMOUNT_TYPE, "by_comma": AMOUNT_TYPE}
+        engine.load_rows(patterns, columns | {"symbol": "varchar"}, readings(engine.rows(query)))
+        values = ", ".join(
+            f"case when size is null then {name} when {name} = 1 then size when {name} = -1 then -size end as {name}"
+            for name in ("by_point", "by_comma")
+        )
+        engine.create_table(
+            spellings,
+            f"select in_part, spelling, {values}, symbol "
+            f"from {split} inner join {patterns} on part = in_part and pattern = read_as",
+        )
+
+    def _split_spellings(self, cells: str) -> str:
+        """A query for each `spelling` of each part, and the `pattern` that Python must read of it.
+
+        Where the part's mark is known, SQL reads the `size` of a plain number, and leaves a 1 in its place. So all of
+        (€1,234.50) and its like are the one pattern (€1), however many there are. Any other is its own pattern.
+        """
         text = f"{self.name}_text"
-        query = f"select part, {text} from {cells} where {text} is not null group by 1, 2 order by min(row_order)"
-        columns = {"in_part": "integer", "spelling": "varchar", "by_point": AMOUNT_TYPE, "by_comma": AMOUNT_TYPE}
-        self._engine.load_rows(spellings, columns | {"symbol": "varchar"}, readings(self._engine.rows(query)))
+        found = f"select part, {text} as spelling, min(row_order) as first_row from {cells} where {text} is not null"
+        numbers, sizes = [], []
+        for mark in MARKS:
+            is_its_part = f"part in {self._parts_with(mark)}"
+            numbers.append(f"when {is_its_part} then regexp_extract(spelling, {literal(framed_number(mark))}, 1)")
+            sizes.append(f"when {is_its_part} then replace(regexp_replace(number, '[^0-9{mark}]', '', 'g'), ',', '.')")
+        numbered = f"select *, case {' '.join(numbers)} end as number from ({found} group by 1, 2) as found"
+        return f"""
+            select part, spelling, first_row,
+                case when number <> '' then replace(spelling, number, '1') else spelling end as pattern,
+                case when number <> '' then cast(case {" ".join(sizes)} end as {AMOUNT_TYPE}) end as size
+            from ({numbered}) as numbered
+        """
+
+    def _parts_with(self, mark: str) -> str:
+        return literals(number for number, its_mark in enumerate(self.marks) if its_mark == mark)
 
     def _as_written(self) -> str:
         if not self._spellings:
             return self.name
         by_point, by_comma = f"{self._spellings}.by_point", f"{self._spellings}.by_comma"
-        points, commas = (literals(at for at, its_mark in enumerate(self.marks) if its_mark == mark) for mark in MARKS)
+        points, commas = map(self._parts_with, MARKS)
         return (
             f"coalesce({self.name}, case when part in {commas} then {by_comma} "
             f"when part in {points} or {by_point} = {by_comma} then {by_point} end)"

@@ -98,6 +98,17 @@ def frame_of(text: str) -> Frame | None:
     return Frame(before, after, framed.symbol, value == -1) if value in (1, -1) else None
 
 
+def framed_number(mark: str) -> str:
+    """A regular expression, for any engine, whose group is a plain number with that decimal mark.
+
+    What stands around it cannot change its size, so the text reads as it would with a 1 there, times the number.
+    """
+    frame = f"[^0-9０-９.,．，{TYPED}]{{0,12}}"
+    separators = ("," if mark == "." else ".") + " '\u00a0\u202f\u2019"
+    groups = "|".join(f"(?:[{separator}][0-9]{{3}}){{1,3}}" for separator in separators)
+    return f"^{frame}((?:[0-9]{{1,14}}|[1-9][0-9]{{0,2}}(?:{groups}))(?:[{mark}][0-9]{{1,4}})?){frame}$"
+
+
 def currency_of(symbol: str) -> str | None:
     """The currency that a symbol gives to a row with none."""
     return SYMBOLS[symbol][0] if len(SYMBOLS[symbol]) == 1 or symbol == "£" else None
