@@ -3,12 +3,13 @@
 import argparse
 import shutil
 import sys
+import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from make_months import add_month
-from timing import TIEOUT, timed
+from timing import TIEOUT, Usage, timed
 
 import tieout
 
@@ -36,7 +37,14 @@ def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 10**6
 
 
-def time_signing(copy: Path, period: str):
+def time_closing_again(root: Path, period: str) -> tuple[float, float]:
+    """The time and the processor time of a draft in this process, which has made others."""
+    start, processor_start = time.perf_counter(), time.process_time()
+    tieout.close(root, period=period, output_dir=root.with_name("draft"))
+    return time.perf_counter() - start, time.process_time() - processor_start
+
+
+def time_signing(copy: Path, period: str) -> Usage:
     with TemporaryDirectory() as scratch:
         root = shutil.copytree(copy, Path(scratch) / "firm")
         return timed([*TIEOUT, "close", root, "--period", period, "--sign", "A. Weber"])
@@ -53,12 +61,17 @@ def main() -> None:
         timed_months = [EARLY_MONTH, options.months - 1]
         copies = sign_months(options.folder or Path(scratch), options.months, options.rows, timed_months)
         rounds = [[time_signing(copy, period) for copy, period in copies.items()] for _ in range(options.rounds)]
+        drafts = [time_closing_again(*next(iter(copies.items()))) for _ in range(options.rounds)]
     first = median(usages[0].seconds for usages in rounds)
     print("\n| Month signed | Median s | Processor s | Peak MiB | Against the first |\n|--:|--:|--:|--:|--:|")
     for month, usages in zip(timed_months, zip(*rounds, strict=True), strict=True):
         times, processor_times, peaks = zip(*usages, strict=True)
         figures = f"{median(times):.2f} | {median(processor_times):.2f} | {max(peaks):,.0f}"
         print(f"| {month} | {figures} | {median(times) / first:.2f} |")
+    seconds, processor_seconds = map(median, zip(*drafts, strict=True))
+    print(
+        f"\nA draft of month {EARLY_MONTH} in a running process: {seconds:.2f} s, {processor_seconds:.2f} processor s"
+    )
 
 
 if __name__ == "__main__":
