@@ -23,7 +23,7 @@ from tieout.closing.run import OUTPUTS, run_close
 from tieout.deciding.proposals import Proposal
 from tieout.deciding.trial import Trial, trying
 from tieout.engines.duck import open_duck
-from tieout.errors import InputError, Problem, RunError, TieoutError
+from tieout.errors import InputError, Problem, RunError, TieoutError, shown
 from tieout.manifest import Manifest, manifest_path, read_manifest, relative
 from tieout.model.decisions import ACCEPT, DECISIONS_FILE, Decision
 from tieout.model.period import Period
@@ -71,8 +71,8 @@ class Drafts:
     def current(self, period: Period) -> Draft:
         """The draft for the files as they are now. It is closed anew if need be."""
         state = FileState.of(self._root)
-        if (shown := self._shown.get(period)) and shown.state == state:
-            return shown
+        if (draft := self._shown.get(period)) and draft.state == state:
+            return draft
         return self._from_out(period, state) or self._from_memory(period, state) or self.published(period)
 
     def published(self, period: Period) -> Draft:
@@ -122,10 +122,10 @@ class Drafts:
                 books.set_exception(error)
         month = books.result().with_acceptances(trial.standing)
         for decision, settles in trial.proposals:
-            exception = month.exception(settles or "")
-            if (exception and exception.is_open) or (decision.word == ACCEPT and not exception):
-                found = "would leave this exception open" if exception else "is for an exception that has changed"
-                raise InputError(Problem("decision", found, "Nothing was decided.", "decision"))
+            if decision.word == ACCEPT and not month.exception(decision.key):
+                raise InputError(Problem("key", f"no exception has the key {shown(decision.key)}", "Check it.", "key"))
+            if (exception := month.exception(settles or "")) and exception.is_open:
+                raise InputError(Problem("decision", "would leave it open", "Nothing was decided.", "decision"))
         return month
 
     def _remember(self, basis: _Basis, books: Future[Month]) -> Future[Month]:
@@ -151,8 +151,8 @@ class Drafts:
 
     def _from_out(self, period: Period, state: FileState) -> Draft | None:
         """The draft that is there, whoever made it, if it is of today's files."""
-        if (shown := self._shown.get(period)) and shown.state == state and shown.is_published:
-            return shown
+        if (draft := self._shown.get(period)) and draft.state == state and draft.is_published:
+            return draft
         out = self._root / "out" / period.name
         with suppress(InputError, FileNotFoundError):  # It is not there, was edited, or is being replaced.
             if self._is_up_to_date(out, manifest := read_manifest(manifest_path(out, JOB))):
@@ -189,15 +189,15 @@ class Drafts:
 
     def _publish_quietly(self, period: Period) -> None:
         """It takes no turn, so that the next decision need not wait. If one comes, this run is thrown away."""
-        shown = self._shown.get(period)
-        if not shown or shown.is_published:
+        draft = self._shown.get(period)
+        if not draft or draft.is_published:
             return
         try:
-            if FileState.of(self._root) == shown.state and not self._from_out(period, shown.state):
-                self._publish(period, shown.state)
+            if FileState.of(self._root) == draft.state and not self._from_out(period, draft.state):
+                self._publish(period, draft.state)
         except (TieoutError, OSError) as error:
             log.info("%s was not written again: %s", period.name, error)
-            if self._shown.get(period) is shown and FileState.of(self._root) == shown.state:
+            if self._shown.get(period) is draft and FileState.of(self._root) == draft.state:
                 del self._shown[period]  # The next page then meets the same fault, and shows it.
                 with self._lock:
                     self._books.clear()

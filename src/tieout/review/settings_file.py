@@ -29,7 +29,9 @@ def settings_text(root: Path) -> str:
 def save_settings(root: Path, text: str) -> None:
     """Call this, and the two below, in a turn."""
     company_currency(parse_settings(text, FILE_NAME))
-    if text != settings_text(root) or not (root / FILE_NAME).exists():
+    saved = settings_text(root)
+    text = text.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in saved else "\n")
+    if text != saved or not (root / FILE_NAME).exists():
         replace_file(root / FILE_NAME, text.encode(errors="replace"))
 
 
@@ -46,9 +48,7 @@ def change_settings(root: Path, changes: Mapping[KeyPath, object]) -> None:
 
 
 def add_section(root: Path, section: str) -> None:
-    text = settings_text(root)
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    save_settings(root, text + f"\n\n{section}\n".removeprefix("\n" * text.endswith("\n")).replace("\n", line_end))
+    save_settings(root, f"{settings_text(root).rstrip()}\n\n{section}\n")
 
 
 def parse_change(section: str, key: str, value: str) -> dict[KeyPath, object]:

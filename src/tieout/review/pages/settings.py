@@ -92,7 +92,7 @@ def save_all_settings() -> Response:
                 remedy = "What it has now is below. Bring that into your text, and save again."
                 raise field_error("changed", "The file has changed since this page was shown", remedy)
             with about_field("text"):
-                save_settings(desk().root, text if "\r\n" in saved else text.replace("\r\n", "\n"))
+                save_settings(desk().root, text)
     except TieoutError as error:
         return all_settings(Form.refused(error))
     return go_on(url_for(".all_settings"), Message("The settings are saved."))
