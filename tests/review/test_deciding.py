@@ -1,0 +1,189 @@
+"""Decisions in the review: none is lost or doubled, and what a page shows of one is what a close gives."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from reviewing import JANUARY, NAME, add_line, decisions_in, field, reviewing, small_firm, words_of
+from support import csv_rows
+
+import tieout
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def review():
+    with reviewing(small_firm()) as running:
+        yield running
+
+
+def suggestion(review, words):
+    return field(review.get(review.exception(words)), "decision")
+
+
+def test_the_month_names_each_obstacle_with_its_amount(review):
+    text = words_of(review.get("/"))
+    assert "Not ready to sign 5 exceptions in the way" in text
+    assert re.findall(r"(Receipt unallocated|Payout missing) ([0-9,.]+) EUR", text) == [
+        ("Receipt unallocated", "1,200.00"),
+        ("Receipt unallocated", "800.00"),
+        ("Payout missing", "48.00"),
+        ("Receipt unallocated", "48.00"),
+        ("Receipt unallocated", "3.50"),
+    ]
+
+
+def test_a_preview_keeps_nothing_and_says_what_deciding_then_does(review):
+    address, choice = review.exception("NORTHSTAR"), suggestion(review, "NORTHSTAR")
+    effect = words_of(review.post(f"{address}/effect", decision=choice))
+    assert "Owed by customers 2,450.00 → 1,250.00 Unallocated cash 2,051.50 → 851.50" in effect
+    assert decisions_in("books") == []
+    assert effect in words_of(review.post(address, decision=choice, by=NAME))
+    assert decisions_in("books") == [("allocate", "INV-1001")]
+    assert tieout.close("books", period="2025-01").receivables["owed"] == 1250
+
+
+def test_either_end_of_a_pair_suggests_the_other(review):
+    assert "Pair with the bank line 'card settlement'" in words_of(review.get(review.exception("po_2")))
+    answer = review.decide("CARD SETTLEMENT", suggestion(review, "CARD SETTLEMENT"))
+    assert "Missing payouts 48.00 → 0.00" in words_of(answer)
+    assert "It settles 2 exceptions" in words_of(answer)
+
+
+def test_any_free_line_can_be_picked_as_the_other_end(review):
+    page = review.get(address := review.exception("po_2"))
+    options = re.findall(r'<option value="(bank_line-\w+)">(.*?)<', page.text)
+    assert options[0][1] == "48.00 EUR on 2025-01-20, bank: CARD SETTLEMENT"
+    assert "RENT" not in str(options)
+    review.post(address, decision="pair", to_pair=options[0][0], by=NAME, reason="Seen")
+    assert tieout.close("books", period="2025-01").missing_payouts == 0
+
+
+@pytest.mark.parametrize(
+    ("form", "at_fault", "said"),
+    [
+        ({"decision": "accept", "reason": " "}, "reason", "This is blank. Give the reason."),
+        ({"decision": "accept", "by": ""}, "by", "This is blank. Give who decided."),
+        ({"decision": "accept", "reason": "x" * 1001}, "reason", "This is too long."),
+        ({"decision": "allocate", "to_allocate": "INV-9"}, "to_allocate", "there is no invoice 'INV-9'"),
+        ({"decision": "allocate", "to_allocate": "INV-1001=1.2.3"}, "to_allocate", "'1.2.3' is not an amount"),
+        ({"decision": "post to", "to_post_to": "bank"}, "to_post_to", "only rows of files can move"),
+    ],
+)
+def test_bad_input_is_refused_beside_its_field_and_stays_typed(review, form, at_fault, said):
+    form = {"by": NAME, "reason": "My <long> reason"} | form
+    answer = review.post(review.exception("NORTHSTAR"), **form)
+    assert (answer.status_code, said in words_of(answer)) == (422, True)
+    assert re.findall(r'name="(\w+)"[^>]*aria-invalid', answer.text) == [at_fault]
+    assert all(field(answer, name) == typed for name, typed in form.items() if name != "decision")
+    assert decisions_in("books") == []
+
+
+def test_words_hold_every_month_if_they_fit_this_line(review):
+    assert review.decide("GROSS INTEREST", "not a receipt", words_not_a_receipt="NORTHSTAR").status_code == 422
+    review.decide("GROSS INTEREST", "not a receipt", words_not_a_receipt="gross interest")
+    assert [row["key"] for row in csv_rows(Path("books/decisions.csv"))] == ["gross interest"]
+    assert "INTEREST" not in words_of(review.get("/months/2025-02/exceptions"))
+
+
+def test_like_ones_are_decided_together_or_not_at_all(review):
+    keys = [review.exception(words).rpartition("/")[2] for words in ("NORTHSTAR", "OMEGA", "GROSS INTEREST")]
+    together = f"{JANUARY}/exceptions?kind=receipt_unallocated"
+    assert "not just one suggestion" in words_of(review.post(together, keys=keys, decision="suggested", by=NAME))
+    assert decisions_in("books") == []
+    answer = review.post(together, keys=keys[:2], decision="suggested", by=NAME)
+    assert "Decided: 2 exceptions" in words_of(answer)
+    assert decisions_in("books") == [("allocate", "INV-1001"), ("allocate", "INV-1002")]
+
+
+def test_undo_adds_one_row_and_brings_the_exception_back(review):
+    undo = field(review.decide("NORTHSTAR", "not a receipt"), "undo")
+    assert "1 decision undone" in words_of(review.post("/decisions", undo=undo, by=NAME))
+    assert "undone already" in words_of(review.post("/decisions", undo=undo, by=NAME))
+    review.decide("NORTHSTAR", "allocate", to_allocate="INV-1001")
+    assert decisions_in("books") == [("not a receipt", ""), ("undo", "not a receipt"), ("allocate", "INV-1001")]
+
+
+def test_a_form_that_is_sent_many_times_at_once_decides_once(review):
+    address, form = review.exception("NORTHSTAR"), {"decision": "not a receipt", "by": NAME, "reason": "A loan"}
+    with ThreadPoolExecutor(4) as tabs:
+        list(tabs.map(lambda _: review.post(address, **form), range(4)))
+    assert decisions_in("books") == [("not a receipt", "")]
+
+
+@pytest.mark.parametrize("first", ["accept", "not a receipt"])
+def test_a_second_tab_is_told_what_the_first_decided(review, first):
+    address = review.exception("NORTHSTAR")
+    review.post(address, decision=first, by="B. Novak", reason="A loan")
+    second = review.post(address, decision="allocate", to_allocate="INV-1001", by=NAME, reason="My own reason")
+    assert second.is_client_error
+    assert all(words in words_of(second) for words in ("B. Novak", "A loan", "You had typed: My own reason"))
+    assert decisions_in("books") == [(first, "")]
+
+
+def test_commands_and_the_review_work_at_once(review, cli_process):
+    keys = [review.exception(words).rpartition("/")[2] for words in ("OMEGA", "po_2")]
+    with ThreadPoolExecutor() as terminals:
+        runs = [terminals.submit(cli_process, "decide", key, "accept", "books", "--by=B", "--reason=C") for key in keys]
+        runs += [terminals.submit(cli_process, "close", "books", "--period=2025-01") for _ in range(2)]
+        answers = [review.decide(words, "not a receipt") for words in ("NORTHSTAR", "GROSS INTEREST")]
+    assert [run.result().returncode for run in runs] + [answer.status_code for answer in answers] == [0] * 4 + [200] * 2
+    assert sorted(decisions_in("books")) == [("accept", "")] * 2 + [("not a receipt", "")] * 2
+    assert "1 exception in the way" in words_of(review.get(JANUARY))
+
+
+def test_a_decision_outlives_a_crash():
+    with reviewing(small_firm()) as review:
+        review.decide("NORTHSTAR", "not a receipt")
+        review.process.kill()
+    with reviewing("books") as review:
+        assert "4 exceptions in the way" in words_of(review.get("/"))
+    assert tieout.verify("books").findings == []
+
+
+def test_what_is_shown_at_once_is_what_the_close_then_writes():
+    with reviewing(small_firm()) as review:
+        review.decide("GROSS INTEREST", "post to", to_post_to="Interest received", reason="Interest")
+        review.decide("po_2", "accept", reason="Claim is open")
+        review.decide("OMEGA", "accept")
+        shown = [words_of(review.get(f"{JANUARY}{page}")) for page in ("", "/exceptions")]
+    assert "differs, decided Arrival" in shown[0]
+    assert "Accepted by A. Weber: Claim is open" in shown[0]
+    assert json.loads(Path("books/out/2025-01/close.json").read_bytes())["open_exceptions"] == 2
+    with reviewing("books") as review:
+        assert [words_of(review.get(f"{JANUARY}{page}")) for page in ("", "/exceptions")] == shown
+
+
+def test_a_draft_from_the_terminal_is_shown_and_left_as_it_is():
+    tieout.close(small_firm(), period="2025-01", journal="quickbooks")
+    with reviewing("books") as review:
+        assert "5 exceptions in the way" in words_of(review.get("/"))
+    assert Path("books/out/2025-01/journal_quickbooks.csv").exists()
+
+
+def test_a_file_that_changes_beside_the_review_is_noticed(review):
+    review.get(JANUARY)
+    add_line("books/sources/invoices.csv", "INV-1004,Elm,2025-01-09,2025-02-08,50.00,0.00,50.00,EUR,Awaiting Payment")
+    assert "Owed by customers 2,500.00" in words_of(review.get(JANUARY))
+
+
+def test_a_decision_that_stops_the_close_can_be_undone(review):
+    Path("books/decisions.csv").write_text("key,decision,to,by,reason\nRENT,ignore,,B,C\n")
+    assert "'ignore' is not a decision" in words_of(review.get(JANUARY))
+    review.post("/decisions", undo=field(review.get("/decisions"), "undo"), by=NAME)
+    assert review.get(JANUARY).status_code == 200
+
+
+@pytest.mark.parametrize(("form", "kept"), [({"reason": "Known"}, [("accept", "")]), ({"aside": "yes"}, [])])
+def test_decisions_typed_into_the_draft_are_kept_or_put_aside(form, kept):
+    path = tieout.close(small_firm(), period="2025-01").output_dir / "exceptions.csv"
+    path.write_text(typed := path.read_text().replace(",,,,\n", ",accept,,B. Novak,\n", 1))
+    with reviewing("books") as review:
+        assert "Someone typed decisions" in words_of(review.get(JANUARY))
+        assert review.post(f"{JANUARY}/typed").status_code == 422
+        assert f"{5 - len(kept)} exceptions in the way" in words_of(review.post(f"{JANUARY}/typed", **form))
+    assert decisions_in("books") == kept
+    assert kept or Path("books/put aside/exceptions.csv").read_text() == typed
