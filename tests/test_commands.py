@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from reviewing import reviewing, words_of
 from support import CASES, CONTRACT, STRIPE, case, contents, csv_rows, read_json, workspace
 
 import tieout
@@ -37,8 +38,11 @@ def test_each_page_that_the_demo_names_leads_with_its_figures(cli, open_page):
 def test_the_demo_shows_everything_and_its_suggestions_work(cli):
     done = cli("demo")
     assert (done.returncode, done.stderr) == (0, "")
-    for command in re.findall("^  tieout (.*)", done.stdout, re.MULTILINE):
-        assert cli(*command.split()).returncode == 0
+    *commands, last = re.findall("^  tieout (.*)", done.stdout, re.MULTILINE)
+    assert [cli(*command.split()).returncode for command in commands] == [0, 0]
+    assert done.stdout.endswith("tieout review tieout-demo\n")
+    with reviewing(last.split()[1]) as review:
+        assert "March 2026" in words_of(review.get("/"))
     assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
     kinds = {row["kind"] for row in csv_rows("tieout-demo/out/exceptions.csv")}
     assert kinds >= {"duplicate", "orphan", "order_not_paid", "cash_differs", "over_refunded"}
