@@ -52,7 +52,7 @@ class RevenueExceptions:
     def records(self, listed: str = "revenue_exceptions", ledger_rows: str = "ledger") -> Iterator[ExceptionRecord]:
         """Give the exceptions in the relation `listed`, largest first. `ledger_rows` has all their orders' rows."""
         engine, runner = self._engine, self._runner
-        if not any(engine.count_rows(listed, ["true"])):
+        if not self._has_flagged_rows:
             return
         runner.provide("listed_exceptions", f"select * from {listed}")
         runner.provide("listed_parts", "select * from exception_parts semi join listed_exceptions using (exception_id)")
