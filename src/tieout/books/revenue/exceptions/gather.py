@@ -34,6 +34,7 @@ class RevenueExceptions:
 
     def __init__(self, ledger: Ledger, *, lists_negative_net: bool = True) -> None:
         others = sorted(name for (name,) in ledger.engine.rows("select distinct exception from flagged_rows"))
+        self._has_flagged_rows = bool(others)
         causes = {name: number for number, name in enumerate(dict.fromkeys([*_CAUSES, *others]))}
         values = {
             "lists_negative_net": literal(lists_negative_net),
