@@ -19,6 +19,12 @@ from tieout.outputs.model import Table
 from tieout.workspace import Workspace
 
 _ROWS_SHOWN = 200
+_HEADINGS = {
+    "ContactName": "Client", "Customer": "Client", "client_name": "Client", "placement_id": "Placement",
+    "InvoiceNumber": "Invoice", "InvoiceNo": "Invoice", "InvoiceDate": "Date", "Description": "For",
+    "ItemDescription": "For", "UnitAmount": "Amount", "ItemAmount": "Amount", "fee": "Fee", "invoices": "Invoices",
+    "why": "Why",
+}  # fmt: skip
 _DECISIONS = {"earlier_invoices": LINK, "same_amount": LINK, "other_invoice": LINK, "invoiced_before": BILL_AGAIN}
 
 
@@ -75,6 +81,10 @@ def files_of(run: LastRun, folder: Path) -> dict[str, Table]:
 def _start_of(path: Path, title: str) -> Table:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         reader = csv.reader(file)
-        headings = [name.lstrip("*").replace("_", " ") for name in next(reader, [])]
-        rows = [list(map(restored_text, row)) for row in islice(reader, _ROWS_SHOWN)]
-        return Table(title, headings, rows, total_rows=len(rows) + sum(1 for _ in reader))
+        header = [name.lstrip("*") for name in next(reader, [])]
+        shown = {place: _HEADINGS[name] for place, name in enumerate(header) if name in _HEADINGS}
+        rows = [
+            [restored_text(cell) for place, cell in enumerate(row) if place in shown]
+            for row in islice(reader, _ROWS_SHOWN)
+        ]
+        return Table(title, list(shown.values()), rows, total_rows=len(rows) + sum(1 for _ in reader))

@@ -80,7 +80,7 @@ def bank_lines(relations: Relations) -> Listing:
 
 def postings(relations: Relations, asked: Mapping[str, str]) -> Listing:
     """The filter `behind` names a line of the journal or of the balances."""
-    account = f"concat_ws(' ', {lookup('role', _ROLE_TITLES)}, nullif(holder, ''))"
+    account = f"concat_ws(': ', {lookup('role', _ROLE_TITLES)}, nullif(holder, ''))"
     columns = [
         _DATE,
         Column("Account", account),
