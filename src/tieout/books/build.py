@@ -93,7 +93,7 @@ def build_entries(sources: AllSources, folder: Path) -> Entries:
     sales = with_debts_paid_elsewhere(read_sales_ledger(sources), sources)
     refuse_unexplained_orders(engine, sources.space.settings.close)
     ledger = build_revenue(sources, sales, folder)
-    progress.report("Writing the movements", 0, 1)
+    progress.report("Valuing the transactions", 0, 1)
     write_movements(sources.runner, ledger, folder / MOVEMENTS, sources.rates.how_to_add_a_rate)
     return Entries(sources, sales, ledger, read_accounts(sources))
 

@@ -141,7 +141,7 @@ def _say_held_back(result: "BillResult") -> None:
         numbers = _first_few(list(dict.fromkeys(gone)), ", ")
         say(f'The export lacks {numbers}. If one was deleted and its fee is due, decide "bill again" on its number.')
     if counts["earlier_invoices"] or counts["same_amount"]:
-        say("Link each such invoice to its placements, or to none, in decisions.csv: key,decision,to,by,reason")
+        say("Link each such invoice to its placements, or to none: in tieout review, or with tieout decide.")
 
 
 def _first_few(texts: list[str], between: str) -> str:

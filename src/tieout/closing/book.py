@@ -25,7 +25,7 @@ from tieout.money import amount_in
 from tieout.outputs.model import counted
 from tieout.settings import setting_advice, source_section
 
-NOT_HELD = ExceptionKind("book_not_held", "Book not held")
+NOT_HELD = ExceptionKind("book_not_held", "Billing book not checked")
 
 _DECISIONS = {"not_on_book": (LINK,), "invoice_differs": (LINK,), "wrong_account": (SAME_CUSTOMER, LINK)}
 

@@ -16,7 +16,7 @@ from tieout.model.keys import digest_of
 from tieout.model.period import Period, Span
 from tieout.money import amount_in, total
 
-DOUBTFUL_SOURCE = ExceptionKind("doubtful_source", "Doubt about a file")
+DOUBTFUL_SOURCE = ExceptionKind("doubtful_source", "File may be incomplete")
 
 _FACTS_THAT_ARE_FILES = ("file", "other", "first_file", "second_file")
 _DAYS_OF_FILES = """

@@ -40,12 +40,12 @@ def _proof(account: CashAccount, exceptions: list[ExceptionRecord]) -> Proof:
         more = f" It has {counted(len(others), 'more exception')}." if others else ""
         return Proof("Balance", subject, account.outcome, first.what + more, first.action)
     closing = amount_in(account.closing or ZERO, account.currency)
-    return Proof("Balance", subject, "ties", f"The movements lead to {closing}, in step with each stated balance.")
+    return Proof("Balance", subject, "ties", f"The transactions lead to {closing}, and agree with each stated balance.")
 
 
 def _differing(account: CashAccount, parting: Break, period: Period) -> ExceptionRecord:
     stated, at = parting.later.balance.amount, parting.later.at
-    what = f"The balance of {account.name} parts from its rows at {at}. "
+    what = f"The balance of {account.name} does not agree with its transactions at {at}. "
     what += f"{disagreement(stated, parting.ours, account.currency)}."
     action = f"Download {parting.days} again, unfiltered, in place of this file: a row is missing or was changed."
     if parting.earlier.statement is not parting.later.statement:

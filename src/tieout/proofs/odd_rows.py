@@ -11,7 +11,7 @@ from tieout.model.exceptions import ExceptionKind, ExceptionRecord
 from tieout.model.proofs import disagreement
 from tieout.money import amount_in
 
-UNKNOWN_KIND = ExceptionKind("unknown_kind", "Row of an unknown kind", (POST_TO, ACCEPT))
+UNKNOWN_KIND = ExceptionKind("unknown_kind", "Unknown kind of transaction", (POST_TO, ACCEPT))
 SENT_AWAY = ExceptionKind("sent_to_others", "Sent to someone else", (POST_TO, ACCEPT))
 NET_DIFFERS = ExceptionKind("net_differs", "Row does not add up")
 

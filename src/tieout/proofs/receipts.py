@@ -19,7 +19,7 @@ UNALLOCATED = ExceptionKind(
     "receipt_unallocated", "Receipt unallocated", (ALLOCATE, NOT_A_RECEIPT, PAIR, OPENING, POST_TO, ACCEPT)
 )
 GOING_BACK = ExceptionKind(
-    "receipt_going_back", "Receipt going back", (ALLOCATE, SUPPLIER, NOT_A_RECEIPT, POST_TO, ACCEPT)
+    "receipt_going_back", "Payment to a customer", (ALLOCATE, SUPPLIER, NOT_A_RECEIPT, POST_TO, ACCEPT)
 )
 ADVANCE_UNSEEN = ExceptionKind("advance_without_money", "Overpayment without money")
 TAKINGS = ExceptionKind("takings_on_no_invoice", "Takings on no invoice")

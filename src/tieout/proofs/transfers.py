@@ -11,7 +11,7 @@ from tieout.money import amount_in
 from tieout.proofs.likely_pairs import LikelyPairs, or_pair
 
 UNPAIRED = ExceptionKind("transfer_unpaired", "Transfer with no bank line", (PAIR, POST_TO, ACCEPT))
-PAIR_DIFFERS = ExceptionKind("pair_differs", "Pair differs", (POST_TO, ACCEPT))
+PAIR_DIFFERS = ExceptionKind("pair_differs", "Transfer amounts differ", (POST_TO, ACCEPT))
 
 
 def prove(books: Books) -> Iterator[ExceptionRecord]:

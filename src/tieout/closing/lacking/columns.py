@@ -16,7 +16,7 @@ from tieout.sources.invoices.layouts import LIST, XERO
 from tieout.sources.shopify.shop import ORDERS
 from tieout.sources.stripe.invoices import INVOICES
 
-COLUMN_LACKING = ExceptionKind("column_lacking", "Column that an export lacks")
+COLUMN_LACKING = ExceptionKind("column_lacking", "Column missing")
 
 
 class _Documents(NamedTuple):

@@ -10,7 +10,7 @@ from tieout.model.exceptions import ExceptionKind, ExceptionRecord
 from tieout.money import amount_in
 from tieout.outputs.model import counted
 
-DOWNLOAD_LACKING = ExceptionKind("download_lacking", "Download that the last close had")
+DOWNLOAD_LACKING = ExceptionKind("download_lacking", "Download missing")
 
 
 def lacking_downloads(books: Books, before: Predecessors) -> Iterator[ExceptionRecord]:

@@ -11,7 +11,7 @@ from tieout.model.keys import digest_sql
 from tieout.model.period import Span
 from tieout.outputs.model import counted
 
-VANISHED_ROW = ExceptionKind("signed_row_vanished", "Signed row vanished", (TAKE_BACK, ACCEPT))
+VANISHED_ROW = ExceptionKind("signed_row_vanished", "Signed transaction missing", (TAKE_BACK, ACCEPT))
 
 INVOICES_ACCOUNT = "invoices"
 """What stands for an account in the key of an invoice that has vanished."""
