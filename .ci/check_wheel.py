@@ -23,6 +23,7 @@ with TemporaryDirectory() as scratch:
         run("tieout", "demo")
         run("tieout", "explain", "plc_00001", "tieout-demo")
         run("tieout", "verify", "tieout-demo")
+        run("python", ROOT / ".ci" / "open_review.py", "tieout-demo")
         run("python", "-m", "placemint_book_extract", "extract", "--help")
         run("pip", "uninstall", "--quiet", "--yes", "tieout")
         print(f"The commands work when installed from {source}")

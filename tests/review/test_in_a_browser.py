@@ -136,15 +136,14 @@ def test_it_works_with_no_script(browser):
 
 
 PAGES = ["", "/exceptions", "/exceptions?kind=receipt_unallocated", "/tables", "/journal", "/sign", "/search?q=img"]
-PAGES += [
-    f"/tables/{table}" for table in ("transactions", "bank-lines", "debtors", "payouts", "postings", "exceptions")
-]
+TABLES = ["transactions", "bank-lines", "debtors", "payouts", "postings", "exceptions"]
+PAGES += [f"/tables/{table}" for table in TABLES]
 PAGES = [JANUARY + page for page in PAGES] + ["/downloads", "/months", "/decisions", "/invoices", "/chart", "/settings"]
 
 
 def test_users_text_stays_text_and_fits_a_phone(browser):
     bank = [line.replace("NORTHSTAR TREASURY", HOSTILE) for line in BANK]
-    root = small_firm(bank_csv=bank, invoices_csv=[line.replace("Alder Ltd", HOSTILE + "W" * 80) for line in INVOICES])
+    root = small_firm(bank_csv=bank, invoices_csv=[line.replace("Alder Ltd", "W" * 80 + HOSTILE) for line in INVOICES])
     (root / "sources" / "bank.csv").rename(root / "sources" / "'{{7}}' & #?%.csv")
     with in_a_tab(browser, root, viewport={"width": 360, "height": 740}) as page:
 
@@ -169,12 +168,12 @@ def test_users_text_stays_text_and_fits_a_phone(browser):
         page.get_by_label("Company", exact=True).fill(HOSTILE)
         page.get_by_role("button", name="Save").click()
         wait_for(page, "The company is saved")
-        with_the_text = 0
+        with_the_text = []
         for address in PAGES:
             page.goto(address)
             expect(page.locator("[data-progress]")).to_have_count(0)
-            with_the_text += HOSTILE in check()
-        assert with_the_text >= 9
+            with_the_text += [address.rpartition("/")[2]] if HOSTILE in check() else []
+        assert set(with_the_text) == {"exceptions", "search?q=img", "decisions", *TABLES} - {"payouts"}
         page.goto(f"{JANUARY}/tables/payouts")
         expect(page.get_by_text("missing", exact=True)).to_be_visible()
         page.get_by_label("Sort by").select_option(label="Amount, rising")
