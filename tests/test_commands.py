@@ -41,6 +41,7 @@ def test_the_demo_shows_everything_and_its_suggestions_work(cli):
     *commands, last = re.findall("^  tieout (.*)", done.stdout, re.MULTILINE)
     assert [cli(*command.split()).returncode for command in commands] == [0, 0]
     assert done.stdout.endswith("tieout review tieout-demo\n")
+    assert cli("reconcile", "tieout-demo").stdout in (ROOT / "README.md").read_text(encoding="utf-8")
     with reviewing(last.split()[1]) as review:
         assert "March 2026" in words_of(review.get("/"))
     assert {row["verdict"] for row in csv_rows("tieout-demo/out/bill_to_cash.csv")} == set(VERDICTS)
@@ -193,9 +194,12 @@ def test_the_reference_names_every_command_flag_and_function():
 
 
 def test_every_link_in_the_docs_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?(.*?)\)", page.read_text(encoding="utf-8")):
+            assert (path := page.parent / target if target else page).exists(), f"{page.name}: {target}"
+            headings = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in ["", *anchors], f"{page.name}: {target}#{anchor}"
 
 
 def test_help_groups_the_commands_by_job(cli):
@@ -205,7 +209,7 @@ def test_help_groups_the_commands_by_job(cli):
 def test_the_page_on_closing_shows_what_its_commands_print(cli):
     page = (ROOT / "docs" / "close-a-month.md").read_text(encoding="utf-8")
     set_up = re.search("```sh\ntieout (.*?)\n```", page, re.DOTALL)[1]
-    command, printed = re.search("```console\n[$] tieout (.*?)\n(.*?)```", page, re.DOTALL).groups()
+    command, printed = re.search("```console\n[$] tieout (close .*?)\n(.*?)```", page, re.DOTALL).groups()
     assert cli(*shlex.split(set_up)).returncode == 0
     shutil.copytree(CASES / "shop" / "sources", "books/sources", dirs_exist_ok=True)
     assert cli(*command.split(), env={"COLUMNS": "100"}).stdout.replace(os.sep, "/") == printed

@@ -7,7 +7,7 @@ from support import case
 
 import tieout
 
-PAGE = (Path(__file__).parents[2] / "docs/one-sale.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/journal.md").read_text(encoding="utf-8")
 
 
 def test_the_page_has_each_months_journal_and_balances():

@@ -51,7 +51,9 @@ def test_the_recipe_for_a_database_works_on_sqlite(core):
         for name in HEADERS:
             rows = pd.read_csv(CASES / "core/in" / f"{name}.csv")
             rows.to_sql(name, database, index=False)
-    (recipe,) = re.findall("(?s)```python\n(import sqlite3.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"))
+    (recipe,) = re.findall(
+        "(?s)```python\n(import sqlite3.*?)```", (DOCS / "reconciliation.md").read_text(encoding="utf-8")
+    )
     exec(recipe, {})
     assert contents("books/out", FIGURES) == contents(core / "out", FIGURES)
 

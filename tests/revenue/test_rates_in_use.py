@@ -20,7 +20,7 @@ def tables(rate, settled="106.50"):
 
 def test_a_rate_that_a_settled_amount_shows_to_be_upside_down_is_refused():
     message = refusal(**tables("0.92"))
-    assert message in Path(__file__).parents[2].joinpath("docs/rates.md").read_text(encoding="utf-8")
+    assert message in Path(__file__).parents[2].joinpath("docs/inputs.md").read_text(encoding="utf-8")
     turned = run(**tables("0.92"), toml="fx_rates.per_base = true")
     assert (str(turned.gross_revenue), turned.warnings) == ("1193.46", [])
     (warning,) = run(**tables("0.92"), toml="fx_rates.per_base = false").warnings

@@ -1,1 +1,1 @@
-"""Lives a made-up firm's months from a seed, and holds each signing against the true books. See docs/simulator.md."""
+"""Lives a made-up firm's months from a seed, and holds each signing against the true books."""
