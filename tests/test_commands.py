@@ -196,7 +196,8 @@ def test_the_reference_names_every_command_flag_and_function():
 def test_every_link_in_the_docs_leads_somewhere():
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?(.*?)\)", page.read_text(encoding="utf-8")):
-            assert (path := page.parent / target if target else page).exists(), f"{page.name}: {target}"
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name}: {target}"
             headings = re.findall("^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if anchor else []
             anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
             assert anchor in ["", *anchors], f"{page.name}: {target}#{anchor}"
