@@ -12,7 +12,7 @@ from tieout.books.revenue import refusals
 from tieout.books.revenue.bridge import Bridge, read_bridges
 from tieout.books.revenue.flags import find_flagged_rows, flag_warnings
 from tieout.books.revenue.left_out import LeftOut, left_out_warning, read_left_out
-from tieout.books.runner import SAVED_FILES, Runner
+from tieout.books.runner import SAVED_FILES, VIEW_MARK, Runner, Step
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problems
@@ -21,6 +21,8 @@ from tieout.model.kinds import COUNTED, KINDS, PAYMENT, Kind
 from tieout.model.period import Period, Span
 from tieout.money import Currency, total
 from tieout.settings import Settings
+
+_NO_DIRECT_VERDICTS = Step("rules", "direct_verdicts", f"{VIEW_MARK}\nselect * from payment_verdicts where false")
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     runner.row_count = inputs.row_count
     if not any(engine.count_rows("movements_as_read", ["settled_amount is not null"])):
         runner.provide("settled_movements", "select * from movements_as_read")  # There is nothing to choose.
+    if inputs.sales == "orders":  # No entry is direct, and none has the columns of its sale.
+        runner.steps = {**runner.steps, _NO_DIRECT_VERDICTS.name: _NO_DIRECT_VERDICTS}
     notes = _refuse_unusable_input(runner, settings)
 
     progress.report("Writing the ledger", 1, 4)

@@ -5,6 +5,7 @@ select
     company_day(date) as day,
     if(kind in $outgoing_kinds, abs(amount), amount) as amount,
     if(kind in $outgoing_kinds, abs(settled_amount), settled_amount) as settled_amount,
-    account, cash_id, moves_balance, account_amount, account_currency, paid_in,
+    sale_key, sale_customer_id, sale_amount, sale_currency,
+    sale_file, sale_line, account, cash_id, moves_balance, account_amount, account_currency, paid_in,
     if(moves_balance, cast(left(date, 10) as date), null) as account_day
-from collected
+from entries_with_sales

@@ -3,7 +3,15 @@
 with buyers as not materialized (
     select * from downloaded_orders
     union all by name
-    select * from direct_sales
+    select
+        entries.source, entries.row_order,
+        entries.party_id, entries.party_email, entries.party_name, entries.party_country,
+        entries.sale_customer_id as customer_id,
+        coalesce(entries.sale_file, entries.file) as file,
+        coalesce(entries.sale_line, entries.line) as line
+    from entries_with_sales as entries
+    anti join orders on entries.sale_id = orders.id
+    where entries.row_order = entries.sale_key
 ),
 
 -- Most customers buy many times, under the same words.

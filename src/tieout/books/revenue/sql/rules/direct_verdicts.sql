@@ -3,11 +3,12 @@
 -- Stored as a view.
 select
     movements.*,
-    sales.row_order as order_key,
+    movements.sale_key as order_key,
     owners.owner_key,
     cast(null as varchar) as repeats,
     case
-        when movements.kind not in $outgoing_kinds and sales.currency = movements.currency then sales.amount
+        when movements.kind not in $outgoing_kinds and movements.sale_currency = movements.currency
+            then movements.sale_amount
     end as order_amount,
     case
         when movements.status in ('captured', 'completed', 'won_by_customer') then 'counted'::term
@@ -15,6 +16,5 @@ select
         else 'not_captured'::term
     end as disposition
 from movements
-inner join $sales as sales on movements.order_id = sales.id
-left join owners on sales.customer_id = owners.customer_id
+left join owners on movements.sale_customer_id = owners.customer_id
 where movements.is_direct
