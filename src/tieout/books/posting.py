@@ -102,7 +102,7 @@ def post(
     prepare_splits(sources, signed)
     _leave_out_needless_steps(runner, signed)
     redirected = redirect(sources, payouts, loose_ends)
-    engine.write_parquet("posting_pairs", runner.query("postings_file"), path)
+    engine.write_parquet("posting_pairs", runner.query("postings_file"), path, likely_words=runner.likely_words)
     tie_out(runner)
     return redirected
 

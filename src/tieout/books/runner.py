@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from tieout.engines import Engine
+from tieout.engines import Engine, Words
 from tieout.engines.parsing import relations_read
 from tieout.engines.sql import literal, literals, lookup
 from tieout.model.kinds import KINDS, ORDER_STATUSES, ORDER_VERDICTS, OUTSIDE_PERIOD
@@ -80,6 +80,7 @@ class Runner:
         self.engine, self.steps, self._folder = engine, steps or read_steps(), folder
         self.values = _values_of_kinds() | _values_of_currency(currency) | dict(values)
         self.row_count = sys.maxsize  # Of the inputs, where that is known.
+        self.likely_words: Words = {}  # Of the saved files.
         self._built: set[str] = set()
         dispositions = [disposition.name for kind in KINDS.values() for disposition in kind.dispositions]
         engine.declare_words("term", [*KINDS, *dispositions, OUTSIDE_PERIOD, *ORDER_VERDICTS])
@@ -110,7 +111,7 @@ class Runner:
             query = self.query(name)
             if name in SAVED_FILES:
                 assert self._folder
-                self.engine.write_parquet(name, query, self._folder / SAVED_FILES[name])
+                self.engine.write_parquet(name, query, self._folder / SAVED_FILES[name], likely_words=self.likely_words)
             elif VIEW_MARK in query:
                 self.engine.name_query(name, query, self.row_count)
             else:

@@ -7,7 +7,7 @@ Each also has these macros:
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from tieout.engines.sql import Value
 from tieout.errors import MAX_SHOWN
 
 Row = tuple[Any, ...]
+Words = Mapping[str, Collection[str]]
+"""By the name of a column."""
 
 
 class Engine(ABC):
@@ -35,8 +37,11 @@ class Engine(ABC):
         """Make a table of rows from Python. `columns` gives each name's SQL type."""
 
     @abstractmethod
-    def write_parquet(self, name: str, query: str, path: Path) -> None:
-        """Write a result as Parquet, and name what was written."""
+    def write_parquet(self, name: str, query: str, path: Path, *, likely_words: Words | None = None) -> None:
+        """Write a result as Parquet, and name what was written.
+
+        An engine may write a column faster if it holds only its `likely_words`. Any other is written all the same.
+        """
 
     @abstractmethod
     def write_lines(self, query: str, path: Path, first_line: str) -> None:

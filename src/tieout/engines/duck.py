@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import msgspec
 
-from tieout.engines import Engine, Row
+from tieout.engines import Engine, Row, Words
 from tieout.engines.sql import Value, casts, declared, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
 from tieout.scratch import scratch_folder
@@ -142,11 +142,29 @@ class Duck(Engine):
         self.create_table(name, f"select {casts(columns)} from read_json({_files(path)}, {options})")
         path.unlink()
 
-    def write_parquet(self, name: str, query: str, path: Path, *, is_kept: bool = False) -> None:
+    def write_parquet(
+        self, name: str, query: str, path: Path, *, likely_words: Words | None = None, is_kept: bool = False
+    ) -> None:
         """Most of a ledger is ids, which compress slowly. That is worth its time only for a file that `is_kept`."""
         options = f"{_PARQUET_OPTIONS}, compression {'zstd' if is_kept else 'uncompressed'}"
-        self.execute(f"copy ({query}) to {literal(str(path.absolute()))} ({options})")
+        target = f"{literal(str(path.absolute()))} ({options})"
+        try:
+            self.execute(f"copy ({self._with_only(likely_words, query) if likely_words else query}) to {target}")
+        except UnfitError:
+            self.execute(f"copy ({query}) to {target}")
         self.create_view(name, f"from {parquet(path)}")
+
+    def _with_only(self, words: Words, query: str) -> str:
+        """A query that fails on any other word. A file gets the same text from it, in a tenth of the time."""
+        replaced = []
+        for column, type_, *_ in list(self.rows(f"describe {query}")):
+            if type_ == "VARCHAR" and words.get(column):
+                word = f"word_{next(self._numbers)}"
+                listed = ", ".join(map(literal, sorted(words[column])))
+                self.execute(f"create type {word} as enum (select unnest([{listed}]))")
+                # `try_cast` looks up each distinct word of a batch once. `cast` is there to fail.
+                replaced.append(f"coalesce(try_cast({column} as {word}), cast({column} as {word})) as {column}")
+        return f"select * replace ({', '.join(replaced)}) from ({query}\n)" if replaced else query
 
     def write_lines(self, query: str, path: Path, first_line: str) -> None:
         options = "format csv, header true, quote '', escape '', new_line '\\n', preserve_order true"

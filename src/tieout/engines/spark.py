@@ -14,7 +14,7 @@ from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 
-from tieout.engines import Engine, Row
+from tieout.engines import Engine, Row, Words
 from tieout.engines.spark_dialect import spark_sql
 from tieout.engines.sql import Value, casts
 from tieout.errors import InputError, Problem, RunError
@@ -102,7 +102,7 @@ class Spark(Engine):
         frame.select(*(frame.cells[at].alias(name) for at, name in enumerate(columns))).createOrReplaceTempView("sent")
         self.create_table(name, f"select {casts(columns)} from sent")
 
-    def write_parquet(self, name: str, query: str, path: Path) -> None:
+    def write_parquet(self, name: str, query: str, path: Path, *, likely_words: Words | None = None) -> None:
         frame, location = self._frame(query), f"file:{path.absolute().as_posix()}"
         frame.write.parquet(location)
         if not any(path.glob("*.parquet")):

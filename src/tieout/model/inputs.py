@@ -20,4 +20,5 @@ class Inputs:
     row_count: int  # Of all the tables.
     warnings: Sequence[str] = ()
     caveats: Sequence[str] = ()  # What the sources could not know.
+    files: Sequence[str] = ()  # As the rows name them.
     sales: str = "orders"  # The relation that has the orders, and the sale of each entry that `is_direct`.

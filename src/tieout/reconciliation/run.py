@@ -186,7 +186,8 @@ def _read_and_build(space: Workspace, access: _Access, period: Period, folder: P
         doubts += record.doubts_of_currency(tables.inputs.currency) if record else []
         caveats = record.caveats if record else []
         warnings = [*tables.inputs.warnings, *(doubt.text for doubt in doubts)]
-        inputs = replace(tables.inputs, warnings=warnings, caveats=caveats)
+        files = [reading.file for reading in tables.readings]
+        inputs = replace(tables.inputs, warnings=warnings, caveats=caveats, files=files)
         ledger = build_ledger(access.engine, inputs, space.settings, period, folder)
         ledger = replace(ledger, doubts=[*ledger.doubts, *doubts_of_rates(ledger, space.settings.fx_rates)])
     for note in ledger.notes:

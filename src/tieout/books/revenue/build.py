@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tieout import progress
 from tieout.books.checks import tie_out
+from tieout.books.likely_words import words_of_revenue
 from tieout.books.revenue import refusals
 from tieout.books.revenue.bridge import Bridge, read_bridges
 from tieout.books.revenue.flags import find_flagged_rows, flag_warnings
@@ -85,6 +86,7 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
     notes = _refuse_unusable_input(runner, settings)
 
     progress.report("Writing the ledger", 1, 4)
+    runner.likely_words = words_of_revenue(runner, inputs.files)
     runner.build(*SAVED_FILES, "ledger_totals")
     problems = Problems()
     max_age_days = settings.fx_rates.max_age_days if inputs.has_dated_rates else None
