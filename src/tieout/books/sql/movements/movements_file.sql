@@ -36,7 +36,8 @@ united as not materialized (
     union all by name
     select * from others
     union all by name
-    select * from pair_differences
+    -- A wider value here would widen every row's, which is slow.
+    select * replace (cast(value as decimal(18, $decimals)) as value) from pair_differences
 )
 
 select
