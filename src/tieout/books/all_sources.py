@@ -4,17 +4,16 @@ import logging
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tieout.books.invoicing import prepare_invoicing
-from tieout.books.likely_words import words_of_the_books
+from tieout.books.likely_words import files_of_downloads
 from tieout.books.links import load_links
 from tieout.books.own_tables import have_no_own_tables, unite_with_downloads
 from tieout.books.revenue.build import Ledger, build_ledger
 from tieout.books.runner import Runner
-from tieout.books.steps import TABLES_ACCOUNT, TABLES_PREFIX, runner_of_the_books
+from tieout.books.steps import TABLES_PREFIX, runner_of_the_books
 from tieout.doubts import Doubt
 from tieout.engines.duck import Duck
 from tieout.errors import InputError, Problem, Problems
@@ -144,14 +143,12 @@ def build_revenue(sources: AllSources, sales: SalesLedger, folder: Path) -> Ledg
     sources.runner.row_count = row_count
     _merge_customers(sources, sales.parties)
     sources.runner.build("sales")
-    files = [reading.file for reading in sources.download_readings]
+    files = files_of_downloads(sources.runner)
     files += [TABLES_PREFIX + reading.file for reading in sources.table_readings]
     inputs = Inputs(
         intake.currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, files=files, sales="sales"
     )
     ledger = build_ledger(intake.engine, inputs, settings, sources.period, folder)
-    accounts = [TABLES_ACCOUNT, *chain(*intake.accounts.values())]
-    sources.runner.likely_words = words_of_the_books(sources.runner, ledger.runner.likely_words, accounts)
     intake.caveat(*ledger.notes)
     return ledger
 

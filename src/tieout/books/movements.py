@@ -5,11 +5,12 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from tieout.books.likely_words import words_of_movements
 from tieout.books.revenue.build import Ledger
 from tieout.books.runner import Runner
 from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
-from tieout.model.cash_kinds import CASH_KINDS, FEE
+from tieout.model.cash_kinds import FEE
 from tieout.model.links import Rule
 from tieout.model.relations import AMOUNT
 
@@ -24,7 +25,7 @@ def write_movements(runner: Runner, ledger: Ledger, path: Path, how_to_add_a_rat
     engine.create_view("converted_cash", converted(ledger, "cash_amounts", "cash_days"))
     if not any(engine.count_rows("links", [f"rule = {literal(Rule.DECISION)}"])):
         runner.provide_nothing(pair_differences=_NO_DIFFERENCES)
-    words = {**runner.likely_words, "kind": CASH_KINDS} if runner.likely_words else None
+    words = words_of_movements(runner, ledger.runner.likely_words)
     engine.write_parquet("saved_movements", runner.query("movements_file"), path, likely_words=words)
     runner.build("movement_totals")
     _refuse_fees_without_rate(runner, how_to_add_a_rate)

@@ -11,6 +11,7 @@ from tieout.books.debtors import Debtors, age_debtors
 from tieout.books.decided_accounts import account_of, redirect
 from tieout.books.invoicing import has_invoicing, value_invoices
 from tieout.books.ledger_openings import provide_ledger_openings
+from tieout.books.likely_words import words_of_postings
 from tieout.books.loose_ends import LooseEnds
 from tieout.books.movements import converted
 from tieout.books.payouts import Payout, Status
@@ -102,7 +103,8 @@ def post(
     prepare_splits(sources, signed)
     _leave_out_needless_steps(runner, signed)
     redirected = redirect(sources, payouts, loose_ends)
-    engine.write_parquet("posting_pairs", runner.query("postings_file"), path, likely_words=runner.likely_words)
+    words = words_of_postings(runner, ledger.runner.likely_words)
+    engine.write_parquet("posting_pairs", runner.query("postings_file"), path, likely_words=words)
     tie_out(runner)
     return redirected
 
