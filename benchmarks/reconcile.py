@@ -1,4 +1,4 @@
-"""Time `tieout reconcile`, with every default output and check, against an analyst's pandas and Polars scripts.
+"""Time `tieout reconcile`, with every default output and check, against an analyst's scripts.
 
 Whole processes run in turn, and their results are compared. It needs about 10 GB of disk.
 """
@@ -18,7 +18,7 @@ from timing import TIEOUT, Command, in_turn
 HERE = Path(__file__).parent
 CONTRACT = ["customer_metrics.csv", "region_summary.json", "reconciliation_audit.json", "reconciliation_notes.md"]
 SHAPES = ("plain", "processor")
-PEERS = ("polars", "pandas")
+PEERS = ("polars", "pandas", "duckdb")
 FLAGS = {"tieout": [], "limited": ["--memory-limit", "1GiB"], "spark": ["--engine", "spark"]}
 
 
@@ -52,6 +52,17 @@ def check_peer(ours: Path, peer: Path) -> None:
         sys.exit(f"{peer.name} disagrees with tieout")
 
 
+def check_exact_peer(ours: Path, peer: Path) -> None:
+    """The DuckDB script rounds each row as tieout does, so each customer must agree to the cent."""
+    query = """
+        select count(*) filter (
+            ours.net_revenue_usd is distinct from peer.net or ours.order_count <> coalesce(peer.order_count, 0))
+        from read_csv($ours) as ours full join read_csv($peer) as peer using (canonical_customer_id)"""
+    files = {"ours": str(ours / CONTRACT[0]), "peer": str(peer / CONTRACT[0])}
+    if duckdb.execute(query, files).fetchall() != [(0,)]:
+        sys.exit(f"{peer.name} disagrees with tieout")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payments", type=int, default=10_000_000)
@@ -67,7 +78,9 @@ def main() -> None:
             source = tables(options.folder or out, options.payments, shape)
             in_turn({case: command(case, source, out / case) for case in options.only}, options.rounds)
             for case in options.only if "tieout" in options.only else ():
-                if case in PEERS:
+                if case == "duckdb":
+                    check_exact_peer(out / "tieout", out / case)
+                elif case in PEERS:
                     check_peer(out / "tieout", out / case)
                 elif filecmp.cmpfiles(out / "tieout", out / case, CONTRACT, shallow=False)[0] != CONTRACT:
                     sys.exit(f"{case} gave other bytes")
