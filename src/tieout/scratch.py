@@ -7,6 +7,7 @@ beside a free lock is a dead run's.
 import os
 import shutil
 import stat
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,14 @@ def scratch_folder() -> Iterator[Path]:
                 shutil.rmtree(folder / _FILES, ignore_errors=True)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+class PrivateFolder:
+    """A folder within a scratch folder, which goes once nothing refers to it."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.path = Path(mkdtemp(dir=scratch))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 def _own_folders() -> list[Path]:

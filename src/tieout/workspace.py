@@ -46,6 +46,11 @@ class Workspace:
         if needs_tables:
             self.require_tables()
 
+    @classmethod
+    def at(cls, root: OptionalPath, output_dir: OptionalPath = None) -> "Workspace":
+        """One with its own settings, and with or without tables."""
+        return cls(root, None, output_dir, None, needs_tables=False)
+
     def require_tables(self) -> None:
         log.info("Tables: %s", self.location)
         if self.input_dir and not self.input_dir.is_dir():

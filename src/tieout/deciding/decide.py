@@ -37,7 +37,7 @@ def decide(
     `key` is that of an exception in a draft under out/, or the invoice, name or words that such a decision is about.
     Raises InputError, and adds nothing, if no draft has the key or the decision does not apply.
     """
-    space = Workspace(workspace, None, None, None, needs_tables=False)
+    space = Workspace.at(workspace)
     with disk_errors():
         if not space.root.is_dir():
             raise InputError(Problem(str(space.root), "no such folder", "Name the workspace that was closed."))

@@ -51,7 +51,7 @@ def new_among(proposals: Sequence[Proposal], rows: Sequence[Decision]) -> list[P
             is_new = any(map(decision.undoes, earlier))
             earlier[:] = [row for row in earlier if not decision.undoes(row)]
         else:
-            is_new = not any(row[:3] == decision[:3] for row in earlier)
+            is_new = not any(row.substance == decision.substance for row in earlier)
             if is_new:
                 _refuse_a_second(decision, earlier)
                 earlier.append(decision)

@@ -59,6 +59,11 @@ class Decision(NamedTuple):
         return f"{DECISIONS_FILE}:{self.line}"
 
     @property
+    def substance(self) -> tuple[str, str, str]:
+        """What is decided, whoever did so and why."""
+        return self.word, self.key, self.to
+
+    @property
     def in_words(self) -> str:
         """Such as "Accepted by A. Weber: Claim is open"."""
         decision = f"{self.word} {self.to}".strip()

@@ -66,7 +66,7 @@ def questions_of(run: LastRun) -> list[Question]:
 
 def decide_for_billing(root: Path, book: Path, proposals: Sequence[Proposal]) -> None:
     """Call it in a turn."""
-    with trying(Workspace(root, None, None, None, needs_tables=False), proposals) as trial:
+    with trying(Workspace.at(root), proposals) as trial:
         trial.bill(book)
         trial.keep()
 

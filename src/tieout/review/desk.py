@@ -2,19 +2,20 @@
 
 import logging
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 from secrets import token_urlsafe
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from tieout import progress
 from tieout.closing.files import WITHDRAWN
 from tieout.closing.signatures.chain import is_signed, signed_closes
+from tieout.model.decisions import Decision
 from tieout.model.period import Period
 from tieout.review.drafts import Draft, Drafts
-from tieout.review.effects import Message
+from tieout.review.effects import Effect
 from tieout.review.file_state import FileState
 from tieout.review.month import Month, open_month
 from tieout.review.periods import drafted_periods, first_month_among, next_to_sign, period_called
@@ -27,6 +28,15 @@ from tieout.turns import taking_turn
 Kept = TypeVar("Kept")
 
 _MOST_KEPT = 100
+
+
+class Message(NamedTuple):
+    """What a page says of what was just done."""
+
+    text: str
+    details: Sequence[str] = ()
+    effect: Effect | None = None
+    decided: Sequence[Decision] = ()  # What it offers to undo.
 
 
 class Tickets(Generic[Kept]):

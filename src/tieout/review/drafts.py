@@ -102,7 +102,7 @@ class Drafts:
             self._publish_quietly(period)
 
     def _workspace(self, period: Period) -> Workspace:
-        return Workspace(self._root, None, self._root / "out" / period.name, None, needs_tables=False)
+        return Workspace.at(self._root, self._root / "out" / period.name)
 
     def _tried(self, period: Period, trial: Trial) -> Month:
         basis = _Basis.of(period, FileState.of(self._root), trial.standing)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tieout.audit.diff import diff
 from tieout.closing.files import BALANCES
-from tieout.model.decisions import Decision
 from tieout.model.roles import ROLES
 from tieout.money import EXACT, ZERO
 from tieout.review.month import Month
@@ -29,15 +28,6 @@ class Effect(NamedTuple):
     changes: list[Change]
     settled: int  # Exceptions that were open, and no longer are.
     raised: list[str]  # What each new one says.
-
-
-class Message(NamedTuple):
-    """What a page says of what was just done."""
-
-    text: str
-    details: Sequence[str] = ()
-    effect: Effect | None = None
-    decided: Sequence[Decision] = ()  # What it offers to undo.
 
 
 def effect_of(before: Month, after: Month) -> Effect:

@@ -1,6 +1,5 @@
 """The state of a workspace's files, by which the review knows that what it shows is still true."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -23,10 +22,6 @@ class FileState:
         digest_of = sha256_if_present if rehash else known_digest
         digests = ((path.relative_to(root).as_posix(), digest_of(path)) for path in paths)
         return cls(frozenset((name, digest) for name, digest in digests if digest))
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(ascii(sorted(self.digests)).encode()).hexdigest()
 
     @property
     def apart_from_decisions(self) -> "FileState":

@@ -29,7 +29,7 @@ def journal_files(root: Path, month: Month, package: str, scratch: Path) -> list
         found = "This month was signed with no file for Beancount, and one cannot be made from its journal"
         raise InputError(Problem("", found, "Choose Beancount when you sign."))
     else:
-        chart = Workspace(root, None, None, None, needs_tables=False).settings.accounts
+        chart = Workspace.at(root).settings.accounts
         lines = {file: _saved_lines(month, file, chart) for file in (JOURNAL, CATCH_UP_JOURNAL) if month.has(file)}
         if package == "xero":
             write_for_xero(lines, chart, month.currency, scratch)
@@ -44,7 +44,7 @@ def draft_workbook(root: Path, month: Month, scratch: Path) -> Path:
 
 
 def _close_again(root: Path, month: Month, folder: Path, *, package: str | None = None, xlsx: bool = False) -> None:
-    space = Workspace(root, None, folder, None, needs_tables=False)
+    space = Workspace.at(root, folder)
     run_close(space, month.period, chosen_outputs(package, xlsx=xlsx))
 
 

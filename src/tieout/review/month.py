@@ -1,14 +1,11 @@
 """A close as the review shows it: drafted, signed or withdrawn, and read from the files that it wrote."""
 
 import csv
-import shutil
-import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from tempfile import mkdtemp
 
 import msgspec
 
@@ -23,6 +20,7 @@ from tieout.model.period import Period
 from tieout.model.proofs import LedgerFigure, Proof
 from tieout.money import Currency
 from tieout.review.file_state import known_digest
+from tieout.scratch import PrivateFolder
 from tieout.settings import Company
 from tieout.sources.company import currency_named
 
@@ -45,14 +43,6 @@ class Summary(msgspec.Struct, frozen=True):
     earned_bridge: list[Step] = []
     bank_bridge: list[Level] = []
     ledger: list[LedgerFigure] = []
-
-
-class PrivateFolder:
-    """A folder in the review's scratch, which goes when the last month that reads it does."""
-
-    def __init__(self, scratch: Path) -> None:
-        self.path = Path(mkdtemp(dir=scratch))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -142,14 +132,16 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 
 def _as_decided(exception: SavedException, decision: Decision | None, stops_signing: bool) -> SavedException:
-    word, key, to, by, reason = decision[:5] if decision else [None] * 5
+    if not decision:
+        undecided = dict.fromkeys(["decision", "decision_key", "to", "by", "reason"])
+        return msgspec.structs.replace(exception, status="open", stops_signing=stops_signing, **undecided)
     return msgspec.structs.replace(
         exception,
-        status="decided" if decision else "open",
-        decision=word,
-        decision_key=key,
-        to=to or None,
-        by=by,
-        reason=reason,
-        stops_signing=stops_signing,
+        status="decided",
+        stops_signing=False,
+        decision=decision.word,
+        decision_key=decision.key,
+        to=decision.to or None,
+        by=decision.by,
+        reason=decision.reason,
     )

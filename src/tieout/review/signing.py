@@ -18,7 +18,7 @@ _MOST_NAMED = 5
 
 def problems_with_signing(root: Path, period: Period) -> list[Problem]:
     """What stands in the way apart from exceptions, such as an earlier month that is not signed."""
-    space = Workspace(root, None, None, None, needs_tables=False)
+    space = Workspace.at(root)
     try:
         check_can_sign(space, days_to_close(space, period), "anyone")
     except InputError as error:
@@ -37,5 +37,5 @@ def sign_as_shown(root: Path, period: Period, shown: FileState, name: str, packa
 
     with taking_turn(root):
         refuse_if_changed()
-        space = Workspace(root, None, root / "out" / period.name, None, needs_tables=False)
+        space = Workspace.at(root, root / "out" / period.name)
         return run_close(space, period, chosen_outputs(package), sign=name, approve=refuse_if_changed)

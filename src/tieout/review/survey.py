@@ -55,7 +55,7 @@ class Survey:
 
 def survey_downloads(root: Path) -> Survey:
     """Read them as the next close would. Those with a problem are left out, so that the others can still be shown."""
-    space = Workspace(root, None, None, None, needs_tables=False)
+    space = Workspace.at(root)
     found = find_downloads(space.sources_dir, space.settings.sources)
     latest_first = sorted(found.files, key=lambda file: -(space.sources_dir / file.name).lstat().st_mtime // 60)
     downloads = {file.name: Download(file.name) for file in latest_first}

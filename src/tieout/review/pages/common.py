@@ -12,9 +12,8 @@ from werkzeug import Response
 
 from tieout.errors import InputError, Problem, TieoutError
 from tieout.money import USD, reporting_in
-from tieout.review.desk import Desk
-from tieout.review.effects import Message
-from tieout.review.month import Month, PrivateFolder
+from tieout.review.desk import Desk, Message
+from tieout.review.month import Month
 from tieout.review.waiting import StillWorkingError
 
 Result = TypeVar("Result")
@@ -109,8 +108,6 @@ def way_back(otherwise: str) -> str:
     return quote(path) if path[:1] == "/" and path[1:2].isalnum() else otherwise
 
 
-def as_download(path: Path, name: str, holder: PrivateFolder | Month | None = None) -> Response:
-    """`holder` keeps the file on the disk until it has been sent."""
-    response = send_file(path, "application/octet-stream", as_attachment=True, download_name=name, conditional=False)
-    response.call_on_close(lambda: holder)
-    return response
+def as_download(path: Path, name: str) -> Response:
+    """The file is opened at once, so its folder may then go."""
+    return send_file(path, "application/octet-stream", as_attachment=True, download_name=name, conditional=False)

@@ -13,7 +13,7 @@ from tieout.engines.duck import open_duck
 from tieout.errors import TieoutError
 from tieout.model.decisions import DECISIONS_FILE, UNDO
 from tieout.outputs.model import counted
-from tieout.review.effects import Message
+from tieout.review.desk import Message
 from tieout.review.pages.common import Form, desk, go_on, render, way_back
 from tieout.review.periods import period_called
 from tieout.review.uploads import move_aside
@@ -31,7 +31,9 @@ def history(form: Form | None = None) -> Response:
     with open_duck() as engine:
         rows = read_rows(engine, desk().root / DECISIONS_FILE)
     sought, page = request.args.get("q", "").strip(), max(request.args.get("page", 1, type=int), 1)
-    found = [row for row in reversed(rows) if sought.casefold() in "\n".join(row[:5]).casefold()]
+    found = [
+        row for row in reversed(rows) if sought.casefold() in "\n".join([*row.substance, row.by, row.reason]).casefold()
+    ]
     return render(
         "decisions.html",
         form=form or Form(),
@@ -54,7 +56,7 @@ def undo() -> Response:
                 standing = not_undone(read_rows(engine, desk().root / DECISIONS_FILE))
             rows = [row for row in standing if json.dumps(row[:3]) in wanted]
             proposals = [propose(UNDO, row.key, row.word, by, reason) for row in rows]
-            with trying(Workspace(desk().root, None, None, None, needs_tables=False), proposals) as trial:
+            with trying(Workspace.at(desk().root), proposals) as trial:
                 trial.keep()
     except TieoutError as error:
         return history(Form.refused(error))

@@ -10,13 +10,13 @@ from tieout.money import amount_in
 from tieout.outputs.csv import write_rows
 from tieout.outputs.model import counted
 from tieout.review.coverage import COVER_WORDS, days_of
-from tieout.review.effects import Message
-from tieout.review.month import PrivateFolder
+from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render
 from tieout.review.pages.fields import typed_amount, typed_day
 from tieout.review.periods import month_of, period_called
 from tieout.review.settings_file import add_section
 from tieout.review.uploads import LARGEST_UPLOAD, PUT_ASIDE, add_download, put_aside, safe_name
+from tieout.scratch import PrivateFolder
 from tieout.sources.company import currency_named
 from tieout.turns import taking_turn
 

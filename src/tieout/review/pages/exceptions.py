@@ -12,8 +12,9 @@ from tieout.deciding.proposals import Proposal
 from tieout.errors import InputError, Problems, TieoutError
 from tieout.model.decisions import ACCEPT
 from tieout.outputs.model import counted
+from tieout.review.desk import Message
 from tieout.review.drafts import standing_decisions
-from tieout.review.effects import Message, effect_of
+from tieout.review.effects import effect_of
 from tieout.review.month import Month
 from tieout.review.offers import offers_for, offers_for_like, proposal_from, suggestion_for
 from tieout.review.pages.common import Form, desk, field_error, go_on, month_named, render

@@ -15,7 +15,7 @@ from tieout.model.decisions import LINK
 from tieout.money import amount_in
 from tieout.outputs.model import counted
 from tieout.review.billing import books_near, decide_for_billing, files_of, questions_of
-from tieout.review.effects import Message
+from tieout.review.desk import Message
 from tieout.review.pages.common import Form, as_download, desk, field_error, go_on, render
 from tieout.review.pages.fields import typed_day, unless_blank
 from tieout.turns import taking_turn

@@ -11,7 +11,7 @@ from tieout.closing.signatures.chain import signed_closes
 from tieout.currencies import DECIMALS
 from tieout.errors import Problems, TieoutError, shown
 from tieout.review.chart import chart_changes, chart_fields
-from tieout.review.effects import Message
+from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render, way_back
 from tieout.review.pages.fields import about_field, typed_amount, typed_day, typed_text, unless_blank
 from tieout.review.settings_file import KeyPath, change_settings, parse_change, save_settings, settings_text

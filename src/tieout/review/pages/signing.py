@@ -9,9 +9,9 @@ from tieout.closing.signatures import withdrawing
 from tieout.closing.signatures.chain import signed_closes
 from tieout.closing.typed_decisions import TypedDecisionsError
 from tieout.errors import TieoutError
-from tieout.review.effects import Message, compare_figures
+from tieout.review.desk import Message
+from tieout.review.effects import compare_figures
 from tieout.review.journals import PACKAGES, journal_files
-from tieout.review.month import PrivateFolder
 from tieout.review.pages.common import Form, as_download, awaited, desk, field_error, go_on, month_named, render
 from tieout.review.pages.fields import typed_text
 from tieout.review.periods import title_of
@@ -19,6 +19,7 @@ from tieout.review.signing import problems_with_signing, sign_as_shown
 from tieout.review.tables.catalogue import listing_named
 from tieout.review.tables.listing import View, read_page
 from tieout.review.tables.relations import open_relations
+from tieout.scratch import PrivateFolder
 from tieout.turns import taking_turn
 
 pages = Blueprint("signing", __name__, url_prefix="/months/<name>")
@@ -104,9 +105,8 @@ def journal_for(name: str, package: str) -> Response:
     except TieoutError as error:
         return journal(name, Form.refused(error))
     if len(files) == 1:
-        holder = scratch if files[0].parent == scratch.path else month
-        return as_download(files[0], f"{month.period.name} {files[0].name}", holder)
+        return as_download(files[0], f"{month.period.name} {files[0].name}")
     with ZipFile(path := scratch.path / "journals.zip", "w") as archive:
         for file in files:
             archive.write(file, file.name)
-    return as_download(path, f"{month.period.name} journals for {package}.zip", scratch)
+    return as_download(path, f"{month.period.name} journals for {package}.zip")

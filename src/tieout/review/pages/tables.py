@@ -9,7 +9,7 @@ from tieout.closing.files import WORKBOOK
 from tieout.money import reporting_in
 from tieout.outputs.workbook import write_workbook
 from tieout.review.journals import draft_workbook
-from tieout.review.month import Month, PrivateFolder
+from tieout.review.month import Month
 from tieout.review.pages.common import as_download, desk, month_named, render
 from tieout.review.source_lines import read_source_line, split_location
 from tieout.review.tables.catalogue import listing_named, titles_of_tables
@@ -17,6 +17,7 @@ from tieout.review.tables.listing import Listing, ListingPage, View, read_page
 from tieout.review.tables.of_rows import way_to_the_bank
 from tieout.review.tables.relations import Relations, open_relations
 from tieout.review.tables.saving import as_sheet, save_as_csv
+from tieout.scratch import PrivateFolder
 from tieout.turns import taking_turn
 
 pages = Blueprint("tables", __name__, url_prefix="/months/<name>")
@@ -42,11 +43,11 @@ def table(name: str, table: str) -> Response:
             page = read_page(relations.engine, listing, view)
             return render("listing.html", month, table=table, page=page)
         scratch, file_name = PrivateFolder(desk().scratch), f"{month.period.name} {table}.{form}"
+        path = scratch.path / f"table.{form}"
         if form == "csv":
-            path = save_as_csv(relations, listing, view, scratch.path / "table.csv")
-            return as_download(path, file_name, scratch if path.parent == scratch.path else month)
-        write_workbook(path := scratch.path / "table.xlsx", [as_sheet(relations.engine, listing, view)])
-        return as_download(path, file_name, scratch)
+            return as_download(save_as_csv(relations, listing, view, path), file_name)
+        write_workbook(path, [as_sheet(relations.engine, listing, view)])
+        return as_download(path, file_name)
 
 
 @pages.get("/files/<file>")
@@ -55,15 +56,15 @@ def file(name: str, file: str) -> Response:
     month, scratch = _with_final_files(name), PrivateFolder(desk().scratch)
     file_name, path = f"{month.period.name} {file}", scratch.path / WORKBOOK
     if month.has(file):
-        return as_download(month.folder / file, file_name, month)
+        return as_download(month.folder / file, file_name)
     if file != WORKBOOK:
         abort(404)
     if month.is_draft:
         with taking_turn(desk().root):
-            return as_download(draft_workbook(desk().root, month, scratch.path), file_name, scratch)
+            return as_download(draft_workbook(desk().root, month, scratch.path), file_name)
     with open_relations(month) as relations, reporting_in(month.currency):
         write_workbook(path, (as_sheet(relations.engine, listing, View()) for _, listing in _all_listings(relations)))
-    return as_download(path, file_name, scratch)
+    return as_download(path, file_name)
 
 
 @pages.get("/source")
