@@ -1,13 +1,15 @@
 """`decide`: one decision, from a program or a terminal."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from tieout.audit.saved_close import SavedClose, drafts_in
 from tieout.billing.drafts.last_run import last_run
 from tieout.closing.saved_exceptions import SavedException, read_exceptions
+from tieout.closing.signatures.chain import signed_closes
 from tieout.deciding.proposals import Proposal, propose, propose_for
-from tieout.deciding.trial import Trial, trying
+from tieout.deciding.trial import Trial, refuse_unless_settled, trying
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, disk_errors, shown
 from tieout.model.decisions import ACCEPT, BILL_AGAIN, LINK, UNDO, plain_word
@@ -55,7 +57,7 @@ def decide(
 
 
 def _proposal(space: Workspace, key: str, word: str, to: str, by: str, reason: str) -> tuple[Proposal, Path | None]:
-    """Also gives the draft that it is to be tried on, which is the latest that has its key."""
+    """Also gives the draft that it is to be tried on, which is the latest that has its key, or the month in hand."""
     as_typed, drafts = propose(word, key, to, by, reason), drafts_in(space.root)
     draft, exception = _find_exception(drafts, key)
     if word == UNDO:
@@ -66,7 +68,9 @@ def _proposal(space: Workspace, key: str, word: str, to: str, by: str, reason: s
     if (word == ACCEPT or is_of_an_exception) and not _stands(space, as_typed):
         remedy = "Run tieout close, and take the key from its exceptions.csv."
         raise InputError(Problem(str(space.output_dir), f"no draft here has the key {shown(key)}", remedy))
-    return as_typed, draft or next(iter(drafts), None)
+    next_days = [close.next_day for close in signed_closes(space.root)[-1:]]
+    in_hand = (folder for folder in drafts if SavedClose(folder).period.first in next_days)
+    return as_typed, draft or next(chain(in_hand, drafts), None)
 
 
 def _find_exception(drafts: list[Path], key: str) -> tuple[Path | None, SavedException | None]:
@@ -109,7 +113,7 @@ def _try(trial: Trial, proposal: Proposal, draft: Path | None) -> None:
         trial.bill(Path(billed.book))
     elif draft:
         with scratch_folder() as scratch:
-            space.output_dir = scratch
-            trial.close(SavedClose(draft).period)
+            trial.close(SavedClose(draft).period, scratch)
+            refuse_unless_settled([proposal], read_exceptions(scratch))
     else:
         raise InputError(Problem(str(space.output_dir), "has no draft to decide on", "Run tieout close first."))

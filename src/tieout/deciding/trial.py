@@ -9,11 +9,12 @@ from tieout.billing.bill_to_cash.workspace import read_workspace
 from tieout.billing.drafts.given_numbers import GivenNumbers
 from tieout.closing.build import Close
 from tieout.closing.run import LISTS, run_close
+from tieout.closing.saved_exceptions import SavedException
 from tieout.deciding.decisions_file import copy_with_rows
 from tieout.deciding.proposals import Proposal, new_among
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, shown
-from tieout.model.decisions import BILL_AGAIN, LINK, UNDO, Decision, Decisions
+from tieout.model.decisions import ACCEPT, BILL_AGAIN, LINK, UNDO, Decision, Decisions
 from tieout.model.period import Period
 from tieout.publish import replace_file
 from tieout.sources.decisions import not_undone, read_rows
@@ -39,13 +40,17 @@ class Trial:
             self.space.inputs.digests()  # It fails if a person has saved the file meanwhile.
             replace_file(self.space.decisions_path, self.space.decisions_to_read.read_bytes())
 
-    def close(self, period: Period) -> None:
-        """Close a period with them, into the workspace's `output_dir`, which should be a scratch folder."""
+    def close(self, period: Period, folder: Path) -> None:
+        """Close a period with them, into a scratch folder."""
 
         def approve(close: Close) -> None:
             self._refuse_idle(close.sources.decisions)
-            self._refuse_unsettled(close)
+            words = {proposal.decision.word for proposal in self.proposals}
+            if BILL_AGAIN in words or (LINK in words and not close.billing_book):
+                found = "is for the billing book, which this close does not have"
+                raise InputError(Problem("decision", found, "Draft invoices first, with tieout bill.", "decision"))
 
+        self.space.output_dir = folder
         with self._blaming_the_new_rows():
             run_close(self.space, period, LISTS, approve=approve)
 
@@ -72,17 +77,6 @@ class Trial:
         if problems:
             raise InputError(*problems)
 
-    def _refuse_unsettled(self, close: Close) -> None:
-        words = {proposal.decision.word for proposal in self.proposals}
-        if BILL_AGAIN in words or (LINK in words and not close.billing_book):
-            found = "is for the billing book, which this close does not have"
-            raise InputError(Problem("decision", found, "Draft invoices first, with tieout bill.", "decision"))
-        still_open = {exception.key: exception for exception in close.open_exceptions}
-        for decision, settles in self.proposals:
-            if exception := still_open.get(settles or ""):
-                found = f"{shown(decision.word)} would leave this open: {exception.heading}"
-                raise InputError(Problem("decision", found, "Nothing was decided.", "decision"))
-
     @contextmanager
     def _blaming_the_new_rows(self) -> Iterator[None]:
         """A problem with a row that is not yet in the file is one with what was typed, and has no line."""
@@ -98,6 +92,17 @@ class Trial:
             return problem
         field = problem.column or ("to" if any(proposal.decision.to for proposal in self.proposals) else "decision")
         return replace(problem, where=field, column=field)
+
+
+def refuse_unless_settled(proposals: Sequence[Proposal], exceptions: Sequence[SavedException]) -> None:
+    """`exceptions` are those of a close that has the proposals."""
+    by_key = {exception.key: exception for exception in exceptions}
+    for decision, settles in proposals:
+        if decision.word == ACCEPT and decision.key not in by_key:
+            raise InputError(Problem("key", f"no exception has the key {shown(decision.key)}", "Check it.", "key"))
+        if (exception := by_key.get(settles or "")) and exception.is_open:
+            found = f"would leave {exception.heading} open"
+            raise InputError(Problem("decision", found, "Nothing was decided.", "decision"))
 
 
 @contextmanager

@@ -32,16 +32,18 @@ class Work(logging.Handler):
         with self._starting:
             if not (future := self._running.get(name)):
                 future = self._running[name] = Future()
-                Thread(target=self._run, args=[name, job], daemon=True).start()
+                Thread(target=_run, args=[future, job], daemon=True).start()
         if not wait([future], _PATIENCE).done:
             raise StillWorkingError
-        self._running.pop(name, None)
+        with self._starting:
+            if self._running.get(name) is future:
+                del self._running[name]
         result: Result = future.result()
         return result
 
-    def _run(self, name: Hashable, job: Callable[[], object]) -> None:
-        future = self._running[name]
-        try:
-            future.set_result(job())
-        except BaseException as error:
-            future.set_exception(error)
+
+def _run(future: Future[Any], job: Callable[[], object]) -> None:
+    try:
+        future.set_result(job())
+    except BaseException as error:
+        future.set_exception(error)

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from tieout.closing.saved_exceptions import SavedException
 from tieout.deciding.proposals import Proposal
-from tieout.errors import InputError, Problems, TieoutError
+from tieout.errors import Problems, TieoutError
 from tieout.model.decisions import ACCEPT
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
@@ -147,6 +147,6 @@ def _decide(month: Month, proposals: Sequence[Proposal]) -> Message:
     first = month.exception(proposals[0].settles or "")
     what = first.heading if first and len(proposals) == 1 else counted(len(proposals), "exception")
     said = f"{'Accepted' if decided[0].word == ACCEPT else 'Decided'}: {what}."
-    with suppress(InputError):  # The decision is kept. The next page says what else is wrong.
+    with suppress(TieoutError):  # The decision is kept. The next page says what else is wrong.
         return Message(said, effect=effect_of(month, month_named(month.name)), decided=decided)
     return Message(said, decided=decided)
