@@ -122,7 +122,7 @@ def run_close(
         sources = read_for_close(engine, space, days, before)
         with publishing(space.output_dir, JOB, patience=LONGEST_WAIT if is_shared(space.root) else 0) as run:
             built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
-            refuse_to_lose_typed_decisions(engine, run.folder, sources.decisions.history)
+            refuse_to_lose_typed_decisions(engine, run.folder, sources.decisions.rows)
             if approve:
                 approve(built)
             reasons = reasons_not_to_sign(built) if sign else []

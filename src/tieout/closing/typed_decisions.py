@@ -29,25 +29,25 @@ class TypedDecisionsError(InputError):
                 for decision in typed
             )
         )
-        self.typed = typed
+        self.folder, self.typed = folder, typed
         """Each with the key that it would have among the decisions, and its line of exceptions.csv."""
 
 
 def refuse_to_lose_typed_decisions(engine: Duck, folder: Path, kept: Sequence[Decision]) -> None:
-    """`kept` are all the rows of decisions.csv."""
+    """`kept` are those that stand in decisions.csv."""
     path, manifest = folder / EXCEPTIONS, manifest_path(folder, JOB)
     if not (path.is_file() and manifest.is_file()) or sha256(path) == read_manifest(manifest).outputs.get(EXCEPTIONS):
         return
     as_written: dict[str, SavedException] = {}
     with suppress(InputError):  # Without them, each row with a decision is taken to be typed.
         as_written = {exception.key: exception for exception in read_exceptions(folder)}
-    known, typed = {(row.word, row.key, row.to) for row in kept}, []
+    known, typed = {row.substance for row in kept}, []
     for row in _rows_with_decisions(engine, path):
         exception = as_written.get(row.key)
         if exception and (row.word, row.to) == (exception.decision, exception.to or ""):
             continue
         decision = row._replace(key=exception.key_for(row.word, row.to)) if exception else row
-        if known.isdisjoint({(row.word, row.key, row.to), (row.word, decision.key, row.to)}):
+        if known.isdisjoint({row.substance, decision.substance}):
             typed.append(decision)
     if typed:
         raise TypedDecisionsError(folder, typed)

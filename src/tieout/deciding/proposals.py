@@ -29,6 +29,13 @@ def propose(word: str, key: str, to: str, by: str, reason: str, settles: str | N
     return Proposal(decision, settles)
 
 
+def propose_to_undo(decision: Decision, standing: Sequence[Decision], by: str, reason: str) -> Proposal:
+    """Its key stays as the file has it. Its word is named only if that key has others, since `to` may be lacking."""
+    has_others = any(row.word != decision.word for row in standing if row.key == decision.key)
+    row = propose(UNDO, decision.key, decision.word if has_others else "", by, reason).decision
+    return Proposal(row._replace(key=decision.key))
+
+
 def propose_for(exception: SavedException, word: str, to: str, by: str, reason: str) -> Proposal:
     """Propose one of the decisions that an exception offers. It may name an invoice or a party, and not the key."""
     proposal = propose(word, exception.key_for(plain_word(word), to.strip()), to, by, reason, exception.key)

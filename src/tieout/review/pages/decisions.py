@@ -7,11 +7,11 @@ from werkzeug import Response
 
 from tieout.closing.files import EXCEPTIONS
 from tieout.closing.typed_decisions import TypedDecisionsError
-from tieout.deciding.proposals import propose
+from tieout.deciding.proposals import propose, propose_to_undo
 from tieout.deciding.trial import trying
 from tieout.engines.duck import open_duck
 from tieout.errors import TieoutError
-from tieout.model.decisions import DECISIONS_FILE, UNDO
+from tieout.model.decisions import DECISIONS_FILE
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, desk, go_on, render, way_back
@@ -48,14 +48,14 @@ def history(form: Form | None = None) -> Response:
 @pages.post("/decisions")
 def undo() -> Response:
     """It needs no books, so a decision that stops the close can be undone too."""
-    wanted, by = request.form.getlist("undo"), request.form.get("by", "")
+    wanted, by = set(request.form.getlist("undo")), request.form.get("by", "")
     reason = request.form.get("reason", "").strip() or "Undone in the review"
     try:
         with taking_turn(desk().root):
             with open_duck() as engine:
                 standing = not_undone(read_rows(engine, desk().root / DECISIONS_FILE))
-            rows = [row for row in standing if json.dumps(row[:3]) in wanted]
-            proposals = [propose(UNDO, row.key, row.word, by, reason) for row in rows]
+            rows = [row for row in standing if json.dumps(row.substance) in wanted]
+            proposals = [propose_to_undo(row, standing, by, reason) for row in rows]
             with trying(Workspace.at(desk().root), proposals) as trial:
                 trial.keep()
     except TieoutError as error:

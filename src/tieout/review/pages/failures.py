@@ -25,8 +25,7 @@ def still_working(_: StillWorkingError) -> Response:
 
 @pages.app_errorhandler(TypedDecisionsError)
 def typed_decisions(error: TypedDecisionsError) -> Response:
-    name = (request.view_args or {}).get("name")
-    return render("typed.html", status=UNPROCESSABLE, typed=error.typed, name=name)
+    return render("typed.html", status=UNPROCESSABLE, typed=error.typed, name=error.folder.name)
 
 
 @pages.app_errorhandler(TieoutError)
