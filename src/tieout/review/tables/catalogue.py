@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tieout.books.build import POSTINGS
-from tieout.closing.files import AGED_DEBTORS
+from tieout.closing.files import AGED_DEBTORS, EXCEPTION_COLUMNS, EXCEPTIONS
 from tieout.model.relations import AMOUNT
 from tieout.review.month import Month
 from tieout.review.tables import of_rows
@@ -22,6 +22,7 @@ def titles_of_tables(month: Month) -> dict[str, tuple[str, str]]:
     titles = {
         "transactions": ("Transactions", "Every row that moves money, as it was read."),
         "accounts": ("Accounts", "Each bank account and processor, from opening to closing."),
+        "exceptions": ("Exceptions", "All that a person should look at, with who decided what."),
     }
     titles |= {name: (table.title, table.note) for name, table in FILE_TABLES.items() if month.has(table.file)}
     if month.summary.ledger:
@@ -44,7 +45,34 @@ def listing_named(name: str, relations: Relations, filters: Mapping[str, str]) -
         return FILE_TABLES[name].listing(relations)
     if name in ("transactions", "postings"):
         return (of_rows.postings if name == "postings" else of_rows.transactions)(relations, filters)
-    return {"bank-lines": of_rows.bank_lines, "accounts": _accounts, "ledger": _against_the_ledger}[name](relations)
+    others = {"bank-lines": of_rows.bank_lines, "accounts": _accounts, "exceptions": _exceptions}
+    return others.get(name, _against_the_ledger)(relations)
+
+
+def _exceptions(relations: Relations) -> Listing:
+    """As they stand now. Just after a decision, the draft's own file has yet to say so."""
+    names = [*EXCEPTION_COLUMNS, "title"]
+    types = {f"its_{name}": "varchar" for name in names} | {"place": "integer"}  # SQL keeps some of those names.
+    rows = (
+        [*(getattr(exception, name) for name in EXCEPTION_COLUMNS), exception.name, place]
+        for place, exception in enumerate(relations.month.exceptions)
+    )
+    relations.engine.load_rows("saved_exceptions", types, rows)
+    cells = ", ".join(f'its_{name} as "{name}"' for name in names)
+    columns = [
+        Column("Exception", "title", opens=Opens("exception", {"key": "key"}), is_on_phone=True),
+        Column("Amount", f"cast(amount as {AMOUNT})", "money", is_on_phone=True),
+        Column("Currency", "currency"),
+        Column("Status", "status", "status", is_on_phone=True),
+        Column("What happened", "what", "prose"),
+        Column("Source", '"at"', "location"),
+        Column("Decision", """nullif(concat_ws(' ', decision, "to"), '')"""),
+        Column("By", '"by"'),
+        Column("Reason", "reason", "prose"),
+        Column("Customer", "customer"),
+        Column("Key", "key"),
+    ]
+    return Listing("Exceptions", f"(select {cells}, place from saved_exceptions)", columns, "place", file=EXCEPTIONS)
 
 
 def _debts_by_age(relations: Relations) -> Listing:

@@ -18,14 +18,14 @@ _KINDS: dict[Kind, str] = {
     "status": "status contents proof verdict",
     "location": "at bank_at receipt_at",
     "name": "name customer payer client_name account",
-    "prose": "what action reason description",
+    "prose": "description",
 }
 _CODES = ("role", "kind", "status", "verdict", "findings")  # Shown as words.
 _TYPES = {"money": "decimal(38, 4)", "date": "date", "count": "bigint"}
 _HEADINGS = {
     "at": "Source", "receipt_at": "Source", "bank_at": "Bank line", "bank_day": "At the bank", "contents": "Its rows",
     "bucket": "Age", "canonical_customer_id": "Customer", "payout_id": "Payout", "order_count": "Orders",
-    "own_closing": "In its currency", "what": "What happened", "action": "What to do", "rule": "Matched by",
+    "own_closing": "In its currency", "rule": "Matched by",
 }  # fmt: skip
 
 
@@ -174,13 +174,5 @@ FILE_TABLES = {
         "The billing book against the invoices and the cash, on all dates.",
         "placement_id fee verdict",
         hidden="client_id invoice_count",
-    ),
-    "exceptions": FileTable(
-        "Exceptions",
-        files.EXCEPTIONS,
-        "All that a person should look at, with who decided what.",
-        "kind amount status",
-        hidden="action",
-        opens={"key": Opens("exception", {"key": "key"})},
     ),
 }
