@@ -92,8 +92,7 @@ class Offer:
 
 
 def offers_for(exception: SavedException) -> Iterator[Offer]:
-    for candidate in exception.candidates:
-        yield Offer(_value_of(candidate), candidate.decision, _label_of(candidate), "", is_suggested=True)
+    yield from map(_offer_of, exception.candidates)
     suggested = {candidate.decision for candidate in exception.candidates if not candidate.to}
     for word in (word for word in exception.open_choices if word not in suggested):
         label, meaning, _, target, hint = _WORDINGS[word]
@@ -103,7 +102,7 @@ def offers_for(exception: SavedException) -> Iterator[Offer]:
 
 def offers_for_like(exceptions: Sequence[SavedException]) -> Iterator[Offer]:
     """Those that need nothing to be said of each."""
-    if any(len(exception.candidates) == 1 for exception in exceptions):
+    if any(map(only_suggestion, exceptions)):
         meaning = "For those that have just one."
         yield Offer(SUGGESTED, SUGGESTED, "Take the suggestion beside each", meaning, is_suggested=True)
     for word, (label, meaning, _, target, hint) in _WORDINGS.items():
@@ -116,13 +115,16 @@ def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposa
     choice, by, reason = form.get("decision", ""), form.get("by", ""), form.get("reason", "")
     if not choice:
         raise InputError(Problem("decision", "Nothing is chosen", "Choose one of these.", "decision"))
+    if choice == SUGGESTED and not (choice := form.get(f"{SUGGESTED}:{exception.key}", "")):
+        found = f"There is not just one suggestion for {exception.heading}"
+        raise InputError(Problem("decision", found, "Untick it, or choose again.", "decision"))
     for candidate in exception.candidates:
-        if choice == _value_of(candidate) or (choice == SUGGESTED and len(exception.candidates) == 1):
+        if choice == _value_of(candidate):
             reason = reason.strip() or f"As suggested: {_label_of(candidate)}"
             return propose(candidate.decision, candidate.key, candidate.to, by, reason, exception.key)
     if choice not in exception.open_choices:
-        found = "That is not on offer for" if choice != SUGGESTED else "There is not just one suggestion for"
-        raise InputError(Problem("decision", f"{found} {exception.heading}", "Choose again.", "decision"))
+        found = f"That is no longer on offer for {exception.heading}"
+        raise InputError(Problem("decision", found, "Look again.", "decision"))
     field = choice.replace(" ", "_")
     to, words = form.get(f"to_{field}", ""), form.get(f"words_{field}", "").strip()
     if words and _every_month(exception, choice):
@@ -130,8 +132,12 @@ def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposa
     return propose_for(exception, choice, to, by, reason)
 
 
-def suggestion_for(exception: SavedException) -> str:
-    return _label_of(exception.candidates[0]) if len(exception.candidates) == 1 else ""
+def only_suggestion(exception: SavedException) -> Offer | None:
+    return _offer_of(exception.candidates[0]) if len(exception.candidates) == 1 else None
+
+
+def _offer_of(candidate: SavedCandidate) -> Offer:
+    return Offer(_value_of(candidate), candidate.decision, _label_of(candidate), "", is_suggested=True)
 
 
 def _value_of(candidate: SavedCandidate) -> str:

@@ -1,22 +1,21 @@
 """The queue of exceptions: one at a time with its source rows and its offers, or like ones together."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 
-from tieout.closing.saved_exceptions import SavedException
 from tieout.deciding.proposals import Proposal
 from tieout.errors import Problems, TieoutError
-from tieout.model.decisions import ACCEPT
+from tieout.model.decisions import ACCEPT, PAIR
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
 from tieout.review.drafts import standing_decisions
 from tieout.review.effects import effect_of
 from tieout.review.month import Month
-from tieout.review.offers import offers_for, offers_for_like, proposal_from, suggestion_for
+from tieout.review.offers import offers_for, offers_for_like, only_suggestion, proposal_from
 from tieout.review.pages.common import Form, desk, field_error, go_on, month_named, render
 from tieout.review.source_lines import read_source_line
 from tieout.review.tables.catalogue import listing_named
@@ -49,24 +48,24 @@ def queue(name: str, form: Form | None = None) -> Response:
         has_more=bool(listed[page * _PAGE :]),
         offers=list(offers_for_like(shown)) if kind and month.is_draft else [],
         targets={"post to": accounts_to_post_to(desk().settings.accounts)} if kind else {},
-        suggestion_for=suggestion_for,
+        count=len(listed),
+        only_suggestion=only_suggestion,
     )
 
 
 @pages.post("")
 def decide_together(name: str) -> Response:
-    month, keys, problems, proposals = month_named(name), request.form.getlist("keys"), Problems(), []
+    month = month_named(name)
     try:
-        if not keys:
-            raise field_error("keys", "None is ticked", "Tick those to decide.")
-        for key in keys:
-            with problems.collecting():
-                proposals.append(proposal_from(_still_open(month, key), request.form))
-        problems.raise_if_any()
-        message = _decide(month, proposals)
+        message = _decide(month, _proposals(month, _ticked(month), request.form))
     except TieoutError as error:
         return queue(name, Form.refused(error))
     return go_on(url_for(".queue" if month_named(name).open_exceptions else "months.overview", name=name), message)
+
+
+@pages.post("/together/effect")
+def effect_together(name: str) -> Response:
+    return _effect(name, _ticked)
 
 
 @pages.get("/<key>")
@@ -84,6 +83,7 @@ def one(name: str, key: str, form: Form | None = None) -> Response:
         source = exception.at and read_source_line(relations.engine, desk().root, month, exception.at)
         chart = desk().settings.accounts
         targets = {offer.word: targets_for(offer.word, exception, relations, chart) for offer in offers if offer.target}
+        offers = [offer for offer in offers if offer.value != PAIR or targets[PAIR]]
         listing = listing_named("transactions", relations, {}) if exception.order_id else None
         view = View({"order": exception.order_id or ""}, page_rows=_ROWS_OF_AN_ORDER)
         order_rows = listing and read_page(relations.engine, listing, view)
@@ -108,7 +108,7 @@ def decide(name: str, key: str) -> Response:
     month = month_named(name)
     later = [exception.key for exception in month.open_exceptions]
     try:
-        message = _decide(month, [proposal_from(_still_open(month, key), request.form)])
+        message = _decide(month, _proposals(month, [key], request.form))
     except TieoutError as error:
         return one(name, key, Form.refused(error))
     still_open = [exception.key for exception in month_named(name).open_exceptions]
@@ -120,24 +120,45 @@ def decide(name: str, key: str) -> Response:
 
 @pages.post("/<key>/effect")
 def effect(name: str, key: str) -> Response:
+    return _effect(name, lambda _: [key])
+
+
+def _effect(name: str, keys_in: Callable[[Month], list[str]]) -> Response:
     """What a decision would do, as a part of the page. Nothing is kept."""
     try:
         month = month_named(name)
-        proposal = proposal_from(_still_open(month, key), request.form.to_dict() | {"by": "-", "reason": "-"})
-        return render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, [proposal])))
+        proposals = _proposals(month, keys_in(month), request.form.to_dict() | {"by": "-", "reason": "-"})
+        return render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, proposals)))
     except TieoutError as error:
         return render("effect.html", form=Form.refused(error), effect=None)
 
 
-def _still_open(month: Month, key: str) -> SavedException:
-    exception = month.exception(key)
+def _ticked(month: Month) -> list[str]:
+    if count := request.form.get("all"):
+        keys = [exception.key for exception in month.open_exceptions if exception.kind == request.args.get("kind")]
+        if str(len(keys)) != count:
+            raise field_error("keys", f"There are now {len(keys):,} of this kind", "Look again.")
+        return keys
+    if not (keys := request.form.getlist("keys")):
+        raise field_error("keys", "None is ticked", "Tick those to decide.")
+    return keys
+
+
+def _proposals(month: Month, keys: Sequence[str], form: Mapping[str, str]) -> list[Proposal]:
     if not month.is_draft:
         raise field_error("", "This month has been signed meanwhile", "Nothing was decided.")
-    if not exception:
-        raise field_error("", "An exception was settled meanwhile, or has changed", "Nothing was decided.")
-    if not exception.is_open:
-        raise field_error("", f"{exception.heading} is decided already, by {exception.by}", "Nothing was added.")
-    return exception
+    by_key, proposals, problems = {exception.key: exception for exception in month.exceptions}, [], Problems()
+    for exception in map(by_key.get, keys):
+        with problems.collecting():
+            if not exception:
+                raise field_error("", "An exception was settled meanwhile, or has changed", "Nothing was decided.")
+            if not exception.is_open:
+                raise field_error(
+                    "", f"{exception.heading} is decided already, by {exception.by}", "Nothing was added."
+                )
+            proposals.append(proposal_from(exception, form))
+    problems.raise_if_any()
+    return proposals
 
 
 def _decide(month: Month, proposals: Sequence[Proposal]) -> Message:

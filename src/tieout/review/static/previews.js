@@ -7,7 +7,8 @@ const asked = new WeakMap();
 async function preview(offer) {
   const place = offer.querySelector(".preview");
   const body = new URLSearchParams({ decision: offer.querySelector("[type=radio]").value });
-  for (const field of offer.querySelectorAll(".fields [name]")) body.set(field.name, field.value.trim());
+  const ticks = form.querySelectorAll("[type=checkbox]:checked, [name^='suggested:']");
+  for (const field of [...offer.querySelectorAll(".fields [name]"), ...ticks]) body.append(field.name, field.value.trim());
   const question = body.toString();
   if (asked.get(offer) === question) return;
   asked.set(offer, question);
@@ -21,10 +22,10 @@ async function preview(offer) {
 
 if (form) {
   form.addEventListener("change", (event) => {
-    const offer = event.target.closest(".offer");
-    if (offer) preview(offer);
+    const chosen = form.querySelector(".offer:has([type=radio]:checked)");
+    if (chosen && !event.target.closest(".commit")) preview(chosen);
   });
-  previewSuggestions();
+  if (!form.elements.keys) previewSuggestions();
 }
 
 async function previewSuggestions() {

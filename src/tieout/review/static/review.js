@@ -11,6 +11,7 @@ for (const button of document.querySelectorAll("[data-ticks]")) {
     const boxes = [...button.form.querySelectorAll(`[name=${button.dataset.ticks}]${only}`)];
     const allAreTicked = boxes.every((box) => box.checked);
     for (const box of boxes) box.checked = !allAreTicked;
+    button.form.dispatchEvent(new Event("change"));
   });
 }
 
