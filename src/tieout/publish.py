@@ -145,6 +145,8 @@ def staged(folder: Path, job: str) -> Iterator[Publication]:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Give a person's file new content, whole or not at all. It keeps its permissions, and a link to it stays one."""
+    from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed  # A close has no use for it.
+
     path = real_path(path)
     aside = path.with_name(f".{path.name}.new")
     try:
@@ -153,7 +155,9 @@ def replace_file(path: Path, content: bytes) -> None:
         if path.exists():
             path.open("ab").close()  # Renaming would take no notice that it is read-only.
             shutil.copymode(path, aside)
-        aside.replace(path)
+        # Windows refuses for as long as another thread is reading it.
+        is_held = retry_if_exception_type(PermissionError)
+        Retrying(retry=is_held, stop=stop_after_delay(2), wait=wait_fixed(0.05), reraise=True)(aside.replace, path)
     except OSError as error:
         remedy = "If it is open in another program, close it there and try again. It is unchanged."
         raise RunError(f"{path} could not be written ({error.strerror}). {remedy}") from error

@@ -1,5 +1,6 @@
 """The review as a web application: its pages, behind its guards."""
 
+import mimetypes
 from importlib.resources import files
 from typing import Any
 
@@ -16,6 +17,7 @@ _PAGES = (settings, downloads, months, exceptions, decisions, tables, signing, i
 
 
 def new_app(desk: Desk, guards: Guards) -> Flask:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may have it as text/plain, which no browser runs.
     app = Flask("tieout.review")
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST, MAX_FORM_PARTS=MOST_FILES, MAX_FORM_MEMORY_SIZE=2 * 10**6)
     templates = new_templates("tieout.review")
