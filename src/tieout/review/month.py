@@ -44,6 +44,10 @@ class Summary(msgspec.Struct, frozen=True):
     bank_bridge: list[Level] = []
     ledger: list[LedgerFigure] = []
 
+    @property
+    def has_money(self) -> bool:
+        return any(self.revenue.values()) or any(account.money_in or account.money_out for account in self.accounts)
+
 
 @dataclass(frozen=True)
 class Month:

@@ -6,11 +6,15 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+import msgspec
+
 from tieout.audit.saved_close import drafts_in
+from tieout.closing.files import SUMMARY
 from tieout.closing.signatures.chain import signed_closes
 from tieout.errors import InputError
 from tieout.model.period import DAY, Period, Span, period_named, read_period
 from tieout.outputs.text import spelt
+from tieout.review.month import Summary
 
 
 def month_of(day: date) -> Period:
@@ -51,10 +55,17 @@ def next_to_sign(root: Path) -> Period | None:
 
 
 def drafted_periods(root: Path) -> list[Period]:
-    """Those with a draft in out/ and no signature, the latest run first."""
+    """Those with money in their draft and no signature, the latest run first."""
     signed = {close.name for close in signed_closes(root)}
-    periods = (period_called(folder.name) for folder in drafts_in(root) if folder.name not in signed)
-    return [period for period in periods if period]
+    folders = (folder for folder in drafts_in(root) if folder.name not in signed and _has_money(folder))
+    return [period for folder in folders if (period := period_called(folder.name))]
+
+
+def _has_money(draft: Path) -> bool:
+    """A month that was only glanced at does not become the one in hand."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((draft / SUMMARY).read_bytes(), type=Summary).has_money
+    return False
 
 
 def first_month_among(days: Span) -> Period:
