@@ -6,10 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from closes import sign
 from reviewing import JANUARY, NAME, add_line, decisions_in, field, reviewing, small_firm, words_of
 from support import csv_rows
 
 import tieout
+from tieout.deciding.proposals import propose
+from tieout.model.period import period_named
+from tieout.review.drafts import Drafts
+from tieout.review.file_state import FileState
+from tieout.review.out_folder import OutFolder
 
 pytestmark = pytest.mark.slow
 
@@ -92,11 +98,68 @@ def test_words_hold_every_month_if_they_fit_this_line(review):
 def test_like_ones_are_decided_together_or_not_at_all(review):
     keys = [review.exception(words).rpartition("/")[2] for words in ("NORTHSTAR", "OMEGA", "GROSS INTEREST")]
     together = f"{JANUARY}/exceptions?kind=receipt_unallocated"
-    assert "not just one suggestion" in words_of(review.post(together, keys=keys, decision="suggested", by=NAME))
+    form = {f"suggested:{key}": field(review.get(together), f"suggested:{key}") for key in keys[:2]}
+    form |= {"decision": "suggested", "by": NAME}
+    assert "not just one suggestion" in words_of(review.post(together, keys=keys, **form))
+    effect = review.post(f"{JANUARY}/exceptions/together/effect", keys=keys[:2], **form)
+    assert "Owed by customers 2,450.00 → 450.00" in words_of(effect)
     assert decisions_in("books") == []
-    answer = review.post(together, keys=keys[:2], decision="suggested", by=NAME)
+    answer = review.post(together, keys=keys[:2], **form)
     assert "Decided: 2 exceptions" in words_of(answer)
     assert decisions_in("books") == [("allocate", "INV-1001"), ("allocate", "INV-1002")]
+
+
+def test_a_suggestion_that_has_changed_since_it_was_shown_is_not_taken(review):
+    key, together = review.exception("OMEGA").rpartition("/")[2], f"{JANUARY}/exceptions?kind=receipt_unallocated"
+    form = {"keys": key, "decision": "suggested", f"suggested:{key}": field(review.get(together), f"suggested:{key}")}
+    invoices = Path("books/sources/invoices.csv")
+    invoices.write_bytes(invoices.read_bytes().replace(b"INV-1002", b"INV-2000"))
+    assert "no longer on offer" in words_of(review.post(together, by=NAME, **form))
+    assert decisions_in("books") == []
+
+
+def test_all_of_a_kind_are_decided_only_if_they_are_as_many_as_was_shown(review):
+    together, form = (
+        f"{JANUARY}/exceptions?kind=receipt_unallocated",
+        {"decision": "accept", "by": NAME, "reason": "Ok"},
+    )
+    assert "There are now 4 of this kind" in words_of(review.post(together, all="3", **form))
+    assert "Accepted: 4 exceptions" in words_of(review.post(together, all="4", **form))
+    assert words_of(review.get(f"{JANUARY}/tables/exceptions")).count(" decided ") == 4
+
+
+def test_a_hand_kept_decision_is_undone_whatever_its_key_and_columns(review):
+    Path("books/decisions.csv").write_text("key,decision,by,reason\nGROSS  INTEREST,not a receipt,B,C\n")
+    assert "4 exceptions in the way" in words_of(review.get(JANUARY))
+    review.post("/decisions", undo=field(review.get("/decisions"), "undo"), by=NAME)
+    assert "5 exceptions in the way" in words_of(review.get(JANUARY))
+
+
+def test_a_decision_typed_while_the_month_is_open_is_kept(review):
+    review.get(JANUARY)
+    path = Path("books/out/2025-01/exceptions.csv")
+    path.write_text(path.read_text().replace(",,,,\n", ",accept,,B. Novak,Known\n", 1))
+    assert "Someone typed decisions" in words_of(review.get(f"{JANUARY}/tables/journal", save="csv"))
+    assert "4 exceptions in the way" in words_of(review.post(f"{JANUARY}/typed"))
+    assert decisions_in("books") == [("accept", "")]
+
+
+def test_a_late_write_leaves_a_close_from_the_terminal_as_it_is():
+    written = tieout.close(root := small_firm(), period="2025-01", journal="quickbooks").output_dir
+    OutFolder(root, period_named("2025-01")).write(FileState.of(root))
+    assert (written / "journal_quickbooks.csv").exists()
+
+
+def test_no_decision_lands_on_a_month_that_was_signed_while_it_waited(tmp_path):
+    sign(root := small_firm(), "2025-01")
+    with pytest.raises(tieout.InputError, match="signed meanwhile"):
+        Drafts(root, tmp_path).decide(period_named("2025-01"), [propose("write off", "INV-1003", "", NAME, "Lost")])
+
+
+def test_a_glance_at_an_empty_month_keeps_the_one_in_hand(review):
+    review.get(JANUARY)
+    review.get("/months/2024-06")
+    assert review.get("/").url.path == JANUARY
 
 
 def test_undo_adds_one_row_and_brings_the_exception_back(review):
@@ -104,7 +167,7 @@ def test_undo_adds_one_row_and_brings_the_exception_back(review):
     assert "1 decision undone" in words_of(review.post("/decisions", undo=undo, by=NAME))
     assert "undone already" in words_of(review.post("/decisions", undo=undo, by=NAME))
     review.decide("NORTHSTAR", "allocate", to_allocate="INV-1001")
-    assert decisions_in("books") == [("not a receipt", ""), ("undo", "not a receipt"), ("allocate", "INV-1001")]
+    assert decisions_in("books") == [("not a receipt", ""), ("undo", ""), ("allocate", "INV-1001")]
 
 
 def test_a_form_that_is_sent_many_times_at_once_decides_once(review):

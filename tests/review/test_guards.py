@@ -110,7 +110,8 @@ def test_each_answer_has_the_strict_policy(review, path):
     ],
 )
 def test_only_files_of_the_close_can_be_read(review, path):
-    text = review.get(path).text
+    text = (answer := review.get(path)).text
+    assert answer.status_code == 404 or "read no such line" in text
     assert "Europe/Berlin" not in text
     assert "compare_digest" not in text
 

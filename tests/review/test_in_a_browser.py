@@ -121,7 +121,7 @@ def test_the_keyboard_is_enough(browser):
     assert decisions_in("books") == [
         ("allocate", "INV-1001"),
         ("allocate", "INV-1002"),
-        ("undo", "allocate"),
+        ("undo", ""),
         ("accept", ""),
     ]
 

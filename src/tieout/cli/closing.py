@@ -113,7 +113,7 @@ def decide(
     def show(result: "DecideResult") -> None:
         row = " ".join(filter(None, [result.key, result.decision, result.to]))
         said = "Added to" if result.is_new else "It is already in"
-        say(f"{said} {result.file}: {row}", "The next close shows its effect.")
+        say(f"{said} {result.file}: {row}", "The next run of close or bill acts on it.")
 
     logging.getLogger("tieout").setLevel(logging.ERROR)  # The close that tries it has nothing new to tell.
     say_result(decide.decide(key, decision, workspace, to=to, by=by, reason=reason), show, as_json=as_json)

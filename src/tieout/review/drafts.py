@@ -1,7 +1,7 @@
 """The drafts of a workspace, kept up to date with its files.
 
-A decision must show its effect at once, and a close takes longer. So a decision is tried while a person is still looking
-at it, and its books are remembered. The draft in out/ is written again once the person pauses.
+A decision must show its effect at once, and a close takes longer. So a decision is tried while a person is still
+looking at it, and its books are remembered. The draft in out/ is written again once the person pauses.
 """
 
 from collections.abc import Sequence
