@@ -22,7 +22,8 @@ from timing import TIEOUT
 
 import tieout
 
-PAUSE = 8  # In seconds: a person reads the next exception, and the draft is written to out/ meanwhile.
+PAUSE = 8  # In seconds, between decisions. The draft is written to out/ meanwhile.
+READING = 2  # In seconds, from opening an exception to choosing.
 
 
 @contextmanager
@@ -76,6 +77,8 @@ def time_decisions(root: Path, signed_months: int, rows: int, rounds: int) -> di
             page(client, path := paths.pop())
             times["Accept"].append(seconds_for(client, path, {"decision": "accept"}, "No figure changes")[0])
             time.sleep(PAUSE)
+            page(client, paths[-1])
+            time.sleep(READING)
             form = {"decision": "not a receipt"}
             times["Work out what a decision would do"].append(seconds_for(client, f"{paths[-1]}/effect", form, "→")[0])
             seconds, text = seconds_for(client, paths.pop(), form, "Unallocated cash")
@@ -86,6 +89,8 @@ def time_decisions(root: Path, signed_months: int, rows: int, rounds: int) -> di
             }
             times["Undo"].append(seconds_for(client, "/decisions", undo, "1 decision undone")[0])
             time.sleep(PAUSE)
+            page(client, paths[-1])
+            time.sleep(READING)
             times["Decide without that"].append(seconds_for(client, paths.pop(), form, "Unallocated cash")[0])
             time.sleep(PAUSE)
     return times

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tieout.errors import InputError, Problem, shown
@@ -39,6 +39,7 @@ class Workspace:
         self.output_dir = Path(output_dir or self.root / "out")
         self.decisions_path = self.root / DECISIONS_FILE
         self.decisions_to_read = self.decisions_path  # Or a copy with more rows, which are being tried.
+        self.await_decisions: Callable[[], Path] | None = None  # Gives such a copy, once the files have been read.
         self.inputs = InputLog()
         self.settings, self.settings_path = load_settings(self.root, config)
         if self.settings_path:

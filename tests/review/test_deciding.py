@@ -3,19 +3,25 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from closes import sign
-from reviewing import JANUARY, NAME, add_line, decisions_in, field, reviewing, small_firm, words_of
+from reviewing import BANK, JANUARY, NAME, add_line, decisions_in, field, reviewing, small_firm, words_of
 from support import csv_rows
 
 import tieout
 from tieout.deciding.proposals import propose
+from tieout.deciding.trial import trying
+from tieout.model.keys import digest_of
 from tieout.model.period import period_named
 from tieout.review.drafts import Drafts
 from tieout.review.file_state import FileState
+from tieout.review.head_start import HeadStart
 from tieout.review.out_folder import OutFolder
+from tieout.scratch import PrivateFolder
+from tieout.workspace import Workspace
 
 pytestmark = pytest.mark.slow
 
@@ -160,6 +166,26 @@ def test_a_glance_at_an_empty_month_keeps_the_one_in_hand(review):
     review.get(JANUARY)
     review.get("/months/2024-06")
     assert review.get("/").url.path == JANUARY
+
+
+def test_a_head_start_is_used_only_if_the_decision_leaves_the_reading_as_it_was(tmp_path):
+    """The first release named a line anew when a like one came, and a decision under that name keeps it."""
+    root = small_firm(bank_csv=[*BANK[:7], "2025-01-31,BONUS INTEREST,3.50,3152.00"])
+    (root / "sources" / "earlier.csv").write_text("\n".join(BANK[:7]))
+    lines = {
+        "NORTHSTAR TREASURY": (("bank", "2025-01-14_EUR_1200.00"), Decimal(1200)),
+        "GROSS INTEREST": (("bank", "2025-01-31_EUR_3.50_grossint"), Decimal("3.50")),
+    }
+    keys = {words: f"receipt_unallocated-{digest_of(*line, 'EUR')}" for words, line in lines.items()}
+    used = {}
+    for words in "NORTHSTAR TREASURY", "GROSS INTEREST":
+        head_start = HeadStart(root, period_named("2025-01"), FileState.of(root), PrivateFolder(tmp_path))
+        with trying(Workspace.at(root), [propose("not a receipt", keys[words], "", NAME, "Why")]) as trial:
+            used[words] = head_start.finish_with(trial)
+            trial.close(period_named("2025-01"), tmp_path / "from the start")
+        for file in ("close.json", "exceptions.json", "balances.csv") if used[words] else ():
+            assert (head_start.folder.path / file).read_bytes() == (tmp_path / "from the start" / file).read_bytes()
+    assert used == {"NORTHSTAR TREASURY": True, "GROSS INTEREST": False}
 
 
 def test_undo_adds_one_row_and_brings_the_exception_back(review):

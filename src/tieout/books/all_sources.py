@@ -40,6 +40,10 @@ from tieout.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
+class ReadTooEarlyError(Exception):
+    """The decisions that were awaited bear on the ids of bank lines, so the files must be read again."""
+
+
 @dataclass(frozen=True)
 class AllSources:
     space: Workspace
@@ -102,7 +106,9 @@ def read_all_sources(
     downloads = find_downloads(space.sources_dir, settings.sources)
     intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
     intake.shapes = settings.bank_tables
-    space.inputs.note(decisions_path := space.decisions_path)
+    decisions_path = space.decisions_path
+    if not space.await_decisions:
+        space.inputs.note(decisions_path)
     decisions = read_decisions(engine, space.decisions_to_read)
     intake.signed_movements, intake.signed_layouts = signed.movements, signed.layouts
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed.movements)
@@ -121,6 +127,10 @@ def read_all_sources(
         remedy = "Put your processors' exports and your bank statements there, as you downloaded them."
         raise InputError(Problem(str(space.sources_dir), "has no export and no statement", remedy))
     intake.warn(*tables.doubts)
+    if space.await_decisions:
+        decisions = read_decisions(engine, space.await_decisions())
+        if not intake.lines_in_use.would_answer_alike(decisions.rows):
+            raise ReadTooEarlyError
     if signed.carry_over:
         signed.carry_over(intake, decisions)
     runner = runner_of_the_books(intake, period, settings)

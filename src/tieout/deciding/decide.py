@@ -116,4 +116,10 @@ def _try(trial: Trial, proposal: Proposal, draft: Path | None) -> None:
             trial.close(SavedClose(draft).period, scratch)
             refuse_unless_settled([proposal], read_exceptions(scratch))
     else:
-        raise InputError(Problem(str(space.output_dir), "has no draft to decide on", "Run tieout close first, or for a link, tieout bill."))
+        raise InputError(
+            Problem(
+                str(space.output_dir),
+                "has no draft to decide on",
+                "Run tieout close first, or for a link, tieout bill.",
+            )
+        )

@@ -42,21 +42,20 @@ class Trial:
 
     def close(self, period: Period, folder: Path) -> None:
         """Close a period with them, into a scratch folder."""
-
-        def approve(close: Close) -> None:
-            self._refuse_idle(close.sources.decisions)
-            words = {proposal.decision.word for proposal in self.proposals}
-            if BILL_AGAIN in words or (LINK in words and not close.billing_book):
-                found = "is for the billing book, which this close does not have"
-                raise InputError(Problem("decision", found, "Draft invoices first, with tieout bill.", "decision"))
-
         self.space.output_dir = folder
-        with self._blaming_the_new_rows():
-            run_close(self.space, period, LISTS, approve=approve)
+        with self.blaming_the_new_rows():
+            run_close(self.space, period, LISTS, approve=self.refuse_unless_applied)
+
+    def refuse_unless_applied(self, close: Close) -> None:
+        self._refuse_idle(close.sources.decisions)
+        words = {proposal.decision.word for proposal in self.proposals}
+        if BILL_AGAIN in words or (LINK in words and not close.billing_book):
+            found = "is for the billing book, which this close does not have"
+            raise InputError(Problem("decision", found, "Draft invoices first, with tieout bill.", "decision"))
 
     def bill(self, book: Path) -> None:
         """Hold the billing book against the invoices with them, as `bill` does. Nothing is drafted."""
-        with self._blaming_the_new_rows(), open_duck() as engine:
+        with self.blaming_the_new_rows(), open_duck() as engine:
             decisions = read_workspace(engine, self.space, book).book.decisions
         seen = {invoice.number.lower() for invoice in GivenNumbers(self.space.root, self.space.output_dir).seen}
         decisions.applied.difference_update(decisions.of(BILL_AGAIN))
@@ -78,7 +77,7 @@ class Trial:
             raise InputError(*problems)
 
     @contextmanager
-    def _blaming_the_new_rows(self) -> Iterator[None]:
+    def blaming_the_new_rows(self) -> Iterator[None]:
         """A problem with a row that is not yet in the file is one with what was typed, and has no line."""
         try:
             yield

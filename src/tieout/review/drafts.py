@@ -7,9 +7,10 @@ looking at it, and its books are remembered. The draft in out/ is written again 
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from threading import Timer
+from threading import RLock, Timer
 from typing import NamedTuple
 
+from tieout.closing.files_present import input_files
 from tieout.closing.signatures.chain import signed_closes
 from tieout.deciding.proposals import Proposal
 from tieout.deciding.trial import Trial, refuse_unless_settled, trying
@@ -18,6 +19,7 @@ from tieout.errors import InputError, Problem, RunError, TieoutError
 from tieout.model.decisions import DECISIONS_FILE, Decision
 from tieout.model.period import Period
 from tieout.review.file_state import FileState, known_digest
+from tieout.review.head_start import HeadStart
 from tieout.review.month import Month, open_month
 from tieout.review.out_folder import OutFolder
 from tieout.review.remembered import Basis, RememberedBooks
@@ -27,6 +29,7 @@ from tieout.turns import taking_turn
 from tieout.workspace import Workspace
 
 _PAUSE = 3  # In seconds.
+_MOST_READ_AHEAD = 100 * 10**6  # In bytes.
 
 
 class Draft(NamedTuple):
@@ -41,6 +44,8 @@ class Drafts:
         self._books = RememberedBooks()
         self._shown: dict[Period, Draft] = {}
         self._to_publish: dict[Period, Timer] = {}
+        self._head_start: HeadStart | None = None
+        self._starting = RLock()
 
     def current(self, period: Period) -> Draft:
         """The draft for the files as they are now. It is closed anew if need be."""
@@ -52,6 +57,14 @@ class Drafts:
         with taking_turn(self._root):
             self._refuse_if_signed(period)
             return self._publish(period, FileState.of(self._root))
+
+    def get_ready(self, period: Period) -> None:
+        """Say that a decision is likely soon. Large downloads are not held in memory for that."""
+        files = FileState.of(self._root).apart_from_decisions
+        if sum(path.stat().st_size for path in input_files(self._root)) <= _MOST_READ_AHEAD:
+            with self._starting:
+                ready = self._take_head_start(period, files)
+                self._head_start = ready or HeadStart(self._root, period, files, PrivateFolder(self._scratch))
 
     def preview(self, period: Period, proposals: Sequence[Proposal]) -> Month:
         """The month as it would be with those decisions. Raises InputError if they do not apply."""
@@ -69,6 +82,8 @@ class Drafts:
 
     def finish(self) -> None:
         """Leave out/ up to date."""
+        if self._head_start:
+            self._head_start.abandon(waits=True)
         for period, timer in list(self._to_publish.items()):
             timer.cancel()
             timer.join()
@@ -78,11 +93,24 @@ class Drafts:
         if any(close.name == period.name for close in signed_closes(self._root)):
             raise InputError(Problem("", "This month has been signed meanwhile", "Nothing was changed."))
 
+    def _take_head_start(self, period: Period, files: FileState) -> HeadStart | None:
+        """Each serves once. One that is of anything else is given up."""
+        with self._starting:
+            head_start, self._head_start = self._head_start, None
+        if head_start and (head_start.period, head_start.files) != (period, files):
+            head_start.abandon()
+            return None
+        return head_start
+
     def _tried(self, period: Period, trial: Trial) -> Month:
         basis = Basis.of(period, FileState.of(self._root), trial.standing)
 
         def build() -> Month:
-            trial.close(period, (folder := PrivateFolder(self._scratch)).path)
+            head_start = self._take_head_start(period, basis.files)
+            if head_start and head_start.finish_with(trial):
+                folder = head_start.folder
+            else:
+                trial.close(period, (folder := PrivateFolder(self._scratch)).path)
             if FileState.of(self._root).apart_from_decisions != basis.files:
                 raise RunError("The workspace's files changed meanwhile. Try again.")
             return open_month(period.name, folder.path, folder)

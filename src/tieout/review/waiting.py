@@ -31,8 +31,7 @@ class Work(logging.Handler):
         """Do the job, or join the one of that name which is under way. The name must say what it works from."""
         with self._starting:
             if not (future := self._running.get(name)):
-                future = self._running[name] = Future()
-                Thread(target=_run, args=[future, job], daemon=True).start()
+                future = self._running[name] = in_background(job)
         if not wait([future], _PATIENCE).done:
             raise StillWorkingError
         with self._starting:
@@ -42,8 +41,15 @@ class Work(logging.Handler):
         return result
 
 
-def _run(future: Future[Any], job: Callable[[], object]) -> None:
-    try:
-        future.set_result(job())
-    except BaseException as error:
-        future.set_exception(error)
+def in_background(job: Callable[[], Result]) -> Future[Result]:
+    """Unlike a pool's thread, this one does not hold up Ctrl-C."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future

@@ -87,7 +87,7 @@ def one(name: str, key: str, form: Form | None = None) -> Response:
         listing = listing_named("transactions", relations, {}) if exception.order_id else None
         view = View({"order": exception.order_id or ""}, page_rows=_ROWS_OF_AN_ORDER)
         order_rows = listing and read_page(relations.engine, listing, view)
-    return render(
+    page = render(
         "exception.html",
         month,
         form=form or Form({"decision": offers[0].value} if offers and len(exception.candidates) == 1 else {}),
@@ -101,6 +101,9 @@ def one(name: str, key: str, form: Form | None = None) -> Response:
         offers=offers,
         targets=targets,
     )
+    if any(offer.word != ACCEPT for offer in offers):
+        desk().drafts.get_ready(month.period)
+    return page
 
 
 @pages.post("/<key>")
@@ -128,9 +131,11 @@ def _effect(name: str, keys_in: Callable[[Month], list[str]]) -> Response:
     try:
         month = month_named(name)
         proposals = _proposals(month, keys_in(month), request.form.to_dict() | {"by": "-", "reason": "-"})
-        return render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, proposals)))
+        page = render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, proposals)))
     except TieoutError as error:
         return render("effect.html", form=Form.refused(error), effect=None)
+    desk().drafts.get_ready(month.period)
+    return page
 
 
 def _ticked(month: Month) -> list[str]:
