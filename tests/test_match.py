@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from business import write_lines
 from support import csv_rows, workspace
 
 import tieout
@@ -169,3 +170,10 @@ def test_it_cites_only_files_that_it_writes(cli):
         written
     )
     assert "exceptions.csv" not in done.stderr + "".join(written.values())
+
+
+def test_a_book_that_is_not_there_is_named_where_there_are_downloads():
+    invoices = ["Invoice No,Client,Date,Amount,Currency", "INV-1,Alder Ltd,2025-01-05,100.00,USD"]
+    write_lines(Path("books/sources/invoices.csv"), *invoices)
+    with pytest.raises(tieout.InputError, match=r"mislaid\.json: no such file\. Name the book_extract\.json"):
+        tieout.match("books", book="mislaid.json")

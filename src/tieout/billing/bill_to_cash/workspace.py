@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tieout.billing.bill_to_cash.invoiced_book import InvoicedBook, match_book
+from tieout.billing.book.contract import refuse_if_missing
 from tieout.billing.book.review import REVIEW
 from tieout.books.all_sources import AllSources, build_revenue, read_all_sources
 from tieout.books.revenue.build import Ledger
@@ -51,6 +52,7 @@ def has_downloads(space: Workspace) -> bool:
 
 def read_workspace(engine: Duck, space: Workspace, book: Path) -> Billing:
     """Hold the book against a workspace, on all dates. The rules run afresh, whatever an earlier run wrote."""
+    refuse_if_missing(book)
     if has_downloads(space):
         sources = read_all_sources(engine, space, Period(), space.settings.close.start, CustomersLines)
         sales, ledger = read_sales_ledger(sources), None

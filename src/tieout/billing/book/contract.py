@@ -16,6 +16,7 @@ from tieout.money import EXACT, ZERO, to_cents
 
 JOB = "book"
 EXTRACT = "book_extract.json"
+_NAME_THE_EXTRACT = f"Name the {EXTRACT} that tieout extract wrote."
 
 _ROWS_BEGIN = b'  "placements": [\n    {"placement_id":'
 _ROWS_END = b"\n  ]\n}\n"
@@ -155,10 +156,14 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = f"Name the {EXTRACT} that tieout extract wrote."
-        raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", remedy)) from None
+        raise InputError(Problem(str(path), f"cannot be read ({error.strerror})", _NAME_THE_EXTRACT)) from None
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise refusal(path, f"is not a book extract ({error})") from None
+
+
+def refuse_if_missing(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(Problem(str(path), "no such file", _NAME_THE_EXTRACT))
 
 
 def refusal(path: Path, found: str) -> InputError:

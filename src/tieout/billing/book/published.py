@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tieout.billing.book.contract import EXTRACT, JOB
+from tieout.billing.book.contract import EXTRACT, JOB, refuse_if_missing
 from tieout.billing.book.review import REVIEW, Billable, Holds, ReadSummary
 from tieout.billing.book.rules import AccountVerdict
 from tieout.errors import InputError, Problem
@@ -45,8 +45,7 @@ def open_published(folder: Path) -> PublishedReview:
 def refuse_unless_fresh(path: Path, max_age: timedelta) -> None:
     """Refuse an extract that is old, or that the manifest beside it does not vouch for."""
     manifest_file = manifest_path(path.parent, JOB)
-    if not path.is_file():
-        raise InputError(Problem(str(path), "no such file", f"Name the {EXTRACT} that tieout extract wrote."))
+    refuse_if_missing(path)
     if not manifest_file.exists():
         found = f"has no {manifest_file.name} beside it, so nothing says that it is fresh and not edited"
         raise InputError(Problem(str(path), found, "Name the extract in the folder where tieout extract wrote it."))
