@@ -1,9 +1,10 @@
 -- One row for each signed movement that today's files do not know, with the new row that stands for it, if any.
 -- Another layout may give the same money another id, so a new row of equal day and amount in one is that money.
+-- Where several are equal, they are paired in the order of their sales, whose ids do not change with the layout.
 with unknown as (
     select
         *,
-        row_number() over (partition by kind, day, amount, currency order by account, id) as nth
+        row_number() over (partition by kind, day, amount, currency order by account, order_id, id, file, line) as nth
     from signed_rows
     where not is_known
 ),
@@ -25,7 +26,7 @@ newcomers as (
         files_today.layout,
         row_number() over (
             partition by rows_today.kind, rows_today.day, rows_today.amount, rows_today.currency
-            order by rows_today.account, rows_today.id
+            order by rows_today.account, rows_today.order_id, rows_today.id, rows_today.file, rows_today.line
         ) as nth
     from of_changed_days as rows_today
     anti join signed_ids on rows_today.kind = signed_ids.kind and rows_today.id = signed_ids.id
