@@ -284,6 +284,21 @@ def test_a_bank_account_that_the_package_never_revalues_ties_month_after_month()
     assert (proof.outcome, result.ledger[0].rates, result.ledger[0].day) == ("ties", 164, date(2025, 2, 28))
 
 
+def test_what_is_undecided_comes_before_correcting_a_ledger_that_is_right():
+    books(ROWS, CODES, stated_csv=STATED)
+    statement("01-01", "02-28", ("01-11", "990.00", "MERCHANT SETTLEMENT"), opening="100.00")
+    trial_balance(JANUARY, POSTED)
+    proof, _, result = closed()
+    assert proof.action.startswith("First decide the 1 open exception about receipts, payouts and transfers")
+    (missing,) = (row for row in read_json(result.output_dir / "exceptions.json") if row["kind"] == "payout_missing")
+
+    decide("books", (missing["key"], "accept"))
+    assert closed()[0].action.startswith("Find what was posted wrongly")
+
+    decide("books", (missing["key"], "pair", missing["candidates"][0]["to"]))
+    assert closed()[0].outcome == "ties"
+
+
 def test_an_acceptance_lets_it_be_signed():
     shop()
     trial_balance(JANUARY, POSTED | {"615": 547})

@@ -41,6 +41,9 @@ class Comparison:
     lacks: Lacks
     earlier: Mapping[str, LedgerFigure]  # The last for each account, whose difference is known already.
 
+    def account_of(self, figure: LedgerFigure) -> LedgerAccount:
+        return self.accounts[self.figures.index(figure)]
+
     def known_difference(self, figure: LedgerFigure) -> Decimal:
         """As much as was there before, unless the account ties now."""
         earlier = self.earlier.get(figure.account)

@@ -3,16 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
+from itertools import chain
 
 from tieout.books.build import Books
 from tieout.books.ledger_accounts import COMPARED_ROLES, latest_made
+from tieout.model.decisions import ACCEPT, POST_TO
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.keys import digest_in
 from tieout.model.period import day_before
 from tieout.model.proofs import LedgerFigure, Outcome, Proof
 from tieout.model.roles import ROLES, account_name
 from tieout.model.trial_balances import TrialBalance
 from tieout.money import ZERO, amount_in
 from tieout.outputs.model import counted
+from tieout.proofs import arrival, receipts, transfers
 from tieout.proofs.ledger.comparison import Comparer, Comparison, Fault, balance_in
 from tieout.proofs.ledger.our_side import OurSide
 
@@ -91,8 +96,8 @@ class _LedgerProof:
         state += ", and the catch-up journal still to post" * lacks.catch_up
         yield f"It agrees on {day} in {agreeing:,} of {counted(len(comparison.figures), 'account')}{state}."
         if lacks.receipts_in_debtors:
-            receipts = counted(len({unrecorded.receipt for unrecorded in self._our_side.unrecorded}), "receipt")
-            yield f"It has yet to record {receipts}{'' if lacks.receipts_in_cash else ' against the debtors'}."
+            count = counted(len({unrecorded.receipt for unrecorded in self._our_side.unrecorded}), "receipt")
+            yield f"It has yet to record {count}{'' if lacks.receipts_in_cash else ' against the debtors'}."
         for figure in comparison.figures:
             if figure.rates:
                 yield f"{self._money(figure.rates)} in {figure.account} is only that the ledger has not revalued it."
@@ -142,7 +147,7 @@ class _LedgerProof:
         what = " ".join(self._in_words(comparison, figure) for figure in figures)
         day, kind = comparison.trial_balance.day, DIFFERS
         again = "Then export the trial balance again, in place of this one."
-        account = comparison.accounts[comparison.figures.index(fault.figure)]
+        account = comparison.account_of(fault.figure)
         action = f"Find what was posted wrongly to it, or not at all, and correct the ledger. {again}"
         if fault.other:
             action = f"Look for a posting to the one that belongs in the other, and correct the ledger. {again}"
@@ -154,6 +159,10 @@ class _LedgerProof:
             action = f"Put the package's own rates for {day} among yours. If it still differs, a posting is wrong."
         if self._books.signed.first_day and account.has_role("deferred", "gift_cards", "stripe_receivables"):
             action = f"If the first close's catch-up journal was never posted, post it. {action}"
+        if day != self._eve and self._undecided_count:
+            undecided = counted(self._undecided_count, "open exception")
+            first = f"First decide the {undecided} about receipts, payouts and transfers, which may settle this."
+            action = f"{first} If it still differs: {action}"
         return ExceptionRecord(
             kind=kind,
             facts=(self._books.period, day, *(figure.account for figure in figures)),
@@ -164,9 +173,20 @@ class _LedgerProof:
             at=fault.figure.at,
         )
 
+    @cached_property
+    def _undecided_count(self) -> int:
+        """How many exceptions are about money that a decision may yet put in another account."""
+        books = self._books
+        accepted = {decision.key for decision in books.sources.decisions.of(ACCEPT)}
+        return sum(
+            finding.key not in accepted and digest_in(finding.key) not in books.redirected
+            for finding in chain(arrival.prove(books), transfers.prove(books), receipts.prove(books))
+            if isinstance(finding, ExceptionRecord) and POST_TO in finding.kind.decisions
+        )
+
     def _in_words(self, comparison: Comparison, figure: LedgerFigure) -> str:
         difference, known = figure.difference or ZERO, comparison.known_difference(figure)
-        account = comparison.accounts[comparison.figures.index(figure)]
+        account = comparison.account_of(figure)
         its_name = account.lines[0].name if account.lines else ""
         name = (
             figure.account if its_name.casefold() in ("", figure.account.casefold()) else f"{figure.account} {its_name}"
