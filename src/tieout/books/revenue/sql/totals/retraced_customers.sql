@@ -15,6 +15,16 @@ orders_as_read as (
     anti join repeats on orders.row_order = repeats.row_order
 ),
 
+counted as (
+    select
+        kind,
+        order_key,
+        hash(order_id) as id_hash,
+        shown_value
+    from ledger
+    where disposition = 'counted' and is_in_period and kind in $revenue_kinds
+),
+
 named as (
     select
         customer_rows.customer_id,
@@ -27,12 +37,11 @@ named as (
 by_named_customer as (
     select
         orders_as_read.customer_id,
-        count(case when ledger.kind not in $outgoing_kinds then 1 end) as payment_count,
+        count(case when counted.kind not in $outgoing_kinds then 1 end) as payment_count,
         $totals_by_kind  -- noqa: RF02
-    from ledger
-    left join orders_as_read  -- Numbers join faster than the id itself.
-        on ledger.order_key = orders_as_read.row_order and hash(ledger.order_id) = orders_as_read.id_hash
-    where ledger.disposition = 'counted' and ledger.is_in_period and ledger.kind in $revenue_kinds
+    from orders_as_read
+    right join counted  -- Numbers join faster than the id itself, and this side has no text to look up.
+        on orders_as_read.row_order = counted.order_key and orders_as_read.id_hash = counted.id_hash
     group by orders_as_read.customer_id
 )
 
