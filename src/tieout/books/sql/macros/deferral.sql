@@ -1,7 +1,5 @@
 -- Macros for shares of an invoice.
 
-create macro few_units(amount) as cast(cast(abs(amount) as decimal(10, 4)) * 10000 as bigint);
-
 -- `amount` times `part` over `whole`, rounded half away from zero. Unlike `share`, it has a sign and always rounds.
 -- It divides whole ten-thousandths, within 64 bits where they fit, which is several times faster.
 create macro pro_rata(amount, part, whole, places) as
