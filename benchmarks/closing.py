@@ -70,20 +70,56 @@ select
 from sales
 where reporting_category = 'charge'
 """
+# Each charge is a shop's order with VAT instead, and all the rows are those of Shopify Payments.
+SHOP_ORDERS = """
+select
+    '#' || sale as "Name",
+    customer_email as "Email",
+    'paid' as "Financial Status",
+    strftime(created_utc, '%Y-%m-%d %H:%M:%S +0000') as "Paid at",
+    'EUR' as "Currency",
+    gross as "Total",
+    round(gross * 19 / 119, 2)::decimal(18, 2) as "Taxes",
+    "Paid at" as "Created at",
+    card_country as "Billing Country",
+    'Shopify Payments' as "Payment Method",
+    'MwSt 19%' as "Tax 1 Name",
+    "Taxes" as "Tax 1 Value",
+    1 as "Lineitem quantity",
+    'Lamp' as "Lineitem name",
+    gross as "Lineitem price"
+from sales
+where reporting_category = 'charge'
+"""
+SHOP_PAYMENTS = """
+select
+    strftime(created_utc, '%Y-%m-%d %H:%M:%S +0000') as "Transaction Date",
+    reporting_category as "Type",
+    '#' || sale as "Order",
+    created_utc::date + 1 as "Payout Date",
+    gross as "Amount",
+    fee as "Fee",
+    gross - fee as "Net",
+    'EUR' as "Currency"
+from sales
+"""
 
 
-def make_workspace(root: Path, rows: int, *, has_invoices: bool = False) -> None:
+def make_workspace(root: Path, rows: int, *, has_invoices: bool = False, is_shop: bool = False) -> None:
     (sources := root / "sources").mkdir(parents=True)
     (root / "tieout.toml").write_text('timezone = "Europe/Berlin"\n[company]\ncurrency = "EUR"\n')
     with duckdb.connect() as made_up:
         made_up.execute(ROWS.format(rows=rows))
-        made_up.sql(EXPORT).write_csv(str(sources / "stripe.csv"))
+        for name, query in (
+            {"orders": SHOP_ORDERS, "shopify": SHOP_PAYMENTS} if is_shop else {"stripe": EXPORT}
+        ).items():
+            made_up.sql(query).write_csv(str(sources / f"{name}.csv"))
         if has_invoices:
             made_up.sql(INVOICES).write_csv(str(sources / "invoices.csv"))
         payouts = made_up.sql("select created_utc::date, -gross from payouts order by 1").fetchall()
     balance = 0
     for month in range(1, 13):
-        lines = [(day, amount, "STRIPE") for day, amount in payouts if day.month == month]
+        lines = [(day, amount, "SHOPIFY" if is_shop else "STRIPE") for day, amount in payouts if day.month == month]
         (sources / f"bank-{month:02}.xml").write_text(statement(date(2025, month, 1), balance, lines))
         balance += sum(amount for _, amount, _ in lines)
 
@@ -114,6 +150,8 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--invoices", action="store_true", help="close with an invoice for each charge as well")
+    parser.add_argument("--shop", action="store_true", help="close as many rows of a shop with tax as well")
+    parser.add_argument("--against", type=Path, help="close with the `src` folder of another version as well")
     parser.add_argument("--folder", type=Path, help="keep the made-up files here, and use them again")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
@@ -131,6 +169,13 @@ def main() -> None:
                 make_workspace(invoiced, options.rows, has_invoices=True)
             close = [*TIEOUT, "close", invoiced, "--period", "2025", "--out", out / "invoiced"]
             commands |= {"with invoices": close, "with invoices, within 1GiB": [*close, "--memory-limit", "1GiB"]}
+        if options.shop:
+            if not (shop := folder / f"close-{options.rows}-shop").exists():
+                make_workspace(shop, options.rows, is_shop=True)
+            commands["a shop with tax"] = [*TIEOUT, "close", shop, "--period", "2025", "--out", out / "shop"]
+        if options.against:
+            other = [*TIEOUT, "close", root, "--period", "2025", "--out", out / "other"]
+            commands["close by the other version"] = ["env", f"PYTHONPATH={options.against}", *other]
         in_turn(commands, options.rounds)
         proofs = json.loads((out / "close" / "close.json").read_bytes())["proofs"]
     if [proof["outcome"] for proof in proofs].count("ties") != 3:  # The bank's balance, the payouts, their arrival.
