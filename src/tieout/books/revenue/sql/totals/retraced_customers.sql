@@ -40,7 +40,8 @@ by_named_customer as (
         count(case when counted.kind not in $outgoing_kinds then 1 end) as payment_count,
         $totals_by_kind  -- noqa: RF02
     from orders_as_read
-    right join counted  -- Numbers join faster than the id itself, and this side has no text to look up.
+    -- Numbers join faster than the id itself. The side that is looked up has no text, which is faster too.
+    right join counted  -- noqa: CV08
         on orders_as_read.row_order = counted.order_key and orders_as_read.id_hash = counted.id_hash
     group by orders_as_read.customer_id
 )
