@@ -26,8 +26,8 @@ recognised as (
     select
         unnamed.key,
         named_payouts.paid_in as recognised_id
-    from unnamed
-    inner join named_payouts
+    from named_payouts
+    inner join unnamed
         on
             unnamed.currency = named_payouts.currency and unnamed.gross = -named_payouts.total
             and coalesce(
