@@ -169,8 +169,9 @@ def _trimmed(cell: str, padding: str) -> str:
         return cell
     trimmed = f"nullif(trim({cell}{'' if padding == ' ' else ', ' + literal(padding)}), '')"
     # Trimming is slow. No padding, and no blank, starts with a visible ASCII character.
+    starts_clean = f"{cell} >= '!'" + ("" if padding.isascii() else f" and {cell} < '~'")
     ends_clean = " and ".join(f"not ends_with({cell}, {literal(character)})" for character in padding)
-    return f"case when {cell} >= '!' and {cell} < '~' and {ends_clean} then {cell} else {trimmed} end"
+    return f"case when {starts_clean} and {ends_clean} then {cell} else {trimmed} end"
 
 
 def _is_usual(cell: str, habit: AmountHabit) -> str:
