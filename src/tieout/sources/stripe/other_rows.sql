@@ -29,7 +29,7 @@ recognised as (
     from named_payouts
     inner join unnamed
         on
-            unnamed.currency = named_payouts.currency and unnamed.gross = -named_payouts.total
+            named_payouts.currency = unnamed.currency and -named_payouts.total = unnamed.gross
             and coalesce(
                 named_payouts.paid_on - cast(left(unnamed.created_utc, 10) as date) between -1 and 7,
                 unnamed.created_utc >= named_payouts.last_row_at
