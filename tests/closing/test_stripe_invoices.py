@@ -5,6 +5,7 @@ import random
 from datetime import date, timedelta
 from decimal import Decimal
 
+import duckdb
 import pytest
 from business import write_lines
 from closes import balances, bean_check, caught_up, decide, exceptions, outcomes, posted, sign
@@ -254,6 +255,26 @@ def test_a_foreign_invoice_needs_a_rate_and_its_deferred_revenue_keeps_that_one(
     assert moved(tieout.close(root, period="2026-02")) == figures(
         receivables=18, exchange_differences=-18, sales="-33.6", deferred="33.6"
     )
+
+
+def test_a_share_of_a_foreign_invoice_has_the_decimals_of_its_currency():
+    root = firm(
+        "books",
+        invoice("yen", "11000", "01-05", tax="1000", currency="jpy", paid="01-05"),
+        money("yen", "77.00", "01-05"),
+        money("yen", "-25.00", "01-05", "refund"),
+        invoice("dinar", "10.017", "01-05", tax="0.477", currency="kwd", status="void", voided="01-09"),
+    )
+    write_lines(root / "sources" / "rates.csv", "currency,usd_rate", "JPY,0.007", "KWD,3.25")
+    result = tieout.close(root, period="2026-01")
+    pairs = duckdb.read_parquet(str(result.output_dir / "postings.parquet"))
+    taken_back = pairs.filter("kind = 'stripe_credits'").select("currency, credit, amount").fetchall()
+    assert set(taken_back) == {
+        ("JPY", "refunds", -3246),  # 25.00 USD are 3,571 JPY, of which an eleventh is tax.
+        ("JPY", "tax", -325),
+        ("KWD", "refunds", Decimal("-9.540")),
+        ("KWD", "tax", Decimal("-0.477")),
+    }
 
 
 def trial_balance(root, day, owed, deferred):

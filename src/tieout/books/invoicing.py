@@ -1,11 +1,15 @@
 """Stripe's invoices and deferred revenue: what their steps need. A firm that has neither runs none of them."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from tieout.books.runner import Runner
 from tieout.books.signed import PRIOR_ENTRIES, SIGNED_PAIRS, SignedBooks, columns_of
 from tieout.books.steps import define_macros, leave_out
+from tieout.currencies import DECIMALS
 from tieout.engines import Row
+from tieout.engines.duck import Duck
+from tieout.engines.sql import lookup
 from tieout.errors import InputError, Problem
 from tieout.matching.sales_ledger import SalesLedger
 from tieout.matching.stripe_receipts import PossibleReceipt, choose_receipts
@@ -59,13 +63,20 @@ def prepare_invoicing(runner: Runner, intake: Intake) -> None:
         leave_out(runner, *RULES, *_CHECKS)
         runner.provide_nothing(**_READ_BY_OTHER_STEPS)
         return
-    define_macros(engine, "deferral")
+    _define_macros(engine)
     if not is_carried_over:
         runner.provide_nothing(**_OF_SIGNED_CLOSES)
     runner.build("stripe_invoices")
     possible = map(PossibleReceipt._make, engine.rows(runner.query("possible_stripe_receipts")))
     receipts = [(receipt.account, receipt.id, receipt.invoice) for receipt in choose_receipts(possible)]
     engine.load_rows("stripe_receipts", _READ_BY_OTHER_STEPS["stripe_receipts"], receipts)
+
+
+def _define_macros(engine: Duck) -> None:
+    unusual = {code: places for code, places in DECIMALS.items() if places != 2}
+    units_in_one = lookup("currency", {code: 10**places for code, places in unusual.items()}, "100")
+    unit = lookup("currency", {code: Decimal(10) ** -places for code, places in unusual.items()}, "0.01")
+    define_macros(engine, "deferral", minor_units_in_one=units_in_one, minor_unit=unit)
 
 
 def has_invoicing(runner: Runner) -> bool:

@@ -5,7 +5,7 @@ with taxes as (
     select account, currency, tax, tax_value from stripe_events
     where day > $chain_eve and day <= $first_opening_day
     union all
-    select account, currency, pro_rata(tax, owed, total, 2), pro_rata(tax_value, owed, total, $decimals)
+    select account, currency, pro_rata_in(currency, tax, owed, total), pro_rata(tax_value, owed, total, $decimals)
     from stripe_debts
     where day = $chain_eve
 )

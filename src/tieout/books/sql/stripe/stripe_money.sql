@@ -62,6 +62,9 @@ select
     invoice, kind, account, id, order_id, day, amount, currency, value, file, line, invoice_currency,
     cast(greatest(-due, least(due, case
         when abs(amount) = charged then sign(amount) * due
-        else coalesce(pro_rata(due, value, due_that_day, 2), settles_as_signed, pro_rata(due, amount, charged, 2), 0)
+        else coalesce(
+            pro_rata_in(invoice_currency, due, value, due_that_day), settles_as_signed,
+            pro_rata_in(invoice_currency, due, amount, charged), 0
+        )
     end)) as decimal(18, 4))
 from converted

@@ -96,6 +96,8 @@ select
     coalesce(
         pro_rata(tax_value, taxed_after, total, $decimals) - pro_rata(tax_value, taxed_before, total, $decimals), 0
     ) as tax_value,
-    coalesce(pro_rata(tax, taxed_after, total, 2) - pro_rata(tax, taxed_before, total, 2), 0) as tax,
+    coalesce(
+        pro_rata_in(currency, tax, taxed_after, total) - pro_rata_in(currency, tax, taxed_before, total), 0
+    ) as tax,
     file, line
 from bounded
