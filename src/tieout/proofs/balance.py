@@ -12,7 +12,7 @@ from tieout.model.proofs import Proof, disagreement
 from tieout.money import ZERO, amount_in, total
 from tieout.outputs.model import counted
 from tieout.settings import FILE_NAME, setting_advice
-from tieout.sources.bank.accounts import UNNAMED
+from tieout.sources.bank.statements import UNNAMED
 from tieout.sources.registry import download_with_balances
 
 DIFFERS = ExceptionKind("balance_differs", "Balance differs", is_of_a_proof=True)

@@ -8,7 +8,7 @@ from tieout.errors import Location, Problem, Problems, shown
 from tieout.outputs.model import counted
 from tieout.reading.amounts import read_amount
 from tieout.reading.habits import spill_positions
-from tieout.reading.headers import Header, Line, header_words
+from tieout.reading.headers import Header, Line, cell_at, header_words
 from tieout.reading.part import Part
 
 _TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
@@ -93,7 +93,7 @@ def _is_total(header: Header, cells: list[str]) -> bool:
 
 
 def _looks_like_data(header: Header, cells: list[str]) -> bool:
-    values = {name: cells[index] if index < len(cells) else "" for name, index in header.positions.items()}
+    values = {name: cell_at(cells, index) for name, index in header.positions.items()}
     needed = [column for column in header.schema.columns if column.required and column.name in values]
     numbers = [values[column.name] for column in needed if column.type in ("amount", "rate")]
     has_digit = any(character.isdigit() for character in values.get(header.schema.key.name, ""))

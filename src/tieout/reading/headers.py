@@ -33,11 +33,20 @@ class Header:
         return bool(self.candidates) and not self.missing
 
     @property
+    def missing_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.missing)
+
+    @property
     def is_own_output(self) -> bool:
         return bool(self.schema.own_output_mark) and self.schema.own_output_mark in self.names
 
     def name_of(self, column: str) -> str:
         return self.names[self.candidates[column][0]] if column in self.candidates else column
+
+
+def cell_at(cells: Sequence[str], position: int | None) -> str:
+    """A row's cell. It is blank where the row is too short, or there is no such column."""
+    return cells[position] if position is not None and position < len(cells) else ""
 
 
 @lru_cache(maxsize=4096)

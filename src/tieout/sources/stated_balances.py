@@ -40,7 +40,7 @@ class StatedBalances(Source):
     def identify(self, file: TableFile, intake: Intake) -> Claim | None:
         settings = intake.settings_of(file)
         part = intake.files.open_part(file, [_SCHEMA], settings)
-        evidence, lacks = len(part.header.candidates), tuple(column.name for column in part.header.missing)
+        evidence, lacks = len(part.header.candidates), part.header.missing_names
         if settings.layout:
             return Claim(file, TITLE, evidence)
         # A bank's table may have these columns too, among others.

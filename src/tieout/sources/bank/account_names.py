@@ -3,6 +3,7 @@
 import re
 
 from tieout.currencies import CURRENCIES
+from tieout.reading.headers import plain_name
 
 _IBAN = re.compile("[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
 _ENDS_WITH_CHECK_DIGITS = ("FR", "MC", "PT")
@@ -27,7 +28,7 @@ def is_iban(name: str) -> bool:
 
 def is_same_number(one: str, other: str) -> bool:
     """Whether the names alone show that they are one account."""
-    if _letters_and_digits(one) == _letters_and_digits(other):
+    if (plain_name(one) or one) == (plain_name(other) or other):
         return True
     return _is_short_for(one, other) or _is_short_for(other, one)
 
@@ -60,7 +61,3 @@ def _is_end_of(numbers: list[str], others: list[str]) -> bool:
 
 def _numbers(name: str) -> list[str]:
     return re.findall("[0-9]+", name)
-
-
-def _letters_and_digits(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold()) or name

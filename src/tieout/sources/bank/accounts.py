@@ -11,10 +11,9 @@ from tieout.errors import shown
 from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.account_names import is_iban, is_same_number, may_be_same_number
 from tieout.sources.bank.line_ids import plain_id
-from tieout.sources.bank.statements import BankStatement
+from tieout.sources.bank.statements import UNNAMED, BankStatement
 from tieout.sources.intake import Intake
 
-UNNAMED = "bank"
 _NO_COINCIDENCE = 3  # So many lines, each of the same day and amount.
 
 

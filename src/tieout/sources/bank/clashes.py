@@ -9,8 +9,7 @@ from tieout.errors import Location, Problem
 from tieout.money import figure
 from tieout.outputs.model import counted
 from tieout.settings import as_toml, setting_advice, source_section
-from tieout.sources.bank.accounts import UNNAMED
-from tieout.sources.bank.statements import BookedLine
+from tieout.sources.bank.statements import UNNAMED, BookedLine
 from tieout.sources.bank.transactions import Run, Transaction
 from tieout.sources.intake import Intake
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import InputError, Problem, shown
-from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import SourceSettings
@@ -14,7 +13,7 @@ from tieout.sources.bank.handover import hand_over
 from tieout.sources.bank.statements import BankFile
 from tieout.sources.bank.table_causes import UnclearError
 from tieout.sources.bank.table_cells import is_figure
-from tieout.sources.bank.table_file import WORDS, Table, open_table
+from tieout.sources.bank.table_file import WORDS, Table, is_text, open_table
 from tieout.sources.bank.table_header import names_date_and_amount
 from tieout.sources.bank.table_questions import read_tables
 from tieout.sources.bank.table_words import OF_A_BUSINESS, OF_OTHER_TABLES, plain
@@ -22,7 +21,7 @@ from tieout.sources.intake import Intake
 from tieout.sources.source import CERTAIN, Claim, Source
 
 _START = 2**16  # So many characters show a file's format.
-_OF_A_TABLE = 3  # A date, a text and an amount. A list of invoices has these and more, and so wins.
+_EVIDENCE_OF_A_TABLE = 3  # A date, a text and an amount. A list of invoices has more, and so wins.
 
 
 class Bank(Source):
@@ -35,11 +34,11 @@ class Bank(Source):
         for title in self.layouts:
             if plain_name(title) == wanted:
                 return Claim(file, title, CERTAIN)
-        if _is_text(file):
+        if is_text(file):
             start, _ = _text_of(file, intake, _START)
             if format_ := formats.format_of(start):
                 return Claim(file, format_, CERTAIN)
-        table = open_table(file, intake, is_text=_is_text(file))
+        table = open_table(file, intake)
         return _claim_on(table) if table else None
 
     def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:
@@ -74,7 +73,7 @@ def _claim_on(table: Table) -> Claim | None:
         return None
     roles = table.named_roles
     if names_date_and_amount(roles) and roles.keys() & set(WORDS):
-        return Claim(file, tables.TITLE, _OF_A_TABLE, is_general=True)
+        return Claim(file, tables.TITLE, _EVIDENCE_OF_A_TABLE, is_general=True)
     if header.has(OF_A_BUSINESS) or not (header.rows or names_date_and_amount(roles)):
         return None
     # No processor's export and no list of invoices has mostly negative amounts.
@@ -85,7 +84,7 @@ def _claim_on(table: Table) -> Claim | None:
     taken = {at for role, found in roles.items() if role not in WORDS for at in found}
     has_text = any(kind == "other" and at not in taken for at, kind in enumerate(header.kinds))
     amounts = {at for at, kind in enumerate(header.kinds) if kind == "amount"} or set(roles.get("amount", ()))
-    evidence = _OF_A_TABLE if has_text and len(amounts) == 1 else 0
+    evidence = _EVIDENCE_OF_A_TABLE if has_text and len(amounts) == 1 else 0
     return Claim(file, tables.TITLE, evidence, ("a usual header",), is_general=True, is_last_resort=True)
 
 
@@ -101,15 +100,11 @@ def could_be_read_as_a_table(file: TableFile, intake: Intake) -> bool:
 
 
 def _open(file: TableFile, intake: Intake) -> Table:
-    if table := open_table(file, intake, is_text=_is_text(file)):
+    if table := open_table(file, intake):
         return table
     raise InputError(
         Problem(file.name, "has no row with a date and an amount", "Download it again, or correct its `layout`.")
     )
-
-
-def _is_text(file: TableFile) -> bool:
-    return bool(file.path and form_of(file.path) is Form.TEXT)
 
 
 def _text_of(file: TableFile, intake: Intake, size: int = -1) -> tuple[str, str]:

@@ -11,6 +11,8 @@ from tieout.doubts import Doubt
 from tieout.model.statements import Balance
 from tieout.reading.part import Reading
 
+UNNAMED = "bank"
+"""The account of a statement that names none."""
 NOT_BOOKED = "lines that the bank has not booked"
 
 _NO_REFERENCE = ("", "NOTPROVIDED", "NONREF", "EREF", "MARF", "PREF", "KREF+")

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from tieout.errors import shown
 from tieout.money import ZERO, total
-from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
+from tieout.sources.bank.table_balances import PROVING_SHARE, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import NO_FIGURE, figure_in, side_of
 from tieout.sources.bank.table_file import LineRow, Table
@@ -104,15 +104,14 @@ def with_fees(
     """Take each fee on top of its amount, if the settings or the balances say that the amount lacks it."""
     fees = {}
     for row in rows if "fee" in table.roles else ():
-        cells = [cell for cell in table.cells(row.cells, "fee") if cell not in NO_FIGURE]
-        if fee := total(abs(figures.read(cell, row.line, "fee")) for cell in cells):
+        if fee := total(abs(figures.read(cell, row.line, "fee")) for cell in table.figures(row.cells, "fee")):
             fees[row.line] = fee
     if not fees or table.settings.fees == "included":
         return accounts
     extra = [account.less(fees) for account in accounts]
-    if table.settings.fees or share_that_follows(extra) > max(share_that_follows(accounts), MOST):
+    if table.settings.fees or share_that_follows(extra) > max(share_that_follows(accounts), PROVING_SHARE):
         return extra
-    if share_that_follows(accounts) > max(share_that_follows(extra), MOST):
+    if share_that_follows(accounts) > max(share_that_follows(extra), PROVING_SHARE):
         return accounts
     options = [
         Option("the amounts include their fees", {"fees": "included"}),

@@ -9,7 +9,7 @@ from itertools import groupby
 from tieout.model.statements import Balance, StatementLine, balances_that_follow, in_booking_order
 from tieout.money import ZERO
 
-MOST = 0.5
+PROVING_SHARE = 0.5
 """A reading is proved if more than this share of its balances follow. The others are faults for the proof to show."""
 
 
@@ -40,7 +40,7 @@ class AccountLines:
         return _share_in_order([*first, *self.booked, *last])
 
     @property
-    def has_either_end(self) -> bool:
+    def may_run_either_way(self) -> bool:
         """Whether its balances follow both ways to different ends, as those of one day that comes to 0 may."""
         lines = self.booked
         is_one_day = len({line.day for line in lines}) == 1 and not (self.opening or self.closing)

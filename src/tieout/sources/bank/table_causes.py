@@ -41,7 +41,7 @@ class Cause(StrEnum):
     UNLIKE_ITS_SHAPE = "the signs in this file look unlike those that tieout.toml gives for its shape"
 
 
-HABITS = {Cause.DATE_COLUMN, Cause.DATE_ORDER, Cause.DECIMAL_MARK, Cause.FEE, Cause.TOO_FEW_BALANCES}
+ALIKE_IN_ALL_FILES = {Cause.DATE_COLUMN, Cause.DATE_ORDER, Cause.DECIMAL_MARK, Cause.FEE, Cause.TOO_FEW_BALANCES}
 """What a bank does alike in all its files, so that another of the same shape may answer in a person's place."""
 
 Keys = dict[str, Any]

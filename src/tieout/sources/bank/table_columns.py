@@ -15,7 +15,7 @@ from tieout.reading.dates import best_orders
 from tieout.reading.part import HEAD_ROWS
 from tieout.settings import nearest, setting_advice
 from tieout.sources.bank import table_words as words
-from tieout.sources.bank.table_balances import MOST, AccountLines
+from tieout.sources.bank.table_balances import PROVING_SHARE, AccountLines
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import (
     NO_FIGURE,
@@ -27,7 +27,7 @@ from tieout.sources.bank.table_cells import (
     without_unit,
 )
 from tieout.sources.bank.table_file import MONEY, WORDS, Table
-from tieout.sources.bank.table_header import Roles, columns_of, is_named_in
+from tieout.sources.bank.table_header import Roles, columns_of, is_named_in, positions_of
 from tieout.sources.bank.table_words import plain
 
 _SETTABLE = [*(role for role in words.ENGLISH if role != "some_account"), "fee", "description"]
@@ -53,7 +53,7 @@ def with_columns(table: Table) -> Table:
     roles = {role: found if role in _SEVERAL_COLUMNS else found[:1] for role, found in named.items() if found}
     roles["date"] = roles.get("date") or [_find_date(table)]
     taken = {position for found in named.values() for position in found}
-    return replace(table, roles=_Finder(replace(table, roles=roles), taken).find())
+    return replace(table, roles=_ColumnFinder(replace(table, roles=roles), taken).find())
 
 
 def _find_date(table: Table) -> int:
@@ -83,15 +83,13 @@ def _option(table: Table, placing: _Placing) -> Option:
     return Option(" and ".join(said), {"columns": columns})
 
 
-class _Finder:
+class _ColumnFinder:
     """Finds the other roles by the content of the rows that have a date."""
 
     def __init__(self, table: Table, named: set[int]) -> None:
         self._table, self._roles, self._given, self._named = table, dict(table.roles), table.settings.columns, named
         self._names = [plain(name) for name in table.header.names]
-        self._dated = {
-            line: cells for line, cells in table.rows() if line > table.header.line and table.is_dated(cells)
-        }
+        self._dated = {line: cells for line, cells in table.body() if table.is_dated(cells)}
         self._columns = columns_of(list(self._dated.values()), len(self._names))
         self._values = [set(column) - {""} for column in self._columns]
 
@@ -104,7 +102,7 @@ class _Finder:
         self._add("side", [at for at in self._spare("type") if self._is_side(at)][:1])
         self._find_currency()
         # Under a usual header, other columns are remarks. They are left, since a line's id goes by its words.
-        money = [table.header.names[at] for role in MONEY for at in self._roles.get(role, ())]
+        money = [table.header.names[at] for at in self._money()]
         is_usual = self._given.keys() & set(MONEY) or any(
             is_named_in(language, name, *MONEY) for name in money for language in (words.ENGLISH, words.CONTINENTAL)
         )
@@ -116,10 +114,13 @@ class _Finder:
         if positions and role not in self._roles and role not in self._given:
             self._roles[role] = positions
 
+    def _money(self) -> list[int]:
+        return positions_of(self._roles, *MONEY)
+
     def _spare(self, *or_of_roles: str) -> list[int]:
         """The columns in use that have no role yet, or one of these."""
         taken = self._named.union(*self._roles.values())
-        taken -= {at for role in or_of_roles for at in self._roles.get(role, ())}
+        taken -= set(positions_of(self._roles, *or_of_roles))
         return [at for at, values in enumerate(self._values) if values and at not in taken]
 
     def _find_money(self) -> None:
@@ -214,7 +215,7 @@ class _Finder:
 
     def _refuse_money_passed_over(self) -> None:
         """A row with 0 for its amount may have its money in a column that has no role."""
-        table, money = self._table, [at for role in MONEY for at in self._roles.get(role, ())]
+        table, money = self._table, self._money()
         if not any(is_figure(cell) and not _is_filled(cell) for at in money for cell in self._values[at]):
             return
         for at in self._spare():
@@ -228,7 +229,7 @@ class _Finder:
         """A column of codes is the account's currency if it has only one. Others may be those of purchases abroad."""
         table = self._table
         codes = [at for at in self._spare() if not words.FOREIGN.search(self._names[at]) and self._is_currency(at)]
-        in_header = any(without_unit(table.header.names[at])[1] for role in MONEY for at in self._roles.get(role, ()))
+        in_header = any(without_unit(table.header.names[at])[1] for at in self._money())
         if not codes or "currency" in self._roles or "currency" in self._given or in_header:
             return
         for at in codes:
@@ -246,14 +247,14 @@ class _Finder:
             raise table.unclear(Cause.CURRENCY_COLUMN, table.header.top, options, listed)
         self._roles["currency"] = constant[:1]
 
-    def _most(self, position: int, test: Callable[[str], object], share: float = 0.75) -> bool:
+    def _mostly(self, position: int, test: Callable[[str], object], share: float = 0.75) -> bool:
         filled = (cell for cell in self._columns[position] if cell not in NO_FIGURE)
         sample = list(islice(filled, HEAD_ROWS))
         return sum(map(bool, map(test, sample))) >= share * len(sample) > 0
 
     def _is_number(self, position: int) -> bool:
         """Half will do, so that a spoilt cell is refused and does not hide its column."""
-        return self._most(position, lambda cell: is_figure(cell) and not dates_in(cell), share=0.5)
+        return self._mostly(position, lambda cell: is_figure(cell) and not dates_in(cell), share=0.5)
 
     def _is_currency(self, position: int) -> bool:
         """Half will do here too. A symbol of a letter or two, such as R or FT, is more often a kind of line."""
@@ -262,17 +263,17 @@ class _Finder:
             is_symbol = cell in SYMBOLS and (len(cell) > 2 or not cell.isalpha())
             return is_symbol or (len(cell) < 6 and plain(cell).upper() in CURRENCIES)
 
-        return self._most(position, is_currency, share=0.5)
+        return self._mostly(position, is_currency, share=0.5)
 
     def _is_words(self, position: int) -> bool:
         has_letters = any(letter.isalpha() for value in self._values[position] for letter in value)
-        return has_letters and not self._most(position, lambda cell: is_figure(cell) or dates_in(cell))
+        return has_letters and not self._mostly(position, lambda cell: is_figure(cell) or dates_in(cell))
 
     def _is_status(self, position: int) -> bool:
         values = self._values[position]
         if len(values) > _MOST_STATUSES or any(map(dates_in, values)):
             return False
-        return any(words.UNBOOKED.fullmatch(plain(value)) for value in values) or self._most(
+        return any(words.UNBOOKED.fullmatch(plain(value)) for value in values) or self._mostly(
             position, lambda cell: words.BOOKED.fullmatch(plain(cell))
         )
 
@@ -304,7 +305,7 @@ def _proved(placings: list[_Placing], days: list[date], figures: dict[int, list[
     as_written = list(map(lines_of, placings))
     for accounts in as_written, map(AccountLines.signed_by_balance, as_written):
         shares = [account.share_that_follows for account in accounts]
-        if max(shares, default=0) > MOST:
+        if max(shares, default=0) > PROVING_SHARE:
             return [placing for placing, share in zip(placings, shares, strict=True) if share == max(shares)]
     return []
 

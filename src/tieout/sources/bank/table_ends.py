@@ -7,8 +7,10 @@ from operator import not_
 
 from tieout.errors import shown
 from tieout.money import ZERO, total
+from tieout.reading.headers import cell_at
 from tieout.sources.bank.table_causes import Cause, Option, UnclearError
 from tieout.sources.bank.table_file import WORDS, LineRow, Table
+from tieout.sources.bank.table_header import positions_of
 from tieout.sources.bank.table_words import OF_NO_LINE, plain
 
 _FEWEST_TO_SHOW_A_SHAPE, _MOST_AT_AN_END = 4, 4
@@ -73,9 +75,9 @@ def _may_be_chance(parts: Sequence[Decimal]) -> bool:
 
 def _count_lacking(table: Table, rows: Sequence[LineRow]) -> int:
     """How many of the first rows lack a cell that all the rest have. Interest may lack a party or a reference."""
-    may_lack = {at for role in (*WORDS, "party_account", "debit", "credit") for at in table.roles.get(role, ())}
+    may_lack = set(positions_of(table.roles, *WORDS, "party_account", "debit", "credit"))
     for at in sorted(set(range(len(table.header.names))) - may_lack):
-        filled = (any(row.cells[at : at + 1]) for row in rows)
+        filled = (cell_at(row.cells, at) for row in rows)
         count = sum(1 for _ in takewhile(not_, filled))
         if 0 < count < min(len(rows), _MOST_AT_AN_END + 1) and all(filled):
             return count

@@ -9,6 +9,7 @@ import msgspec
 
 from tieout.doubts import Doubt
 from tieout.errors import InputError, Location, Problem
+from tieout.reading.forms import Form, form_of
 from tieout.reading.headers import Line, header_words
 from tieout.reading.local_parts import ParquetPart, StreamedPart
 from tieout.reading.part import Reading, TableFile, read_head
@@ -16,16 +17,25 @@ from tieout.reading.schema import DOWNLOAD, Column, Schema
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import separators_in, start_of, text_rows
 from tieout.settings import ShapeSettings, SourceSettings
+from tieout.sources.bank.statements import UNNAMED
 from tieout.sources.bank.table_causes import Cause, Keys, Option, UnclearError
-from tieout.sources.bank.table_cells import dates_in
-from tieout.sources.bank.table_header import NAMES, Roles, TableHeader, find_header, named_roles, names_date_and_amount
+from tieout.sources.bank.table_cells import NO_FIGURE, dates_in
+from tieout.sources.bank.table_header import (
+    NAMES,
+    Roles,
+    TableHeader,
+    find_header,
+    named_roles,
+    names_date_and_amount,
+    positions_of,
+)
 from tieout.sources.bank.table_words import plain
 from tieout.sources.downloads import fits_pattern
 from tieout.sources.intake import Intake
 
 MONEY = ("amount", "debit", "credit")
 WORDS = ("party", "payer", "payee", "text", "reference")
-UNNAMED = "bank"
+
 
 # Enough to find the sheet of a workbook.
 _OUTLINE = Schema(
@@ -55,8 +65,8 @@ class Table:
     header: TableHeader
     rows: Callable[[], list[Line]]
     doubts: list[Doubt]
-    own_settings: SourceSettings  # By its name.
-    shapes: Sequence[ShapeSettings]  # Of any table.
+    own_settings: SourceSettings  # Those that go by the file's name.
+    shapes: Sequence[ShapeSettings]  # Every [[bank_tables]] of the settings, whether it fits or not.
     company_currency: str
     roles: Roles = field(default_factory=dict)  # Empty as it is opened. `with_columns` gives a copy that has them.
     account: str = ""  # As it or the settings name it. Blank until its rows are sorted.
@@ -64,6 +74,7 @@ class Table:
 
     @cached_property
     def shape(self) -> Keys:
+        """What the settings know a bank's files by: their header, or with none what each column holds."""
         names = self.header.names
         return {"header": names[: len(header_words(names))]} if any(names) else {"cells": self.header.kinds}
 
@@ -106,6 +117,15 @@ class Table:
         """The roles that the settings and the headers give, with no look at the content."""
         return named_roles(self.header.names, self.settings.columns)
 
+    def titles(self) -> list[Line]:
+        """The rows above the header."""
+        top = self.header.top
+        return [(line, cells) for line, cells in self.rows() if line < top]
+
+    def body(self) -> list[Line]:
+        """The rows below the header."""
+        return [(line, cells) for line, cells in self.rows() if line > self.header.line]
+
     def with_answer(self, section: Keys) -> "Table":
         """The table as if this section had been added to the settings."""
         return replace(self, shapes=[*self.shapes, msgspec.convert(section, ShapeSettings)])
@@ -119,8 +139,16 @@ class Table:
 
     def cells(self, cells: list[str], *roles: str) -> list[str]:
         """The cells of those roles that are filled in, from left to right."""
-        positions = sorted([position for role in roles for position in self.roles.get(role, ())])
+        positions = sorted(positions_of(self.roles, *roles))
         return [cells[position] for position in positions if position < len(cells) and cells[position]]
+
+    def figures(self, cells: list[str], *roles: str) -> list[str]:
+        """The same, without the dashes that stand for no figure."""
+        return [cell for cell in self.cells(cells, *roles) if cell not in NO_FIGURE]
+
+    def balance_of(self, cells: list[str]) -> str:
+        balance = self.cell(cells, "balance")
+        return "" if balance in NO_FIGURE else balance
 
     def date_of(self, cells: list[str]) -> str:
         return serial_spelt_out(self.cell(cells, "date"))
@@ -173,11 +201,15 @@ def united(keys: Mapping[str, Any], later: Mapping[str, Any]) -> Keys:
     return {**keys, **later, **tables}
 
 
-def open_table(file: TableFile, intake: Intake, *, is_text: bool) -> Table | None:
+def is_text(file: TableFile) -> bool:
+    return bool(file.path and form_of(file.path) is Form.TEXT)
+
+
+def open_table(file: TableFile, intake: Intake) -> Table | None:
     """The file as a table, if it has the header of one, or rows with a date and a figure."""
     settings, doubts = intake.settings_of(file), []
     readings: list[tuple[Reading, Callable[[], Iterator[Line]]]] = []
-    if is_text:
+    if is_text(file):
         path, encoding = intake.files.as_utf8(file, file.section(), settings)
         for separator in separators_in(start_of(path)):
             reading = Reading(file.name, "text", encoding=encoding, separator=separator)

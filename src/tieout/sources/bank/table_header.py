@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tieout.reading.headers import Line
+from tieout.reading.headers import Line, cell_at
 from tieout.sources.bank.table_cells import dates_in, is_figure, without_unit
 from tieout.sources.bank.table_words import CONTINENTAL, ENGLISH, OTHER_LANGUAGES, plain
 
@@ -97,6 +97,10 @@ def named_roles(names: Sequence[str], given: Mapping[str, str | int], *, by_posi
     return {role: found for role, found in roles.items() if found}
 
 
+def positions_of(roles: Roles, *names: str) -> list[int]:
+    return [position for name in names for position in roles.get(name, ())]
+
+
 def names_date_and_amount(roles: Roles) -> bool:
     return "date" in roles and ("amount" in roles or {"debit", "credit"} <= roles.keys())
 
@@ -106,7 +110,7 @@ def is_named_in(language: Mapping[str, str], name: str, *roles: str) -> bool:
 
 
 def columns_of(rows: Sequence[list[str]], width: int) -> list[list[str]]:
-    return [[cells[position] if position < len(cells) else "" for cells in rows] for position in range(width)]
+    return [[cell_at(cells, position) for cells in rows] for position in range(width)]
 
 
 def _kind(column: list[str]) -> str:

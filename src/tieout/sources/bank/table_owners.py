@@ -8,10 +8,12 @@ from itertools import pairwise
 from tieout.currencies import CURRENCIES
 from tieout.errors import shown
 from tieout.reading.amounts import SYMBOLS, currency_of
+from tieout.reading.headers import cell_at
 from tieout.sources.bank.account_names import is_iban, tidy_name
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import figure_in, without_unit
 from tieout.sources.bank.table_file import MONEY, WORDS, Table
+from tieout.sources.bank.table_header import positions_of
 from tieout.sources.bank.table_rows import Rows
 from tieout.sources.bank.table_words import ACCOUNT_LABEL, plain
 
@@ -25,16 +27,16 @@ _CURRENCY_LABEL = re.compile("(?:account)?currency|wahrung|devise|valuta|munt|mo
 
 class Owners:
     def __init__(self, table: Table, rows: Rows) -> None:
-        self._table, roles = table, table.roles
+        self._table = table
         self._titled_account = _account_in(rows.titles)
         self._titled_currency = _currency_in(rows)
-        money = [position for role in (*MONEY, "balance") for position in roles.get(role, ())]
+        money = positions_of(table.roles, *MONEY, "balance")
         self._units = {position: without_unit(table.header.names[position])[1] for position in money}
         self._currencies: dict[tuple[str, ...], str] = {}
 
     def of(self, cells: list[str], line: int) -> Owner:
         table = self._table
-        filled = [position for position in self._units if position < len(cells) and cells[position]]
+        filled = [position for position in self._units if cell_at(cells, position)]
         units = [self._units[position] for position in [*filled, *self._units] if self._units[position]]
         symbols = [figure_in(cells[position]).symbol for position in filled]
         clues = (table.cell(cells, "currency").upper(), units[0] if units else "", *symbols)
@@ -82,10 +84,10 @@ def _account_of(table: Table, cells: list[str]) -> str:
 
 def _is_own_account(table: Table, position: int, rows: Rows) -> bool:
     """The other party's account follows the party, and varies."""
-    values, roles = {"".join(row.cells[position : position + 1]) for row in rows.lines}, table.roles
+    values, roles = {cell_at(row.cells, position) for row in rows.lines}, table.roles
     if "" in values or len(values) > max(3, len(rows.lines) // 4):
         return False
-    if "party_account" in roles or all(position < at for role in WORDS for at in roles.get(role, ())):
+    if "party_account" in roles or all(position < at for at in positions_of(roles, *WORDS)):
         return True
     has_party = bool(roles.keys() & {"party", "payer", "payee"})
     return len(values) == 1 and not has_party and plain(table.header.names[position]).startswith("account")

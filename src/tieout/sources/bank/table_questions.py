@@ -18,7 +18,7 @@ from tieout.money import as_written
 from tieout.outputs.text import printable
 from tieout.settings import as_toml, setting_advice
 from tieout.sources.bank.statements import BankFile, joined
-from tieout.sources.bank.table_causes import HABITS, Cause, Keys, Option, UnclearError
+from tieout.sources.bank.table_causes import ALIKE_IN_ALL_FILES, Cause, Keys, Option, UnclearError
 from tieout.sources.bank.table_file import Table, united
 from tieout.sources.bank.table_header import names_date_and_amount
 from tieout.sources.bank.tables import read_table, sorted_table
@@ -67,14 +67,15 @@ def _knowing_shared_shapes(tables: Sequence[Table]) -> list[Table]:
 
 
 class _Shape:
-    """The files of one shape that need no answer. They settle a habit if they leave only one option."""
+    """The files of one shape that need no answer. They answer for the others where they leave only one option."""
 
     def __init__(self) -> None:
         self.clear: dict[Table, BankFile] = {}
         self._is_ruled_out: dict[str, bool] = {}  # By option, so that daily files do not all read each other.
 
     def read_or_ask(self, table: Table, unclear: UnclearError) -> BankFile | Problem:
-        left = [keys for _, keys in unclear.options if not self._rules_out(keys)] if unclear.cause in HABITS else []
+        options = unclear.options if unclear.cause in ALIKE_IN_ALL_FILES else ()
+        left = [keys for _, keys in options if not self._rules_out(keys)]
         settled = table.with_answer(table.shape | left[0]) if len(left) == 1 else table
         if settled.settings == table.settings:  # Also where the file's own settings overrule the answer.
             return _question(table, unclear, self.clear)
@@ -95,11 +96,8 @@ def _contradicts(table: Table, found: BankFile, keys: Keys) -> bool:
     if "positive" in keys and found.reading.rows < 2:  # No balance follows in a single line.
         return False
     keys = {key: value for key, value in keys.items() if key not in ("balance", "for_account")}  # They go with signs.
-    try:
-        under_them = read_table(table.with_answer(table.shape | _by_name(table) | keys))
-    except (UnclearError, InputError):
-        return True
-    return _days_and_amounts(under_them) != _days_and_amounts(found)
+    under_them = _read_under(table.shape | _by_name(table) | keys, table)
+    return not under_them or _days_and_amounts(under_them) != _days_and_amounts(found)
 
 
 def _question(table: Table, unclear: UnclearError, alike: dict[Table, BankFile]) -> Problem:
@@ -157,10 +155,14 @@ def _by_name(table: Table) -> Keys:
 
 
 def _leaves_alone(section: Keys, table: Table, found: BankFile) -> bool:
-    try:
-        return _preview(read_table(table.with_answer(section))) == _preview(found)
-    except (UnclearError, InputError):
-        return False
+    under_it = _read_under(section, table)
+    return under_it is not None and _preview(under_it) == _preview(found)
+
+
+def _read_under(section: Keys, table: Table) -> BankFile | None:
+    with suppress(UnclearError, InputError):
+        return read_table(table.with_answer(section))
+    return None
 
 
 def _days_and_amounts(found: BankFile) -> set[tuple[int, date, Decimal]]:

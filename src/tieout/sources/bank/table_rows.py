@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 from tieout.errors import Problems, shown
 from tieout.money import ZERO, total
-from tieout.reading.headers import Line, header_words
+from tieout.reading.headers import Line, cell_at, header_words
 from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
 from tieout.sources.bank.table_cells import (
     DATE_IN_TEXT,
-    NO_FIGURE,
     dates_in,
     decimal_mark_in,
     figure_in,
@@ -20,7 +19,7 @@ from tieout.sources.bank.table_cells import (
 )
 from tieout.sources.bank.table_ends import line_or_balance
 from tieout.sources.bank.table_file import MONEY, WORDS, LineRow, Table
-from tieout.sources.bank.table_header import named_roles, names_date_and_amount
+from tieout.sources.bank.table_header import named_roles, names_date_and_amount, positions_of
 from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
 from tieout.sources.bank.table_words import (
     ANY_BALANCE,
@@ -43,7 +42,7 @@ class BalanceRow:
     cells: list[str]  # Empty for a row that does not keep to the columns.
     date: str  # Perhaps blank.
     figure: str
-    kind: str  # opening, closing or other
+    kind: str  # "opening", "closing", or "other" for one that is only called a balance.
     is_debit: bool = False
 
 
@@ -57,18 +56,16 @@ class Rows:
 
 
 def sort_rows(table: Table) -> Rows:
-    return _Sorter(table).sort()
+    return _RowSorter(table).sort()
 
 
-class _Sorter:
+class _RowSorter:
     def __init__(self, table: Table) -> None:
         self._table, self._skip, self._rows, self._problems = table, table.reading.skip, Rows(), Problems()
         self._above: LineRow | None = None  # The line whose text may run on.
         self._last_date, self._last_dated_line = "", 0
         self._last_balance_line = 0  # In the table's own column.
-        self._has_running_balance = any(
-            is_figure(table.cell(cells, "balance")) for line, cells in table.rows() if line > table.header.line
-        )
+        self._has_running_balance = any(is_figure(table.cell(cells, "balance")) for _, cells in table.body())
         with_dates = (at for at, column in enumerate(table.header.columns) if any(map(dates_in, column)))
         self._date_columns = {*table.roles["date"], *with_dates}
         kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
@@ -77,9 +74,9 @@ class _Sorter:
         }
 
     def sort(self) -> Rows:
-        header, rows = self._table.header, self._table.rows()
-        self._add_titles([(line, cells) for line, cells in rows if line < header.top])
-        body = self._whole([(line, cells) for line, cells in rows if line > header.line])
+        header = self._table.header
+        self._add_titles(self._table.titles())
+        body = self._whole_rows(self._table.body())
         unbooked = unbooked_statuses(self._table, body)
         for index, (line, cells) in enumerate(body):
             above, self._above = self._above, None
@@ -112,7 +109,7 @@ class _Sorter:
         return self._rows
 
     def _says_pending_for_a_date(self, cells: list[str]) -> bool:
-        return any(UNBOOKED.fullmatch(plain(cells[at])) for at in self._date_columns if at < len(cells))
+        return any(UNBOOKED.fullmatch(plain(cell_at(cells, at))) for at in self._date_columns)
 
     def _add_titles(self, titles: list[Line]) -> None:
         table = self._table
@@ -124,12 +121,12 @@ class _Sorter:
                 remedy = f"Move the header up from line {table.header.line}."
                 self._refuse(line, "a row of data above the header", remedy)
 
-    def _whole(self, body: list[Line]) -> list[Line]:
+    def _whole_rows(self, body: list[Line]) -> list[Line]:
         """The rows, with a last cell that spills over joined up. One that is cut short or shifted is refused."""
         table, names = self._table, self._table.header.names
         dated = {line: cells for line, cells in body if table.is_dated(cells)}
         widths, named = Counter(map(len, dated.values())), len(header_words(names)) or len(names)
-        after_money = 1 + max(at for role in (*MONEY, "balance", "fee", "date") for at in table.roles.get(role, ()))
+        after_money = 1 + max(positions_of(table.roles, *MONEY, "balance", "fee", "date"))
         usual = max((width for width in (len(names), *widths) if width >= after_money), key=widths.__getitem__)
         self._last_dated_line, joined = max(dated, default=0), {}
         for line, cells in dated.items():
@@ -150,8 +147,7 @@ class _Sorter:
 
     def _add(self, line: int, cells: list[str], date: str, above: LineRow | None, neighbours: list[Line]) -> None:
         """Add a row whose date is right, or blank."""
-        table, money = self._table, self._money(cells)
-        balance = "" if table.cell(cells, "balance") in NO_FIGURE else table.cell(cells, "balance")
+        table, money, balance = self._table, self._money(cells), self._table.balance_of(cells)
         if kind := self._kind_of_balance(line, cells, date, balance):
             figure = balance or max(money, key=_is_not_zero)
             is_debit = _is_not_zero(table.cell(cells, "debit")) or side_of(table.cell(cells, "side")) < 0
@@ -287,7 +283,7 @@ class _Sorter:
         return self._table.cells(cells, *WORDS, "words")
 
     def _money(self, cells: list[str]) -> list[str]:
-        return [cell for cell in self._table.cells(cells, *MONEY) if cell not in NO_FIGURE]
+        return self._table.figures(cells, *MONEY)
 
     def _has_amount(self, cells: list[str]) -> bool:
         return any(map(is_figure, self._money(cells)))

@@ -9,12 +9,14 @@ from statistics import fmean
 
 from tieout.errors import shown
 from tieout.money import ZERO
+from tieout.reading.headers import cell_at
 from tieout.sources.bank.account_names import is_iban, tidy_name
+from tieout.sources.bank.statements import UNNAMED
 from tieout.sources.bank.table_amounts import Signs
-from tieout.sources.bank.table_balances import MOST, AccountLines, share_that_follows
+from tieout.sources.bank.table_balances import PROVING_SHARE, AccountLines, share_that_follows
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import dates_in, is_figure
-from tieout.sources.bank.table_file import MONEY, UNNAMED, LineRow, Table
+from tieout.sources.bank.table_file import MONEY, LineRow, Table
 from tieout.sources.bank.table_words import (
     CARD_CHARGE,
     CARD_IN_A_TITLE,
@@ -52,11 +54,11 @@ class SignCheck:
 
     def _cause(self) -> Cause | None:
         """Why to ask, or None to read. The first rule that fits decides."""
-        table, is_proved = self.table, share_that_follows(self.accounts) > MOST
+        table, is_proved = self.table, self._is_proved
         if self.signs is Signs.NOTHING and self._balance_moves_both_ways():
             return Cause.BALANCE_MOVES_BOTH_WAYS
         if table.settings.positive or table.settings.balance:
-            return Cause.UNLIKE_ITS_SHAPE if self._is_unlike_its_shape(is_proved=is_proved) else None
+            return Cause.UNLIKE_ITS_SHAPE if self._is_unlike_its_shape() else None
         if table.may_have_anothers_signs:
             return Cause.ANOTHERS_SIGNS
         if self._balance_runs_against_signs:
@@ -73,18 +75,29 @@ class SignCheck:
             return None if self._agreement >= _CLEARLY or self._starts_from_zero() else Cause.TOO_FEW_BALANCES
         if len(self._purchases(1)) > (self._count(1) / 2 if is_proved else 0):  # What is owed follows purchases too.
             return Cause.PURCHASE_COMES_IN
-        return Cause.MOSTLY_MONEY_IN if self._may_be_a_cards(is_proved=is_proved) else None
+        return Cause.MOSTLY_MONEY_IN if self._may_be_a_cards() else None
 
     # What the balances show.
 
+    @property
+    def _is_proved(self) -> bool:
+        return self._share_if_held > PROVING_SHARE
+
+    @property
+    def _share_if_held(self) -> float:
+        return share_that_follows(self.accounts)
+
     @cached_property
+    def _share_if_owed(self) -> float:
+        return share_that_follows([account.owed() for account in self.accounts])
+
+    @property
     def _balance_runs_against_signs(self) -> bool:
-        share = share_that_follows(self.accounts)
-        return share < 1 and share_that_follows([account.owed() for account in self.accounts]) > max(share, MOST)
+        return self._share_if_held < 1 and self._share_if_owed > max(self._share_if_held, PROVING_SHARE)
 
     def _balance_moves_both_ways(self) -> bool:
-        one_way = max(map(share_that_follows, [self.accounts, [account.owed() for account in self.accounts]]))
-        return share_that_follows([account.signed_by_balance() for account in self.accounts]) > max(one_way, MOST)
+        both_ways = share_that_follows([account.signed_by_balance() for account in self.accounts])
+        return both_ways > max(self._share_if_held, self._share_if_owed, PROVING_SHARE)
 
     def _starts_from_zero(self) -> bool:
         return all(line.amount == line.balance for account in self.accounts for line in account.booked[:1])
@@ -104,6 +117,11 @@ class SignCheck:
         """The lines that read like a card's repayment, and yet are money out."""
         return [line for line, text in self._texts(-1).items() if CARD_REPAYMENT.search(text)]
 
+    @cached_property
+    def _spent(self) -> set[int]:
+        """The lines that are money out, and no refund."""
+        return {line for line, text in self._texts(-1).items() if not GOING_BACK.search(text)}
+
     def _purchases(self, sign: int) -> list[int]:
         texts = self._texts(sign).items()
         return [line for line, text in texts if PURCHASE.search(text) and not GOING_BACK.search(text)]
@@ -116,18 +134,16 @@ class SignCheck:
         """How much more the lines that are money in read like receipts than those that are money out."""
         return fmean(self._leanings(1)) - fmean(self._leanings(-1))
 
-    def _may_be_a_cards(self, *, is_proved: bool) -> bool:
+    def _may_be_a_cards(self) -> bool:
         """Refunds apart, most of a card's lines are purchases. Its balance follows them too, if it is what is owed."""
-        header = self.table.header
-        titles = "".join(cell for line, cells in self.table.rows() if line < header.top for cell in cells)
-        names_a_card = header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
-        spent = sum(not GOING_BACK.search(text) for text in self._texts(-1).values())
+        titles = "".join(cell for _, cells in self.table.titles() for cell in cells)
+        names_a_card = self.table.header.has(OF_A_CARD) or bool(CARD_IN_A_TITLE.search(plain(titles)))
         received = sum(not CARD_REPAYMENT.search(text) for text in self._texts(1).values())
-        if received + names_a_card <= spent or self._has_bank_accounts():
+        if received + names_a_card <= len(self._spent) or self._has_bank_accounts():
             return False
         has_its_charges = any(map(CARD_CHARGE.search, self._texts(1).values()))
         is_like_one = names_a_card or has_its_charges or self._only_pays_off() or self._money_in_stands_first()
-        return (is_like_one or not is_proved) and self._agreement < _CLEARLY
+        return (is_like_one or not self._is_proved) and self._agreement < _CLEARLY
 
     def _has_bank_accounts(self) -> bool:
         """Whether it has an IBAN, or other parties' accounts. Such a column may hold only the last digits of cards."""
@@ -137,23 +153,22 @@ class SignCheck:
 
     def _only_pays_off(self) -> bool:
         """Whether all that goes out, refunds apart, is an earlier balance, as when a card's bill is paid."""
-        spent = {line for line, text in self._texts(-1).items() if not GOING_BACK.search(text)}
         for account in self.accounts:
             balances = {line.balance - line.amount for line in account.booked[:1] if line.balance is not None}
             for line in account.booked:
-                if line.line in spent and -line.amount not in balances:
+                if line.line in self._spent and -line.amount not in balances:
                     return False
                 balances.add(line.balance or ZERO)
-        return bool(spent)
+        return bool(self._spent)
 
-    def _is_unlike_its_shape(self, *, is_proved: bool) -> bool:
+    def _is_unlike_its_shape(self) -> bool:
         """An answer for a shape may meet another account's file of the same shape. One that names the file holds."""
         if self.table.has_signs_by_name:
             return False
         if self._balance_runs_against_signs or self._repayments:
             return True
         if self.table.settings.positive != "money out":
-            return not is_proved and len(self._purchases(1)) > len(self._purchases(-1))
+            return not self._is_proved and len(self._purchases(1)) > len(self._purchases(-1))
         # A bank may well receive rent or fees, and have more receipts than payments. A card does not.
         return self._count(1) > max(self._count(-1), 1) or min(self._leanings(1)) < 0 or self._agreement <= -_CLEARLY
 
@@ -172,7 +187,7 @@ class SignCheck:
             return roles["debit"][0], roles["credit"][0]
         amount = roles["amount"][0]
         beside = [at for at in (amount + 1, amount - 1) if 0 <= at < width and self.signs is Signs.NOTHING]
-        return next(((at, amount) for at in beside if not any(any(row.cells[at : at + 1]) for row in self.rows)), None)
+        return next(((at, amount) for at in beside if not any(cell_at(row.cells, at) for row in self.rows)), None)
 
     def _money_in_stands_first(self) -> bool:
         """Of two columns with no header, a bank has money out in the first."""
@@ -227,7 +242,7 @@ class SignCheck:
         table, options = self.table, []
         taken = {at for role, found in table.roles.items() if role not in ("type", "words") for at in found}
         for position in table.roles.get("side") or sorted(set(range(len(table.header.names))) - taken):
-            marks = sorted({"".join(row.cells[position : position + 1]) for row in self.rows})
+            marks = sorted({cell_at(row.cells, position) for row in self.rows})
             if len(marks) > _MOST_MARKS or any(is_figure(mark) or dates_in(mark) for mark in marks if len(mark) > 1):
                 continue
             spending = [mark for mark in marks if _leaning(mark.lower()) < 0]

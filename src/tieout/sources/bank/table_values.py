@@ -8,11 +8,11 @@ from tieout.currencies import DECIMALS
 from tieout.errors import InputError, shown
 from tieout.reading.amounts import to_four_places
 from tieout.reading.dates import best_orders
-from tieout.reading.headers import Line
+from tieout.reading.headers import Line, cell_at
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.workbook import Number
 from tieout.sources.bank.table_causes import Cause, Option
-from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, dates_in, decimal_mark_in, figure_in, without_unit
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, dates_in, decimal_mark_in, figure_in, without_unit
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_header import is_named_in, named_roles
 from tieout.sources.bank.table_words import BOOKED, CONTINENTAL, OTHER_LANGUAGES, UNBOOKED, plain
@@ -144,16 +144,16 @@ def pending_lines(table: Table, rows: Sequence[Line]) -> set[int]:
         if name and not columns:
             raise table.error(header.top, f"no column {shown(name)}", "Correct `pending_without` in tieout.toml.")
 
-    def is_open(cells: list[str]) -> bool:
+    def may_be_pending(cells: list[str]) -> bool:
         """A status or a balance says whether a row is booked, and a paper statement gives a date once a day."""
         if table.is_dated(cells):
-            return not table.cell(cells, "status") and table.cell(cells, "balance") in NO_FIGURE
+            return not (table.cell(cells, "status") or table.balance_of(cells))
         return "balance" not in table.roles and any(map(dates_in, cells))
 
     def lacks_date(cells: list[str], position: int) -> bool:
-        return not dates_in(serial_spelt_out("".join(cells[position : position + 1])))
+        return not dates_in(serial_spelt_out(cell_at(cells, position)))
 
-    lacking = {at: [line for line, cells in rows if lacks_date(cells, at) and is_open(cells)] for at in columns}
+    lacking = {at: [line for line, cells in rows if lacks_date(cells, at) and may_be_pending(cells)] for at in columns}
     lines = set[int]().union(*lacking.values())
     if lines and name is None:
         names = [table.name_at(at) for at in columns if lacking[at]]

@@ -14,7 +14,7 @@ from tieout.reading.part import Reading
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine, is_reference, joined
 from tieout.sources.bank.table_amounts import read_amounts, with_fees, with_signs_of_the_balance
 from tieout.sources.bank.table_balances import AccountLines
-from tieout.sources.bank.table_cells import DATE_IN_TEXT, NO_FIGURE, is_figure
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, is_figure
 from tieout.sources.bank.table_columns import with_columns
 from tieout.sources.bank.table_ends import ask_about_end_rows
 from tieout.sources.bank.table_file import MONEY, LineRow, Table
@@ -81,8 +81,8 @@ class _Reader:
         lines: dict[Owner, list[StatementLine]] = defaultdict(list)
         for row, amount in zip(rows.lines, amounts, strict=True):
             try:
-                cell = table.cell(row.cells, "balance")
-                balance = None if cell in NO_FIGURE else self._figures.balance(cell, row.line)
+                cell = table.balance_of(row.cells)
+                balance = self._figures.balance(cell, row.line) if cell else None
                 line = StatementLine("", self._days[row.date], amount, row.line, balance)
                 lines[self._owners.of(row.cells, row.line)].append(line)
             except InputError as error:
@@ -148,7 +148,7 @@ class _Reader:
                 booked.append(self._booked_line(rows[line.line], line))
             elif booked and booked[-1].balance is None:
                 booked[-1] = replace(booked[-1], balance=line.balance)
-        if account.has_either_end:
+        if account.may_run_either_way:
             booked = [replace(line, balance=None) for line in booked]
         stated = [StatementLine("", line.day, line.amount, line.line, line.balance) for line in booked]
         running = with_running_balance(*owner, table.reading.file, stated)

@@ -53,7 +53,7 @@ class TabularSource(Source):
         if not alike:
             return None
         header = headers[alike[0]]
-        lacks = tuple(column.name for column in header.missing) or ("any column or id that only it has",)
+        lacks = header.missing_names or ("any column or id that only it has",)
         return Claim(file, alike[0].title, len(header.candidates), lacks)
 
     def extract(self, claims: Sequence[Claim], intake: Intake) -> list[Reading]:

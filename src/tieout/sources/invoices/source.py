@@ -53,7 +53,7 @@ class Invoices(Source):
             if wanted and plain_name(wanted) != plain_name(layout):
                 continue
             part = intake.files.open_part(file, SCHEMAS[layout], intake.settings_of(file))
-            evidence, lacks = len(part.header.candidates), tuple(column.name for column in part.header.missing)
+            evidence, lacks = len(part.header.candidates), part.header.missing_names
             if wanted or (layout == XERO and not lacks):
                 return Claim(file, layout, evidence, () if wanted else lacks)
             if layout == DRAFTS and not lacks and layouts.is_file_to_import(part):

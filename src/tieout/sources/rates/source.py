@@ -25,7 +25,7 @@ class RateSource(Source):
         header = intake.files.open_part(file, _schemas(file, intake), intake.settings_of(file)).header
         layout = _ECB if header.schema.wide_columns else _OWN
         if intake.settings_of(file).layout:
-            return Claim(file, layout, len(header.candidates), tuple(column.name for column in header.missing))
+            return Claim(file, layout, len(header.candidates), header.missing_names)
         if header.is_complete and _has_only_rates(header):
             return Claim(file, layout, len(header.candidates), is_general=layout == _OWN)
         return None

@@ -9,6 +9,7 @@ from tieout.errors import InputError, Location, Problem, shown
 from tieout.model.trial_balances import LedgerLine, TrialBalance, comparable
 from tieout.money import ZERO, Currency, figure, total
 from tieout.reading.amounts import SYMBOLS, TYPED, Amount, read_amount, to_four_places
+from tieout.reading.headers import cell_at
 from tieout.reading.local_parts import StreamedPart
 from tieout.reading.workbook import Number
 from tieout.settings import SourceSettings
@@ -27,7 +28,7 @@ class Row(NamedTuple):
     cells: list[str]
 
     def cell(self, position: int) -> str:
-        return _cell(self.cells, position)
+        return cell_at(self.cells, position)
 
 
 class Report:
@@ -88,7 +89,7 @@ class Report:
     def _row(self, line: int, cells: list[str]) -> Row:
         """QuickBooks may leave the account's column without a header, and indent its names."""
         columns = self._columns
-        code, name, type_ = (_cell(cells, position) for position in (columns.code, columns.name, columns.type))
+        code, name, type_ = (cell_at(cells, position) for position in (columns.code, columns.name, columns.type))
         if columns.name is None:
             unnamed = (cell for cell, title in zip(cells, self._part.own_header.names, strict=False) if not title)
             name = next(filter(None, unnamed), "")
@@ -101,7 +102,7 @@ class Report:
         above = next((cells for _, cells in reversed(self._part.title_rows) if any(cells)), [])
         days = {}
         for sides in balances:
-            label = _cell(above, sides.debit)
+            label = cell_at(above, sides.debit)
             if day := dates.day_over_columns(label):
                 days[sides] = min(day, titled or day)  # The last month may be a part of one.
             elif label.casefold() not in _TOTALS:
@@ -161,10 +162,6 @@ class Report:
 
     def _fault(self, line: int, found: str, remedy: str) -> InputError:
         return InputError(Problem.at(Location(self._part.reading.file, line), f"as a trial balance, {found}", remedy))
-
-
-def _cell(cells: Sequence[str], position: int | None) -> str:
-    return cells[position] if position is not None and position < len(cells) else ""
 
 
 def _amount(text: str) -> Amount:
