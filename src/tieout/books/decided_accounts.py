@@ -27,7 +27,7 @@ _COLUMNS = dict.fromkeys(["kind", "account", "id", "stands_in", "decision"], "va
 _ACCOUNTS = dict.fromkeys(["decision", "role", "named"], "varchar")
 
 
-class Loose(NamedTuple):
+class LooseMoney(NamedTuple):
     """Money that no rule has found an account for. A row of `loose_money`."""
 
     kind: str
@@ -99,26 +99,26 @@ def with_debts_paid_elsewhere(sales: SalesLedger, sources: AllSources) -> SalesL
     return replace(sales, paid_elsewhere=paid)
 
 
-def _loose_money(sources: AllSources, payouts: Sequence[Payout], loose_ends: LooseEnds) -> Iterator[Loose]:
+def _loose_money(sources: AllSources, payouts: Sequence[Payout], loose_ends: LooseEnds) -> Iterator[LooseMoney]:
     engine = sources.intake.engine
     for kind, account, id_, role, amounts, currency, *described in list(
         engine.rows(sources.runner.query("loose_money"))
     ):
         digests = [digest_of((account, id_), amount, currency) for amount in amounts]
-        yield Loose(kind, account, id_, role, digests, *described)
+        yield LooseMoney(kind, account, id_, role, digests, *described)
     for sent in (payout.sent for payout in payouts if payout.status in ("missing", "unproved") or payout.is_lost):
-        yield Loose(PAYOUT.name, sent.account, sent.id, "in_transit", [sent.digest], "", None, sent.location)
+        yield LooseMoney(PAYOUT.name, sent.account, sent.id, "in_transit", [sent.digest], "", None, sent.location)
     for unexplained in unexplained_sums(sources.runner):
         if not unexplained.charge:
             kind, account, id_ = unexplained[:3]
             digest = digest_of((kind, id_), unexplained.amount, unexplained.currency)
-            yield Loose(kind, account, id_, "suspense", [digest], "", None, unexplained.at)
+            yield LooseMoney(kind, account, id_, "suspense", [digest], "", None, unexplained.at)
     for row in loose_ends.overdue:
         digest = digest_of(row.identity, row.amount, row.currency)
-        yield Loose(row.kind, *row.identity, "in_transit", [digest], row.words, row.kind, row.at)
+        yield LooseMoney(row.kind, *row.identity, "in_transit", [digest], row.words, row.kind, row.at)
 
 
-def _standing_decision(loose: Loose, decisions: Sequence[Decision]) -> Decision | None:
+def _standing_decision(loose: LooseMoney, decisions: Sequence[Decision]) -> Decision | None:
     """One on its kind of row, or on words that it has."""
     fitting = [
         decision

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from tieout.books.model_values import CATCH_UP, DEFERRAL
+from tieout.books.model_values import CATCH_UP, DEFERRAL, WRITE_OFFS
 from tieout.books.runner import Runner
 from tieout.books.tax_return import TaxBand, notes_on_splits
 from tieout.books.views import AccountBalance
@@ -24,9 +24,6 @@ from tieout.money import ZERO, Currency, amount_in, total
 from tieout.outputs.model import counted
 from tieout.settings import Chart, nearest
 from tieout.sources.registry import SALES_SOURCES
-
-WRITE_OFFS = "writeoff"
-"""The journal that is no processor's."""
 
 CATCH_UP_NOTE = (
     "journal_catch_up.csv has what your ledger may have already, from before this period. Post each part that it "

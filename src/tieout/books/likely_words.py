@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tieout.books.model_values import CATCH_UP, DEFERRAL
+from tieout.books.model_values import CATCH_UP, DEFERRAL, WRITE_OFFS
 from tieout.books.runner import Runner
 from tieout.currencies import CURRENCIES
 from tieout.engines import Words
@@ -57,7 +57,7 @@ def words_of_postings(runner: Runner, of_revenue: Words) -> Words:
         "debit": ROLES,
         "credit": ROLES,
         "account": accounts,
-        "journal": {*accounts, CATCH_UP, DEFERRAL, "writeoff"},
+        "journal": {*accounts, CATCH_UP, DEFERRAL, WRITE_OFFS},
         "rule": {*runner.steps, "balance_differences"},
     }
 

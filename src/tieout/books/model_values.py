@@ -11,6 +11,8 @@ CATCH_UP = "catchup"
 DEFERRAL = "deferral"
 """The journal that defers the package's invoices."""
 
+WRITE_OFFS = "writeoff"
+"""The journal of the invoices that are written off."""
 _EARNED_STEPS = {
     "tax": "Tax",
     "gift_cards": "Gift cards sold, less those spent",

@@ -9,7 +9,7 @@ from tieout.books.likely_words import words_of_movements
 from tieout.books.revenue.build import Ledger
 from tieout.books.runner import Runner
 from tieout.engines.sql import literal
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import shown
 from tieout.model.cash_kinds import FEE
 from tieout.model.links import Rule
 from tieout.model.relations import AMOUNT
@@ -49,27 +49,28 @@ def rates_on(ledger: Ledger, codes: Iterable[str], day: date | None) -> dict[str
 
 
 def _refuse_undated(runner: Runner) -> None:
-    rows, more = runner.engine.first_rows("select file, line from cash where date is null order by file, line")
-    found = "its refund or dispute has no date, which the books need"
-    remedy = "Export it again with all of its date columns, such as Refunded date (UTC)."
-    if rows:
-        raise InputError(*(Problem(f"{file}:{line}", found, remedy) for file, line in rows), more=more)
+    runner.refuse(
+        "select file, line from cash where date is null order by file, line",
+        lambda: "its refund or dispute has no date, which the books need",
+        "Export it again with all of its date columns, such as Refunded date (UTC).",
+    )
 
 
 def _refuse_fees_without_rate(runner: Runner, remedy: str) -> None:
     """Only revenue and fees must have one. The ledger has seen to revenue."""
     is_needed = f"kind = '{FEE.name}' and is_in_period"
     if any(runner.engine.count_rows("movement_totals", [f"{is_needed} and lacks_rate"])):
-        query = f"select file, line, currency, day from saved_movements where {is_needed} and value is null"
-        rows, more = runner.engine.first_rows(f"{query} order by file, line")
-        problems = [
-            Problem(f"{file}:{line}", f"no rate for a fee in {shown(currency)} on {day}", remedy)
-            for file, line, currency, day in rows
-        ]
-        raise InputError(*problems, more=more)
+        fees = f"saved_movements where {is_needed} and value is null order by file, line"
+        runner.refuse(
+            f"select file, line, currency, day from {fees}",
+            lambda currency, day: f"no rate for a fee in {shown(currency)} on {day}",
+            remedy,
+        )
 
 
 def _refuse_pairs_without_rate(runner: Runner, remedy: str) -> None:
-    for file, line in list(runner.engine.rows("select file, line from pair_differences where value is null limit 1")):
-        found = "a decision pairs this line with a payout, and their difference needs a rate for both currencies"
-        raise InputError(Problem(f"{file}:{line}", found, remedy))
+    runner.refuse(
+        "select file, line from pair_differences where value is null order by file, line",
+        lambda: "a decision pairs this line with a payout, and their difference needs a rate for both currencies",
+        remedy,
+    )

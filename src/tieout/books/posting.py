@@ -18,7 +18,7 @@ from tieout.books.payouts import Payout, Status
 from tieout.books.revenue.build import Ledger
 from tieout.books.runner import Runner
 from tieout.books.signed import MOVEMENTS_WITHOUT_BOOKS, SignedBooks, provide_nothing_signed
-from tieout.books.splits import prepare_splits
+from tieout.books.splits import has_splits, prepare_splits
 from tieout.books.steps import leave_out
 from tieout.books.stripe_invoices import days_of_stripe_invoices
 from tieout.engines import Row
@@ -77,11 +77,10 @@ def post(
     signed: SignedBooks,
     path: Path,
 ) -> dict[str, Decision]:
-    """Write the pairs to `path`, and make their views. Gives what `redirect` does."""
+    """Write the pairs to `path`, and make their views. Gives each `post to` decision, by its exception's digest."""
     runner, engine, eve = sources.runner, ledger.engine, day_before(days.first)
     first_eve = day_before(signed.first_day or days.first)
-    chain_eve = day_before(signed.chain_starts_on or days.first)
-    runner.values |= _values(sources, sales, signed, chain_eve, first_eve, eve, days.last)
+    runner.values |= _values(sources, sales, signed, days)
     if not signed.is_followed:
         provide_nothing_signed(runner)
     elif signed.first_day:
@@ -119,7 +118,7 @@ def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
         runner.provide_nothing(revalued_money=_NO_PAIRS)
     if not has_invoices:
         leave_out(runner, "invoices")
-    if not (has_invoices or "tax_and_gift_cards" in runner.steps):
+    if not (has_invoices or has_splits(runner)):
         leave_out(runner, "tax_in_books")
     if not signed.is_followed:
         leave_out(runner, "unrevalued_balances")
@@ -127,13 +126,16 @@ def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
         runner.provide_nothing(catch_up_pairs=_NO_PAIRS)
 
 
-def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, *days: date) -> dict[str, str]:
+def _values(sources: AllSources, sales: SalesLedger, signed: SignedBooks, days: Span) -> dict[str, str]:
+    """SQL for the `$names` of the posting rules. An opening day is the day before, whose end has the balances."""
     settings = sources.space.settings
     are_invoiced = sales.has_invoices and settings.close.takings != "not invoiced"
     tables_are_other_money = (settings.close.orders_table or settings.close.payments_table) == "other money"
-    names_of_days = "chain_eve", "first_opening_day", "opening_day", "closing_day"
     return {
-        **dict(zip(names_of_days, map(literal, days), strict=True)),
+        "chain_eve": literal(day_before(signed.chain_starts_on or days.first)),  # That of the first signed close.
+        "first_opening_day": literal(day_before(signed.first_day or days.first)),  # Of the first that has postings.
+        "opening_day": literal(day_before(days.first)),
+        "closing_day": literal(days.last),
         "start": literal(sources.start or date.min),
         "takings_role": literal("takings" if are_invoiced else "sales"),
         "takings_are_invoiced": literal(are_invoiced),

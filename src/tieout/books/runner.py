@@ -1,12 +1,12 @@
 """Steps in SQL files, and a runner that puts each after what it reads.
 
 A step is a file under `sql/`, and makes the relation of its name. It is a table unless it says that it is a view.
-For revenue's steps, sources give
-the relations that no step makes: `customers`, `orders`, `movements_as_read`, `rates` and `rows_in_files`.
+For revenue's steps, sources give the relations that no step makes: `customers`, `orders`, `movements_as_read`, `rates`
+and `rows_in_files`.
 """
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -15,6 +15,7 @@ from string import Template
 from tieout.engines import Engine, Words
 from tieout.engines.parsing import relations_read
 from tieout.engines.sql import literal, literals, lookup
+from tieout.errors import InputError, Problem
 from tieout.model.kinds import KINDS, ORDER_STATUSES, ORDER_VERDICTS, OUTSIDE_PERIOD
 from tieout.money import Currency
 
@@ -100,6 +101,12 @@ class Runner:
         query = self.steps[name].query(self.values)
         self.build_inputs(query)
         return query
+
+    def refuse(self, query: str, describe: Callable[..., str], remedy: str) -> None:
+        """Stop at the rows of a query, if it has any. `describe` is given their columns after `file` and `line`."""
+        rows, more = self.engine.first_rows(query)
+        if problems := [Problem(f"{file}:{line}", describe(*cells), remedy) for file, line, *cells in rows]:
+            raise InputError(*problems, more=more)
 
     def build_inputs(self, query: str) -> None:
         self.build(*(name for name in relations_read(query) if name in self.steps))

@@ -8,7 +8,7 @@ from tieout.books.runner import Runner
 from tieout.books.signed import SignedBooks, columns_of
 from tieout.books.steps import define_macros, leave_out
 from tieout.engines.sql import literal
-from tieout.errors import InputError, Problem, shown
+from tieout.errors import shown
 from tieout.model.relations import AMOUNT, TAX_LINES
 
 _RATE = "decimal(18, 12)"
@@ -87,10 +87,8 @@ def _refuse_splits_without_rate(runner: Runner, remedy: str) -> None:
     """What a shop's own row carries is revenue too, though it is no cash."""
     runner.build("splits")
     lacking = f"splits where value is null and amount <> 0 and day > {runner.values['chain_eve']} order by file, line"
-    rows, more = runner.engine.first_rows(f"select distinct file, line, currency, day from {lacking}")
-    problems = [
-        Problem(f"{file}:{line}", f"no rate for {shown(currency)} on {day}, which its tax or gift card needs", remedy)
-        for file, line, currency, day in rows
-    ]
-    if problems:
-        raise InputError(*problems, more=more)
+    runner.refuse(
+        f"select distinct file, line, currency, day from {lacking}",
+        lambda currency, day: f"no rate for {shown(currency)} on {day}, which its tax or gift card needs",
+        remedy,
+    )

@@ -32,7 +32,7 @@ ANY_PROCESSOR = "the downloads"
 """What stands for the processor of such an entry."""
 
 _NO_CUSTOMER = literal("(no customer)")
-# Those that a firm would lack if their only rule were left out.
+# Columns that `rule_pairs` must have, even where the only rule that gives them is left out.
 _COLUMNS_OF_FEW_RULES = {"party": "varchar", "order_id": "varchar", "taxable": AMOUNT, "dated": "date"}
 # A close that follows a signed one has made this already.
 _NOTHING_PUT_AWAY = """

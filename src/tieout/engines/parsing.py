@@ -11,8 +11,8 @@ _MADE_BY_WITH = re.compile(r"\b(\w+)(?: \([\w, ]+\))? as (?:not )?(?:materialize
 def relations_read(query: str) -> list[str]:
     """The names of its tables and views, without those that it makes itself by `with`.
 
-    This knows only SQL as our steps write it, and a test holds it against DuckDB's parser for each of them. Asking
-    that parser in every run took a tenth of a small close.
+    This knows only SQL as our steps write it, and a test holds it against DuckDB's parser for each of them. That
+    parser is too slow to ask in every run: it would add a tenth to a small close.
     """
     code = _FROM_OF_A_VALUE.sub("", _TEXT_OR_COMMENT.sub("''", query))
     own_names = set(_MADE_BY_WITH.findall(code))

@@ -42,6 +42,11 @@ def lookup(column: str, values: dict[Any, Any], otherwise: str = "null") -> str:
     return f"case {column} {cases} else {otherwise} end" if values else otherwise
 
 
+def offset_text(minutes: str) -> str:
+    """SQL for an offset from UTC as ISO text has it, such as +01:00."""
+    return f"printf('%s%02d:%02d', if({minutes} < 0, '-', '+'), abs({minutes}) // 60, abs({minutes}) % 60)"
+
+
 def sql_file(package: str | None, name: str, /, **values: str) -> str:
     """The query in a package's file `name`.sql. `values` are SQL for its `$names`."""
     assert package

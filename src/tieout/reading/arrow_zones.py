@@ -10,7 +10,7 @@ import struct
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
-from tieout.engines.sql import literal
+from tieout.engines.sql import literal, offset_text
 from tieout.errors import shown
 
 SCHEMA_KEY = "ARROW:schema"
@@ -98,5 +98,4 @@ def text_in_zone(moment: str, zone: str) -> str:
     if fixed := _OFFSET.fullmatch(zone):
         local = f"{in_utc} {fixed[1]} to_minutes({int(fixed[2]) * 60 + int(fixed[3])})"
     minutes = f"date_sub('minute', {in_utc}, {local})"
-    offset = f"printf('%s%02d:%02d', if({minutes} < 0, '-', '+'), abs({minutes}) // 60, abs({minutes}) % 60)"
-    return f"strftime({local}, '%Y-%m-%d %H:%M:%S') || {offset}"
+    return f"strftime({local}, '%Y-%m-%d %H:%M:%S') || {offset_text(minutes)}"

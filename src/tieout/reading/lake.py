@@ -22,7 +22,7 @@ from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.folders import InputFolder, LocalFolder
 from tieout.reading.habits import Habits, observe
 from tieout.reading.headers import Header, best_header
-from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, TableFile, empty_file
+from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, TableFile, empty_file, not_parquet
 from tieout.reading.partitions import FolderCell, folder_cells, folder_columns
 from tieout.reading.schema import Schema
 from tieout.reading.text import MAX_ROW, PADDING
@@ -143,9 +143,7 @@ def _parquet_parts(
     try:
         frame = engine.session.read.option("mergeSchema", "true").parquet(*paths)
     except (PySparkException, Py4JError) as error:
-        raise InputError(
-            Problem(label, f"is not a readable Parquet file ({reason(error)})", "Export it again.")
-        ) from None
+        raise not_parquet(label, reason(error)) from None
     fields = frame.schema.fields
     moments = [field.name for field in fields if isinstance(field.dataType, types.TimestampType)]
     zones = _zones(engine, uris[names[0]], label) if moments else {}
@@ -180,7 +178,7 @@ def _zones(engine: Spark, uri: str, label: str) -> dict[str, str]:
     try:
         return zones_in_file(schema) if schema else {}
     except ValueError as error:
-        raise InputError(Problem(label, f"is not a readable Parquet file ({error})", "Export it again.")) from None
+        raise not_parquet(label, error) from None
 
 
 def _text_in_zone(moment: Column, zone: str) -> Column:

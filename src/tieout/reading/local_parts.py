@@ -11,14 +11,14 @@ from typing import Self
 
 from tieout.engines.duck import Duck, UnfitError, UnreadableError, parquet, read_csv
 from tieout.engines.sql import Value, literal, literals
-from tieout.errors import InputError, Problem, Problems, RunError
+from tieout.errors import Problems, RunError
 from tieout.reading.amounts import TYPED
 from tieout.reading.arrow_zones import SCHEMA_KEY, text_in_zone, zones_in_file
 from tieout.reading.body import data_rows, not_a_key, skip_titles
 from tieout.reading.cells import CellTypes, parquet_text
 from tieout.reading.habits import observe, spill_positions
 from tieout.reading.headers import Header, Line, best_header
-from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading
+from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, not_parquet
 from tieout.reading.schema import Schema
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.text import MAX_ROW, PADDING, TidyFile, as_tidy_file, text_rows
@@ -154,7 +154,7 @@ class ParquetPart(Part):
             self._in_utc = _unmarked_utc_positions(engine, path, self._columns)
             self._zones = _zones(engine, path, self._columns)
         except (RunError, ValueError) as error:
-            raise _not_parquet(name, error) from None
+            raise not_parquet(name, error) from None
         self._engine, self._path = engine, path
         self._numbers = {at for at, (_, type_) in enumerate(self._columns) if re.match("DECIMAL|DOUBLE|FLOAT", type_)}
         header = best_header([(0, [title.strip(PADDING) for title, _ in self._columns])], schemas, settings)
@@ -175,7 +175,7 @@ class ParquetPart(Part):
             first_rowids, _ = _store_in_order(first._engine, name, types, cells, PADDING, len(parts))
         except UnreadableError as error:
             if len(parts) == 1:
-                raise _not_parquet(first.reading.file, error) from None
+                raise not_parquet(first.reading.file, error) from None
             # One at a time, to name the damaged one.
             return [query for part in parts for query in cls.store([part], f"{name}_{part.number}", types, problems)]
         line = f"rowid + {_by_file([1 - rowid for rowid in first_rowids])}"
@@ -280,7 +280,3 @@ def _by_file(values: Sequence[Value]) -> str:
         if len(values) == 1
         else f"[{', '.join(map(literal, values))}][cast(file_index as bigint) + 1]"
     )
-
-
-def _not_parquet(file: str, error: Exception) -> InputError:
-    return InputError(Problem(file, f"is not a readable Parquet file ({error})", "Export it again."))

@@ -139,6 +139,10 @@ def empty_file(name: str) -> InputError:
     return InputError(Problem(name, "is empty (zero bytes)", "Export it again. An empty table needs its header row."))
 
 
+def not_parquet(name: str, why: object) -> InputError:
+    return InputError(Problem(name, f"is not a readable Parquet file ({why})", "Export it again."))
+
+
 def unreadable(name: str, error: OSError) -> InputError:
     remedy = "Check its path and permissions, and close it in other programs."
     return InputError(Problem(name, f"cannot be read ({error.strerror})", remedy))

@@ -26,6 +26,7 @@ from tieout.sources.lines_in_use import LinesInUse
 from tieout.sources.rates.files import RatePart
 
 KEPT_PREFIX = "kept_"
+GIVEN_TWICE = "rows given twice"
 
 _RELATIONS = {
     "source_entries": relations.ENTRIES,
@@ -182,6 +183,10 @@ class Intake:
 
     def leave(self, rows: str | KeptRows, *, reason: str, amount: str = "null", currency: str = "null") -> None:
         self._add("left_rows", rows, {"reason": reason, "amount": amount, "currency": currency})
+
+    def leave_repeats(self, rows: str, amount: str) -> None:
+        """Leave rows whose money another row has given. They have a column `currency`."""
+        self.leave(rows, reason=literal(GIVEN_TWICE), amount=amount, currency="currency")
 
     def leave_unfamiliar(self, rows: str, day: str, *, reason: str, amount: str, currency: str) -> None:
         self.leave(rows, reason=reason, amount=amount, currency=currency)

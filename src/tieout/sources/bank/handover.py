@@ -15,7 +15,7 @@ from tieout.sources.bank.clashes import check_overlaps
 from tieout.sources.bank.line_ids import give_ids
 from tieout.sources.bank.statements import BankFile, BankStatement, BookedLine
 from tieout.sources.bank.transactions import Transaction, find_transactions, runs_of
-from tieout.sources.intake import Intake
+from tieout.sources.intake import GIVEN_TWICE, Intake
 
 _MONEY_AND_PLACE = {
     "amount": AMOUNT_TYPE, "currency": "varchar", "file": "varchar", "line": "bigint", "row_order": "bigint",
@@ -37,9 +37,7 @@ def hand_over(files: Sequence[BankFile], intake: Intake) -> None:
             if transaction.fullest is booked:
                 cash += _cash_rows(transaction, statement, row_order)
             else:
-                left.append(
-                    ("rows given twice", booked.amount, statement.currency, statement.file, booked.line, row_order)
-                )
+                left.append((GIVEN_TWICE, booked.amount, statement.currency, statement.file, booked.line, row_order))
     for file in files:
         left += [
             (row.reason, row.amount, row.currency, file.reading.file, row.line, next(row_orders)) for row in file.left

@@ -59,7 +59,7 @@ def _name_alike(
             seen.setdefault(transaction_of[line], Transaction()).lines.append(line)
         words = {transaction: so_far.fullest.words if len(seen) > 1 else "" for transaction, so_far in seen.items()}
         names = _by_their_words(stem, words)
-        # The first release named them all afresh. Where such a name was stored, it was for these lines together.
+        # A stored name may have been given to these lines all together, as the first release gives them. It stands.
         stored = {
             transaction: name
             for transaction, name in names.items()

@@ -31,7 +31,7 @@ def doubt_rows_that_a_later_export_lacks(intake: Intake, *queries: str, is_open:
     `is_open` is SQL on a row's `key`. More may have become of such a row since, so it bears on all later days.
     """
     rows = f"({' union all '.join(queries)})"
-    if not intake.engine.one_row(f"select min(part) < max(part) from {rows}")[0]:
+    if not has_several_files(rows, intake):
         return
     intake.engine.create_table("rows_lacking", sql_file(__package__, "rows_lacking", rows=rows))
     places = intake.engine.rows("select file || ':' || line, lacking_file from rows_lacking")
@@ -48,3 +48,7 @@ def doubt_rows_that_a_later_export_lacks(intake: Intake, *queries: str, is_open:
         )
         facts = {"account": intake.account, "first_day": str(first.first), "amount": size, "currency": currency}
         intake.warn(doubt("export_lacks_rows", text, **facts).about(its_stakes))
+
+
+def has_several_files(rows: str, intake: Intake) -> bool:
+    return bool(intake.engine.one_row(f"select min(part) < max(part) from {rows}")[0])

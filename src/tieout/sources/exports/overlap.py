@@ -42,9 +42,7 @@ def store_each_row_once(layout: Layout, file_count: int, intake: Intake) -> None
         values += [f"bool_or(has_{name}) as has_{name}"]
     engine.create_table(merged, f"select key, {', '.join(values)} from {versions} group by key")
     _refuse_clashes(layout, versions, merged, intake)
-    intake.leave(
-        f"{versions} where recency > 1", reason="'rows given twice'", amount=layout.amount, currency="currency"
-    )
+    intake.leave_repeats(f"{versions} where recency > 1", layout.amount)
     engine.create_view(layout.table, f"from {keyed} anti join {merged} using (key) union all by name from {merged}")
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
-from tieout.engines.sql import literal, lookup
+from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import InputError, Problem, shown
 from tieout.model.cash_kinds import (
     CONVERSION,
@@ -55,6 +55,14 @@ def given_meanings(rows: str, patterns: Patterns, settings: SourceSettings, inta
             raise InputError(Problem(file or "tieout.toml", found, f"Known: {', '.join(_IN_SETTINGS)}."))
         meanings[plain_words(theirs)] = meaning
     return meanings
+
+
+def refuse_unknown_payout_statuses(rows: str, known: Sequence[str], intake: Intake) -> None:
+    intake.refuse(
+        f"{rows} where cast(status as varchar) not in {literals(known)}",
+        "status",
+        lambda status: (f"{shown(status)} is no status of a payout", f"Known: {', '.join(known)}."),
+    )
 
 
 @cache

@@ -6,6 +6,7 @@ from tieout.errors import InputError, Problem, shown
 from tieout.model.cash_kinds import BANK_LINE
 from tieout.model.kinds import KINDS
 from tieout.settings import setting_advice, source_section
+from tieout.sources.exports.contradictions import has_several_files
 from tieout.sources.exports.layout import Layout
 from tieout.sources.intake import Intake
 
@@ -54,7 +55,7 @@ def account_advice(file: str, noun: str) -> str:
 
 def doubt_files_with_no_row_in_common(layout: Layout, date: str, intake: Intake, *, is_whole: str) -> None:
     """`is_whole` is SQL for a row which shows that its file is no filtered download."""
-    if _has_several_files(layout, intake):
+    if has_several_files(layout.rows_in_files, intake):
         names = {"rows": layout.rows_in_files, "twice": layout.repeated_rows}
         query = _SHARING_DAYS_BUT_NO_ROW.format(date=date, is_whole=is_whole, **names)
         for file, other in intake.engine.rows(query):
@@ -86,8 +87,3 @@ def refuse_mixed_up_accounts(intake: Intake) -> None:
 def _twice(id_: str, other: str) -> tuple[str, str]:
     found = f"{shown(id_)} is at {other} too, under another account, and would count twice"
     return found, "In tieout.toml, give both files the same account."
-
-
-def _has_several_files(layout: Layout, intake: Intake) -> bool:
-    (answer,) = intake.engine.one_row(f"select min(part) < max(part) from {layout.rows_in_files}")
-    return bool(answer)

@@ -42,7 +42,7 @@ def hand_over_each_invoice_once(intake: Intake) -> None:
     )
     if any(engine.count_rows("invoice_rows", ["first_day is not null"])):
         intake.add_services(f"({sql_file(__package__, 'services', lines=lines)})")
-    intake.leave(f"{lines} where not is_taken", reason="'rows given twice'", amount="line_amount", currency="currency")
+    intake.leave_repeats(f"{lines} where not is_taken", "line_amount")
 
 
 def _doubt_invoices_no_longer_paid(intake: Intake) -> None:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from tieout.engines.duck import parquet
 from tieout.engines.sql import literal, literals
-from tieout.errors import shown
 from tieout.model.cash_kinds import FAILED_PAYOUT, PAYOUT
 from tieout.reading.headers import Header, plain_name
 from tieout.reading.schema import Column
 from tieout.sources.exports.layout import FirstRows, Layout, Leave, Versions, optional
+from tieout.sources.exports.row_types import refuse_unknown_payout_statuses
 from tieout.sources.intake import Intake
 
 _NOT_SENT, _FAILED = ("pending", "scheduled"), ("failed", "cancelled")
@@ -85,11 +85,7 @@ class _Named(NamedTuple):
 def state_payouts(intake: Intake) -> None:
     """Give each listed payout under the name that its rows in `shopify_payments_rows` have for it."""
     engine = intake.engine
-    intake.refuse(
-        f"{PAYOUTS.table} where {_STATUS} not in {literals(_STATUSES)}",
-        "status",
-        lambda status: (f"{shown(status)} is no status of a payout", f"Known: {', '.join(_STATUSES)}."),
-    )
+    refuse_unknown_payout_statuses(PAYOUTS.table, _STATUSES, intake)
     columns = f"key, cast(payout_date[:10] as date), currency, total, {_STATUS} in {literals(_FAILED)}, retried_amount"
     listed = [_Listed(*row) for row in engine.rows(f"select {columns} from {PAYOUTS.table} order by 2, total, key")]
     named = [_Named(*row) for row in engine.rows(_NAMED_BY_ROWS)]
@@ -113,7 +109,7 @@ def state_payouts(intake: Intake) -> None:
     engine.execute(
         f"update shopify_payments_rows set has_failed = false where payout in (select payout from {stated} is_new)"
     )
-    intake.leave(f"{stated} not is_new", reason="'rows given twice'", amount="total", currency="currency")
+    intake.leave_repeats(f"{stated} not is_new", "total")
     shared = {"date": "payout_date[:10]", "currency": "currency", "payout_id": "payout"}
     sent = {"kind": literal(PAYOUT.name), "id": "payout", "amount": "-total", "reference": "bank_reference"}
     intake.add_entries(f"{stated} is_new", **shared, **sent)

@@ -135,7 +135,7 @@ def _each_once(intake: Intake, itemized: str, history: str) -> str:
         f"key, {differing}, first_at",
         lambda key, name, other: (f"{shown(key)} has another {name} here than at {other}", "Use the exports unedited."),
     )
-    intake.leave(twice, reason="'rows given twice'", amount="gross", currency="currency")
+    intake.leave_repeats(twice, "gross")
     names = ["paid_in", "fee", "net", "source_id", "available_on", "description"]
     names += ["customer_id", "customer_email", "customer_name"]
     completed = ", ".join(f"coalesce(itemized.{name}, history.{name}) as {name}" for name in names)

@@ -9,6 +9,7 @@ from tieout.model.cash_kinds import FAILED_PAYOUT, PAYOUT
 from tieout.money import amount_in
 from tieout.sources.exports.contradictions import doubt_rows_that_a_later_export_lacks, listed_rows
 from tieout.sources.exports.layout import Layout
+from tieout.sources.exports.row_types import refuse_unknown_payout_statuses
 from tieout.sources.intake import Intake
 from tieout.sources.stripe.payout_layouts import ITEMIZED_PAYOUTS, LISTED_PAYOUTS
 from tieout.sources.stripe.report_days import report_time_of
@@ -24,7 +25,7 @@ def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
     engine = intake.engine
     exports = []
     if LISTED_PAYOUTS in layouts:
-        _refuse_unknown_statuses(intake)
+        refuse_unknown_payout_statuses(LISTED_PAYOUTS.table, _STATUSES, intake)
         exports.append(sql_file(__package__, "listed_payouts"))
     if ITEMIZED_PAYOUTS in layouts:
         report_time = report_time_of(ITEMIZED_PAYOUTS, "effective_at_utc", intake)
@@ -35,9 +36,9 @@ def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
         "stripe_payouts", sql_file(__package__, "payouts", stated=f"(select *, {_KIND} as kind from ({stated}))")
     )
     _refuse_contradictions(intake)
-    money = {"amount": "gross", "currency": "currency"}
-    intake.leave("stripe_payouts where nth > 1", reason="'rows given twice'", **money)
-    intake.leave(f"stripe_payouts where {_NEVER_SENT}", reason="'payouts that were cancelled'", **money)
+    intake.leave_repeats("stripe_payouts where nth > 1", "gross")
+    cancelled = f"stripe_payouts where {_NEVER_SENT}"
+    intake.leave(cancelled, reason="'payouts that were cancelled'", amount="gross", currency="currency")
     columns = (
         "key, file, line, row_order, created_utc, report_time, available_on, currency, description, gross, fee, net"
     )
@@ -51,14 +52,6 @@ def join_to_the_balance(intake: Intake, layouts: Sequence[Layout]) -> None:
             "Stripe's list of payouts does not say when a payout failed, so it is taken back on its arrival day. The "
             "Balance report's itemized payouts give the day."
         )
-
-
-def _refuse_unknown_statuses(intake: Intake) -> None:
-    intake.refuse(
-        f"{LISTED_PAYOUTS.table} where cast(status as varchar) not in {literals(_STATUSES)}",
-        "status",
-        lambda status: (f"{shown(status)} is no status of a payout", f"Known: {', '.join(_STATUSES)}."),
-    )
 
 
 def _refuse_contradictions(intake: Intake) -> None:

@@ -6,7 +6,7 @@ they are, since closes may have been signed on them.
 
 from collections.abc import Sequence
 
-from tieout.engines.sql import literal
+from tieout.engines.sql import literal, offset_text
 from tieout.model.cash_kinds import PAYOUT
 from tieout.model.period import Span
 from tieout.sources.exports.layout import Layout
@@ -60,6 +60,5 @@ def _with_offset(utc: str, local: str) -> str:
     """SQL for ISO text of a moment on a local clock. Offsets are whole quarters of an hour, and Excel drops seconds."""
     moment = f"cast({utc}[:19] as timestamp)"
     minutes = f"cast(15 * round(epoch(cast({local} as timestamp) - {moment}) / 900) as integer)"
-    offset = f"printf('%s%02d:%02d', if({minutes} < 0, '-', '+'), abs({minutes}) // 60, abs({minutes}) % 60)"
-    shifted = f"strftime({moment} + to_minutes({minutes}), '%Y-%m-%dT%H:%M:%S') || {offset}"
+    shifted = f"strftime({moment} + to_minutes({minutes}), '%Y-%m-%dT%H:%M:%S') || {offset_text(minutes)}"
     return f"if(abs({minutes}) between 1 and 14 * 60, {shifted}, {utc})"

@@ -11,8 +11,10 @@ end, places) as decimal(18, 4));
 
 -- The same, for an amount in any currency, rounded to that one's minor unit. `round` takes only constant places.
 create macro pro_rata_in(currency, amount, part, whole) as
-cast(round(cast(pro_rata(amount, part, whole, 4) as decimal(28, 4)) * $minor_units_in_one, 0) * $minor_unit
-    as decimal(18, 4));
+cast(
+    round(cast(pro_rata(amount, part, whole, 4) as decimal(28, 4)) * $minor_units_in_one, 0) * $minor_unit
+    as decimal(18, 4)
+);
 
 -- What is left of a value at the end of a day, once the days of service up to then have had their part of it.
 create macro unearned(value, first_day, last_day, day, places) as case

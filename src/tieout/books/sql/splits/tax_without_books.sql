@@ -1,4 +1,4 @@
--- One row for each entry whose tax an earlier release split out. That kept only the tax's value.
+-- One row for each entry whose tax is split out in a close signed without books, which has only the tax's value.
 -- Stored as a view.
 select *, sign(amount) * share(tax_value, abs(value), abs(amount)) as tax
 from movements_without_books

@@ -22,7 +22,6 @@ valued as not materialized (
     select
         invoices.*,
         day_rates.rate,
-        receipts.day as received_on,
         if(invoices.currency = $currency, null, pro_rata(receipts.value, invoices.total, receipts.settles, $decimals))
             as value_as_charged,
         cast(

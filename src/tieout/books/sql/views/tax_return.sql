@@ -13,7 +13,7 @@ sides as (
         -value as net,
         0 as tax
     from moved
-    where role in ('sales', 'deferred', 'refunds', 'chargebacks') and kind <> 'opening_invoices'
+    where role in ('sales', 'deferred', 'refunds', 'chargebacks')
     union all
     select country, tax_rate, 0, -value from moved
     where role = 'tax'
