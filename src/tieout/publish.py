@@ -76,9 +76,8 @@ class Publication:
             for name in names:
                 new, target = self.stage / name, self.folder / name
                 if new.is_file() and target.is_file():
-                    _link_or_copy(
-                        target, earlier / name
-                    )  # A link, so that the name is never missing, even after a kill.
+                    # A link, so that the name is never missing, even after a kill.
+                    _link_or_copy(target, earlier / name)
                 elif target.exists():
                     target.rename(earlier / name)
                 begun.append(name)

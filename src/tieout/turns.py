@@ -29,7 +29,7 @@ def taking_turn(root: Path) -> Iterator[None]:
 
 
 def is_shared(root: Path) -> bool:
-    """Whether `decide` or the review has been used here. Elsewhere a close leaves no lock, and needs no right to."""
+    """Whether `decide` or the review has been used here. If not, a close takes no turn and leaves no lock."""
     return (root / _LOCK).exists()
 
 

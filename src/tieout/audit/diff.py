@@ -13,7 +13,7 @@ from tieout.audit.saved import SavedRun, has_reconciliation, named, run_folders,
 from tieout.audit.saved_close import SavedClose, closes_in, has_close
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem
-from tieout.model.kinds import KINDS, OUTSIDE_PERIOD
+from tieout.model.kinds import KINDS, SHOWN_DISPOSITION
 from tieout.money import ZERO, total
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _SIDE = f"""
 select
     kind, id, canonical_customer_id, file, line,
-    case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end as shown_disposition,
+    {SHOWN_DISPOSITION} as shown_disposition,
     case when shown_disposition = 'counted' then value else 0 end as net,
     row_number() over (
         partition by kind, id order by shown_disposition <> 'counted', order_id, shown_value, file, line

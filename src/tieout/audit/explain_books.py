@@ -11,7 +11,7 @@ from tieout.books.model_values import values_of_the_model
 from tieout.books.steps import steps_of_the_books
 from tieout.closing.files import BALANCES, CATCH_UP_JOURNAL, JOURNAL
 from tieout.engines.duck import Duck, parquet
-from tieout.engines.sql import Value, literal
+from tieout.engines.sql import Value, identifier, literal
 from tieout.money import as_written, total
 from tieout.outputs.model import Explanation, counted
 
@@ -52,11 +52,7 @@ def explain_postings(engine: Duck, close: SavedClose, id: str) -> Iterator[Expla
 def _postings(engine: Duck, close: SavedClose, selector: Mapping[str, Value]) -> list[dict[str, Decimal]]:
     values = {"pairs": parquet(close.unedited(POSTINGS)), "currency": literal(close.currency.code)}
     postings = steps_of_the_books()["postings"].query(values_of_the_model() | values)
-    is_selected = " and ".join(f"{_quoted(column)} = {literal(value)}" for column, value in selector.items())
+    is_selected = " and ".join(f"{identifier(column)} = {literal(value)}" for column, value in selector.items())
     rows = f"({postings}) where {is_selected} order by day, file, line, description, amount"
     found = records(engine, named("day description id amount currency value file line"), rows)
     return [row | {"amount": as_written(row["amount"], str(row["currency"]))} for row in found]
-
-
-def _quoted(column: str) -> str:
-    return '"' + column.replace('"', '""') + '"'

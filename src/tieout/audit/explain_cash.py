@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from tieout.audit.explain_revenue import RevenueExplainer
+from tieout.audit.explain_revenue import Record, RevenueExplainer
 from tieout.audit.saved import named, records
 from tieout.audit.saved_close import SavedClose
 from tieout.books.steps import steps_of_the_books
@@ -17,8 +16,6 @@ from tieout.model.keys import digest_sql
 from tieout.model.kinds import KINDS
 from tieout.money import amount_in, as_written, total
 from tieout.outputs.model import Explanation, counted
-
-Record = dict[str, Any]
 
 _OF_A_ROW = named("kind id day amount currency") | {"customer": "canonical_customer_id"} | named("file line")
 _OF_ITS_WAY = named("payout payout_day payout_at bank_account bank_day bank_at")

@@ -9,7 +9,7 @@ from tieout.audit.saved import SavedRun, named, records
 from tieout.books.runner import ledger_order
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
-from tieout.model.kinds import COUNTED, KINDS, OUTSIDE_PERIOD, PAYMENT
+from tieout.model.kinds import COUNTED, KINDS, PAYMENT, SHOWN_DISPOSITION
 from tieout.money import figure, reporting_in, trimmed
 from tieout.outputs.csv import defused, python_cell
 from tieout.outputs.model import Explanation, counted
@@ -160,7 +160,7 @@ class RevenueExplainer:
         columns = {
             "source": "kind", **named("id order_id day"), "amount": "shown_amount", "currency": "currency",
             f"{code}_rate": "rate", "rate_day": "rate_day", code: "shown_value",
-            "disposition": f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end",
+            "disposition": SHOWN_DISPOSITION,
             **named("file line repeats"), **(more_columns or {}),
         }  # fmt: skip
         return list(

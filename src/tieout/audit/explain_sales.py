@@ -31,10 +31,8 @@ def _stripe_invoices(engine: Duck, close: SavedClose, id: str) -> Iterator[Expla
     columns = {"stripe_id": "invoice", "issued": "day", "total": "amount"}
     for facts in records(engine, columns | named("number customer currency first_day last_day file line"), issues):
         its_events = f"{events} where invoice = {literal(facts['stripe_id'])} order by day, is_later, description, id"
-        rows, currency = (
-            records(engine, named("day description amount tax id file line"), its_events),
-            facts["currency"],
-        )
+        rows = records(engine, named("day description amount tax id file line"), its_events)
+        currency = facts["currency"]
         owed = amount_in(total(row["amount"] for row in rows), currency)
         summary = f"It is Stripe's, for {amount_in(facts['total'], currency)}. {owed} was owed at the period's end."
         facts["total"] = as_written(facts["total"], currency)
@@ -43,7 +41,7 @@ def _stripe_invoices(engine: Duck, close: SavedClose, id: str) -> Iterator[Expla
 
 
 def _schedule(engine: Duck, close: SavedClose, number: str) -> Iterator[Explanation]:
-    """None from a file that was edited."""
+    """Explain when an invoice is earned, unless the file of schedules was edited."""
     if not close.is_unedited(DEFERRED):
         return
     lines = (

@@ -82,7 +82,7 @@ class SavedClose(SavedRun):
         return [msgspec.to_builtins(candidate) for exception in its_own for candidate in exception.candidates]
 
     def exceptions_with_key(self, engine: Duck, key: str) -> list[dict[str, Any]]:
-        """None from a file that was edited: people work through this one, and write in it."""
+        """The rows of exceptions.csv with this key, unless it was edited: people write in it as they work."""
         if not self.is_unedited(files.EXCEPTIONS):
             log.warning("%s is not as the run wrote it, so its keys are not looked up.", self.folder / files.EXCEPTIONS)
             return []

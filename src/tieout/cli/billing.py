@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tieout.cli.console import AsJson, Config, Strict, Workspace, finish, say, say_result, say_table, seconds
-from tieout.cli.revenue import In, Out
+from tieout.cli.revenue import In, MemoryLimit, Out
 from tieout.money import figure, total
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 
 if TYPE_CHECKING:
     from tieout.billing.bill_to_cash.summary import MatchResult
@@ -27,9 +27,7 @@ def match(
     out: Out = None,
     config: Config = None,
     strict: Strict = False,
-    memory_limit: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
-    ] = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Match the billing book to invoices and cash.
@@ -132,17 +130,13 @@ def _say_held_back(result: "BillResult") -> None:
         if held.reason in ("earlier_invoices", "same_amount") and held.invoices:
             pairs[held.client_id].append(f"{held.placement_id} may be {' or '.join(held.invoices)}")
     for account in result.held_accounts[:_SHOWN]:
-        say(f"{account.client_name} waits for {_first_few(account.invoices, ', ')}.")
+        say(f"{account.client_name} waits for {first_few(account.invoices)}.")
         if likely := pairs.pop(account.client_id, []):
-            say(f"  By amount, {_first_few(likely, '; ')}.")
+            say(f"  By amount, {first_few(likely, between='; ')}.")
     if len(result.held_accounts) > _SHOWN:
         say(f"So do {counted(len(result.held_accounts) - _SHOWN, 'other account')}.")
     if gone := [number for held in result.held_back if held.reason == "invoiced_before" for number in held.invoices]:
-        numbers = _first_few(list(dict.fromkeys(gone)), ", ")
+        numbers = first_few(list(dict.fromkeys(gone)))
         say(f'The export lacks {numbers}. If one was deleted and its fee is due, decide "bill again" on its number.')
     if counts["earlier_invoices"] or counts["same_amount"]:
         say("Link each such invoice to its placements, or to none: in tieout review, or with tieout decide.")
-
-
-def _first_few(texts: list[str], between: str) -> str:
-    return between.join(texts[:5]) + (f" and {len(texts) - 5:,} more" if len(texts) > 5 else "")

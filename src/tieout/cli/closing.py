@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_result, say_table
-from tieout.cli.revenue import Period
+from tieout.cli.revenue import FromDate, MemoryLimit, Period, ToDate
 from tieout.errors import MAX_SHOWN
 from tieout.money import reporting_in
 from tieout.outputs.model import counted
@@ -24,8 +24,8 @@ _OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unal
 def close(
     workspace: Workspace = None,
     period: Period = None,
-    from_date: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")] = None,
-    to_date: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")] = None,
+    from_date: FromDate = None,
+    to_date: ToDate = None,
     out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Default: WORKSPACE/out/PERIOD.")] = None,
     config: Config = None,
     sign: Annotated[
@@ -38,9 +38,7 @@ def close(
     sample: Annotated[int | None, typer.Option(metavar="N", help="Also trace N payments for an auditor.")] = None,
     xlsx: Xlsx = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 3 if any exception is open.")] = False,
-    memory_limit: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
-    ] = None,
+    memory_limit: MemoryLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Tie a period's sales to the bank, from the downloads in WORKSPACE/sources.

@@ -61,6 +61,7 @@ def match_book_in_close(
         (folder / ROWS).unlink()
         first = error.problems[0]
         what = f"The billing book could not be held against the invoices: {first.found}."
+        # The key is made from `found`, so `Converter.value` must keep those words.
         return None, [
             ExceptionRecord(kind=NOT_HELD, facts=[first.found], what=what, action=first.remedy, at=first.where)
         ]

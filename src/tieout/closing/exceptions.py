@@ -89,7 +89,7 @@ def _keys_in(periods: Iterable[Period], record: ExceptionRecord) -> Iterator[str
 
 
 def exceptions_of_revenue(books: Books, *, follows_a_close: bool) -> Iterator[ExceptionRecord]:
-    """Leave out what only the ends of the downloads cause: another period's payment, or a signed deduction, is gone."""
+    """Revenue's exceptions, less those that arise only because another period's download is not there."""
     days = f"{literal(books.period.first_or_min)} and {literal(books.period.last_or_max)}"
     unpaid = "select order_id from flagged_rows where exception = 'paid_without_payment'"
     query = f"select id from source_orders where day not between {days} and id in ({unpaid})"

@@ -28,6 +28,11 @@ def literals(values: Iterable[Value]) -> str:
     return f"({', '.join(map(literal, values)) or 'null'})"
 
 
+def identifier(name: str) -> str:
+    """A column's name as SQL, whatever characters it has."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def casts(columns: dict[str, str]) -> str:
     return ", ".join(f"cast({column} as {kind}) as {column}" for column, kind in columns.items())
 

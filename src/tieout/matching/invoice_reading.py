@@ -18,7 +18,7 @@ order by row_order
 _INVOICES = """
 select
     number, customer, issued, total, currency, due, status, is_credit_note, tax, paid, open_amount,
-    coalesce(reference, ''), coalesce(email, ''), [], file || ':' || line
+    coalesce(reference, ''), [], file || ':' || line
 from source_invoices
 order by issued, number, is_credit_note
 """

@@ -50,7 +50,6 @@ class Invoice:
     paid: Decimal | None = None  # This and `open_amount` are the package's word, where it gives one.
     open_amount: Decimal | None = None
     reference: str = ""
-    email: str = ""
     lines: tuple[InvoiceLine, ...] = ()
     at: str = ""
     history: History = NO_HISTORY

@@ -17,9 +17,9 @@ SEPARATOR = "\x1f"
 """Between the parts of an identity."""
 
 
-def digest_sql(*identity: str, amount: str = "amount", currency: str = "currency") -> str:
+def digest_sql(*identity: str, amount: str = "amount") -> str:
     """SQL for the digest, from SQL for its parts."""
-    parts = ", ".join([*identity, f"cast({amount} as decimal(38, 4))", currency])
+    parts = ", ".join([*identity, f"cast({amount} as decimal(38, 4))", "currency"])
     return f"left(sha256(concat_ws(chr({ord(SEPARATOR)}), {parts})), 10)"
 
 

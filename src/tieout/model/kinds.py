@@ -121,5 +121,8 @@ OUTGOING_KINDS = literals(kind.name for kind in KINDS.values() if kind.sign < 0)
 SHOWN_AMOUNT = f"if(kind in {OUTGOING_KINDS}, -amount, amount)"
 """SQL for an entry's amount as people speak of it: a refund is positive."""
 
+SHOWN_DISPOSITION = f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end"
+"""SQL for a ledger row's disposition as outputs show it."""
+
 COUNTING_STATUS = lookup("kind", {name: kind.statuses[0] for name, kind in KINDS.items()})
 """SQL for the status with which an entry of its kind has moved money."""

@@ -143,5 +143,11 @@ def is_number(cell: Cell) -> TypeGuard[int | Decimal]:
     return isinstance(cell, int | Decimal) and not isinstance(cell, bool)
 
 
+def first_few(texts: Sequence[str], most: int = 5, between: str = ", ", *, of: int | None = None) -> str:
+    """Such as "A, B and 3 more". `of` is how many there are in all, where `texts` are only the first."""
+    rest = (len(texts) if of is None else of) - len(texts[:most])
+    return between.join(texts[:most]) + (f" and {rest:,} more" if rest else "")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -23,8 +23,8 @@ STRAY_LINE = ExceptionKind("line_out_of_period", "Line dated across the period's
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     for account in books.accounts:
         exceptions = [_total_differing(wrong, books.period) for wrong in account.wrong_totals]
-        breaks = [parting for parting in account.breaks if not _is_explained(parting, account.wrong_totals)]
-        exceptions += [_differing(account, parting, books.period) for parting in breaks]
+        breaks = [mismatch for mismatch in account.breaks if not _is_explained(mismatch, account.wrong_totals)]
+        exceptions += [_differing(account, mismatch, books.period) for mismatch in breaks]
         exceptions += [_straying(account, stray) for stray in account.stray_lines]
         # To accept a difference is not to accept days that no file covers.
         if account.outcome == "unproved" or account.uncovered:
@@ -43,33 +43,33 @@ def _proof(account: CashAccount, exceptions: list[ExceptionRecord]) -> Proof:
     return Proof("Balance", subject, "ties", f"The transactions lead to {closing}, and agree with each stated balance.")
 
 
-def _differing(account: CashAccount, parting: Break, period: Period) -> ExceptionRecord:
-    stated, at = parting.later.balance.amount, parting.later.at
+def _differing(account: CashAccount, mismatch: Break, period: Period) -> ExceptionRecord:
+    stated, at = mismatch.later.balance.amount, mismatch.later.at
     what = f"The balance of {account.name} does not agree with its transactions at {at}. "
-    what += f"{disagreement(stated, parting.ours, account.currency)}."
-    action = f"Download {parting.days} again, unfiltered, in place of this file: a row is missing or was changed."
-    if parting.earlier.statement is not parting.later.statement:
-        what += f" The balance before it is at {parting.earlier.at}."
-        action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {parting.days}."
+    what += f"{disagreement(stated, mismatch.ours, account.currency)}."
+    action = f"Download {mismatch.days} again, unfiltered, in place of this file: a row is missing or was changed."
+    if mismatch.earlier.statement is not mismatch.later.statement:
+        what += f" The balance before it is at {mismatch.earlier.at}."
+        action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {mismatch.days}."
         if account.name == UNNAMED:
             action += " If the files are of two accounts, give each its `account` in the settings."
-    if FILE_NAME in (parting.earlier.at, at):
+    if FILE_NAME in (mismatch.earlier.at, at):
         action += " Or correct `opened` or `closed` under [close]: an account starts and ends with nothing."
     return ExceptionRecord(
         kind=DIFFERS,
-        facts=(account.name, account.currency, period, parting.later.day, stated),
+        facts=(account.name, account.currency, period, mismatch.later.day, stated),
         what=what,
         action=action,
-        amount=stated - parting.ours,
+        amount=stated - mismatch.ours,
         currency=account.currency,
         at=at,
     )
 
 
-def _is_explained(parting: Break, wrong_totals: Sequence[WrongTotal]) -> bool:
+def _is_explained(mismatch: Break, wrong_totals: Sequence[WrongTotal]) -> bool:
     """Whether totals of the same days show the same difference, and so say which file lacks it."""
-    apart = total(wrong.stated.amount - wrong.ours for wrong in wrong_totals if wrong.stated.days == parting.days)
-    return apart == parting.later.balance.amount - parting.ours
+    apart = total(wrong.stated.amount - wrong.ours for wrong in wrong_totals if wrong.stated.days == mismatch.days)
+    return apart == mismatch.later.balance.amount - mismatch.ours
 
 
 def _total_differing(wrong: WrongTotal, period: Period) -> ExceptionRecord:
@@ -152,10 +152,9 @@ def _ways_to_prove(account: CashAccount, books: Books) -> Iterator[str]:
 
 
 def _first_row(account: CashAccount, books: Books) -> str | None:
-    """In the period, or else of any day."""
+    """The `file:line` of the account's first row in the period, or else of any day."""
     is_its_own = f"account = {literal(account.name)} and currency = {literal(account.currency)}"
     order = f"(account_day < {literal(books.days.first)}, account_day, file, line)"
-    at: str | None = books.engine.one_row(f"select min_by(file || ':' || line, {order}) from cash where {is_its_own}")[
-        0
-    ]
+    query = f"select min_by(file || ':' || line, {order}) from cash where {is_its_own}"
+    at: str | None = books.engine.one_row(query)[0]
     return at

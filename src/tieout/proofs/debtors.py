@@ -16,15 +16,13 @@ from tieout.model.links import Receipt
 from tieout.model.period import Period, Span
 from tieout.model.proofs import Proof
 from tieout.money import ZERO, amount_in, total
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 from tieout.proofs.receipts import unallocated
 
 DIFFER = ExceptionKind(
     "debtors_differ", "Debtors differ", (ALLOCATE, WRITE_OFF, POST_TO, ACCEPT), is_of_a_proof=True, lasts=True
 )
 UNPROVED = ExceptionKind("debtors_unproved", "Debtors unproved", is_of_a_proof=True, lasts=True)
-
-_MOST_NAMED = 5
 
 
 class Unrecorded(NamedTuple):
@@ -94,8 +92,9 @@ class DebtorsProof:
             for currency in sorted({invoice.currency for invoice, _ in doubtful}):
                 its = [(invoice, amount) for invoice, amount in doubtful if invoice.currency == currency]
                 amount, invoices = total(amount for _, amount in its), [invoice for invoice, _ in its]
-                what = f"The debtors are unproved for {amount_in(amount, currency)} of {_named(invoices)}: {why}."
-                facts = self._period, *sorted(invoice.number for invoice in invoices)
+                numbers = [invoice.number for invoice in invoices]
+                what = f"The debtors are unproved for {amount_in(amount, currency)} of {first_few(numbers)}: {why}."
+                facts = self._period, *sorted(numbers)
                 where = invoices[0].at
                 yield ExceptionRecord(
                     kind=UNPROVED, facts=facts, what=what, action=action, amount=amount, currency=currency, at=where
@@ -150,7 +149,7 @@ class DebtorsProof:
             self._differ(invoice, stated, received, "Record in the package that the receipt went back.")
 
     def _likely_receipts(self, invoice: Invoice, amount: Decimal) -> list[Candidate]:
-        """One that came after the period is no exception yet, so its key is nowhere else."""
+        """Unallocated receipts of just that amount, with those after the period, which are not exceptions yet."""
         return [
             Candidate(ALLOCATE, invoice.number, f"that at {leftover.receipt.at}", unallocated(leftover).key)
             for leftover in self._sales.leftovers
@@ -159,7 +158,7 @@ class DebtorsProof:
         ]
 
     def _why_unseen(self, invoice: Invoice) -> _Doubt | None:
-        """None if the statements should have shown its payment."""
+        """Why no statement could show its payment. None if one should have."""
         days, as_at = self._sales.statement_days, self._debtors.as_at
         if not days:
             return _Doubt("the package shows it as paid, and there is no statement", "Add the bank statements.")
@@ -208,8 +207,3 @@ class DebtorsProof:
                 decided_on={WRITE_OFF: invoice.number, ALLOCATE: ""},
             )
         )
-
-
-def _named(invoices: Sequence[Invoice]) -> str:
-    numbers = ", ".join(invoice.number for invoice in invoices[:_MOST_NAMED])
-    return f"{numbers} and {len(invoices) - _MOST_NAMED:,} more" if len(invoices) > _MOST_NAMED else numbers

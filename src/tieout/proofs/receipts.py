@@ -11,7 +11,7 @@ from tieout.model.documents import Advance, Invoice
 from tieout.model.exceptions import Candidate, ExceptionKind, ExceptionRecord
 from tieout.model.links import Receipt
 from tieout.money import amount_in
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 from tieout.proofs.likely_pairs import LikelyPairs, or_pair
 from tieout.settings import setting_advice
 
@@ -117,12 +117,11 @@ def _takings(books: Books) -> Iterator[ExceptionRecord]:
     """One for each account, since one setting answers for all its payments."""
     code = books.currency.code
     for account, count, value, rows in books.engine.rows(books.sources.runner.query("takings_on_no_invoice")):
-        more = f" and {count - len(rows):,} more" if count > len(rows) else ""
         yield ExceptionRecord(
             kind=TAKINGS,
             facts=(books.period, account),
             what=f"{account} took {amount_in(value, code)} on no invoice, in {counted(count, 'payment')} "
-            f"({', '.join(rows)}{more}). That is held as unapplied cash, and is not in sales.",
+            f"({first_few(rows, len(rows), of=count)}). That is held as unapplied cash, and is not in sales.",
             action=f"Are they sales that have no invoices? {setting_advice('close', 'takings', 'not invoiced')} "
             f"Or does your package have invoices for them? {setting_advice('close', 'takings', 'invoiced')}",
             amount=value,

@@ -8,17 +8,16 @@ from tieout.books.stripe_invoices import UnexplainedSum, has_stripe_invoices, un
 from tieout.engines.sql import literal
 from tieout.model.decisions import ACCEPT, POST_TO
 from tieout.model.exceptions import ExceptionKind, ExceptionRecord
+from tieout.model.period import Span
 from tieout.model.proofs import Proof
 from tieout.money import amount_in, total
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 
 CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no export has", is_of_a_proof=True)
 PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
 CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
 INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
 NO_LONGER_LISTED = ExceptionKind("stripe_invoice_vanished", "Open invoice that an export lacks")
-
-_MOST_NAMED = 5
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
@@ -96,9 +95,7 @@ def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord
     for (account, currency), group in groupby(sorted(sums, key=holder), key=holder):
         rows = list(group)
         amount = total(row.amount for row in rows)
-        named = ", ".join(f"{row.number} ({row.at})" for row in rows[:_MOST_NAMED])
-        named += f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
-        days = str(rows[0].day) + (f" to {rows[-1].day}" if rows[-1].day != rows[0].day else "")
+        named, days = first_few([f"{row.number} ({row.at})" for row in rows]), Span(rows[0].day, rows[-1].day)
         yield ExceptionRecord(
             kind=CHARGES_LACKING,
             facts=[account, *sorted(row.id for row in rows)],

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tieout.engines.plain import plain_connection
+from tieout.engines.sql import identifier
 from tieout.errors import InputError, Problem, disk_errors, shown
 from tieout.reading.arrow_zones import text_in_zone, zones_in_stream
 from tieout.reading.folders import InputFolder
@@ -103,7 +104,7 @@ class _Stream:
         """The stream's rows, with timestamps of a zone as text with their offsets. Parquet would keep only UTC."""
         cells = []
         for position, title in enumerate(relation.columns):
-            name, zone = '"' + title.replace('"', '""') + '"', self._zones.get(position)
+            name, zone = identifier(title), self._zones.get(position)
             cells.append(f"{text_in_zone(name, zone)} as {name}" if zone else name)
         return relation.project(", ".join(cells)) if self._zones else relation
 

@@ -66,9 +66,8 @@ class Accounts:
 
     def resembling(self, customer: str | None, name: str | None = None) -> frozenset[str]:
         """The accounts that a customer may be: Alder may be Alder Ltd. That proves nothing, but is cause to wait."""
-        texts = {
-            text for given in (customer, name) if given for text in (given, given.partition(":")[0])
-        }  # Firm:Branch
+        # QuickBooks writes a sub-customer as Firm:Branch.
+        texts = {text for given in (customer, name) if given for text in (given, given.partition(":")[0])}
         alike = (self._by_stem.get(name_stem(text), _NONE) for text in texts)
         return self.called(customer, name) or frozenset(map(self.canonical, _NONE.union(*alike)))
 

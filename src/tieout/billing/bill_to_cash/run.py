@@ -44,7 +44,8 @@ def match(
         tally = write_placements(invoiced.matches(), run.stage)
         result = tally.result(invoiced, run.folder)
         write_reports(invoiced, tally, result, run.stage, run.started_at)
-        result = replace(result, warnings=[*flags, *result.warnings])  # Its files are those of a close, with none.
+        # Added only now, so that the files are the same as those that a close writes.
+        result = replace(result, warnings=[*flags, *result.warnings])
         details = space.input_details() if space.has_tables else {}
         if has_downloads(space) and not input_dir:
             details = {"workspace": relative(space.root, run.folder)}

@@ -63,9 +63,8 @@ class Sums:
 
 
 def is_credited_in_full(documents: list[Share]) -> bool:
-    if all(document.heading == "invoice" for document in documents) or any(
-        document.amount is None for document in documents
-    ):
+    has_credit_note = any(document.heading != "invoice" for document in documents)
+    if not has_credit_note or any(document.amount is None for document in documents):
         return False
     currencies = {document.currency for document in documents}
     return not any(

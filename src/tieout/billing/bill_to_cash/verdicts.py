@@ -119,9 +119,8 @@ class Judge:
         if money.documents and not money.invoiced:  # Neither the order nor the book says for how much.
             return ZERO
         surplus = excess(money.collected, money.invoiced)
-        if surplus and all(
-            document.amount is None for document in money.documents
-        ):  # Such an order may have had tax on it.
+        # An order that states no amount may have had tax on it.
+        if surplus and all(document.amount is None for document in money.documents):
             surplus = min(surplus, excess(money.collected, self._with_tax(money.fees)), key=abs)
         if money.written_off:
             surplus = excess([*money.collected, *money.written_off], money.invoiced)

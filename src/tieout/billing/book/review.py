@@ -16,7 +16,7 @@ from tieout.billing.book.spooled_list import SpooledList
 from tieout.billing.book.store import Mode
 from tieout.errors import shown
 from tieout.money import figure, total
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 
 REVIEW = "book_review.json"
 FORMAT_VERSION = 1
@@ -106,7 +106,7 @@ def warnings_about(review: Review, previous: Totals | None) -> Iterator[str]:
             by_status[account.status].append(account)
     for status, accounts in by_status.items():
         placements = counted(sum(account.placements for account in accounts), "placement")
-        ids = _first_few([str(account.client_id) for account in accounts], len(accounts))
+        ids = first_few([shown(str(account.client_id)) for account in accounts], 3)
         yield (
             f"{placements} on hold for the unknown account status {shown(status)} ({ids}). "
             "If such accounts trade, add the status to [book] trading_statuses."
@@ -120,12 +120,8 @@ def warnings_about(review: Review, previous: Totals | None) -> Iterator[str]:
             yield f"The billable total has halved, from {figure(was_billable)} to {figure(billable)}. Find out why."
     missed = review.missed_by_incremental_reads
     if missed.count:
-        ids = _first_few(missed.largest, missed.count)
+        ids = first_few(list(map(shown, missed.largest)), 3, of=missed.count)
         yield (
             f"Incremental reads had missed changes to {counted(missed.count, 'placement')} ({ids}). This extract has "
             "them. Placemint's modified_since does not return every change, so stop using --incremental and --resume."
         )
-
-
-def _first_few(ids: list[str], count: int) -> str:
-    return ", ".join(map(shown, ids[:3])) + (f" and {count - 3:,} more" if count > 3 else "")

@@ -10,7 +10,7 @@ from tieout.billing.drafts.series import LATEST
 from tieout.errors import shown
 from tieout.money import to_cents
 from tieout.outputs.csv import would_run
-from tieout.outputs.model import counted
+from tieout.outputs.model import counted, first_few
 from tieout.settings import setting_advice
 
 _CONTACTS = """
@@ -33,7 +33,7 @@ def cautions(book: InvoicedBook, drafts: Sequence[Draft], unknown_customers: lis
     if unknown_customers:
         yield (
             f"Invoices that name no placement are to {counted(len(unknown_customers), 'customer')} that no account is "
-            f"called: {_first_few(unknown_customers)}. If one is an account under another name, these drafts may "
+            f"called: {_some_of(unknown_customers)}. If one is an account under another name, these drafts may "
             'bill it again: decide "same customer", and bill afresh.'
         )
     yield from _about_retired_placements(book, drafts)
@@ -67,7 +67,7 @@ def _about_contacts(book: InvoicedBook, drafts: Sequence[Draft], to: Format) -> 
         others = invoiced_as[accounts.canonical(account)] or accounts.earlier.names.get(account, set()) - {name}
         if others and name not in contacts:
             yield (
-                f"{account} is now called {shown(name)}, and was {_first_few(sorted(others))}, or took that over. "
+                f"{account} is now called {shown(name)}, and was {_some_of(sorted(others))}, or took that over. "
                 f"If it was renamed, rename the contact in {to.title} before you import, or it makes a new one."
             )
         if len(namesakes := accounts.called(name)) > 1:
@@ -95,5 +95,5 @@ def _about_money(book: InvoicedBook, to: Format) -> Iterator[str]:
         yield "Most of the latest invoices have tax, and the drafts have none. Set [book] tax_rate in tieout.toml."
 
 
-def _first_few(names: Sequence[str]) -> str:
-    return ", ".join(map(shown, names[:3])) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+def _some_of(names: Sequence[str]) -> str:
+    return first_few(list(map(shown, names)), 3)

@@ -21,7 +21,7 @@ class LastRun:
 
 
 def last_run(folder: Path) -> LastRun | None:
-    """None also where the run did not record its book."""
+    """The last run in the folder, if there was one and it recorded its book."""
     path = manifest_path(folder, JOB)
     if not path.is_file() or "book" not in (manifest := read_manifest(path)).details:
         return None

@@ -51,7 +51,7 @@ _AT_STRIPE = _Documents(
 _ORDERS = _Documents(
     "order",
     "(select *, amount as total from source_orders where status = 'paid')",
-    # A close keeps nothing of one that states neither.
+    # A signed close keeps no terms for an order that states neither tax nor lines.
     "(id in (select order_id from signed_terms) or (tax is null and lines is null and day < {first_day}))",
 )
 _LACKS = "(number, is_credit_note) in (select (number, is_credit_note) from source_unstated where lacks = '{}')"

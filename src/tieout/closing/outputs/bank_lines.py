@@ -18,7 +18,7 @@ _COLUMNS = "Date", "Account", "Text", "Amount", "Currency", "Taken for", "File a
 
 
 def bank_line_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
-    """None where the period has no line."""
+    """The table of bank lines, if the period has any."""
     engine = close.engine
     (count,) = engine.count_rows("saved_movements", ["kind = 'bank_lines' and is_in_period"])
     if not count:

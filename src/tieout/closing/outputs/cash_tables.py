@@ -107,7 +107,7 @@ def payout_details(close: Close) -> list[Detail]:
 
 
 def _rows_of_payouts(close: Close, counts: dict[Key, int]) -> dict[Key, list[list[Cell]]]:
-    """Those that differ get room first."""
+    """The rows of as many payouts as a page has room for, starting with those that differ."""
     opened, room = [], TABLE_DETAIL_ROWS
     for payout in sorted(close.payouts, key=lambda payout: payout.contents != "differs"):
         if 0 < counts[_key(payout)] <= min(DETAIL_ROWS, room):

@@ -37,7 +37,7 @@ def write_invoice_events(close: Close, folder: Path) -> None:
 
 
 def earned_bridge(close: Close) -> Waterfall | Table:
-    """A step with no value cannot be drawn."""
+    """The bridge as a chart, or as a table where a step has no value to draw."""
     known = [(step.label, step.amount) for step in close.earned_bridge if step.amount is not None]
     if len(known) < len(close.earned_bridge):
         return earned_table(close)
@@ -49,7 +49,7 @@ def earned_table(close: Close) -> Table:
 
 
 def deferred_tables(close: Close) -> Iterator[Table]:
-    """None where nothing has days of service."""
+    """The table of deferred revenue, if anything has days of service."""
     if not has_invoicing(close.sources.runner):
         return
     sums = ", ".join(f"sum({name})" for name in DEFERRED_FIGURES)

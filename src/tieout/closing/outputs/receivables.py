@@ -38,7 +38,7 @@ def debtor_headlines(close: Close) -> Iterator[Headline]:
 
 
 def debtor_tables(close: Close, *, in_full: bool = False) -> Iterator[Table]:
-    """None where there are no invoices. A workbook has them `in_full`, as its rows do not open."""
+    """The debtors' tables, if there are invoices. A workbook has them `in_full`, as its rows do not open."""
     if not (debts := close.debts):
         return
     yield _roll_forward(close, debts)

@@ -16,7 +16,7 @@ def write_tax(close: Close, folder: Path) -> None:
 
 
 def tax_tables(close: Close) -> Iterator[Table]:
-    """None where no file states any tax, as a note on the journal then says all that there is to say."""
+    """The table of tax, if a file states any. Otherwise a note on the journal says so."""
     if any(band.rate is not None or band.tax for band in close.tax_return):
         code = close.currency.code
         note = (

@@ -87,7 +87,7 @@ def _carry_entries(previous: SignedClose, intake: Intake) -> None:
 
 
 def _carry_balances(previous: SignedClose, intake: Intake) -> None:
-    """Files that have a balance of the signed days and all rows since speak for themselves, and may have late rows."""
+    """State the signed closing balances, unless today's files have a balance of the signed days and all rows since."""
     last_day = previous.signature.last_day
     put_away: dict[str, date] = dict(intake.engine.rows(sql_file(__package__, "sql/carried/last_days_put_away")))
     shown = {

@@ -73,10 +73,8 @@ def bring_forward(previous: SignedClose, entries: Entries) -> None:
         values["signed_file"] = literal(f"{CLOSES}/{previous.name}/{BALANCES}")
         engine.create_table("brought_forward", sql_file(__package__, "sql/carried/brought_forward", **values))
         return
-    banks, file = (
-        {account.name for account in entries.all_accounts if account.is_bank},
-        f"{CLOSES}/{previous.name}/{SUMMARY}",
-    )
+    banks = {account.name for account in entries.all_accounts if account.is_bank}
+    file = f"{CLOSES}/{previous.name}/{SUMMARY}"
     rows = [
         ("bank" if name in banks else "clearing", name, None, currency, file, closing, None, None)
         for name, currency, closing in known

@@ -41,7 +41,7 @@ def describe_signed_files(engine: Duck, before: Predecessors, read_today: set[st
     def rows() -> Iterator[Row]:
         for number, file in list(engine.rows("select distinct signed_in, file from as_signed where signed_in >= 0")):
             close = before.closes[number]
-            layouts = {reading["file"]: reading["table"] for reading in close.manifest.details["files"]}
+            layouts = {reading.file: reading.table for reading in close.readings}
             yield number, file, layouts.get(file, ""), _digest_of(file, close.files_read) in read_today
 
     engine.load_rows("signed_files", _SIGNED_FILES, list(rows()))

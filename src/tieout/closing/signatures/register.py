@@ -59,7 +59,7 @@ def read_register(root: Path) -> list[Registered]:
     withdrawn = [read_signature(folder) for folder in sorted(root.glob(f"{WITHDRAWN}/*/")) if is_signed(folder)]
     listed += [as_registered(signature, is_withdrawn=True) for signature in withdrawn]
     listed += [as_registered(close.signature) for close in signed_closes(root)]
-    latest = {(entry.signed_at, entry.first_day): entry for entry in listed}
+    latest = {(signed.signed_at, signed.first_day): signed for signed in listed}
     return [latest[key] for key in sorted(latest)]
 
 
@@ -75,15 +75,15 @@ def signed_outputs(root: Path) -> dict[Path, Registered]:
 def write_register(root: Path, *changed: Registered) -> None:
     """Bring the file up to date with the closes, and with `changed`."""
     with publishing(root / CLOSES, "register") as run:
-        entries = {(entry.signed_at, entry.first_day): entry for entry in (*read_register(root), *changed)}
-        write_json(run.stage / REGISTER, _Register(_FORMAT_VERSION, list(entries.values())))
+        known = {(signed.signed_at, signed.first_day): signed for signed in (*read_register(root), *changed)}
+        write_json(run.stage / REGISTER, _Register(_FORMAT_VERSION, list(known.values())))
         run.swap([REGISTER])
 
 
 def lost_closes(root: Path) -> list[Registered]:
     """Those that were signed and never withdrawn, and are not there."""
     present = [as_registered(close.signature) for close in signed_closes(root)]
-    return [entry for entry in read_register(root) if not entry.is_withdrawn and entry not in present]
+    return [signed for signed in read_register(root) if not signed.is_withdrawn and signed not in present]
 
 
 def losses_in_words(root: Path) -> Iterator[str]:
@@ -94,5 +94,5 @@ def losses_in_words(root: Path) -> Iterator[str]:
 
 def withdrawn_signatures(root: Path, period: Period) -> list[Registered]:
     """Those of any of the period's days."""
-    entries = read_register(root)
-    return [entry for entry in entries if entry.is_withdrawn and period.meets(Span(entry.first_day, entry.last_day))]
+    known = read_register(root)
+    return [signed for signed in known if signed.is_withdrawn and period.meets(Span(signed.first_day, signed.last_day))]

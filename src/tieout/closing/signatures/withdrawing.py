@@ -40,10 +40,10 @@ def withdraw(period: str, workspace: OptionalPath = None) -> Path:
 
 
 def _latest(root: Path, period: str) -> Registered:
-    standing = [entry for entry in read_register(root) if not entry.is_withdrawn]
+    standing = [signature for signature in read_register(root) if not signature.is_withdrawn]
     if not standing:
         raise InputError(Problem(str(root / CLOSES), "holds no signed close", "There is nothing to withdraw."))
-    latest = max(standing, key=lambda entry: entry.last_day)
+    latest = max(standing, key=lambda signature: signature.last_day)
     if period.strip().upper() != latest.period.name.upper():
         found = f"only the latest signature can be withdrawn, and that is of {latest.period.name}, not {shown(period)}"
         raise InputError(Problem("withdraw", found, "Withdraw them one by one, from the latest back."))

@@ -11,7 +11,7 @@ from tieout.model.documents import Invoice
 
 Key = tuple[str, ...]
 
-_SHORTEST_BARE_NUMBER = 3
+SHORTEST_BARE_NUMBER = 3
 
 
 class Clarity(IntEnum):
@@ -104,12 +104,12 @@ def _clarity_of_digits(
     is_year = len(digits) == len(str(year)) and abs(int(digits) - year) <= 1
     # "Counter credit 1032" is a bank's wording, where "credit note 1032" is another document.
     is_other_number = label in FOR_OTHER_NUMBERS and label != "credit"
-    if is_other_number or label in MONTHS or is_year or len(digits) < _SHORTEST_BARE_NUMBER:
+    if is_other_number or label in MONTHS or is_year or len(digits) < SHORTEST_BARE_NUMBER:
         return None
     neighbours = [(words[start].gap, words[start - 1])] if start else []
     neighbours += [(word.gap, word) for word in words[end : end + 1]]
     attached = [word for gap, word in neighbours if " " not in gap]
-    if any(word.is_digits and len(word.text) < _SHORTEST_BARE_NUMBER for word in attached):
+    if any(word.is_digits and len(word.text) < SHORTEST_BARE_NUMBER for word in attached):
         return None
     if is_in_list:
         return Clarity.CLEAR

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import product
 
+from tieout.matching.receipts.numbers import SHORTEST_BARE_NUMBER
 from tieout.matching.receipts.words import FOR_INVOICE, FOR_NUMBER, FOR_OTHER_NUMBERS, MONTHS, Word, words_of
 from tieout.model.documents import Invoice
 from tieout.model.links import Receipt
@@ -14,7 +15,6 @@ Stem = tuple[str, ...]
 """The words before a number's last digits, which count the invoices."""
 
 _MOST_DIGITS = 18
-_SHORTEST_BARE_NUMBER = 3
 _LONGEST_RANGE = 100
 _MOST_SINCE_THE_EXPORT = 100
 _FOR_RANGE = {"to", "thru", "through", "bis"}
@@ -88,7 +88,7 @@ class Series:
             return max(written, key=len)
         label = words[at - 1].text if at else ""
         is_other = label in FOR_OTHER_NUMBERS or label in MONTHS or abs(count - year) <= 1
-        is_enough = label in FOR_INVOICE or (len(words[at].text) >= _SHORTEST_BARE_NUMBER and not is_other)
+        is_enough = label in FOR_INVOICE or (len(words[at].text) >= SHORTEST_BARE_NUMBER and not is_other)
         return min(stems) if is_enough and len(stems) == 1 else None
 
     def _run(

@@ -82,19 +82,8 @@ def _rows(ledger: Ledger, kind: Kind, dispositions: list[str], full_list: str, s
     columns = "id, shown_amount, currency, shown_value, order_id, file, line, disposition, status, repeats"
     columns += ", is_processor_record"
     lines = []
-    for (
-        id_,
-        amount,
-        currency,
-        value,
-        order_id,
-        file,
-        line,
-        disposition,
-        status,
-        repeats,
-        is_record,
-    ) in ledger.engine.rows(f"select {columns} from {rows} {first_few} order by {order}"):
+    listed = ledger.engine.rows(f"select {columns} from {rows} {first_few} order by {order}")
+    for id_, amount, currency, value, order_id, file, line, disposition, status, repeats, is_record in listed:
         worth = "" if currency == code else " (no rate)" if value is None else f" ({figure(value)} {code})"
         charged = f"{figure(amount, None if currency == code else 2)} {markdown(currency)}"
         on = f"on order {code_span(order_id)}" if order_id else "with no order id"

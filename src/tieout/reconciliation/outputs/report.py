@@ -10,7 +10,7 @@ from tieout.books.revenue.exceptions.gather import LARGEST_FIRST, RevenueExcepti
 from tieout.books.revenue.exceptions.kinds import FLAGS, kind_named
 from tieout.books.revenue.rates import rates_of_revenue
 from tieout.books.runner import ledger_order
-from tieout.model.kinds import OUTSIDE_PERIOD, PAYMENT
+from tieout.model.kinds import PAYMENT, SHOWN_DISPOSITION
 from tieout.outputs.html import write_page
 from tieout.outputs.model import Cell, Headline, Notice, Page, Section, Table, Waterfall, counted
 from tieout.outputs.workbook import write_workbook
@@ -122,7 +122,7 @@ def _sheets(ledger: Ledger) -> Iterator[Table]:
         "Table": "kind", "File": "file", "Line": "line", "Id": "id", "Order": "order_id",
         "Customer": "canonical_customer_id", "Date": "day", "Amount": "shown_amount", "Currency": "currency",
         "Rate": "rate", "Rate date": "rate_day", code: "shown_value",
-        "Disposition": f"case when is_in_period then disposition else '{OUTSIDE_PERIOD}' end",
+        "Disposition": SHOWN_DISPOSITION,
     }  # fmt: skip
     yield query_table(ledger, "Ledger", columns, f"ledger order by {ledger_order()}")
     notes = {"Basis": basis(ledger), "Import": ledger.caveats, "Flag": ledger.warnings}
