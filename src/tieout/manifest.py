@@ -99,4 +99,4 @@ def _refuse_link_loop(path: Path) -> None:
         path.stat()
     except OSError as error:
         if error.errno == errno.ELOOP or getattr(error, "winerror", None) == _WINDOWS_LINK_LOOP:
-            raise InputError(Problem(str(path), "leads into a loop of links", "Mend or remove the link.")) from None
+            raise InputError(Problem(str(path), "leads into a loop of links", "Correct or remove the link.")) from None

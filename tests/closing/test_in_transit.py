@@ -117,8 +117,8 @@ def test_only_lines_that_could_be_a_payout_are_suggested_and_a_surplus_goes_to_s
     statement("02-01", "02-28", *others, ("02-15", "98.00", "STRIPE"), ("02-16", "100.00", "ACME"))
     draft = close()
     assert [row["is"].split(" (")[0] for row in candidates(draft, "payout_missing")] == [
-        "100.00 EUR of 2025-02-16",
-        "98.00 EUR of 2025-02-15",
+        "bank line 'acme', 100.00 EUR of 2025-02-16",
+        "bank line 'stripe', 98.00 EUR of 2025-02-15",
     ]
     keys = {(row["kind"], row["amount"]): row["key"] for row in exceptions(draft)}
     decide(root, (keys["payout_missing", "100.00"], "pair", keys["line_without_payout", "130.00"]))
@@ -174,7 +174,7 @@ def test_a_credit_that_may_be_a_move_or_from_before_the_start_is_settled_by_eith
     statement("02-01", "02-28", ("02-10", "-500.00", "SWEEP"), opening="900.00", name="second.xml", account="second")
     draft = close()
     by_amount = {row["amount"]: row for row in exceptions(draft)}
-    move = by_amount["500.00"]["action"].split()[-1].rstrip(".")
+    (move,) = (row["to"] for row in tieout.explain(by_amount["500.00"]["key"], root)[0].rows)
     decide(root, (by_amount["500.00"]["key"], "pair", move), (by_amount["30.00"]["key"], "opening"))
     result = close()
     assert (found(result), result.warnings, posted(result)) == ([], [], {})

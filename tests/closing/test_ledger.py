@@ -105,7 +105,7 @@ def test_one_of_another_day_or_with_none_of_our_accounts_proves_nothing():
     assert (proof.outcome, sizes, "[accounts]" in proof.action, result.ledger) == ("unproved", [""], True, [])
     shop('[accounts]\nbank = "Current account"')
     proof, _, _ = closed()
-    assert (proof.outcome, "nothing called stripe clearing" in proof.detail) == ("ties", True)
+    assert (proof.outcome, "no account called stripe clearing" in proof.detail) == ("ties", True)
 
 
 def test_it_does_not_say_that_the_journal_is_posted_where_no_account_shows_that():
@@ -201,7 +201,7 @@ def test_deferred_revenue_is_caught_up_unless_the_ledger_keeps_it(
 def test_an_opening_that_no_signed_close_hands_on_is_named():
     shop(CODES + "[close]\nstart = 2025-01-01")
     trial_balance(EVE, {"090": 100})
-    assert "once those before it are signed" in closed("2025-02")[0].detail
+    assert "once the earlier periods are signed" in closed("2025-02")[0].detail
 
 
 def test_it_overrides_no_stated_balance_and_that_difference_is_raised_once():

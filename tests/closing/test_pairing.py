@@ -135,7 +135,7 @@ def test_decisions_that_cannot_both_hold_are_refused():
     sent, arrived, other = payout("po_1", "01-02", 50), line("A", "01-03", 50, "X"), line("B", "01-03", -50, "Y")
     with pytest.raises(InputError, match="paired or allocated too"):
         pairing(sent, arrived, decided=[decision("pair", sent, arrived), decision("opening", arrived)])
-    with pytest.raises(InputError, match="not a row of one account and a bank line of another"):
+    with pytest.raises(InputError, match="not a transaction of one account and a bank line of another"):
         pairing(arrived, other, decided=[decision("pair", arrived, other)])
 
 

@@ -101,7 +101,7 @@ def test_an_old_download_may_be_put_away(root):
     books(FEBRUARY)
     result = tieout.close(root, period="2025-02")
     assert (figures(result), exceptions(result, "signed_row_vanished")) == ((7, 0), [])
-    assert any("no longer have 3 signed rows of stripe" in note for note in result.notes)
+    assert any("no longer have 3 signed transactions of stripe" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("is_kept", [True, False])

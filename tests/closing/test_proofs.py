@@ -63,7 +63,7 @@ def test_the_first_payout_of_an_export_is_unproved_and_a_later_one_differs():
     result = january()
     assert [row["contents"] for row in payouts(result).values()] == ["unproved", "differs"]
     (found,) = exceptions(result, "payout_differs")
-    assert "45.00 EUR is stated, and the rows give 40.00 EUR: 5.00 EUR apart" in found["what"]
+    assert "45.00 EUR is stated, and the transactions give 40.00 EUR: a difference of 5.00 EUR" in found["what"]
     assert found["at"] == "stripe.csv:5"
 
 
@@ -80,7 +80,7 @@ def test_a_move_to_savings_is_no_money_in_and_a_stray_line_of_a_processor_is_an_
     result = january()
     assert [row["amount"] for row in exceptions(result, "line_without_payout")] == ["5.00"]
     (line,) = tieout.explain("savings.xml:6", "books")
-    assert "between our own accounts" in line.summary
+    assert "between your own accounts" in line.summary
 
 
 def test_a_statement_that_does_not_add_up_differs_and_bean_check_agrees():
@@ -88,7 +88,8 @@ def test_a_statement_that_does_not_add_up_differs_and_bean_check_agrees():
     statement("01-01", "01-31", ("01-11", "97.00"), opening="3.00", closing="100.01")
     result = january(journal="beancount")
     assert outcomes(result) == {f"Balance {IBAN} EUR": "differs"}
-    assert "100.01 EUR is stated, and the rows give 100.00 EUR: 0.01 EUR apart" in result.proofs[0].detail
+    figures = "100.01 EUR is stated, and the transactions give 100.00 EUR: a difference of 0.01 EUR"
+    assert figures in result.proofs[0].detail
     assert "Balance failed" in bean_check(result.output_dir / "journal.beancount")
 
 
@@ -137,7 +138,9 @@ def test_a_person_pairs_a_payout_with_a_line_of_another_amount_and_the_differenc
     statement("01-01", "01-31", ("01-12", "95.00", "STRIPE"))
     draft = january()
     (lost,), (stray,) = exceptions(draft, "payout_missing"), exceptions(draft, "line_without_payout")
-    assert lost["action"].endswith(f"pair it to bank_line-{stray['key'][-10:]}.")
+    assert f"95.00 EUR of 2025-01-12 ({stray['at']}), pair the two." in lost["action"]
+    assert "under [close], put: payout_days = 20" in lost["action"]
+    assert tieout.explain(lost["key"], root)[0].rows[0]["to"] == f"bank_line-{stray['key'][-10:]}"
     decide(root, (lost["key"], "pair", stray["key"]))
     result = january(journal="beancount")
     assert (payouts(result)["po_1"]["status"], result.warnings) == ("arrived", [])

@@ -211,7 +211,7 @@ def test_history_is_held_back_until_each_invoice_is_linked(firm, cli):
     printed = cli("bill", firm.root, "--book", firm.book, "--format", "xero").stdout
     assert "Alder Ltd waits for INV-1, INV-2.\n  By amount, plc_2 may be INV-1." in printed
     firm.decides("INV-1,link,plc_22")
-    with pytest.raises(tieout.InputError, match=r"decisions\.csv:2: 'plc_22' is no placement of the book"):
+    with pytest.raises(tieout.InputError, match=r"decisions\.csv:2: 'plc_22' is not a placement in the book"):
         firm.bill()
     firm.decides("inv-1,link,plc_2")
     assert firm.bill().held_accounts[0].invoices == ["INV-2"]

@@ -190,7 +190,7 @@ def test_a_close_counts_a_credit_note_paid_back_as_a_refund():
         ["-300.00", "0.00"],
     )
     assert rows(result, "exceptions", "kind amount") == ["receipt_going_back -55.00"]
-    assert f"decide \"supplier\" on '{ACME}'" in rows(result, "exceptions", "action")[0]
+    assert f"buy from '{ACME}', mark them as a supplier" in rows(result, "exceptions", "action")[0]
     decide(f"{ACME},supplier,")
     result = close(None)
     assert (result.revenue.net, rows(result, "exceptions", "kind"), result.warnings) == (700, [], [])

@@ -146,7 +146,8 @@ def test_a_receipt_that_went_back_is_owed_though_the_package_shows_it_paid():
     lines = [receipt(900, f"{ACME} INV-1031"), receipt(-900, "UNPAID", on=25)]
     given, decided = ([invoice(1031, 900, paid=900)], lines), {"allocate": {key(lines[1]): [DecidedShare("INV-1031")]}}
     assert owed(*given, **decided) == {"INV-1031": 900}
-    assert proved(*given, **decided).proof().action == "Record in the package that the receipt went back."
+    action = proved(*given, **decided).proof().action
+    assert action == "Record in your accounting package that the receipt was returned."
 
 
 def test_a_write_off_takes_what_was_never_paid():

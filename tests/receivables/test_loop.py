@@ -171,7 +171,7 @@ def test_a_close_raises_what_its_period_invoiced_wrongly_and_takes_the_latest_bo
             6,
         )
         assert "The billing book has 1 placement to invoice, with fees of 1,000.00 GBP" in " ".join(result.notes)
-        assert "Invoiced for another amount" in (result.output_dir / "close.html").read_text(encoding="utf-8")
+        assert "Invoiced for an amount that differs" in (result.output_dir / "close.html").read_text(encoding="utf-8")
 
         firm.exports(*wrong, invoice("INV-5", ("plc_5", 1200), currency="EUR"))
         assert [row["kind"] for row in closed()[1]] == ["book_not_held"]

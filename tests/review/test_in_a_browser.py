@@ -62,7 +62,7 @@ def test_two_months_are_closed_from_an_empty_folder(browser):
             wait_for(page, f"at the end of {day} is 0.00 EUR")
         page.get_by_role("link", name="Go to January 2025").click()
 
-        page.get_by_role("link", name="Takings on no invoice").click()
+        page.get_by_role("link", name="Takings with no invoice").click()
         page.locator("form.advice", has=page.locator("[value='\"not invoiced\"']")).get_by_role("button").click()
         wait_for(page, "5 open")
         page.get_by_role("navigation", name="Kinds").get_by_role("link", name="Receipt unallocated").click()

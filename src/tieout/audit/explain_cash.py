@@ -105,12 +105,12 @@ class CloseExplainer:
                 summary += f" It is the payout {other['payout']} of {other['account']}. {_sum_in_words(rows)}"
             else:
                 summary += (
-                    f" It moved between our own accounts: the other side is in {other['account']}, at {location}."
+                    f" It moved between your own accounts: the other side is in {other['account']}, at {location}."
                 )
         else:
             is_on_it = f"file = {literal(facts['file'])} and line = {facts['line']} and kind in {literals(KINDS)}"
             rows = self._rows(f"{is_on_it} and cash_id = {literal(facts['id'])}", named("order_id"))
-            summary += f" It is {counted(len(rows), 'payment')} of invoices." if rows else " It is no payout."
+            summary += f" It is {counted(len(rows), 'payment')} of invoices." if rows else " It is not a payout."
         return Explanation("bank line", f"{facts['file']}:{facts['line']}", summary, _without_pair(facts), rows)
 
     def _open_invoice(self, number: str) -> Iterator[Explanation]:
@@ -153,9 +153,9 @@ def _arrival_in_words(way: Record) -> str:
 
 def _sum_in_words(rows: list[Record]) -> str:
     if not rows:
-        return "No row of the export names it."
+        return "No export itemises it."
     amount = amount_in(total(row["amount"] for row in rows), rows[0]["currency"])
-    return f"It holds {counted(len(rows), 'movement')}, of {amount} in all."
+    return f"It holds {counted(len(rows), 'transaction')}, of {amount} in all."
 
 
 def _direction(facts: Record) -> str:

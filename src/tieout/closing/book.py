@@ -60,7 +60,7 @@ def match_book_in_close(
     except InputError as error:  # A rate is missing, and only revenue must have one.
         (folder / ROWS).unlink()
         first = error.problems[0]
-        what = f"The billing book could not be held against the invoices: {first.found}."
+        what = f"The billing book could not be compared with the invoices: {first.found}."
         # The key is made from `found`, so `Converter.value` must keep those words.
         return None, [
             ExceptionRecord(kind=NOT_HELD, facts=[first.found], what=what, action=first.remedy, at=first.where)

@@ -95,7 +95,7 @@ def _record(raised: Doubt, key: str, stakes: Sequence[Stake], *, is_whole: bool)
         facts=(),
         whole_key=key,
         what=raised.text + ("" if raised.text.endswith(".") or not size else ".") + size,
-        action="Do as this says. Or check the figures, and accept it if they are right as they stand.",
+        action="Follow the advice in the message. Or check the figures, and accept it if they are right as they stand.",
         amount=sums[currency] if currency else None,
         currency=currency,
         at=stakes[0].at,

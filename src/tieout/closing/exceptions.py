@@ -35,7 +35,7 @@ class ListedException(NamedTuple):
 
 
 def heading_of(title: str, amount: Decimal | None, currency: str | None) -> str:
-    size = amount_in(amount, currency) if amount is not None and currency else "of a size that is not known"
+    size = amount_in(amount, currency) if amount is not None and currency else "amount not known"
     return f"{title}, {size}"
 
 

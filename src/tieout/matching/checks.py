@@ -24,7 +24,7 @@ def check_receipts(receipts: Sequence[Receipt], allocations: Sequence[Allocation
         if found != receipt.amount and not (may_be_in_part and is_a_part):
             raise fault(f"the line at {receipt.at}", receipt.amount, found)
     for receipt, found in placed.items():
-        raise fault(f"the line at {receipt.at}, which is no receipt,", ZERO, found)
+        raise fault(f"the line at {receipt.at}, which is not a receipt,", ZERO, found)
 
 
 def check_credit_notes(invoices: Sequence[Invoice], crediting: Crediting) -> None:

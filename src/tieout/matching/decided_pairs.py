@@ -23,7 +23,7 @@ def decided_pairs(rows: Sequence[CashRow], decisions: Decisions) -> list[tuple[C
         sent, line = sorted((one, other), key=lambda row: (row.is_at_bank, row.amount))
         _check_pair(decision, sent, line)
         if other_ends.get(sent, line) != line or other_ends.get(line, sent) != sent:
-            raise decision.refusal("this payout or its bank line is paired already", "Keep the one that holds.")
+            raise decision.refusal("this payout or its bank line is paired already", "Undo one of the two decisions.")
         other_ends |= {sent: line, line: sent}
         pairs.append((sent, line))
         decisions.applied.add(decision)
@@ -39,7 +39,7 @@ def opening_lines(rows: Iterable[CashRow], decisions: Decisions, paired: Contain
         if (digest := digest_in(decision.key)) not in lines:
             decisions.why_not[decision] = "it needs the key of a whole bank line, as `explain FILE:LINE` gives"
         elif digest in paired or digest in allocated:
-            raise decision.refusal("this line is paired or allocated too", "Keep the decision that holds.")
+            raise decision.refusal("this line is paired or allocated too", "Undo one of the two decisions.")
         else:
             found.add(digest)
             decisions.applied.add(decision)
@@ -60,7 +60,7 @@ def role_of_difference(sent: CashRow, line: CashRow) -> str:
 
 def _check_pair(decision: Decision, sent: CashRow, line: CashRow) -> None:
     if not line.is_at_bank or (sent.account, sent.currency) == (line.account, line.currency):
-        found = f"{sent.at} and {line.at} are not a row of one account and a bank line of another"
+        found = f"{sent.at} and {line.at} are not a transaction of one account and a bank line of another"
         raise decision.refusal(found, "Name the line on which the money arrived.")
     if (sent.kind == PAYOUT.name and line.day < sent.day) or line.amount * sent.amount >= 0:
         found = f"the line at {line.at} is earlier than the payout, or goes the other way"

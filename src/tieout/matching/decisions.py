@@ -61,12 +61,12 @@ def decisions_on_receivables(decided: Decisions, numbers: Collection[str]) -> Re
     for decision in decided.of(ALLOCATE):
         if not (digest := digest_in(decision.key)):
             remedy = "Copy the line's key from exceptions.csv."
-            raise decision.refusal(f"{shown(decision.key)} is no exception's key", remedy)
+            raise decision.refusal(f"{shown(decision.key)} is not the key of an exception", remedy)
         allocate[digest] = _shares(decision, spaced)
     marked, posted = decided.of(NOT_A_RECEIPT), decided.of(POST_TO)
     for decision in (*marked, *posted):
         if digest_in(decision.key) in allocate:
-            raise decision.refusal("this line is allocated too", "Keep the decision that holds.")
+            raise decision.refusal("this line is allocated too", "Undo one of the two decisions.")
     return ReceiptDecisions(
         allocate=allocate,
         not_receipts={digest_in(decision.key) for decision in marked} - {""},

@@ -45,4 +45,7 @@ class LedgerFigure:
 def disagreement(stated: Decimal, ours: Decimal, currency: str) -> str:
     """The three figures that a proof gives when it differs."""
     difference = amount_in(stated - ours, currency)
-    return f"{amount_in(stated, currency)} is stated, and the rows give {amount_in(ours, currency)}: {difference} apart"
+    return (
+        f"{amount_in(stated, currency)} is stated, and the transactions give {amount_in(ours, currency)}: "
+        f"a difference of {difference}"
+    )

@@ -14,6 +14,7 @@ from tieout.money import amount_in, total
 from tieout.outputs.model import counted
 from tieout.proofs.likely_pairs import LikelyPairs, or_pair
 from tieout.proofs.payout import about_payout
+from tieout.settings import setting_advice
 
 MISSING = ExceptionKind("payout_missing", "Payout missing", (PAIR, POST_TO, ACCEPT), is_of_a_proof=True)
 UNPROVED = ExceptionKind("arrival_unproved", "Arrival unproved", (PAIR, POST_TO, ACCEPT), is_of_a_proof=True)
@@ -25,9 +26,9 @@ NO_PAYOUT = ExceptionKind(
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
-    likely = LikelyPairs(books)
+    likely, payout_days = LikelyPairs(books), books.sources.space.settings.close.payout_days
     for account, payouts in by_account(books.payouts).items():
-        exceptions = [found for payout in payouts for found in _not_arrived(payout, likely)]
+        exceptions = [found for payout in payouts for found in _not_arrived(payout, likely, payout_days)]
         sent = [payout for payout in payouts if payout.line or payout.status != "failed"]
         if sent and not any(payout.line or payout.is_lost or payout.status == "unproved" for payout in sent):
             exceptions.append(_none_arrived(account, sent, books.period))
@@ -48,32 +49,35 @@ def _proof(account: str, payouts: Sequence[Payout], exceptions: Sequence[Excepti
     if missing := first_of.get(MISSING):
         return Proof("Arrival", account, "differs", f"{detail} {missing.what}", missing.action)
     if UNPROVED in first_of:
-        return Proof("Arrival", account, "unproved", detail, "Add the bank statements for the days after each.")
+        return Proof("Arrival", account, "unproved", detail, "Add the bank statements for the days after them.")
     if not all(payout.is_amount_known for payout in payouts):
-        return Proof("Arrival", account, "unproved", f"{detail} The Payout proof says whose amount is not known.")
+        return Proof("Arrival", account, "unproved", f"{detail} Not every amount is known: see the Payout proof.")
     if waiting := first_of.get(NONE_ARRIVED):
         return Proof("Arrival", account, "unproved", f"{detail} None has reached a statement yet.", waiting.action)
     if decided := sum(payout.is_paired_by_decision for payout in payouts):
-        detail += f" A person paired {decided:,}."
+        detail += f" Paired by decision: {decided:,}."
     return Proof("Arrival", account, "ties", detail)
 
 
-def _not_arrived(payout: Payout, likely: LikelyPairs) -> Iterator[ExceptionRecord]:
-    sent = payout.sent
+def _not_arrived(payout: Payout, likely: LikelyPairs, payout_days: int) -> Iterator[ExceptionRecord]:
+    sent, candidates = payout.sent, []
     named = f"The payout {sent.payout_id} of {amount_in(sent.amount, sent.currency)} on {sent.day}"
     if payout.is_lost:
+        candidates = likely.lines_for(sent.account, sent.id)
         kind, what = MISSING, f"{named} is on no bank statement."
-        action = f"Ask {sent.account} where it was sent. If it was only slow, raise payout_days under [close]."
+        slower = setting_advice("close", "payout_days", min(max(2 * payout_days, 10), 366))
+        action = f"Ask {sent.account} where it was sent.{or_pair(candidates)} Do payouts take more than "
+        action += f"{counted(payout_days, 'day')} to arrive? {slower}"
     elif payout.status == "unproved" and payout.is_amount_known:
+        candidates = likely.lines_for(sent.account, sent.id)
         kind, what = UNPROVED, f"{named} is unproved: no statement in {sent.currency} covers the days after it."
-        action = "Add that statement."
+        action = f"Add that statement.{or_pair(candidates)}"
     elif payout.status == "failed":
-        kind, what = FAILED, f"{named} was taken back on {sent.failed_on}."
+        kind, what = FAILED, f"{named} failed, and came back on {sent.failed_on}."
         action = f"Check the bank details at {sent.account}."
     else:
         return
-    candidates = likely.lines_for(sent.account, sent.id) if PAIR in kind.decisions else []
-    yield about_payout(kind, sent, what, action + or_pair(candidates), sent.amount, candidates)
+    yield about_payout(kind, sent, what, action, sent.amount, candidates)
 
 
 def _none_arrived(account: str, payouts: Sequence[Payout], period: Period) -> ExceptionRecord:
@@ -94,9 +98,9 @@ def _without_payout(line: CashRow, candidates: Sequence[Candidate]) -> Exception
         kind=NO_PAYOUT,
         facts=line.identity,
         what=f"{line.account} received {amount_in(line.amount, line.currency)} on {line.day} from a processor, "
-        "and no payout of that processor has its amount in the days before.",
+        "which made no payout of that amount in the days before.",
         action="Add the processor's export for those days, with its payouts. If the payout changed amount or currency, "
-        'pair them. If it left before the books open, decide "opening".',
+        "pair the two. If it was sent before the books start, mark it as an opening item.",
         amount=line.amount,
         currency=line.currency,
         at=line.at,

@@ -17,7 +17,7 @@ from tieout.sources.registry import download_with_balances
 
 DIFFERS = ExceptionKind("balance_differs", "Balance differs", is_of_a_proof=True)
 UNPROVED = ExceptionKind("balance_unproved", "Balance unproved", is_of_a_proof=True)
-STRAY_LINE = ExceptionKind("line_out_of_period", "Line dated across the period's edge", is_of_a_proof=True)
+STRAY_LINE = ExceptionKind("line_out_of_period", "Transaction dated in another period", is_of_a_proof=True)
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
@@ -47,14 +47,14 @@ def _differing(account: CashAccount, mismatch: Break, period: Period) -> Excepti
     stated, at = mismatch.later.balance.amount, mismatch.later.at
     what = f"The balance of {account.name} does not agree with its transactions at {at}. "
     what += f"{disagreement(stated, mismatch.ours, account.currency)}."
-    action = f"Download {mismatch.days} again, unfiltered, in place of this file: a row is missing or was changed."
+    action = f"A transaction is missing or was changed. Replace this file with a full download of {mismatch.days}."
     if mismatch.earlier.statement is not mismatch.later.statement:
         what += f" The balance before it is at {mismatch.earlier.at}."
         action = f"Add the {'statement' if account.is_bank else 'export'} that is missing from {mismatch.days}."
         if account.name == UNNAMED:
-            action += " If the files are of two accounts, give each its `account` in the settings."
+            action += " If the files are for two accounts, set the `account` of each in the settings."
     if FILE_NAME in (mismatch.earlier.at, at):
-        action += " Or correct `opened` or `closed` under [close]: an account starts and ends with nothing."
+        action += " Or correct the day set as `opened` or `closed` under [close], on which its balance must be nil."
     return ExceptionRecord(
         kind=DIFFERS,
         facts=(account.name, account.currency, period, mismatch.later.day, stated),
@@ -78,7 +78,7 @@ def _total_differing(wrong: WrongTotal, period: Period) -> ExceptionRecord:
     return ExceptionRecord(
         kind=DIFFERS,
         facts=(stated.account, stated.currency, period, stated.days, rows),
-        what=f"The rows of {stated.account} for {stated.days} do not come to the total of its {rows} at {at}. "
+        what=f"The transactions of {stated.account} for {stated.days} do not agree with its total {rows} at {at}. "
         f"{disagreement(stated.amount, wrong.ours, stated.currency)}.",
         action=stated.remedy,
         amount=stated.amount - wrong.ours,
@@ -96,7 +96,7 @@ def _straying(account: CashAccount, stray: StrayLine) -> ExceptionRecord:
             f"The line of {amount_in(line.amount, account.currency)} in {account.name} is dated {line.day}, but the "
             f"balances put it {side} the end of {stray.edge}."
         ),
-        action="Download it again, unedited and by booking date. Or accept it, and it counts on the day that it bears.",
+        action="Download it again, unedited and by booking date. Or accept it, and it counts on the date shown.",
         amount=line.amount,
         currency=account.currency,
         at=f"{stray.file}:{line.line}",
@@ -114,7 +114,7 @@ def _unproved(account: CashAccount, books: Books) -> ExceptionRecord:
     for late in account.late_balances:
         assert late.closing and late.covers
         gap = Span(late.covers[1] + DAY, late.closing.day)
-        why += f". The balance in {late.file} is of {gap.last}, and the files do not show all of {gap}"
+        why += f". The balance in {late.file} is as at {gap.last}, and the files do not cover all of {gap}"
     return ExceptionRecord(
         kind=UNPROVED,
         facts=(account.name, account.currency, books.period),

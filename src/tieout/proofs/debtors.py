@@ -69,7 +69,7 @@ class DebtorsProof:
         remarks = []
         if self.unrecorded:
             count, oldest = len({unrecorded.receipt for unrecorded in self.unrecorded}), self.unrecorded[0].receipt.day
-            remarks.append(f"The package has yet to record {counted(count, 'receipt')}, the oldest of {oldest}.")
+            remarks.append(f"Not yet recorded in your ledger: {counted(count, 'receipt')}, the oldest from {oldest}.")
         if self._paid_before:
             totals = added_up((invoice.currency, amount) for invoice, amount in self._paid_before)
             assumed = " and ".join(amount_in(amount, code) for code, amount in sorted(totals.items()))
@@ -79,10 +79,11 @@ class DebtorsProof:
             remarks.append(f"Decisions clear the rest of {counted(decided, 'invoice')}.")
         if not exceptions:
             compared = counted(self._compared_count(), "invoice")
-            detail = " ".join([f"{compared}: the bank shows all that the package shows as paid.", *remarks])
+            agreement = f"{compared}: the bank agrees with what your accounting package shows as paid."
+            detail = " ".join([agreement, *remarks])
             return Proof("Debtors", "invoices", "ties", detail, "Record those receipts." if self.unrecorded else "")
         if len(self._differing) > 1:
-            remarks.insert(0, f"They part on {counted(len(self._differing) - 1, 'more invoice')}.")
+            remarks.insert(0, f"They also differ on {counted(len(self._differing) - 1, 'more invoice')}.")
         detail = " ".join([exceptions[0].what, *remarks])
         return Proof("Debtors", "invoices", "differs" if self._differing else "unproved", detail, exceptions[0].action)
 
@@ -108,7 +109,7 @@ class DebtorsProof:
         if not (self._doubtful or self._shows_the_period()):
             return _Doubt("no bank statement covers the period", "Add the bank statements.")
         if not self._is_exported:
-            return _Doubt("the signed closes have invoices, and no download has", export)
+            return _Doubt("earlier months had invoices, and no download has any now", export)
         if self._exported < self._sales.start.day and not self._compared_count():
             return _Doubt("each invoice was paid before the books start", export)
         return None
@@ -136,22 +137,22 @@ class DebtorsProof:
             self._doubt(doubt, invoice, position.unseen)
         elif position.unseen:
             action = (
-                "Allocate the receipt that paid it, write off a bank charge, or correct the package. If the money went "
-                'to an account that has no statement here, decide "post to".'
+                "Allocate the receipt that paid it, write off a bank charge, or correct your accounting package. If "
+                "the money went to an account that has no statement here, post it to that account."
             )
             if self._is_paid_by_card:
                 action = f"If it was paid by card, add the processor's export up to today. {action}"
             likely = self._likely_receipts(invoice, position.unseen)
-            action += "".join(f" It may be {receipt.words}, {receipt.key}." for receipt in likely[:1])
+            action += "".join(f" It may have been paid by {receipt.words}." for receipt in likely[:1])
             write_off = Candidate(WRITE_OFF, "", "the difference, as a bank charge", invoice.number)
             self._differ(invoice, stated, stated - position.unseen, action, [*likely, write_off])
         elif any(allocation.amount < 0 and allocation.receipt.day <= self._debtors.as_at for allocation in allocations):
-            self._differ(invoice, stated, received, "Record in the package that the receipt went back.")
+            self._differ(invoice, stated, received, "Record in your accounting package that the receipt was returned.")
 
     def _likely_receipts(self, invoice: Invoice, amount: Decimal) -> list[Candidate]:
         """Unallocated receipts of just that amount, with those after the period, which are not exceptions yet."""
         return [
-            Candidate(ALLOCATE, invoice.number, f"that at {leftover.receipt.at}", unallocated(leftover).key)
+            Candidate(ALLOCATE, invoice.number, f"the receipt at {leftover.receipt.at}", unallocated(leftover).key)
             for leftover in self._sales.leftovers
             if (leftover.amount, leftover.receipt.currency) == (amount, invoice.currency)
             and leftover.receipt.day >= invoice.issued
@@ -161,13 +162,13 @@ class DebtorsProof:
         """Why no statement could show its payment. None if one should have."""
         days, as_at = self._sales.statement_days, self._debtors.as_at
         if not days:
-            return _Doubt("the package shows it as paid, and there is no statement", "Add the bank statements.")
+            return _Doubt("it is marked as paid, and there is no statement", "Add the bank statements.")
         if invoice.issued > days.last or self._exported > max(days.last, as_at):
-            why = f"the package shows it as paid, which may have been after the statements end on {days.last}"
+            why = f"it is marked as paid, which may have been after the statements end on {days.last}"
             return _Doubt(why, "Add the bank statements up to the day on which the invoices were exported.")
         if max(invoice.issued, self._sales.start.day) < days.first and not invoice.history.cleared_at_opening:
-            why = f"the package shows it as paid, which may have been before the statements start on {days.first}"
-            return _Doubt(why, "Add the earlier bank statements, or give a later start under [close].")
+            why = f"it is marked as paid, which may have been before the statements start on {days.first}"
+            return _Doubt(why, "Add the earlier bank statements, or set a later `start` under [close].")
         return None
 
     def _latest_receipts(self, invoice: Invoice, amount: Decimal) -> Iterator[Unrecorded]:
@@ -191,12 +192,13 @@ class DebtorsProof:
         paid, at_the_bank, apart = (
             amount_in(amount, invoice.currency) for amount in (stated, received, stated - received)
         )
-        what = f"The package shows {paid} paid on {invoice.number} ({invoice.at}), and the bank shows {at_the_bank}: "
+        what = f"Your accounting package shows {paid} paid on {invoice.number} ({invoice.at}), "
+        what += f"and the bank shows {at_the_bank}: a difference of {apart}."
         self._differing.append(
             ExceptionRecord(
                 kind=DIFFER,
                 facts=(self._period, invoice.number),
-                what=f"{what}{apart} apart.",
+                what=what,
                 action=action,
                 amount=stated - received,
                 currency=invoice.currency,

@@ -90,7 +90,7 @@ class LikelyPairs:
 
 def or_pair(candidates: Sequence[Candidate]) -> str:
     """A sentence to add to an exception's advice, for the likeliest line."""
-    return "".join(f" If it is the {likely.words}, pair it to {likely.to}." for likely in candidates[:1])
+    return "".join(f" If it is the {likely.words}, pair the two." for likely in candidates[:1])
 
 
 def _to_line(line: CashRow) -> Candidate:

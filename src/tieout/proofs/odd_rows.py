@@ -13,7 +13,7 @@ from tieout.money import amount_in
 
 UNKNOWN_KIND = ExceptionKind("unknown_kind", "Unknown kind of transaction", (POST_TO, ACCEPT))
 SENT_AWAY = ExceptionKind("sent_to_others", "Sent to someone else", (POST_TO, ACCEPT))
-NET_DIFFERS = ExceptionKind("net_differs", "Row does not add up")
+NET_DIFFERS = ExceptionKind("net_differs", "Transaction does not add up")
 
 
 def prove(books: Books) -> Iterator[ExceptionRecord]:
@@ -34,17 +34,17 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
             what = f"{amount_in(abs(net), currency)} {'went from' if net < 0 else 'came back to'} {account} in a "
             what += f"transfer with someone else, such as a seller. Its kind is {shown(type_ or kind)}. "
             what += "No bank line will show it, and it is in suspense."
-            action = 'Decide "post to", with the account for it. With its kind as the key, that holds every month.'
+            action = "Post it to the right account. You can have every transaction of its kind posted there."
             yield ExceptionRecord(kind=SENT_AWAY, what=what, action=action, amount=net, **about)
         if kind == UNKNOWN.name:
-            what = f"A row of an unknown kind ({shown(text)}) moved {account} by {amount_in(net, currency)}. "
-            what += "It is no revenue, and is posted to suspense."
+            what = f"A transaction of an unknown kind ({shown(text)}) changed the balance of {account} by "
+            what += f"{amount_in(net, currency)}. It is not counted as revenue, and is in suspense."
             action = (
-                'Find out what it is, and decide "post to" with its account. With its kind as the key, that holds '
-                "every month. At PayPal, the setting `types` can also name its kind."
+                "Find out what it is, and post it to the right account. You can have every transaction of its kind "
+                "posted there. For PayPal, the setting `types` can also name its kind."
             )
             yield ExceptionRecord(kind=UNKNOWN_KIND, what=what, action=action, amount=net, **about)
         if is_own and stated is not None and stated != net:
-            what = f"The net of this row is not its gross after its fee. {disagreement(stated, net, currency)}."
+            what = f"This transaction's net is not its gross less its fee. {disagreement(stated, net, currency)}."
             action = "Download it again, unedited."
             yield ExceptionRecord(kind=NET_DIFFERS, what=what, action=action, amount=stated - net, **about)

@@ -15,7 +15,7 @@ from tieout.sources.registry import download_with_payouts
 DIFFERS = ExceptionKind("payout_differs", "Payout does not add up", is_of_a_proof=True)
 UNPROVED = ExceptionKind("payout_unproved", "Payout unproved", is_of_a_proof=True)
 
-_WORDS = {"ties": "adding up", "differs": "not adding up", "unproved": "not proved by the rows that name them"}
+_WORDS = {"ties": "adding up", "differs": "not adding up", "unproved": "not itemised in full"}
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
@@ -55,35 +55,38 @@ def _proof(account: str, payouts: Sequence[Payout], exceptions: Sequence[Excepti
         detail += f" {exceptions[0].what}"
     elif outcome == "unproved" and not exceptions:
         is_implied = any(payout.sent.is_implied and not payout.line for payout in payouts)
-        why = "the export has all their rows" if is_implied else "a lost row would show in the balance"
-        detail += f" That is no exception, since {why}."
+        why = "the export has all their transactions" if is_implied else "any gap would show in the balance"
+        detail += f" That needs no decision, since {why}."
     return Proof("Payout", account, outcome, detail, exceptions[0].action if exceptions else "")
 
 
 def _differing(sent: Sent) -> ExceptionRecord:
     assert sent.contents_total is not None
     figures = disagreement(sent.taken_from_balance, sent.contents_total, sent.currency)
-    what = f"The payout {sent.payout_id} at {sent.location} is not the sum of its rows. {figures}."
+    what = f"The payout {sent.payout_id} at {sent.location} is not the sum of its transactions. {figures}."
     action = "Download its days again, unfiltered, in place of the file that has them. "
-    action += f"`tieout explain {sent.payout_id}` lists the rows."
+    action += f"`tieout explain {sent.payout_id}` lists the transactions."
     return about_payout(DIFFERS, sent, what, action, sent.taken_from_balance - sent.contents_total)
 
 
 def _not_known(sent: Sent) -> ExceptionRecord:
-    what = f"The amount of the payout {sent.payout_id} of {sent.day} is not known. The rows that name it come to "
-    what += f"{amount_in(sent.amount, sent.currency)}, but the export may start or stop among them."
+    what = f"The amount of the payout {sent.payout_id} of {sent.day} is not known. Its transactions come to "
+    what += f"{amount_in(sent.amount, sent.currency)}, but the export may lack some of them."
     action = f"Add {download_with_payouts(sent.source) or 'the list of payouts'}. "
-    action += "Or export again, from well before this payout's rows to after its day."
+    action += "Or export again, from well before this payout's transactions until after it."
     return about_payout(UNPROVED, sent, what, action, sent.amount)
 
 
 def _unproved(sent: Sent) -> ExceptionRecord:
     if sent.contents_total is None:
-        why, action = "no row names it", "Export the column of payout ids, or state the account's balances."
+        why, action = (
+            "no export itemises it",
+            "Export the column of payout ids, or state the account's balances.",
+        )
     elif sent.may_lack_earlier_rows:
-        why, action = "rows of its days were downloaded before they named a payout", "Download those days again."
+        why, action = "its days were downloaded before the payout was made", "Download those days again."
     else:
-        why, action = "the export starts among its rows", "Export from further back, or state the balances."
+        why, action = "the export starts part of the way through it", "Export from further back, or state the balances."
     return about_payout(
-        UNPROVED, sent, f"What the payout {sent.payout_id} holds is unproved: {why}.", action, sent.amount
+        UNPROVED, sent, f"The total of the payout {sent.payout_id} is unproved: {why}.", action, sent.amount
     )

@@ -21,8 +21,8 @@ UNALLOCATED = ExceptionKind(
 GOING_BACK = ExceptionKind(
     "receipt_going_back", "Payment to a customer", (ALLOCATE, SUPPLIER, NOT_A_RECEIPT, POST_TO, ACCEPT)
 )
-ADVANCE_UNSEEN = ExceptionKind("advance_without_money", "Overpayment without money")
-TAKINGS = ExceptionKind("takings_on_no_invoice", "Takings on no invoice")
+ADVANCE_UNSEEN = ExceptionKind("advance_without_money", "Overpayment not at the bank")
+TAKINGS = ExceptionKind("takings_on_no_invoice", "Takings with no invoice")
 
 
 def prove(books: Books) -> Iterator[ExceptionRecord]:
@@ -48,16 +48,16 @@ def unallocated(leftover: Leftover, moves: Sequence[Candidate] = ()) -> Exceptio
     if leftover.lacking:
         action = (
             f"Export the invoices again, from a date early enough to have {leftover.lacking}. "
-            'Or, if that is from before the start and in no package, decide "opening".'
+            "If it is from before the books start and was never entered, mark this as an opening item."
         )
         candidates.insert(0, Candidate(OPENING, "", f"it settles {leftover.lacking}, from before the start"))
     elif candidates:
-        action = 'Decide "allocate", with the numbers of the invoices that it pays, or "not a receipt".'
+        action = "Allocate it to the invoices that it pays, or mark it as not a receipt."
     else:
         action = (
-            'If it pays an invoice, decide "allocate" with its number, and export the invoices again if they lack it. '
-            'If it is a credit that the customer keeps, "accept". If it is no customer\'s money, "not a receipt", '
-            'or "post to" with its account.'
+            "If it pays an invoice, allocate it to that invoice, exporting the invoices again if it is not among them. "
+            "If the customer keeps it as a credit, accept it. If it is not a customer's money, mark it as not a "
+            "receipt, or post it to an account."
         )
     return ExceptionRecord(
         kind=UNALLOCATED,
@@ -77,17 +77,17 @@ def _going_back(going: GoingBack) -> ExceptionRecord:
     debit, candidates = going.debit, _to_allocate(going.invoices)
     what = f"{amount_in(-going.amount, debit.currency)} paid out on {_day_and_words(debit)} {going.why}."
     what += _listed("It may be for", going.invoices)
-    steps = ['If it is a refund, decide "allocate", with the credit note that it pays or the invoice that it reopens.']
+    steps = ["If it is a refund, allocate it to the credit note that it pays or the invoice that it reopens."]
     if not candidates:
-        steps = ['If it is a refund, raise a credit note, export the invoices again, and "allocate" it to that note.']
+        steps = ["If it is a refund, raise a credit note, export the invoices again, and allocate it to that note."]
     if going.payee:
-        steps.append(f'If you buy from them, decide "supplier" on {shown(going.payee)}, which holds every month.')
+        steps.append(f"If you buy from {shown(going.payee)}, mark them as a supplier, once for all months.")
         candidates.append(Candidate(SUPPLIER, "", f"{going.payee} is a supplier", going.payee))
     return ExceptionRecord(
         kind=GOING_BACK,
         facts=debit.identity,
         what=what,
-        action=" ".join([*steps, 'If it is anything else, decide "not a receipt".']),
+        action=" ".join([*steps, "If it is anything else, mark it as not a receipt."]),
         amount=going.amount,
         currency=debit.currency,
         at=debit.at,
@@ -101,11 +101,11 @@ def _unseen(advance: Advance) -> ExceptionRecord:
     return ExceptionRecord(
         kind=ADVANCE_UNSEEN,
         facts=(advance.customer, advance.day),
-        what=f"The package has {amount_in(advance.total, advance.currency)} as overpaid or prepaid by "
+        what=f"Your accounting package has {amount_in(advance.total, advance.currency)} as overpaid or prepaid by "
         f"{shown(advance.customer)} on {advance.day}, and no receipt within a week of that day shows it. "
         "It is not in unapplied cash.",
         action="Add the statement of the account that received it, or correct the package and export again. "
-        'If it came under another name, decide "same customer" on that name. If it is among takings, "accept".',
+        "If it came under another name, mark the two as the same customer. If it is among takings, accept this.",
         amount=advance.total,
         currency=advance.currency,
         at=advance.at,
@@ -120,10 +120,10 @@ def _takings(books: Books) -> Iterator[ExceptionRecord]:
         yield ExceptionRecord(
             kind=TAKINGS,
             facts=(books.period, account),
-            what=f"{account} took {amount_in(value, code)} on no invoice, in {counted(count, 'payment')} "
+            what=f"{account} took {amount_in(value, code)} with no invoice, in {counted(count, 'payment')} "
             f"({first_few(rows, len(rows), of=count)}). That is held as unapplied cash, and is not in sales.",
             action=f"Are they sales that have no invoices? {setting_advice('close', 'takings', 'not invoiced')} "
-            f"Or does your package have invoices for them? {setting_advice('close', 'takings', 'invoiced')}",
+            f"Or are they invoiced in your accounting package? {setting_advice('close', 'takings', 'invoiced')}",
             amount=value,
             currency=code,
             at=rows[0],

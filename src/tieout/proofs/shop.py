@@ -37,9 +37,9 @@ def _against_processors(books: Books) -> Iterator[Proof | ExceptionRecord]:
             action += "Otherwise compare the two by order, in the processor's own reports."
         else:
             kind, amount, at = DIFFERS, theirs - shops, unlike_at
-            what = f"{figures}: {amount_in(amount, currency)} apart. "
-            what += f"They first part at {at}, where {amount_in(unlike_amount, currency)} is on one side only."
-            action = "The processor's export is what was counted. Check that both are whole."
+            what = f"{figures}: a difference of {amount_in(amount, currency)}. "
+            what += f"They first differ at {at}, where {amount_in(unlike_amount, currency)} is on one side only."
+            action = "The processor's export is what was counted. Check that both downloads are complete."
         outcome: Outcome = "unproved" if is_converted else "differs"
         yield Proof("Shop", subject, outcome, what, action)
         facts = processor, currency, books.period

@@ -13,11 +13,11 @@ from tieout.model.proofs import Proof
 from tieout.money import amount_in, total
 from tieout.outputs.model import counted, first_few
 
-CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges that no export has", is_of_a_proof=True)
+CHARGES_LACKING = ExceptionKind("invoice_charges_lacking", "Charges missing from the exports", is_of_a_proof=True)
 PAID_OUTSIDE = ExceptionKind("paid_outside_stripe", "Paid outside Stripe", (POST_TO, ACCEPT), is_of_a_proof=True)
-CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Credit that no invoice gave", (POST_TO, ACCEPT))
-INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices that no export has")
-NO_LONGER_LISTED = ExceptionKind("stripe_invoice_vanished", "Open invoice that an export lacks")
+CREDIT_UNEXPLAINED = ExceptionKind("credit_unexplained", "Customer credit unexplained", (POST_TO, ACCEPT))
+INVOICES_LACKING = ExceptionKind("stripe_invoices_lacking", "Invoices missing from the exports")
+NO_LONGER_LISTED = ExceptionKind("stripe_invoice_vanished", "Open invoice missing from an export")
 
 
 def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
@@ -39,12 +39,12 @@ def prove(books: Books) -> Iterator[Proof | ExceptionRecord]:
     yield from _no_longer_listed(books)
     if of_the_proof:
         first = of_the_proof[0]
-        more = f" So it is with {len(of_the_proof) - 1:,} more." if len(of_the_proof) > 1 else ""
+        more = f" It has {counted(len(of_the_proof) - 1, 'more exception')}." if len(of_the_proof) > 1 else ""
         yield Proof("Debtors", "Stripe's invoices", "differs", first.what + more, first.action)
         return
     days = f"{literal(books.days.first)} and {literal(books.days.last)}"
     (paid,) = books.engine.count_rows("stripe_documents", [f"status = 'paid' and paid_on between {days}"])
-    detail = f"The files show the money for {counted(paid, 'invoice')} that Stripe calls paid in the period."
+    detail = f"The files show the money for {counted(paid, 'invoice')} that Stripe shows as paid in the period."
     if paid:
         yield Proof("Debtors", "Stripe's invoices", "ties", detail)
 
@@ -99,8 +99,8 @@ def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord
         yield ExceptionRecord(
             kind=CHARGES_LACKING,
             facts=[account, *sorted(row.id for row in rows)],
-            what=f"Stripe calls {amount_in(amount, currency)} paid on {named}, and no export has that money. "
-            "It stands in suspense.",
+            what=f"Stripe shows {amount_in(amount, currency)} paid on {named}, and no export has that money. "
+            "It is in suspense.",
             action=f"Export Stripe's balance for {days} and a day on either side, unfiltered and with charge_id.",
             amount=amount,
             currency=currency,
@@ -110,10 +110,10 @@ def _lacking_charges(sums: Sequence[UnexplainedSum]) -> Iterator[ExceptionRecord
 
 def _paid_outside(row: UnexplainedSum) -> ExceptionRecord:
     what = (
-        f"Stripe calls invoice {row.number} paid on {row.day} with no charge, and no line at the bank for "
-        f"{amount_in(row.amount, row.currency)} names it or its customer. It stands in suspense."
+        f"Stripe shows invoice {row.number} as paid on {row.day} with no charge, and no line at the bank for "
+        f"{amount_in(row.amount, row.currency)} names it or its customer. It is in suspense."
     )
-    action = 'Add the bank statement that has it, or decide "post to" with the account to which its money was coded.'
+    action = "Add the bank statement that has it, or post it to the account to which its money was coded."
     return _on_an_invoice(PAID_OUTSIDE, row, what, action)
 
 
@@ -121,9 +121,9 @@ def _unexplained_credit(row: UnexplainedSum) -> ExceptionRecord:
     more = f"{amount_in(abs(row.amount), row.currency)} {'more' if row.amount > 0 else 'less'}"
     what = (
         f"Invoice {row.number} starts with {more} credit than its customer's earlier invoices left, as after a credit "
-        "note or a change by hand. It stands in suspense."
+        "note or a change by hand. It is in suspense."
     )
-    action = 'Look at the customer\'s balance in Stripe, and decide "post to": refunds, if it was given for nothing.'
+    action = "Check the customer's balance in Stripe, and post it to an account: refunds, if it was a free credit."
     return _on_an_invoice(CREDIT_UNEXPLAINED, row, what, action)
 
 

@@ -24,10 +24,10 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
         yield ExceptionRecord(
             kind=PAIR_DIFFERS,
             facts=(account, id_),
-            what=f"A decision pairs {id_} of {account} with a line that leaves {amount_in(abs(amount), currency)} "
-            f"{'over' if amount > 0 else 'short'}. That is no bank's charge, and it is in suspense.",
-            action="If it is the wrong line, take the decision out. If not, find out what the difference is, and "
-            'decide "post to" with its account.',
+            what=f"{id_} of {account} was paired with a bank line that leaves {amount_in(abs(amount), currency)} "
+            f"{'over' if amount > 0 else 'short'}. That does not look like a bank charge, so it is in suspense.",
+            action="If it is the wrong line, undo that decision. If not, find out what the difference is, and "
+            "post it to the right account.",
             amount=amount,
             currency=currency,
             at=at,
@@ -36,13 +36,13 @@ def prove(books: Books) -> Iterator[ExceptionRecord]:
 
 def _unpaired(row: CashRow, likely: LikelyPairs) -> ExceptionRecord:
     candidates = likely.lines_for(*row.identity)
-    name = "A payout that was taken back" if row.kind == FAILED_PAYOUT.name else "A transfer"
+    name = "A failed payout" if row.kind == FAILED_PAYOUT.name else "A transfer"
     moved = f"{amount_in(abs(row.amount), row.currency)} {'into' if row.amount > 0 else 'out of'} {row.account}"
     return ExceptionRecord(
         kind=UNPAIRED,
         facts=row.identity,
-        what=f"{name} moved {moved} on {row.day}, and no file has its other end. It stays in transit.",
-        action=f"Add the statement of the account or card at its other end.{or_pair(candidates)}",
+        what=f"{name} moved {moved} on {row.day}, and no file shows the other side. It stays in transit.",
+        action=f"Add the statement of the account or card on the other side.{or_pair(candidates)}",
         amount=row.amount,
         currency=row.currency,
         at=row.at,

@@ -9,7 +9,7 @@ VERDICTS = {
     "not_due": "Not invoiced: it is not yet placed",
     "not_invoiced": "Billable and placed, but never invoiced",
     "invoiced_no_fee": "Invoiced, but it has no fee",
-    "invoice_differs": "Invoiced for another amount than the fee",
+    "invoice_differs": "Invoiced for an amount that differs from the fee",
     "invoiced_unpaid": "Invoiced, and nothing is collected",
     "short_paid": "Less is collected than was invoiced",
     "over_paid": "More is collected than was invoiced",
@@ -43,7 +43,7 @@ _NAMES = {
 WRONGLY_INVOICED = {
     "not_on_book": "Credit the invoice, or link it to the right placement.",
     "invoiced_on_hold": "Check that the fee is due. If it is not, credit the invoice.",
-    "wrong_account": 'Credit it and invoice the right client or, if they are one, decide "same customer".',
+    "wrong_account": "Credit it and invoice the right client or, if they are one, mark them as the same customer.",
     "invoiced_no_fee": "Enter the fee in Placemint, or credit the invoice.",
     "invoice_differs": "Credit or invoice the difference, or correct the fee in Placemint.",
     "fell_through": "Credit the invoice, unless the fee is due all the same.",

@@ -28,10 +28,10 @@ def read_links(engine: Duck, decisions: Decisions, retired: Collection[str] | No
         ]
         with problems.collecting():
             if unknown:
-                found = f"{shown(unknown[0])} is no placement of the book, live or retired"
+                found = f"{shown(unknown[0])} is not a placement in the book, live or retired"
                 raise decision.refusal(found, "Give the placements' ids, or none.")
             if links.setdefault(decision.key.lower(), placements) != placements:
-                raise decision.refusal(f"{shown(decision.key)} is linked twice", "Keep the one that holds.")
+                raise decision.refusal(f"{shown(decision.key)} is linked twice", "Undo one of the two decisions.")
     problems.raise_if_any()
     return links
 

@@ -34,7 +34,7 @@ def cautions(book: InvoicedBook, drafts: Sequence[Draft], unknown_customers: lis
         yield (
             f"Invoices that name no placement are to {counted(len(unknown_customers), 'customer')} that no account is "
             f"called: {_some_of(unknown_customers)}. If one is an account under another name, these drafts may "
-            'bill it again: decide "same customer", and bill afresh.'
+            "bill it again: mark the two as the same customer, and draft again."
         )
     yield from _about_retired_placements(book, drafts)
     yield from _about_contacts(book, drafts, to)

@@ -64,7 +64,7 @@ class Session:
         self.replies: Counter[str] = Counter()  # Successful ones, by path.
         self._credentials, self._clock = credentials, clock
         self._token, self._renew_at = "", float("-inf")
-        self._retrier = Retrier(self.pacer, "When that is mended, carry on with --resume.")
+        self._retrier = Retrier(self.pacer, "When that is fixed, carry on with --resume.")
         self.url = _checked_url(credentials.base_url)
         self._http = _client(httpx2.URL(self.url))
         self._watchdog = Watchdog(clock)

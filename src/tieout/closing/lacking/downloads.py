@@ -19,7 +19,9 @@ def lacking_downloads(books: Books, before: Predecessors) -> Iterator[ExceptionR
         return
     yield from _lacking("takings_without_orders", "the shop's orders", "any tax and gift cards", books, before)
     if has_stripe_invoices(books.sources.runner):
-        yield from _lacking("takings_without_invoices", "Stripe's invoices", "any tax and days to come", books, before)
+        yield from _lacking(
+            "takings_without_invoices", "Stripe's invoices", "any tax and unearned revenue", books, before
+        )
 
 
 def _lacking(step: str, download: str, parts: str, books: Books, before: Predecessors) -> Iterator[ExceptionRecord]:
@@ -32,8 +34,8 @@ def _lacking(step: str, download: str, parts: str, books: Books, before: Predece
         yield ExceptionRecord(
             kind=DOWNLOAD_LACKING,
             facts=(books.period, step),
-            what=f"{before.last.name} had {download}, and no file has any of this period. So "
-            f"{counted(count, 'payment')} of {amount_in(amount, currency)} in all went to sales whole, with {parts}.",
+            what=f"{before.last.name} had {download}, and none were downloaded for this period. So "
+            f"{counted(count, 'payment')} of {amount_in(amount, currency)} in all went to sales, including {parts}.",
             action=f"Export {download} for this period. If there were none, accept this.",
             amount=amount,
             currency=currency,

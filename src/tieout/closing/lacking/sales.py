@@ -22,7 +22,7 @@ order by account, currency
 def lacking_sales(books: Books) -> Iterator[ExceptionRecord]:
     runner = books.sources.runner
     if has_stripe_invoices(runner):
-        yield from _naming_no_sale(books, _OF_INVOICES, "an invoice's tax, or from what is deferred")
+        yield from _naming_no_sale(books, _OF_INVOICES, "an invoice's tax or deferred revenue")
     if has_splits(runner):
         query = sql_file(__package__, "sql/chargebacks_without_orders", **runner.values)
         yield from _naming_no_sale(books, query, "an order's tax", "orders")
@@ -34,8 +34,8 @@ def _naming_no_sale(books: Books, query: str, untouched: str, *more_facts: str) 
         yield ExceptionRecord(
             kind=NO_SALE_NAMED,
             facts=(books.period, account, *more_facts),
-            what=f"No sale is named on {counted(count, 'row')} of refunds or disputes at {account}, of "
-            f"{amount_in(abs(amount), currency)} in all. So that money takes nothing from {untouched}.",
+            what=f"{account} does not say which sale was refunded or disputed in {counted(count, 'transaction')}, of "
+            f"{amount_in(abs(amount), currency)} in all. So nothing is taken off {untouched}.",
             action=f"Export {account} again with the column that names the sale, which at Stripe is charge_id.",
             amount=amount,
             currency=currency,

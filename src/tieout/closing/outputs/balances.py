@@ -36,7 +36,7 @@ def ledger_tables(close: Close) -> Iterator[Table]:
     columns = ["Account", "Day", "Books", "To post", "To record", "Rates", "Ledger", "Difference", "Outcome", "Row"]
     note = (
         "The books, less the journals to post and the receipts to record, are what the ledger should have. Rates is "
-        "what it has more for not having revalued. Debtors are net of unapplied cash and of the holding account."
+        "the revaluation that the ledger lacks. Debtors are net of unapplied cash and of the holding account."
     )
     rows = [[*astuple(figure)[:-1], marked(figure.outcome), figure.at] for figure in close.ledger_figures]
     if rows:

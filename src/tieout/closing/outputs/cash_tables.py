@@ -49,9 +49,7 @@ def checklist(close: Close) -> Table:
         [proof.name, proof.subject, outcome_of(proof), proof.detail, proof.acceptance or proof.action]
         for proof in close.proofs
     ]
-    note = (
-        "A proof ties only against a figure that someone else stated. Unproved means that there is none to hold it to."
-    )
+    note = "A proof ties only against a figure that someone else stated. Unproved means that no file gives one."
     return Table(
         "Checklist", ["Proof", "Of", "Outcome", "What it shows", "Next"], rows, note, on_phone=["Of", "Outcome"]
     )
@@ -100,7 +98,10 @@ def payout_details(close: Close) -> list[Detail]:
     details = []
     for payout in close.payouts:
         key = _key(payout)
-        facts = [("File and line", payout.sent.location), *(subtotals[key] or [("Its rows", "No row names it.")])]
+        facts = [
+            ("File and line", payout.sent.location),
+            *(subtotals[key] or [("Its rows", "None are itemised.")]),
+        ]
         table = _contents(rows[key]) if key in rows else None
         details.append(Detail(facts, table, payout.sent.payout_id, lacks_rows=bool(counts[key]) and not table))
     return details

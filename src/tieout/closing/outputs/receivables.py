@@ -127,5 +127,5 @@ def _unrecorded(unrecorded: Sequence[Unrecorded]) -> Table:
         for receipt, invoice, amount, days_old in unrecorded
     ]
     columns = ["Invoice", "Customer", "Received", "Days ago", "Amount", "Currency", "At"]
-    note = "The bank shows these, and the accounting package does not yet. They are no difference."
+    note = "The bank shows these, and the accounting package does not yet. They do not count as differences."
     return Table("Receipts to record", columns, rows, note)

@@ -97,7 +97,7 @@ def prior_periods(close: Close, *, for_page: bool) -> Iterator[Table]:
         rows = f"({first_and_ends(rows, PRIOR_ORDER, figures, count)})"
     table = query_table(close.ledger, "Prior periods", columns, f"{rows} order by {PRIOR_ORDER}")
     note = (
-        f"Rows up to {close.prior.previous.name} to which today's files give another figure than was signed, "
+        f"Transactions up to {close.prior.previous.name} whose figures in today's files differ from those signed, "
         f"in {code}. They change the cash collected by {figure(close.prior.net_revenue)}, and are posted here."
     )
     yield replace(table, note=note, total_rows=count, full_list=PRIOR_PERIODS, has_ends=True, on_phone=["Change"])

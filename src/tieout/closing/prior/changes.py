@@ -78,7 +78,7 @@ def _refuse_rows_without_rate(engine: Duck, remedy: str) -> None:
         f"select currency, min(day), arg_min(file || ':' || line, (day, file, line)) from {lacking} group by currency"
     )
     problems = [
-        Problem(at, f"no rate for {currency} on {day}, which this close holds against the signed ones", remedy)
+        Problem(at, f"no rate for {currency} on {day}, which is needed to compare it with the signed closes", remedy)
         for currency, day, at in sorted(engine.rows(query))
     ]
     if problems:

@@ -28,9 +28,9 @@ def _balances(comparison: Runner, before: Predecessors) -> Iterator[ExceptionRec
             kind=BALANCE_CHANGED,
             facts=(account, currency, last.signature.period),
             what=f"The signed balance of {account} no longer holds. At the end of {last.name}, the files state {size} "
-            "than the signed balance and the changed rows in prior_periods.csv give. The difference is in suspense.",
-            action="Check those rows, and the stated balance. Remove a file that is wrong, or download it again. If a "
-            "paid invoice was voided, bring back the statement that has its receipt.",
+            "than the signed balance with the changes under prior periods. The difference is in suspense.",
+            action="Check those changes and the stated balance. Remove a file that is wrong, or download it again. If "
+            "a paid invoice was voided, bring back the statement that has its receipt.",
             amount=apart,
             currency=currency,
             at=at,

@@ -38,10 +38,9 @@ def vanished_rows(comparison: Runner, books: Books) -> Iterator[ExceptionRecord]
         yield ExceptionRecord(
             kind=VANISHED_ROW,
             facts=(account, row_id),
-            what=f"{row_id} of {account}, dated {day}, is in a signed close and in none of the files that now cover "
-            "its day. It stays as it was signed.",
-            action='Download that day again. If the row was never real, decide "take back", '
-            "and this close reverses it.",
+            what=f"{row_id} of {account}, dated {day}, is in a signed close, and is missing from the files that now "
+            "cover that day. It stays as it was signed.",
+            action="Download that day again. If the transaction never happened, take it back: this close reverses it.",
             amount=amount,
             currency=currency,
             value=value,
@@ -53,5 +52,5 @@ def vanished_rows(comparison: Runner, books: Books) -> Iterator[ExceptionRecord]
 def notes_on_what_is_put_away(engine: Engine) -> Iterator[str]:
     query = "select account, count(distinct key), min(day), max(day) from vanished_rows group by account"
     for account, rows, first, last in sorted(engine.rows(query)):
-        gone = f"{counted(rows, 'signed row')} of {account} ({Span(first, last)})"
+        gone = f"{counted(rows, 'signed transaction')} of {account} ({Span(first, last)})"
         yield f"The files no longer have {gone}. What was signed stays as it was."

@@ -34,7 +34,7 @@ def check_can_sign(space: Workspace, period: Period, name: str) -> None:
     folder, signed = space.root / CLOSES / period.name, signed_closes(space.root)
     if folder.exists() and not is_signed(folder):
         remedy = f"Rename it, as to {period.name}-reconciled, and sign again. It still verifies under any name."
-        raise InputError(Problem(str(folder), "is there already, and is no signed close", remedy))
+        raise InputError(Problem(str(folder), "is there already, and is not a signed close", remedy))
     for fault in broken_links(signed):
         raise InputError(Problem("--sign", f"the chain of signed closes is broken. {fault[:-1]}", "Restore it."))
     for loss in losses_in_words(space.root):
@@ -74,8 +74,8 @@ def reasons_not_to_sign(close: Close) -> list[str]:
     values = [abs(record.value) for _, record, _ in obstacles if record.value and not record.kind.is_of_a_proof]
     if values and materiality:
         reasons.append(
-            f"Those that are no proof's come to {amount_in(total(values), code)}, and may stay open only up to the "
-            f"materiality of {amount_in(materiality, code)}."
+            f"Those that do not come from a proof add up to {amount_in(total(values), code)}, and may stay open only "
+            f"up to the materiality of {amount_in(materiality, code)}."
         )
     return reasons
 

@@ -78,7 +78,7 @@ def going_back(matching: Matching, debits: Iterable[ReceiptLine], start: date | 
         if reopened or (debit.is_reversal and debit.is_at_bank):
             customers = frozenset(map(matching.parties.of, reopened))
             documents = [*reopened, *matching.items.spare_credits(customers, debit)][:MOST_CANDIDATES]
-            yield GoingBack(debit, line.left, "looks like a receipt going back", documents, matching.name_of(customers))
+            yield GoingBack(debit, line.left, "looks like a returned receipt", documents, matching.name_of(customers))
         elif named := _naming(matching, line):
             yield named
 

@@ -81,4 +81,4 @@ def _obstacle(matching: Matching, line: ReceiptLine, invoice: Invoice, customers
         return "which was settled already"
     if matching.parties.of(invoice) not in customers:
         return f"which is to {invoice.customer}, and the payer is not known to pay for them"
-    return "but its amount leaves open which invoices it pays"
+    return "but its amount does not show which invoices it pays"

@@ -63,7 +63,7 @@ class _LedgerProof:
         elif not self.exceptions:
             days = sorted({trial_balance.day for trial_balance in self._books.sources.intake.trial_balances})
             nearest, last = min(days, key=lambda day: abs(day - self._books.days.last)), self._books.days.last
-            remarks.append(f"No trial balance is of {last}, the period's last day. The nearest is of {nearest}.")
+            remarks.append(f"No trial balance is as at {last}, the period's last day. The nearest is at {nearest}.")
             action = f"Export the trial balance as at {last}."
         remarks += self._on_the_opening()
         return Proof("Ledger", "trial balance", self._outcome(), " ".join(remarks), action)
@@ -100,14 +100,14 @@ class _LedgerProof:
             yield f"It has yet to record {count}{'' if lacks.receipts_in_cash else ' against the debtors'}."
         for figure in comparison.figures:
             if figure.rates:
-                yield f"{self._money(figure.rates)} in {figure.account} is only that the ledger has not revalued it."
+                yield f"{self._money(figure.rates)} in {figure.account} is only because the ledger has not revalued it."
             if known := comparison.known_difference(figure):
                 since = comparison.earlier[figure.account].day
-                yield f"{figure.account} was {self._money(known)} apart on {since}, which is not raised again."
+                yield f"{figure.account} differed by {self._money(known)} on {since}, which is not raised again."
             if figure.ours is None:
-                yield f"Our own balance of {figure.account} is not known."
+                yield f"The downloads do not give the balance of {figure.account}."
         if absent := self._names_not_in(comparison):
-            yield f"It has nothing called {', '.join(absent)}."
+            yield f"It has no account called {', '.join(absent)}."
         if comparison.trial_balance.is_on_cash_basis and self._books.debtors:
             yield "It is on the cash basis, so the debtors are not compared."
 
@@ -115,17 +115,17 @@ class _LedgerProof:
         books, start = self._books, self._books.sources.start
         if start and start < books.days.first and not books.signed.is_followed:
             for unused in latest_made(books.sources.intake.trial_balances, day_before(start))[:1]:
-                yield f"{unused.file} is of the start, and reaches this period once those before it are signed."
+                yield f"{unused.file} has the opening balances, which apply once the earlier periods are signed."
         query = "select debit, sum(value) from posting_pairs where rule = 'opened_by_ledger' and kind = 'opening'"
         for role, value in books.engine.rows(f"{query} group by all order by all"):
             name = account_name(books.journal.chart, ROLES[role], "")
-            yield f"{name} opens at the ledger's figure, which is {self._money(value)} from what the files show."
+            yield f"{name} opens at the ledger's figure, which differs from the downloads by {self._money(value)}."
 
     def _next_step(self, comparison: Comparison) -> str:
         steps = ["Post the journal."] * comparison.lacks.journal
         steps += ["Post the catch-up journal."] * comparison.lacks.catch_up
         if any(figure.ours is None for figure in comparison.figures):
-            steps.append("Add the balances or the rates that it lacks, as the other proofs and the notes say.")
+            steps.append("Add the missing balances or rates, as the other proofs and the notes say.")
         return " ".join(steps + [_NAME_THEM] * bool(self._names_not_in(comparison)))
 
     def _names_not_in(self, comparison: Comparison) -> list[str]:
@@ -150,13 +150,13 @@ class _LedgerProof:
         account = comparison.account_of(fault.figure)
         action = f"Find what was posted wrongly to it, or not at all, and correct the ledger. {again}"
         if fault.other:
-            action = f"Look for a posting to the one that belongs in the other, and correct the ledger. {again}"
+            action = f"Look for a posting to the wrong one of these accounts, and correct the ledger. {again}"
         elif not account.lines:
             action = f"Correct its code or name under [accounts], or post its balance in the ledger. {again}"
         elif abs(fault.amount) <= self._our_side.foreign_value(account) * _SPREAD_OF_RATES:
             kind = RATES_DIFFER
             what += " That is within 1% of its foreign balances, so it may be only the rates."
-            action = f"Put the package's own rates for {day} among yours. If it still differs, a posting is wrong."
+            action = f"Add your accounting package's own rates for {day}. If it still differs, a posting is wrong."
         if self._books.signed.first_day and account.has_role("deferred", "gift_cards", "stripe_receivables"):
             action = f"If the first close's catch-up journal was never posted, post it. {action}"
         if day != self._eve and self._undecided_count:
@@ -193,11 +193,10 @@ class _LedgerProof:
         )
         held = f"has {self._money(figure.ledger)} in" if account.lines else "has no account"
         ours = f"the books give {self._money(figure.ledger - difference)}"
-        ours += " without what it has yet to be given" * bool(figure.to_post or figure.to_record)
+        ours += " before what is still to be posted or recorded" * bool(figure.to_post or figure.to_record)
         new = f", of which {self._money(difference - known)} is new" * bool(known)
-        return (
-            f"On {figure.day} the ledger {held} {name} ({figure.at}), and {ours}: {self._money(difference)} apart{new}."
-        )
+        apart = f"a difference of {self._money(difference)}{new}"
+        return f"On {figure.day} the ledger {held} {name} ({figure.at}), and {ours}: {apart}."
 
     def _has_none_of_ours(self, comparison: Comparison) -> ExceptionRecord:
         file, ours = comparison.trial_balance.file, [account.name for account in comparison.accounts]
@@ -214,7 +213,7 @@ class _LedgerProof:
             spreads[name] = max(balances) - min(balances)
         name, day = max(spreads, key=spreads.__getitem__), rivals[0].day
         files = " and ".join(trial_balance.file for trial_balance in rivals)
-        what = f"{files} are trial balances of {day}, and are {self._money(spreads[name])} apart in {name}."
+        what = f"{files} are trial balances as at {day}, and differ by {self._money(spreads[name])} in {name}."
         return ExceptionRecord(
             kind=CONTRADICTION,
             facts=(self._books.period, day, name),
