@@ -31,9 +31,10 @@ _TYPE_WORDS = {
     "object": "a table of keys", "array": "a list in [ ]", "date": "a date",
 }  # fmt: skip
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
+_SETTING = re.compile(rf'(\w+) = ({_QUOTED}|true|false|[0-9]+|\{{(?:{_QUOTED}|[^"}}])*\}}|\[(?:{_QUOTED}|[^"\]])*\])')
 _ADVICE = re.compile(
-    rf"In tieout\.toml, under \[(\w+(?:\.{_QUOTED})?)\], put: (\w+) = "
-    rf'({_QUOTED}|true|false|[0-9]+|\{{(?:{_QUOTED}|[^"}}])*\}}|\[(?:{_QUOTED}|[^"\]])*\])'
+    rf"In tieout\.toml, under \[(?P<section>\w+(?:\.{_QUOTED})?)\], put: "
+    rf"(?P<settings>{_SETTING.pattern}(?: or {_SETTING.pattern})*)"
 )
 
 
@@ -311,14 +312,19 @@ def nearest(word: str, known: Collection[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
 
 
-def setting_advice(section: str, key: str, value: object) -> str:
-    """The remedy for a problem that a setting decides."""
-    return f"In tieout.toml, under [{section}], put: {key} = {as_toml(value)}"
+def setting_advice(section: str, key: str, value: object, *or_else: tuple[str, object]) -> str:
+    """The remedy for a problem that a setting decides. `or_else` are other keys and values to choose from."""
+    settings = " or ".join(f"{name} = {as_toml(given)}" for name, given in [(key, value), *or_else])
+    return f"In tieout.toml, under [{section}], put: {settings}"
 
 
 def advice_in(text: str) -> list[tuple[str, str, str]]:
     """Each `setting_advice` in a message: its section, its key, and its value as TOML."""
-    return _ADVICE.findall(text)
+    return [
+        (advice["section"], key, value)
+        for advice in _ADVICE.finditer(text)
+        for key, value in _SETTING.findall(advice["settings"])
+    ]
 
 
 def with_advice_as(words: str, text: str) -> str:

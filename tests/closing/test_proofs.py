@@ -124,7 +124,7 @@ def test_only_revenue_and_fees_need_a_rate():
     statement("01-01", "01-31", ("01-05", "12.00"), currency="CHF")
     result = january(journal="beancount")
     assert outcomes(result)[f"Balance {IBAN} CHF"] == "ties"
-    assert any("12.00 CHF" in note and "for want of a rate" in note for note in result.notes)
+    assert any("12.00 CHF" in note and "no exchange rate is given" in note for note in result.notes)
     assert bean_check(result.output_dir / "journal.beancount") == ""
     fee = Row("txn_1", day("01-05"), "fee", Decimal("-2.00")).at_stripe().replace("eur", "chf")
     with Path("books/sources/stripe.csv").open("a") as file:

@@ -25,8 +25,8 @@ GOOD = "P1,O1,5.00,USD,captured"
         (["P2,O1,1_000,USD,captured"], "'1_000' is not an amount"),
         (["P2,O1,NaN,USD,captured"], "'NaN' is not an amount"),
         ([GOOD, "P2,O1,1.23456,USD,captured"], "'1.23456' has more than four decimals"),
-        (["P2,O1,100000000000000,USD,captured"], "is 10^14 or more"),
-        (["P2,O1,1E+999,USD,captured"], "is 10^14 or more"),
+        (["P2,O1,100000000000000,USD,captured"], "has more than 14 digits"),
+        (["P2,O1,1E+999,USD,captured"], "has more than 14 digits"),
         (["P2,O1,,USD,captured"], "payments.csv:2: column amount: is blank"),
         (["P2,O1,5,,captured"], "column currency: is blank"),
         ([",O1,5,USD,captured"], "column payment_id: is blank"),
@@ -144,7 +144,7 @@ def test_a_point_is_not_assumed_beside_a_part_with_a_decimal_comma():
     (folder := workspace(payments=None) / "in" / "payments").mkdir()
     (folder / "a.csv").write_text(f'{HEADER}\nP1,O1,"1.111,11",USD,captured')
     (folder / "_b.csv").write_text(f"{HEADER}\nP2,O1,1.000,USD,captured")
-    assert "payments/_b.csv: '1.000' could be grouped" in refusal(payments=None)
+    assert "payments/_b.csv: '1.000' could be in thousands" in refusal(payments=None)
 
 
 @pytest.mark.parametrize("rates", ["1,0.0067,1.27", "1,150,0.79", "1.1,0.0061,1.2"])

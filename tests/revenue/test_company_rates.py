@@ -73,7 +73,7 @@ def test_a_bare_rate_is_against_the_company_unless_that_has_a_rate_of_its_own():
     rates, (warning,) = loaded("GBP", "currency,rate\nEUR,0.8\nUSD,0.64")
     assert rates == IN_POUNDS
     assert "taken as GBP for one unit" in warning
-    assert warning.endswith("put: per_base = false to confirm it")
+    assert warning.endswith("put: per_base = false or per_base = true")
     assert loaded("GBP", "currency,rate\nEUR,1.25\nUSD,1.5625", per_base=True) == (IN_POUNDS, [])
     rates, (warning,) = loaded("GBP", "currency,rate\nEUR,1.25\nGBP,1.5625")
     assert rates == IN_POUNDS

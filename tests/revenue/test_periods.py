@@ -89,9 +89,12 @@ def test_dates_as_people_write_them(days):
 @pytest.mark.parametrize(
     ("payments", "words"),
     [
-        (dated("12/05/2024"), "could be 12 May 2024 (dmy) or 5 Dec 2024 (mdy)"),
+        (dated("12/05/2024"), "could be 12 May 2024 or 5 Dec 2024. Say what comes first: the day (dmy) or the month"),
         (dated("12/05/2024"), 'date_order = "dmy"'),
-        (dated("18/05/2024", "19/05/2024", "05/18/2024"), "payments.csv:4: column date: '05/18/2024' can only be mdy"),
+        (
+            dated("18/05/2024", "19/05/2024", "05/18/2024"),
+            "payments.csv:4: column date: '05/18/2024' has the month first",
+        ),
         (dated("2024-02-30"), "'2024-02-30' is not a date"),
         (dated("2024-02-03 25:00"), "is not a date"),
         (dated("2024-02-03", ""), "payments.csv:3: column date: no date"),

@@ -8,7 +8,7 @@ import pytest
 from reviewing import BANK, JANUARY, field, reviewing, small_firm, words_of
 
 from tieout.review.settings_file import parse_change
-from tieout.settings import advice_in, setting_advice, source_section
+from tieout.settings import advice_in, setting_advice, source_section, with_advice_as
 
 COMPANY = {"company": "Nordlicht", "currency": "EUR", "timezone": "Europe/Berlin"}
 
@@ -26,6 +26,12 @@ def at_fault(response):
 def test_advice_is_found_again_in_its_message(file, value):
     (found,) = advice_in(f"Do this. {setting_advice(source_section(file), 'key', value)} (or the other)")
     assert parse_change(*found) == {("sources", file, "key"): value}
+
+
+def test_each_setting_to_choose_from_is_found():
+    text = f"Choose. {setting_advice('refunds', 'file', 'a or b = 1.csv', ('absent', True))}"
+    assert advice_in(text) == [("refunds", "file", '"a or b = 1.csv"'), ("refunds", "absent", "true")]
+    assert with_advice_as("See below.", text) == "Choose. See below."
 
 
 @pytest.mark.slow
@@ -88,6 +94,17 @@ def test_a_question_is_answered_once_and_hides_no_other_download():
         review.post("/settings/one", section='sources."notes.txt"', key="ignore", value="true")
         assert "notes.txt Passed over" in words_of(review.get("/downloads"))
     assert [table["date_order"] for table in settings()["bank_tables"]] == ["dmy"]
+
+
+@pytest.mark.slow
+def test_a_doubt_about_a_file_offers_its_settings():
+    small_firm(rates_csv=["currency,rate", "CHF,1.05"])
+    with reviewing("books") as review:
+        address = review.exception("was taken as")
+        page = review.get(address)
+        assert re.findall(r'per_base =</code> <input name="value" value="(\w+)"', page.text) == ["false", "true"]
+        review.post("/settings/one", section=field(page, "section"), key="per_base", value="false")
+        assert "was taken as" not in words_of(review.get(f"{JANUARY}/exceptions"))
 
 
 @pytest.mark.slow

@@ -86,7 +86,7 @@ def test_a_type_that_can_go_either_way_is_asked_about():
 
 def test_so_are_signs_that_run_against_the_types():
     text = ofx(line("5.00"), line("-7.00").replace("DEBIT", "CREDIT"))
-    assert refusal(text).endswith('put: positive = "money out"')
+    assert refusal(text).endswith('put: positive = "money in" or positive = "money out"')
     turned = read(text, positive="money out", balance="owed")
     assert (turned.each("amount"), turned.balances) == (["-5.00", "7.00"], [(None, "-15.00")])
     assert read(text, positive="money in").each("amount") == ["5.00", "-7.00"]

@@ -152,9 +152,7 @@ MONTH = plain("01,Fee,-5", "15,Alder,600", "31,Rent,-100")
 def test_unnamed_files_that_disagree_are_asked_about(other, line):
     message = refusal(MONTH, other)
     assert message.startswith(line)
-    assert message.endswith(
-        '[sources."2.txt"], put: account = "a name of its own" or, if they are one: account = "bank"'
-    )
+    assert message.endswith('[sources."2.txt"], put: account = "a name of its own" or account = "bank"')
     apart = read(MONTH, other, settings={"2.txt": {"account": "second"}})
     assert len(apart.rows) == 3 + other.count("\n") - 1
     assert set(read(MONTH, other, settings={"2.txt": {"account": "bank"}}).each("account")) == {"bank"}
@@ -182,4 +180,4 @@ def test_so_are_those_that_part_within_a_day_where_the_balance_follows_on():
 
 def test_an_unnamed_file_that_is_only_much_like_a_statement_is_asked_about():
     table = written("b.csv", [*LINES[:5], on(28, "-9.00")], account="")
-    assert refusal(written("a.xml"), table).endswith(f'or, if they are one: account = "{IBAN}"')
+    assert refusal(written("a.xml"), table).endswith(f'or account = "{IBAN}"')

@@ -84,10 +84,10 @@ DOUBTS = {
         "Date,Text,Debit,Credit\n2024-10-02,A,5,\n2024-10-03,B,,-6\n", "credits have a minus", ["-5 -6", "-5 6"],
     ),
     "two columns with no header and no balance": (
-        "2024-10-02,A,5.00,\n2024-10-03,B,,6.00\n", "which is money out", ["-5 6", "5 -6"],
+        "2024-10-02,A,5.00,\n2024-10-03,B,,6.00\n", "which column is money out", ["-5 6", "5 -6"],
     ),
     "two unknown columns, one of whole numbers": (
-        "Nap;Mi;Be;Ki\n2024-10-02;A;9,50;0\n2024-10-03;B;0;6\n", "which is money out", ["-9.5 6", "9.5 -6"],
+        "Nap;Mi;Be;Ki\n2024-10-02;A;9,50;0\n2024-10-03;B;0;6\n", "which column is money out", ["-9.5 6", "9.5 -6"],
     ),
     "two amounts": (
         "Date,Memo,Amount (EUR),Amount (USD)\n2024-10-02,A,-5,-6\n", "could be the amount", ["-5", "-6"],
@@ -102,8 +102,8 @@ DOUBTS = {
         "Date,Text,Amount,Mon\n2024-10-02,A,-5,CHF\n2024-10-03,B,-6,EUR\n", "(CHF, EUR)",
         ["-5 -6", "-5 -6"],
     ),
-    "two columns of dates": ("2024-10-02,2024-10-03,A,-5.00\n", "the day of booking", ["-5", "-5"]),
-    "a date and a sign at once": (PLAIN + "02/11/2024,A,5\n", "(mdy). Also, the amounts", ["5", "-5", "5", "-5"]),
+    "two columns of dates": ("2024-10-02,2024-10-03,A,-5.00\n", "the booking date", ["-5", "-5"]),
+    "a date and a sign at once": (PLAIN + "02/11/2024,A,5\n", "02-11. Also, the amounts", ["5", "-5", "5", "-5"]),
     "a header that a terminal would obey": (
         'Date,Text,Amount,"a\x85""\nb"\n2024-10-02,A,5,\n', "have no signs", ["5", "-5"],
     ),
@@ -212,7 +212,7 @@ def test_a_cards_answer_does_not_turn_a_bank_with_the_same_header():
         "-3.00",
     ]
     pasted = answer("money out", CARD)
-    assert "unlike those that tieout.toml gives" in question(CARD, bank, pasted=pasted).found
+    assert "does not fit the earlier answer" in question(CARD, bank, pasted=pasted).found
     pasted += answer("money in", CARD, bank, pasted=pasted)
     assert read(CARD, bank, pasted=pasted).each("amount") == [*CARDS_AMOUNTS, "-1.00", "-2.00", "-3.00"]
 
@@ -221,7 +221,7 @@ def test_a_cards_answer_does_not_turn_a_bank_with_the_same_header():
 def test_a_cards_answer_does_not_turn_a_bank_whose_words_speak_against_it(texts):
     bank = PLAIN + "2024-11-03,{},4000\n2024-11-15,{},-1200\n2024-11-19,{},600\n".format(*texts)
     pasted = answer("money out", CARD)
-    assert question(CARD, bank, pasted=pasted).found.startswith("the signs in this file look unlike")
+    assert question(CARD, bank, pasted=pasted).found.startswith("this file does not fit")
     pasted += answer("money in", CARD, bank, pasted=pasted)
     assert read(CARD, bank, pasted=pasted).each("amount") == [*CARDS_AMOUNTS, "4000.00", "-1200.00", "600.00"]
 
@@ -230,7 +230,7 @@ def test_a_banks_answer_holds_for_rent_that_it_receives_and_not_for_a_cards_purc
     rents = PLAIN + "2024-10-02,Rent flat 1,500\n2024-10-03,Rent flat 2,600\n2024-10-04,Plumber,-50\n"
     pasted = answer("money in", rents)
     assert "files" not in pasted
-    assert "look unlike" in question(PLAIN + "2024-11-02,Purchase Marlow,5\n2024-11-03,A,-9\n", pasted=pasted).found
+    assert "does not fit" in question(PLAIN + "2024-11-02,Purchase Marlow,5\n2024-11-03,A,-9\n", pasted=pasted).found
 
 
 def test_the_refund_of_a_purchase_may_be_money_in():
@@ -263,7 +263,7 @@ def test_a_file_of_one_line_does_not_settle_the_signs_of_another():
 
 def test_files_that_write_dates_in_two_orders_settle_nothing():
     files = [PLAIN + f"{day},A,-5\n" for day in ("15/08/2024", "09/15/2024", "02/11/2024")]
-    assert "could be 2024-11-02 (dmy)" in question(*files).found
+    assert "could be 2024-11-02 or" in question(*files).found
 
 
 def test_a_bank_whose_lines_are_mostly_receipts_is_read_where_their_words_say_so():
@@ -380,7 +380,7 @@ def test_an_answer_for_a_file_that_names_its_account_holds_for_that_account_alon
     card, bank = "Account number:,5500123\n" + CARD, "Account number:,4400815\n" + RECEIPTS
     pasted = answer("money out", card)
     assert read(card.replace("2024-10", "2024-11"), pasted=pasted).each("amount") == CARDS_AMOUNTS
-    assert "those of another account" in question(bank, pasted=pasted).found
+    assert "may be for another account" in question(bank, pasted=pasted).found
     pasted += answer("money in", bank, pasted=pasted)
     assert read(bank, card, pasted=pasted).each("amount") == RECEIPTS_AMOUNTS + CARDS_AMOUNTS
 

@@ -360,7 +360,7 @@ def test_a_list_of_invoices_and_a_bank_table_are_told_apart():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (PLAIN + "02/11/2024,A,-5\n", "1.txt:2: column Date: '02/11/2024' could be 2024-11-02 (dmy) or 2024-02-11"),
+        (PLAIN + "02/11/2024,A,-5\n", "1.txt:2: column Date: '02/11/2024' could be 2024-11-02 or 2024-02-11"),
         (PLAIN + "31/11/2024,A,-5\n", "1.txt:2: column Date: '31/11/2024' is not a date"),
         ("Date,Name,Memo,Amount\n2024:10:02,A,-5\n", "1.txt:2: column Date: '2024:10:02' is not a date"),
         ("Date,Name,Memo,Amount\n2 lok 24,A,-5\n", "1.txt:2: this looks like a line"),

@@ -85,5 +85,5 @@ def test_two_lists_of_invoices_that_are_each_ahead_of_the_other_are_a_doubt():
 
 def test_a_bank_line_with_another_payer_is_a_doubt_and_one_cut_short_is_none():
     lines = "Date,Description,Amount,Balance\n2024-10-13,Fee,-1,9\n2024-10-14,Alder Stores,5,14\n"
-    assert "other words" in handed(lines, lines.replace("Alder", "Birch")).warnings[0]
+    assert "different descriptions" in handed(lines, lines.replace("Alder", "Birch")).warnings[0]
     assert handed(lines, lines.replace(" Stores", "")).warnings == []

@@ -62,7 +62,7 @@ def test_both_remedies_are_settings_that_work():
     text = TITLES.format("General Ledger") + STATEMENT
     message = refused(text)
     assert 'under [sources."1.csv"], put: ignore = true' in message
-    given = tomllib.loads(message.rpartition("as in ")[2].rstrip(".)"))
+    given = tomllib.loads(message.rpartition(" or ")[2])
     assert handed(text, settings={1: given}).cash("kind amount") == ["bank_lines 500"]
 
 
@@ -95,5 +95,5 @@ def test_quickbooks_payments_make_no_bank_lines_and_are_named():
     payments = "".join(f"03/{day}/2026,Payment,,Quill and Reed,,100.00,0.00\n" for day in (17, 18, 19))
     read = handed(OPEN_INVOICES + payments)
     assert read.cash("id") == []
-    assert read.caveats[0].startswith("1.csv has payments of 300.00 EUR, which are no invoices.")
+    assert read.caveats[0].startswith("1.csv has payments of 300.00 EUR, which are not invoices.")
     assert "no column 'customer'" in refused((OPEN_INVOICES + payments).replace("Customer", "Memo"))

@@ -91,8 +91,9 @@ def test_a_file_with_no_currency_is_told_how_to_give_one():
 
 def test_two_shops_clash_until_one_has_an_account_and_then_each_keeps_its_own_payments():
     other = ORDERS.replace("ann@", "dan@")
-    assert 'two shops, give one an account of its own. In tieout.toml, under [sources."2.csv"]' in refused(
-        ORDERS, other
+    assert (
+        'two shops, give all the files of one an account of its own. In tieout.toml, under [sources."2.csv"]'
+        in refused(ORDERS, other)
     )
     read = handed(ORDERS, other, PAYMENTS, settings={2: {"account": "eu"}, 3: {"account": "eu"}})
     assert read.revenue("order_id source", kind="payments") == [
@@ -104,7 +105,7 @@ def test_two_shops_clash_until_one_has_an_account_and_then_each_keeps_its_own_pa
 
 def test_transactions_that_pay_the_same_orders_again_look_like_two_shops():
     (warning,) = handed(TRANSACTIONS, TRANSACTIONS.replace("2024-10", "2024-11")).warnings
-    assert "2.csv and 1.csv have other payments for the same orders. If these are two shops" in warning
+    assert "2.csv and 1.csv show different payments for the same orders. If these are two shops" in warning
 
 
 def test_import_follows_the_settings_of_each_file():
@@ -142,4 +143,4 @@ def test_a_listed_payout_that_failed_comes_back_once_and_goes_into_the_one_that_
 
 
 def test_a_status_of_a_payout_that_is_not_known_is_refused():
-    assert "1.csv:2: 'odd' is no status of a payout" in refused(listed(("04", "odd", 5)))
+    assert "1.csv:2: 'odd' is not a status of a payout" in refused(listed(("04", "odd", 5)))

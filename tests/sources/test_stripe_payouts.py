@@ -105,9 +105,9 @@ def test_the_history_dates_a_payout_on_its_arrival_beside_a_summary():
     [
         ([ITEMIZED, LIST.replace("66.00", "67.00")], "'po_2' is 67.00 EUR here but 66.00 EUR at 1.csv:4"),
         ([without(ITEMIZED, "balance_transaction_id"), UNNAMED], "column of its balance transaction"),
-        ([LIST.replace("paid", "odd")], "'odd' is no status of a payout"),
+        ([LIST.replace("paid", "odd")], "'odd' is not a status of a payout"),
         ([without(LIST, "Arrival Date (UTC)")], "no column 'arrival_date_utc'"),
-        ([ITEMIZED.replace("payout_reversal", "charge")], "'charge' is no payout"),
+        ([ITEMIZED.replace("payout_reversal", "charge")], "'charge' is neither a payout"),
         ([summary().replace(" (2024-10-31)", "")], "1.csv:4: 'Ending balance' does not give the balance's day"),
         ([summary().rsplit("ending", 1)[0]], "the summary has no ending_balance in EUR"),
         ([LIST.replace("eur", "EUR.", 1)], "1.csv:2: 'EUR.' is not a currency"),

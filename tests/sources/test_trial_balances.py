@@ -115,8 +115,8 @@ def test_the_last_month_ends_on_the_reports_own_day_and_whole_thousands_are_thou
     [
         ([*TITLES, *TABLE[:2]], r"does not add up: the debits are 1,?200\.50, and the credits 0\.00"),
         ([*TITLES, *TABLE, "Total,1300.50,1300.50"], r"report.csv:8.*its total is 1,?300\.50"),
-        (TABLE, "nothing says which day it is of"),
-        (["Trial Balance", "All Dates", *TABLE], "nothing says which day it is of"),
+        (TABLE, "it does not say what date it is as at"),
+        (["Trial Balance", "All Dates", *TABLE], "it does not say what date it is as at"),
         (["Trial Balance", "As at 03/04/2026", *TABLE], 'could be 2026-04-03 .* date_order = "dmy"'),
         ([*TITLES, *TABLE, "Total,1200.50,1200.50", *TABLE[1:]], "goes on below its total"),
         ([*TITLES, TABLE[0], "Bank,£5.00,", "Sales,,£5.00"], "is not in EUR"),

@@ -130,13 +130,13 @@ def _limits(engine: Engine, chart: Chart, currency: Currency) -> Iterator[str]:
     ):
         yield (
             f"The books have no value for {counted(rows, 'posting')} of {subject}, {amount_in(amount, code)} in all, "
-            "for want of a rate."
+            "as no exchange rate is given."
         )
     unrevalued = "pair_totals where lacks_rate and (kind = 'revaluations' or is_catch_up) and amount = 0"
     for day, codes in engine.rows(f"select day, list(distinct currency) from {unrevalued} group by day order by day"):
         yield (
-            f"Balances in {', '.join(sorted(codes))} are not revalued on {day}, for want of a rate on that day or on "
-            "the day of a posting."
+            f"Balances in {', '.join(sorted(codes))} are not revalued on {day}, as no exchange rate is given for that "
+            "day, or for the day of a posting."
         )
 
 

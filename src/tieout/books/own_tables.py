@@ -36,8 +36,7 @@ def refuse_unexplained_orders(engine: Engine, settings: CloseSettings) -> None:
     query = "select file, line, id from own_orders where exists (from source_invoices) order by row_order limit 1"
     for file, line, id_ in list(engine.rows(query)):
         found = f"order {shown(id_)} may be one of the invoices among the downloads, and one sale must count once"
-        remedy = setting_advice("close", "payments_table", "same money")
-        remedy += ' (or "other money", if none of the tables\' orders and payments is for an invoice)'
+        remedy = _ask_if_same_money("if none of the tables' orders and payments is for an invoice")
         raise InputError(Problem(f"{TABLES_PREFIX}{file}:{line}", found, remedy))
 
 
@@ -68,8 +67,12 @@ def _refuse_shared_dates(engine: Engine) -> None:
     for file, line, day, download in list(engine.rows(query)):
         found = f"this payment {f'is dated {day}, which' if day else 'has no date, so it may be on a day that'} "
         found += f"{download} covers too, and one sale must count once"
-        remedy = setting_advice("close", "payments_table", "same money")
-        raise InputError(Problem(f"{file}:{line}", found, f'{remedy} (or "other money", if the table has none of it)'))
+        raise InputError(Problem(f"{file}:{line}", found, _ask_if_same_money("if the table has none of it")))
+
+
+def _ask_if_same_money(when_it_is_not: str) -> str:
+    advice = setting_advice("close", "payments_table", "same money", ("payments_table", "other money"))
+    return f"Say that it is the same money, or other money {when_it_is_not}. {advice}"
 
 
 def _day_of_undated_rows(intake: Intake) -> str:

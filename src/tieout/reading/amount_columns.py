@@ -9,13 +9,21 @@ from tieout.engines import Row
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Location, Problem, shown
 from tieout.money import figure, reporting_currency, to_cents, total
-from tieout.reading.amounts import LIMIT, MARKS, SYMBOLS, TYPED, currency_of, framed_number, read_amount, to_four_places
+from tieout.reading.amounts import (
+    LIMIT,
+    MARK_NAMES,
+    MARKS,
+    SYMBOLS,
+    TYPED,
+    currency_of,
+    framed_number,
+    read_amount,
+    to_four_places,
+)
 from tieout.reading.cells import AMOUNT_TYPE
 from tieout.reading.part import Part
 from tieout.reading.schema import Column
 from tieout.reading.table import Fault, InputTable
-
-_MARK_NAMES = {".": "point", ",": "comma"}
 
 
 def read_amounts(table: InputTable, cells: str, unusual: Collection[Column]) -> tuple[dict[str, str], str]:
@@ -168,17 +176,15 @@ class _AmountColumn:
         if not readings:
             return f"{text} is not an amount", "Write a number such as 1234.50."
         if not mark and len(set(readings.values())) > 1:
-            both = " or ".join(f"{readings[either].normalize():f} (decimal {_MARK_NAMES[either]})" for either in MARKS)
-            advice = self._table.parts[part].advice("decimal", ".")
-            return f"{text} could be {both}", f'{advice} or decimal = ","'
+            return f"{text} could be {read_amount(spelling).both_ways}", self._table.parts[part].ask_for_decimal_mark()
         value = readings.get(mark or ".")
         if value is None:
             is_certain = self._table.parts[part].habits.amounts[self.name].is_certain
             why = "tieout.toml says that the column has" if is_certain else "the column otherwise has"
-            found = f"{text} needs a decimal {_MARK_NAMES[min(readings)]}, but {why} a {_MARK_NAMES[mark or '.']}"
+            found = f"{text} needs a decimal {MARK_NAMES[min(readings)]}, but {why} a {MARK_NAMES[mark or '.']}"
             return found, "Write all amounts one way."
         if value.copy_abs() >= LIMIT:
-            return f"{text} is 10^14 or more", "Check that this column holds amounts."
+            return f"{text} has more than 14 digits before its decimals", "Check that this column holds amounts."
         return f"{text} has more than four decimals", "Round it in the file."
 
     def _minor_unit_fault(self, number: int, amount: Decimal, code: str | None) -> Fault:
@@ -186,10 +192,10 @@ class _AmountColumn:
         if code is None:
             usual = {self.currency_column: reporting_currency().code}
             advice = part.advice("defaults", settings.defaults | usual)
-            return f"{figure(amount)} is in minor units, but has no currency", f"{advice} (or the right code)"
+            return f"{figure(amount)} is in minor units, but has no currency", f"Give its code. {advice}"
         if code not in DECIMALS | settings.given_decimals:
             advice = part.advice("minor_units", settings.given_decimals | {code: 2})
-            return f"the decimals of {shown(code)} are not known", f"{advice} (or the right number)"
+            return f"the decimals of {shown(code)} are not known", f"Say how many it has. {advice}"
         return f"{figure(amount)} in {shown(code)} is not whole minor units", "Correct it, or remove minor_units."
 
     def _check_symbols(self) -> None:
@@ -214,7 +220,7 @@ class _AmountColumn:
             return
         for part in self._assumed_points:
             example = shown(min(self._ambiguous[part.number]))
-            found = f"{example} could be grouped, as {with_comma.reading.file} has a decimal comma"
+            found = f"{example} could be in thousands, as {with_comma.reading.file} has a decimal comma"
             remedy = part.advice("decimal", ",")
             self._table.problems.add([Problem(part.reading.file, found, remedy)])
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 from tieout.currencies import CURRENCIES, DECIMALS
 from tieout.money import EXACT
 
-MARKS = (".", ",")
+MARK_NAMES = {".": "point", ",": "comma"}
+MARKS = tuple(MARK_NAMES)
 TYPED = "\ue000"
 """Put before a workbook's number, whose point is a decimal point whatever the text cells beside it use."""
 
 LIMIT = Decimal(10**14)
+PAST_THE_LIMITS = "has more than 14 digits before its decimals, or more than four decimals"
 _PLACES = Decimal("0.0001")
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL BSD BBD BMD BZD FJD GYD JMD KYD NAD TTD XCD"
 _SYMBOLS = {
@@ -52,6 +54,11 @@ class Amount(NamedTuple):
     @property
     def is_ambiguous(self) -> bool:
         return len(set(self.readings.values())) > 1
+
+    @property
+    def both_ways(self) -> str:
+        """In words, such as "1 (decimal point) or 1000 (decimal comma)"."""
+        return " or ".join(f"{self.readings[mark].normalize():f} (decimal {name})" for mark, name in MARK_NAMES.items())
 
 
 @lru_cache(maxsize=2**14)

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
 from tieout.errors import shown
-from tieout.reading.dates import best_orders, read_clock, read_date
+from tieout.reading.dates import best_orders, in_another_order, read_clock, read_date
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Part
 from tieout.reading.serial_dates import serial_spelt_out
@@ -155,13 +155,10 @@ def _fault(part: Part, spelling: str, orders: list[str]) -> Fault:
         return f"{shown(spelling)} is not a date", "Write it like 2024-12-05."
     fitting = {days[order]: order for order in orders if order in days}
     if len(fitting) > 1:
-        both = " or ".join(f"{_spelt(day)} ({order})" for day, order in fitting.items())
-        first, second, *_ = fitting.values()
-        advice = part.advice("date_order", first)
-        return f"{shown(spelling)} could be {both}", f'{advice} (or "{second}")'
+        both = " or ".join(map(_spelt, fitting))
+        return f"{shown(spelling)} could be {both}", part.ask_for_date_order(*fitting.values())
     order = next(other for other in orders if other not in days)
-    found = f"{shown(spelling)} can only be {' or '.join(days)}, but the column is read as {order}"
-    return found, "Write all dates one way."
+    return in_another_order(spelling, days, order), "Write all dates one way."
 
 
 def _spelt(day: date) -> str:

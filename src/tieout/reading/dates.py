@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
-ORDERS = ("dmy", "mdy", "ymd")
+from tieout.errors import shown
+
+COMES_FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
+ORDERS = tuple(COMES_FIRST)
 
 # Written so that Python, DuckDB and Spark all read it alike.
 CLOCK = (
@@ -66,6 +69,12 @@ def best_orders(readings: Iterable[dict[str, datetime]]) -> list[str]:
         for order in reading:
             votes[order] += 1
     return [order for order in ORDERS if votes[order] == max(votes.values())]
+
+
+def in_another_order(text: str, fitting: Iterable[str], order: str) -> str:
+    """What to say of a date that makes no sense in the order of its column."""
+    its_own = " or the ".join(COMES_FIRST[other] for other in fitting)
+    return f"{shown(text)} has the {its_own} first, but the column is read with the {COMES_FIRST[order]} first"
 
 
 def read_clock(text: str) -> time:

@@ -7,7 +7,7 @@ from tieout.errors import InputError, Location, Problem, shown
 from tieout.money import reporting_currency
 from tieout.reading.headers import MAX_COLUMNS, plain_name
 from tieout.reading.part import Part
-from tieout.settings import TableSettings, as_toml
+from tieout.settings import TableSettings
 
 
 def rival_columns(part: Part, settings: TableSettings, *, needs_dates: bool) -> Iterator[Doubt]:
@@ -24,7 +24,8 @@ def rival_columns(part: Part, settings: TableSettings, *, needs_dates: bool) -> 
             if plain_name(rival) in closer and rival != taken:
                 columns = settings.columns | {name: rival}
                 found = f"{file}: {shown(taken)} was read, and not {shown(rival)}."
-                text = f"{found} {part.advice('columns', columns)} (or {shown(taken)}) to choose"
+                advice = part.advice("columns", columns, ("columns", settings.columns | {name: taken}))
+                text = f"{found} Say which is right. {advice}"
                 yield doubt("rival_column", text, file=file, taken=taken, rival=rival, table=table, columns=columns)
 
 
@@ -37,11 +38,13 @@ def check_header(part: Part, settings: TableSettings, *, needs_dates: bool) -> N
     names = ", ".join(shown(name) for name in header.names[:12] if name) or "nothing"
     for column in header.missing:
         wanted = settings.columns.get(column.name) or column.name
-        remedy = part.advice("columns", settings.columns | {column.name: "its name in the file"})
+        columns = settings.columns | {column.name: "its name in the file"}
+        remedy = f"Say what the file calls it. {part.advice('columns', columns)}"
         if column.type in ("currency", "status"):
             usual = reporting_currency().code if column.type == "currency" else header.schema.statuses[0]
             usual = "its code" if column == header.schema.key else usual  # A series of rates is never of that.
-            remedy += f" or, if all rows are alike: defaults = {as_toml(settings.defaults | {column.name: usual})}"
+            advice = part.advice("columns", columns, ("defaults", settings.defaults | {column.name: usual}))
+            remedy = f"Say what the file calls it, or give one {column.type} for all rows. {advice}"
         problems.append(Problem.at(where, f"no column {shown(wanted)} among {names}", remedy))
     for name, found in header.candidates.items():
         if len(found) > 1 and (name != "date" or needs_dates):

@@ -86,7 +86,7 @@ def _refuse(table: InputTable, cells: str, fault: _BadCell) -> None:
     def describe(part: int, cell: str | None) -> Fault:
         remedy = fault.remedy
         if fault.defaults:
-            remedy += f" {table.parts[part].advice('defaults', fault.defaults)} (or the right code)"
+            remedy += f" Or give the code for all such rows. {table.parts[part].advice('defaults', fault.defaults)}"
         return fault.found.format(shown(cell)), remedy
 
     table.refuse(f"{cells} where {fault.condition}", f"part, {fault.column.name}", fault.column.name, describe)

@@ -11,6 +11,7 @@ from typing import Self
 from tieout.doubts import Doubt
 from tieout.errors import InputError, Problem, Problems
 from tieout.reading.cells import CellTypes
+from tieout.reading.dates import COMES_FIRST
 from tieout.reading.habits import Habits
 from tieout.reading.headers import Header, Line
 from tieout.reading.partitions import FolderCell, FolderColumns, folder_columns
@@ -93,9 +94,17 @@ class Part(ABC):
         reading.columns = {column: header.name_of(column) for column in header.positions}
         reading.ignored_columns = [name for position, name in enumerate(header.names) if name and position not in used]
 
-    def advice(self, key: str, value: object) -> str:
+    def advice(self, key: str, value: object, *or_else: tuple[str, object]) -> str:
         """The remedy for a problem that one of its settings decides."""
-        return setting_advice(self.section, key, value)
+        return setting_advice(self.section, key, value, *or_else)
+
+    def ask_for_decimal_mark(self) -> str:
+        return f"Say which mark comes before the decimals. {self.advice('decimal', '.', ('decimal', ','))}"
+
+    def ask_for_date_order(self, first: str, *others: str) -> str:
+        meanings = " or ".join(f"the {COMES_FIRST[order]} ({order})" for order in (first, *others))
+        advice = self.advice("date_order", first, *(("date_order", order) for order in others))
+        return f"Say what comes first: {meanings}. {advice}"
 
     def refuse_narrow_floats(self, positions: Collection[int]) -> None:
         """Refuse to read 32-bit floats at those positions. Their six digits have lost the cents of 1,234,567.89."""

@@ -25,10 +25,8 @@ class RateNumbers:
         """The number, to 12 decimals. It may have the symbol of `currency`. What cannot be read is reported."""
         amount = self._amounts.get(text or "") or Amount({})
         if amount.is_ambiguous and not self._mark:
-            point, comma = (f"{amount.readings[mark].normalize():f}" for mark in MARKS)
-            found = f"{shown(text)} could be {point} (decimal point) or {comma} (decimal comma)"
-            advice = self._part.advice("decimal", ".")
-            self._problems.add([Problem.at(where, found, f'{advice} or decimal = ","', column)])
+            found = f"{shown(text)} could be {amount.both_ways}"
+            self._problems.add([Problem.at(where, found, self._part.ask_for_decimal_mark(), column)])
             return None
         number = amount.readings.get(amount.evidence or self._mark or ".")
         if number and PLACES <= number < 10**20 and (not amount.symbol or currency in SYMBOLS[amount.symbol]):

@@ -63,7 +63,7 @@ def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bo
         line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         found = f"the text is not all {'UTF-8, UTF-16 or Windows-1252' if is_detected else codec}"
         remedy = f"Save the file as UTF-8, or name its encoding. {setting_advice(section, 'encoding', 'windows-1250')}"
-        raise InputError(Problem.at(Location(name, line), found, f"{remedy} (or the right name)")) from None
+        raise InputError(Problem.at(Location(name, line), found, remedy)) from None
 
 
 def _refuse_utf8(block: bytes) -> None:

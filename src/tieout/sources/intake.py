@@ -191,7 +191,7 @@ class Intake:
     def leave_unfamiliar(self, rows: str, day: str, *, reason: str, amount: str, currency: str) -> None:
         self.leave(rows, reason=reason, amount=amount, currency=currency)
         for (kind,) in self.distinct(reason, rows):
-            text = f"The import left rows of the unfamiliar kind {shown(kind)}. Check that they are not revenue."
+            text = f"Rows of the unfamiliar kind {shown(kind)} are left out. Check that they are not revenue."
             stakes = self.stakes(f"(from {rows}) where {reason} = {literal(kind)}", day, amount)
             self.warn(doubt("kind_unfamiliar", text, kind=kind).about(stakes))
 

@@ -33,7 +33,7 @@ class Neighbour(NamedTuple):
 _STATEMENT = "Download the statement from the bank itself, and the sales invoices from the accounting package."
 _INVOICES = "Download the list of sales invoices instead, with the paid ones too."
 _BALANCE_REPORT = "Download the three files of Stripe's Balance report instead: summary, itemized activity and payouts."
-_OWN_TABLES = "To count its sales, give them as your own tables, which `tieout init` maps."
+_OWN_TABLES = "To count its sales, give them as your own tables, in the folder in/."
 _QUICKBOOKS = "(transaction)?type num"
 _DEBIT_AND_CREDIT = "debit(yeartodate|ytd|month)? credit(yeartodate|ytd|month)?"
 
@@ -115,11 +115,8 @@ def refuse_a_neighbour(file: TableFile, intake: Intake) -> None:
         return  # It is no table, which its reader will say better.
     rows = [*(cells for _, cells in part.title_rows), part.header.names, *part.first_rows()]
     if neighbour := next(_fitting([cells for cells in rows if any(cells)][:_ROWS_TO_SEARCH]), None):
-        passing_over = setting_advice(source_section(file.name), "ignore", True)
-        remedy = (
-            f"{neighbour.instead} Take this file out, or pass it over. {passing_over} "
-            '(or, if it is something else, its layout, as in layout = "Bank table")'
-        )
+        advice = setting_advice(source_section(file.name), "ignore", True, ("layout", "Bank table"))
+        remedy = f"{neighbour.instead} Take this file out or pass it over, or else say what it really is. {advice}"
         raise InputError(Problem(file.name, f"is {neighbour.name}", remedy))
 
 

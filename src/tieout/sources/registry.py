@@ -115,8 +115,8 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
         refuse_a_neighbour(file, intake)
     if len(whole) > 1 and _weakness(whole[0]) == _weakness(whole[1]):
         found = f"could be {whole[0].layout} or {whole[1].layout}"
-        advice = setting_advice(source_section(file.name), "layout", whole[0].layout)
-        raise InputError(Problem(file.name, found, f"{advice} (or the other)"))
+        advice = setting_advice(source_section(file.name), "layout", whole[0].layout, ("layout", whole[1].layout))
+        raise InputError(Problem(file.name, found, f"Say which it is. {advice}"))
     if whole:
         return claims[0]
     if faults:
@@ -127,10 +127,13 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
     for _, nearest in claims[:1]:
         found += f" (as {nearest.layout} it lacks {', '.join(nearest.lacks)})"
     remedy = "The manual's page Sources lists those. "
-    remedy += "For your own tables, `tieout init` writes settings that map them. Or pass it over. "
-    remedy += setting_advice(source_section(file.name), "ignore", True)
+    remedy += "Your own tables go in the folder in/, where `tieout init` maps them. "
+    section = source_section(file.name)
     if bank.SOURCE in sources and bank.could_be_read_as_a_table(file, intake):
-        remedy += f' (or, if it is a bank\'s statement, layout = "{BANK_TABLE}")'
+        remedy += "Pass this file over, or say that it is a bank's statement. "
+        remedy += setting_advice(section, "ignore", True, ("layout", BANK_TABLE))
+    else:
+        remedy += f"Or pass this file over. {setting_advice(section, 'ignore', True)}"
     raise InputError(Problem(file.name, found, remedy))
 
 

@@ -8,7 +8,7 @@ from tieout.doubts import Stake, doubt
 from tieout.errors import Location, Problem
 from tieout.money import figure
 from tieout.outputs.model import counted
-from tieout.settings import as_toml, setting_advice, source_section
+from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.statements import UNNAMED, BookedLine
 from tieout.sources.bank.transactions import Run, Transaction
 from tieout.sources.intake import Intake
@@ -76,8 +76,9 @@ def _ask_for_account(one: _Download, other: _Download) -> Problem | None:
         for line in having.not_in(lacking):
             if lacking.has_all_of(line.day) or line.day in days_with_more:
                 found = f"{having.describe(line)} is not in {lacking.file}, so the files look like two accounts"
-                remedy = setting_advice(source_section(unnamed.file), "account", "a name of its own")
-                remedy += f" or, if they are one: account = {as_toml(unnamed.statement.account)}"
+                as_one = "account", unnamed.statement.account
+                advice = setting_advice(source_section(unnamed.file), "account", "a name of its own", as_one)
+                remedy = f"Name the account of {unnamed.file}, or say that they are one. {advice}"
                 return Problem.at(having.place(line), found, remedy)
     return None
 
@@ -110,8 +111,8 @@ def _compare_words(one: _Download, other: _Download, intake: Intake) -> None:
         twin = other.lines.get(transaction)
         if twin and line.words not in twin.words and twin.words not in line.words:
             text = (
-                f"{one.place(line)} and {other.place(twin)} give {one.describe(line)} other words. It counts once, "
-                "with the longer. Remove the file that was edited."
+                f"{one.place(line)} and {other.place(twin)} give {one.describe(line)} different descriptions. It "
+                "counts once, with the longer. Remove the file that was edited."
             )
             raised = doubt("bank_line_reworded", text, account=one.statement.account, line=transaction.id)
             intake.warn(raised.about([one.stake_of(line)]))

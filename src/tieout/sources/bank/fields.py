@@ -7,15 +7,15 @@ from functools import lru_cache
 
 from tieout.currencies import CURRENCIES
 from tieout.errors import shown
-from tieout.reading.amounts import to_four_places
+from tieout.reading.amounts import PAST_THE_LIMITS, to_four_places
 from tieout.reading.dates import read_date
 
 
 class UnreadError(Exception):
-    """Why a statement is not read, at a line of its file. `setting` is one that answers it, with its value."""
+    """Why a statement is not read, at a line of its file. `settings` are keys and values that may answer it."""
 
-    def __init__(self, line: int, found: str, remedy: str = "", setting: tuple[str, object] | None = None) -> None:
-        self.line, self.found, self.setting = line, found, setting
+    def __init__(self, line: int, found: str, remedy: str = "", *settings: tuple[str, object]) -> None:
+        self.line, self.found, self.settings = line, found, settings
         self.remedy = remedy or "Download the statement again, and do not edit it."
 
 
@@ -33,7 +33,7 @@ def exact_amount(text: str, line: int) -> Decimal:
         raise UnreadError(line, f"{shown(text)} is not an amount")
     amount = to_four_places(Decimal(text.replace(",", ".")))
     if amount is None:
-        raise UnreadError(line, f"{shown(text)} is 10^14 or more, or has more than four decimals")
+        raise UnreadError(line, f"{shown(text)} {PAST_THE_LIMITS}")
     return amount
 
 

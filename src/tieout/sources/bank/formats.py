@@ -34,5 +34,5 @@ def read_statements(text: str, reading: Reading, settings: SourceSettings, secti
             raise not_a_statement(1, f"{reading.table}, which is not read")
         return _READERS[reading.table](text, reading, settings)
     except UnreadError as error:
-        advice = f" {setting_advice(section, *error.setting)}" if error.setting else ""
+        advice = f" {setting_advice(section, *error.settings[0], *error.settings[1:])}" if error.settings else ""
         raise InputError(Problem.at(Location(reading.file, error.line), error.found, error.remedy + advice)) from None

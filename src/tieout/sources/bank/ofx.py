@@ -93,9 +93,8 @@ def _signed(
     if has_plus or any(line.amount < 0 for line in types):
         if debits and credits and all(line.amount > 0 for line in debits) and all(line.amount < 0 for line in credits):
             odd = "every debit is positive, and every credit negative"
-            raise UnreadError(
-                debits[0].line, odd, "Say whether a positive amount is money in or out.", ("positive", "money out")
-            )
+            ways = ("positive", "money in"), ("positive", "money out")
+            raise UnreadError(debits[0].line, odd, "Say whether a positive amount is money in or out.", *ways)
         return list(types)
     if debits and settings.money_out is None:
         if unclear := [line for line, type_ in types.items() if line.amount and type_ not in _GOING_OUT | _COMING_IN]:

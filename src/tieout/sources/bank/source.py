@@ -103,7 +103,11 @@ def _open(file: TableFile, intake: Intake) -> Table:
     if table := open_table(file, intake):
         return table
     raise InputError(
-        Problem(file.name, "has no row with a date and an amount", "Download it again, or correct its `layout`.")
+        Problem(
+            file.name,
+            "has no row with a date and an amount",
+            "Download it again, or correct its `layout` in the settings.",
+        )
     )
 
 

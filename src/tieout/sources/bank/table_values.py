@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from tieout.currencies import DECIMALS
 from tieout.errors import InputError, shown
-from tieout.reading.amounts import to_four_places
-from tieout.reading.dates import best_orders
+from tieout.reading.amounts import MARK_NAMES, PAST_THE_LIMITS, to_four_places
+from tieout.reading.dates import COMES_FIRST, best_orders, in_another_order
 from tieout.reading.headers import Line, cell_at
 from tieout.reading.serial_dates import serial_spelt_out
 from tieout.reading.workbook import Number
@@ -16,9 +16,6 @@ from tieout.sources.bank.table_cells import DATE_IN_TEXT, dates_in, decimal_mark
 from tieout.sources.bank.table_file import MONEY, Table
 from tieout.sources.bank.table_header import is_named_in, named_roles
 from tieout.sources.bank.table_words import BOOKED, CONTINENTAL, OTHER_LANGUAGES, UNBOOKED, plain
-
-_FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
-_MARKS = {".": "point", ",": "comma"}
 
 
 def read_days(table: Table, lines: Mapping[str, int], titles: Sequence[list[str]]) -> dict[str, date]:
@@ -31,13 +28,13 @@ def read_days(table: Table, lines: Mapping[str, int], titles: Sequence[list[str]
         by_order = dates_in(spelling)
         meanings = {by_order[order].date(): order for order in orders if order in by_order}
         if len(meanings) > 1:
-            either = " or ".join(f"{day} ({order})" for day, order in meanings.items())
-            options = [Option(f"the {_FIRST[order]} comes first", {"date_order": order}) for order in orders]
+            either = " or ".join(map(str, meanings))
+            options = [Option(f"the {COMES_FIRST[order]} comes first", {"date_order": order}) for order in orders]
             raise table.unclear(Cause.DATE_ORDER, line, options, shown(spelling), either, role="date")
         if meanings:
             (days[spelling],) = meanings
         else:
-            found = f"{shown(spelling)} can only be {' or '.join(by_order)}, but the column is read as {orders[0]}"
+            found = in_another_order(spelling, by_order, orders[0])
             problems.append(table.problem(line, found, "Write all dates one way.", "date"))
     if problems:
         raise InputError(*problems)
@@ -89,13 +86,13 @@ class Figures:
             raise table.error(line, f"{shown(cell)} is not an amount", "Write a number such as 1234.50.", role)
         if not self._mark and len(set(readings.values())) > 1:
             values = (f"{value.normalize():f}" for value in readings.values())
-            options = [Option(f"decimals follow a {name}", {"decimal": mark}) for mark, name in _MARKS.items()]
+            options = [Option(f"decimals follow a {name}", {"decimal": mark}) for mark, name in MARK_NAMES.items()]
             raise table.unclear(Cause.DECIMAL_MARK, line, options, shown(cell), *values, role=role)
         if (value := readings.get(self._mark or min(readings))) is None:
             found = f"{shown(cell)} does not have the decimal mark {shown(self._mark)} of the other amounts"
             raise table.error(line, found, "Write all amounts one way.", role)
         if (kept := to_four_places(value)) is None:
-            found = f"{shown(cell)} is 10^14 or more, or has more than four decimals"
+            found = f"{shown(cell)} {PAST_THE_LIMITS}"
             raise table.error(line, found, "Check that this column holds amounts.", role)
         return kept
 

@@ -144,7 +144,8 @@ def _refuse_clashes(layout: Layout, versions: str, merged: str, intake: Intake) 
         found = f"{shown(id_)} has {name} {shown(here)} here but {shown(there)} at {other_file}:{other_line}"
         if not rules.account_noun or file == other_file:
             return found, rules.clash_remedy
-        return found, f"{account_advice(file, rules.account_noun)} If not, keep only the later export."
+        if_one = f"If these are one {rules.account_noun}, keep only the later export."
+        return found, f"{if_one} {account_advice(file, rules.account_noun)}"
 
     intake.refuse(f"({clashes}) where clash is not null", "file, id, other_file, other_line, clash", describe)
 

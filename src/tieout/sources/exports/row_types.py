@@ -61,7 +61,7 @@ def refuse_unknown_payout_statuses(rows: str, known: Sequence[str], intake: Inta
     intake.refuse(
         f"{rows} where cast(status as varchar) not in {literals(known)}",
         "status",
-        lambda status: (f"{shown(status)} is no status of a payout", f"Known: {', '.join(known)}."),
+        lambda status: (f"{shown(status)} is not a status of a payout", f"Known: {', '.join(known)}."),
     )
 
 

@@ -50,7 +50,7 @@ group by account having count(*) > 1 order by account
 
 def account_advice(file: str, noun: str) -> str:
     advice = setting_advice(source_section(file), "account", f"second-{noun}")
-    return f"If these are two {noun}s, give one an account of its own. {advice} (and likewise for its other files)."
+    return f"If these are two {noun}s, give all the files of one an account of its own. {advice}"
 
 
 def doubt_files_with_no_row_in_common(layout: Layout, date: str, intake: Intake, *, is_whole: str) -> None:
@@ -66,7 +66,7 @@ def doubt_files_with_no_row_in_common(layout: Layout, date: str, intake: Intake,
 def doubt_files_that_pay_the_same_orders(layout: Layout, order: str, intake: Intake, *, is_sale: str) -> None:
     query = _PAYING_THE_SAME_ORDERS.format(rows=layout.rows_in_files, order=order, is_sale=is_sale)
     for file, other in intake.engine.rows(query):
-        text = f"{file} and {other} have other payments for the same orders. {account_advice(file, 'shop')}"
+        text = f"{file} and {other} show different payments for the same orders. {account_advice(file, 'shop')}"
         intake.warn(doubt("same_orders_paid", text, file=file, other=other))
 
 

@@ -195,7 +195,7 @@ def _say_which_money_is_left(intake: Intake) -> None:
         left = f"invoice_rows_judged where regexp_full_match(type, {literal(type_)}) and not is_advance"
         for (file,) in intake.distinct("file", left):
             total = intake.total_in_words(f"{left} and file = {literal(file)}", "abs(total)")
-            intake.caveat(f"{file} has {rows} of {total}, which are no invoices. {instead}")
+            intake.caveat(f"{file} has {rows} of {total}, which are not invoices. {instead}")
 
 
 SOURCE = Invoices()

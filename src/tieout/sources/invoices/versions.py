@@ -88,12 +88,12 @@ def _refuse_doubtful_invoices(intake: Intake) -> None:
     )
     refuse(
         "abs(open_amount) > abs(total) and not is_void and not is_mixed",
-        "has more open than its whole amount",
+        "has a balance larger than its amount",
         "Check that the amount includes tax, and that the balance is this invoice's alone.",
     )
 
     def clash(number: str, other: str, here: tuple[Any, ...], there: tuple[Any, ...]) -> tuple[str, str]:
-        remedy = "If it was edited, put the earlier export away. Two firms need a workspace each."
+        remedy = "If it was edited, take the earlier export out. Two firms need a workspace each."
         if here[:3] == there[:3]:
             return f"invoice {shown(number)} has another date or tax here than at {other}", remedy
         ours, theirs = (f"{figure(total)} {code} to {shown(name)}" for total, code, name, _ in (here, there))

@@ -185,17 +185,19 @@ def _check_direction(
     if upside_down:
         odd = upside_down[0]
         found = f"one {odd.currency} would be worth {_plainly(odd)} {company}, so the rates look the other way round"
-        advice = setting_advice("fx_rates", key, not is_dividing)
-        problem = Problem.at(odd.where, found, f"{advice} (or {str(is_dividing).lower()}, if that is right)", title)
+        advice = setting_advice("fx_rates", key, not is_dividing, (key, is_dividing))
+        remedy = f"The first setting turns them round, and the second keeps them. {advice}"
+        problem = Problem.at(odd.where, found, remedy, title)
         if is_open:
             problems.add([problem])
         else:
             rate = {"at": str(odd.where), "currency": odd.currency, "worth": _plainly(odd), "company": company}
             doubts.append(doubt("rates_upside_down", str(problem), **rate, **facts))
     elif is_open:
-        base, remedy = " or ".join(sorted(bases)), setting_advice("fx_rates", key, is_dividing)
+        base = " or ".join(sorted(bases))
         taken = f"units for one {base}" if is_dividing else f"{base} for one unit"
-        remedy += " to confirm it" if has_usual_base else f" to confirm it, or true if it is units for one {base}"
+        advice = setting_advice("fx_rates", key, is_dividing, (key, not is_dividing))
+        remedy = f"The first setting confirms that, and the second turns the rates round. {advice}"
         text = f"{part.reading.file}: {shown(title)} was taken as {taken}. {remedy}"
         facts |= {"file": part.reading.file, "bases": sorted(bases), "has_usual_base": has_usual_base}
         doubts.append(doubt("rates_direction_assumed", text, **facts))

@@ -41,7 +41,7 @@ def _derive(rows: str, settings: SourceSettings, intake: Intake) -> str:
     (file,) = intake.engine.one_row(f"select min(file) from {rows} where not has_currency")
     if file:
         advice = setting_advice(source_section(file), "defaults", {"currency": intake.currency.code})
-        raise InputError(Problem(file, "has no column Currency", f"{advice} (or the code that it pays out in)"))
+        raise InputError(Problem(file, "has no column Currency", f"Give the currency of its payouts. {advice}"))
     return f"select *, {meaning_of('type', rows, _PATTERNS, settings, intake)} as kind from {rows}"
 
 
@@ -158,8 +158,9 @@ def _own_shop(intake: Intake) -> str:
     if other_shops:
         (file,) = intake.engine.one_row(f"select min(file) from {TRANSACTIONS.all_rows}")
         found = f"could be of any of the shops {', '.join(shops)}, and one sale must count once"
-        advice = setting_advice(source_section(file), "account", min(other_shops))
-        raise InputError(Problem(file, found, f"{advice} (or its own shop's account)"))
+        first, *others = [("account", shop) for shop in sorted(other_shops)]
+        advice = setting_advice(source_section(file), *first, *others)
+        raise InputError(Problem(file, found, f"Say which shop it is of. {advice}"))
     return intake.account
 
 

@@ -98,7 +98,7 @@ def _refuse_doubtful_invoices(intake: Intake, rows: str) -> None:
     intake.refuse(
         f"{rows} where amount_due < least(total, 0)",
         "key",
-        lambda id_: (f"{shown(id_)} has less than nothing due", unedited),
+        lambda id_: (f"{shown(id_)} has a negative amount due", unedited),
     )
     shared = f"(select charge, min(key) as other from {rows} where charge is not null group by all having count(*) > 1)"
     intake.refuse(

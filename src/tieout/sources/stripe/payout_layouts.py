@@ -36,7 +36,7 @@ def _with_the_signs_of_the_balance(rows: str, _: SourceSettings, intake: Intake)
     intake.refuse(
         f"{rows} where cast(reporting_category as varchar) not in {literals(_CATEGORIES)}",
         "reporting_category",
-        lambda category: (f"{shown(category)} is no payout and no reversal of one", "Use the report unedited."),
+        lambda category: (f"{shown(category)} is neither a payout nor a reversal of one", "Use the report unedited."),
     )
     return _SIGNED.format(rows=rows)
 

@@ -115,8 +115,8 @@ def _missing_table(folder: InputFolder, table: str, settings: TableSettings) -> 
     if settings.file:
         found, remedy = f"no file matches {shown(settings.file)}", f"Correct [{table}] file."
     else:
-        advice = setting_advice(table, "file", "its name.csv")
-        found, remedy = f"no {table} table", f"Add {table}.csv. {advice} or, if there are none: absent = true"
+        advice = setting_advice(table, "file", "its name.csv", ("absent", True))
+        found, remedy = f"no {table} table", f"Add {table}.csv, name its file, or say that there are none. {advice}"
     if lookalikes := find_lookalikes(folder, table, settings):
         found, remedy = f"{found}, but {describe(lookalikes)}", remedy_for(lookalikes, table)
         remedy += "" if settings.file else " (or, if there are none: absent = true)"

@@ -206,7 +206,7 @@ def _disputed_minor_units(table: InputTable) -> Iterator[Doubt]:
         advice = setting_advice(table.schema.name, "minor_units", setting)
         text = (
             f"The minor units of {table.schema.name} were read by ISO 4217, from which some processors differ: "
-            f"{readings}. {advice} with the decimals that your processor uses"
+            f"{readings}. Give the decimals that your processor uses. {advice}"
         )
         decimals = [[code, DECIMALS[code], DISPUTED_DECIMALS[code]] for code in codes]
         yield doubt("minor_units_disputed", text, table=table.schema.name, decimals=decimals, setting=setting)

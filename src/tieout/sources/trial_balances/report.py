@@ -107,7 +107,7 @@ class Report:
                 days[sides] = min(day, titled or day)  # The last month may be a part of one.
             elif label.casefold() not in _TOTALS:
                 remedy = "Export it again with its titles, or put a row such as `As at 31 March 2026` above its header."
-                raise self._fault(self._part.header.line, "nothing says which day it is of", remedy)
+                raise self._fault(self._part.header.line, "it does not say what date it is as at", remedy)
         return days
 
     def _day_in_titles(self) -> date | None:
@@ -116,8 +116,8 @@ class Report:
         if self._settings.date_order in readings:
             return readings[self._settings.date_order]
         if len(set(readings.values())) > 1:
-            both = " or ".join(f"{day} ({order})" for order, day in readings.items())
-            raise self._fault(1, f"its date could be {both}", f'{self._part.advice("date_order", "dmy")} (or "mdy")')
+            both = " or ".join(map(str, readings.values()))
+            raise self._fault(1, f"its date could be {both}", self._part.ask_for_date_order(*readings))
         return next(iter(readings.values()), None)
 
     def _check_sums(self, sides: Sides) -> None:
