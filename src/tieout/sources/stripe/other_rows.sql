@@ -32,7 +32,7 @@ recognised as (
             named_payouts.currency = unnamed.currency and -named_payouts.total = unnamed.gross
             and coalesce(
                 named_payouts.paid_on - cast(left(unnamed.created_utc, 10) as date) between -1 and 7,
-                unnamed.created_utc >= named_payouts.last_row_at
+                named_payouts.last_row_at <= unnamed.created_utc
             )
     qualify
         dense_rank() over (partition by unnamed.gross order by unnamed.created_utc, unnamed.key)
