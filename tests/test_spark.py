@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import time
+from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -20,6 +21,7 @@ from tieout.books.revenue import build
 from tieout.engines.duck import Duck, open_duck
 from tieout.reading.folders import LocalFolder
 from tieout.reading.local import LocalFiles
+from tieout.reading.part import HEAD_ROWS
 from tieout.settings import load_settings
 from tieout.sources.tables.source import load_tables
 
@@ -142,6 +144,20 @@ def test_bad_input_gets_the_same_message_and_earlier_outputs_stay(spark, tables)
         tieout.reconcile("books", input_dir=Path("books/in").absolute().as_uri(), spark=spark)
     assert str(caught.value) == message
     assert contents("books/out") == before
+
+
+def test_amounts_in_frames_that_the_first_rows_do_not_show_are_read_alike(spark):
+    later = {"(€1,234.50)": "-1234.5", "2'000.25 EUR": "2000.25", "€1\u202f000": "1000", "1E2": "100"}
+    amounts = ["1.50"] * HEAD_ROWS + list(later)
+    root = workspace(payments=[f'P{number},O1,"{amount}",EUR,failed' for number, amount in enumerate(amounts)])
+    from tieout.engines.spark import open_spark
+    from tieout.reading.lake import LakeFolder
+
+    with open_spark(None, spark) as engine:
+        lake = LakeFolder(engine, str(root / "in"))
+        load_tables(engine, lake, lake.open_parts, load_settings(root)[0], has_period=False)
+        found = list(engine.rows("select amount from movements_as_read where kind = 'payments' order by row_order"))
+    assert found[HEAD_ROWS:] == [(Decimal(amount),) for amount in later.values()]
 
 
 def test_partition_folders_and_int96_timestamps_are_read_alike(spark):
