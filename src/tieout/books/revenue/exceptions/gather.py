@@ -59,12 +59,7 @@ class RevenueExceptions:
         runner.provide("listed_parts", "select * from exception_parts semi join listed_exceptions using (exception_id)")
         runner.provide("rows_of_listed_orders", f"select * from {ledger_rows} semi join listed_parts using (order_id)")
         runner.build("order_cash", "exception_customers")
-        query = f"select order_id, {', '.join(OrderCash._fields)} from order_cash"
-        cash = {order_id: OrderCash(*cells) for order_id, *cells in engine.rows(query)}
-        parts_of = defaultdict(list)
-        query = f"select exception_id, {', '.join(Flagged._fields)} from listed_parts order by part_number"
-        for exception_id, *cells in engine.rows(query):
-            parts_of[exception_id].append(Flagged(*cells))
+        parts_of, cash = self._parts_and_cash()
         counting_both = self._counting_both()
         query = (
             "select exception_id, order_id, amount, currency, value, customer, customer_name from listed_exceptions "
@@ -90,6 +85,21 @@ class RevenueExceptions:
                 customer_name=customer_name,
                 order_id=order_id,
             )
+
+    def _parts_and_cash(self) -> tuple[dict[str, list[Flagged]], dict[str | None, OrderCash]]:
+        """The parts of each listed exception, and the cash of each order that they name."""
+        of_part = ", ".join(f"listed_parts.{name}" for name in Flagged._fields)
+        of_order = ", ".join(f"order_cash.{name}" for name in OrderCash._fields)
+        query = (
+            f"select exception_id, order_cash.order_id, {of_part}, {of_order} from listed_parts "
+            "left join order_cash on listed_parts.order_id = order_cash.order_id order by part_number"
+        )
+        parts_of, cash, width = defaultdict(list), {}, len(Flagged._fields)
+        for exception_id, order_id, *cells in self._engine.rows(query):
+            parts_of[exception_id].append(Flagged(*cells[:width]))
+            if order_id is not None:
+                cash[order_id] = OrderCash(*cells[width:])
+        return parts_of, cash
 
     def _counting_both(self) -> CountingBoth:
         duplicates = self._engine.rows(self._runner.query("duplicates_with_own_ids")) if self._has_duplicates else ()
