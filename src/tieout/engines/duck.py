@@ -16,7 +16,10 @@ from tieout.scratch import scratch_folder
 
 FEW_ROWS = 50_000
 _MIB = 2**20
-_FEW_BYTES = 8 * _MIB
+_FEW_BYTES = 48 * _MIB  # Some 120,000 rows of a processor, which DuckDB gives to a single thread, and their movements.
+# Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
+_NEVER_OPTIMIZED = "join_order,build_side_probe_side"
+_OPTIMIZED_FOR_MANY_ROWS = "statistics_propagation,common_subplan,projection_pullup"
 _LEAST_MEMORY = 500 * 10**6
 _PARQUET_OPTIONS = (
     "format parquet, parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
@@ -75,9 +78,9 @@ class Duck(Engine):
         return self._scratch / f"{next(self._numbers)}.tmp"
 
     def fit_threads(self, inputs: Iterable[Path]) -> None:
-        """Keep to one if the run's files are small. Handing short statements between threads only slows them."""
+        """Keep to one, and plan less, if the run's files are small. Either would cost more time than it saves."""
         if sum(path.stat().st_size for path in inputs if path.is_file()) < _FEW_BYTES:
-            self.execute("set threads = 1")
+            self.execute(f"set threads = 1; set disabled_optimizers = '{_NEVER_OPTIMIZED},{_OPTIMIZED_FOR_MANY_ROWS}'")
 
     def execute(self, statement: str) -> None:
         with _translated():
@@ -212,8 +215,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
         with duckdb.connect(config=config) as connection:
             engine = Duck(connection, scratch)
             engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
-            # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
-            engine.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
+            engine.execute(f"set disabled_optimizers = '{_NEVER_OPTIMIZED}'")
             engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHARE, _SHORT_HASH]))
             _fit_memory(engine, memory_limit)
             yield engine
