@@ -18,7 +18,9 @@ def detect_encoding(blocks: Iterable[bytes]) -> str:
     sample = b"".join(islice((line for line in lines if not _is_ascii(line)), _SAMPLE_LINES))
     if not sample:
         return "ascii"
-    import chardet  # Here, because it takes a quarter of a second to load.
+    if b"\0" not in sample and sample.decode(errors="ignore").encode() == sample:
+        return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
+    import chardet  # Here, because it is slow to load, and most files are UTF-8.
 
     # UTF-16 has a mark or many NULs. chardet would take one stray NUL for it, and read the header as Chinese.
     may_be_utf16 = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample.count(0) > len(sample) // 10
