@@ -27,8 +27,9 @@ def write_page(path: Path, page: Page) -> None:
 
 def new_templates(*packages: str) -> Environment:
     """The templates that all pages share, with those of other packages."""
+    loader = ChoiceLoader([PackageLoader(package) for package in (*packages, "tieout.outputs")])
     templates = Environment(
-        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, "tieout.outputs")]),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,6 +43,7 @@ def new_templates(*packages: str) -> Environment:
         "css_text": _css_text,
         "fit": fit,
         "kind": lambda part: type(part).__name__,
+        "source": lambda name: loader.get_source(templates, name)[0].rstrip(),  # `include` would compile it.
         "spans": _spans,
     }
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
