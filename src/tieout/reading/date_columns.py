@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from itertools import compress
 
 from tieout.engines import Row
 from tieout.engines.sql import literal, literals
@@ -65,9 +66,11 @@ def with_iso_dates(table: InputTable) -> str:
     A time under a header that says UTC ends in Z.
     """
     engine, days, clocks = table.engine, f"{table.name}_days", f"{table.name}_clocks"
-    names = [column.name for column in table.schema.of_type("date")]
-    if not names:
+    declared = [column.name for column in table.schema.of_type("date")]
+    if not declared:
         return f"from {table.name}"
+    counts = engine.count_rows(table.name, [f"{name} is not null" for name in declared])
+    names = list(compress(declared, counts)) or declared  # Each costs two joins, and most exports have few of them.
     columns = {"in_part": "integer"} | dict.fromkeys(["spelling", "day", "serial_clock"], "varchar")
     meanings = _read_days(table, "part")
     engine.load_rows(days, columns, ((*meaning, _serial_clock(meaning[1])) for meaning in meanings))
@@ -81,7 +84,7 @@ def with_iso_dates(table: InputTable) -> str:
     )
     columns = dict.fromkeys(["spelling", "as_written", "in_utc"], "varchar")
     engine.load_rows(clocks, columns, (_iso_clocks(spelling) for (spelling,) in engine.rows(spellings)))
-    values, joins = [], []
+    values, joins = [f"null::varchar as {name}" for name in declared if name not in names], []
     for name in names:
         day, clock = f"{name}_days", f"{name}_clocks"
         utc_parts = literals(part.number for part in table.parts if "utc" in plain_name(part.header.name_of(name)))
@@ -91,7 +94,7 @@ def with_iso_dates(table: InputTable) -> str:
         values.append(f"{day}.day || coalesce({time}, {day}.serial_clock || {zone}, '') as {name}")
         joins.append(f"left join {days} as {day} on part = {day}.in_part and {name} = {day}.spelling")
         joins.append(f"left join {clocks} as {clock} on {clock_of[name]} = {clock}.spelling")
-    others = f"{table.name}.* exclude ({', '.join(f'{name}, {name}_clock' for name in names)})"
+    others = f"{table.name}.* exclude ({', '.join(f'{name}, {name}_clock' for name in declared)})"
     return f"select {others}, {', '.join(values)} from {table.name} {' '.join(joins)}"
 
 
