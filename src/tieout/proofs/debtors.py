@@ -24,6 +24,8 @@ DIFFER = ExceptionKind(
 )
 UNPROVED = ExceptionKind("debtors_unproved", "Debtors unproved", is_of_a_proof=True, lasts=True)
 
+_LARGEST_CHARGE = Decimal("0.1")  # Of what was received.
+
 
 class Unrecorded(NamedTuple):
     """A receipt that the package has yet to record. It is no difference."""
@@ -137,15 +139,16 @@ class DebtorsProof:
             self._doubt(doubt, invoice, position.unseen)
         elif position.unseen:
             action = (
-                "Allocate the receipt that paid it, write off a bank charge, or correct your accounting package. If "
-                "the money went to an account that has no statement here, post it to that account."
+                "Allocate the receipt that paid it, or correct your accounting package. If a bank kept it as a charge, "
+                "post it to fees. If it went to an account that has no statement here, post it to that account."
             )
             if self._is_paid_by_card:
                 action = f"If it was paid by card, add the processor's export up to today. {action}"
             likely = self._likely_receipts(invoice, position.unseen)
             action += "".join(f" It may have been paid by {receipt.words}." for receipt in likely[:1])
-            write_off = Candidate(WRITE_OFF, "", "the difference, as a bank charge", invoice.number)
-            self._differ(invoice, stated, stated - position.unseen, action, [*likely, write_off])
+            if position.unseen <= received * _LARGEST_CHARGE:
+                likely.append(Candidate(POST_TO, "fees", "the difference to fees, as a bank charge"))
+            self._differ(invoice, stated, stated - position.unseen, action, likely)
         elif any(allocation.amount < 0 and allocation.receipt.day <= self._debtors.as_at for allocation in allocations):
             self._differ(invoice, stated, received, "Record in your accounting package that the receipt was returned.")
 

@@ -62,12 +62,12 @@ _WORDINGS = {
     ),
     NOT_A_RECEIPT: _Wording("It is no customer's money", "Such as interest or a loan. You code it in your package."),
     SUPPLIER: _Wording("{key} is a supplier", "What you pay them is a purchase, in every month."),
-    WRITE_OFF: _Wording("Write off the rest of {key}", "It goes to bad debts.", "Write off {words}"),
+    WRITE_OFF: _Wording("Write off the rest of {key}", "It goes to bad debts."),
     OPENING: _Wording(
         "It is from before the books start", "It goes to opening balances, in no journal.", "From before: {words}"
     ),
     POST_TO: _Wording(
-        "Post it to an account", "Its money goes there.", target="Account", hint="The name or code of any account."
+        "Post it to an account", "Its money goes there.", "Post {words}", "Account", "The name or code of any account."
     ),
     TAKE_BACK: _Wording("Reverse the signed row", "This month takes it back, as a prior period."),
     ACCEPT: _Wording("Accept it as it is", "No figure changes. Your reason stays on record."),
