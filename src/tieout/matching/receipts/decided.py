@@ -101,6 +101,8 @@ def _allocate(
     given = {_invoice(share.number, by_number): share.amount for share in wanted}
     if len(given) < len(wanted) or not given:
         raise _DoesNotApplyError("it must name each of its invoices once")
+    if receipt.amount > 0 and any(amount and amount < 0 for amount in given.values()):
+        raise _DoesNotApplyError("it has an amount below zero, and the line is money in")
     if len(currencies := {invoice.currency for invoice in given}) > 1:
         raise _DoesNotApplyError("its invoices are in more than one currency")
     is_converted = currencies != {receipt.currency}
