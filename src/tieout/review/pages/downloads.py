@@ -1,5 +1,7 @@
 """The downloads: adding them, answering what the reader asks, and the days that they cover."""
 
+from datetime import UTC, date, datetime
+
 from flask import Blueprint, request, url_for
 from werkzeug import Response
 
@@ -92,7 +94,7 @@ def state_balance() -> Response:
         if not (account := accounts.get(request.form.get("account", ""))):
             raise field_error("account", "No account is chosen", "Choose one of those that the downloads have.")
         with problems.collecting():
-            day = typed_day("day")
+            day = _day_gone_by("day")
         with problems.collecting():
             balance = typed_amount("balance", currency_named(account.currency, "account").decimals)
         problems.raise_if_any()
@@ -107,3 +109,9 @@ def state_balance() -> Response:
         add_download(desk().root, name, content)
     said = f"The balance of {account.account} at the end of {day} is {amount_in(balance, account.currency)}."
     return go_on(url_for(".overview"), Message(said))
+
+
+def _day_gone_by(name: str) -> date:
+    if (day := typed_day(name)) > datetime.now(UTC).date() + DAY:  # Somewhere it is tomorrow already.
+        raise field_error(name, f"{day} has not come yet", "Check the year.")
+    return day
