@@ -69,8 +69,8 @@ def _doubt_invoices_no_longer_listed(intake: Intake) -> None:
     for number, lacking, *cells in list(intake.engine.rows(query)):
         stake = Stake(*cells)
         text = (
-            f"{lacking} covers the day but lacks invoice {number} ({stake.at}), which is counted. If it was deleted, "
-            "remove it from the earlier export. Otherwise export again, unfiltered."
+            f"{lacking} covers the day but lacks invoice {number} ({stake.at}), which is counted. If the invoice was "
+            f"deleted, remove that row. If {lacking} was filtered, or is older than the invoice, put that file aside."
         )
         intake.warn(doubt("invoice_no_longer_listed", text, number=number).about([stake]))
 
