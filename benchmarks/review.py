@@ -81,7 +81,7 @@ def time_decisions(root: Path, signed_months: int, rows: int, rounds: int) -> di
             time.sleep(READING)
             form = {"decision": "not a receipt"}
             times["Work out what a decision would do"].append(seconds_for(client, f"{paths[-1]}/effect", form, "→")[0])
-            seconds, text = seconds_for(client, paths.pop(), form, "Unallocated cash")
+            seconds, text = seconds_for(client, paths.pop(), form, "Unapplied cash")
             times["Decide, once that is shown"].append(seconds)
             time.sleep(PAUSE)
             undo = {
@@ -91,7 +91,7 @@ def time_decisions(root: Path, signed_months: int, rows: int, rounds: int) -> di
             time.sleep(PAUSE)
             page(client, paths[-1])
             time.sleep(READING)
-            times["Decide without that"].append(seconds_for(client, paths.pop(), form, "Unallocated cash")[0])
+            times["Decide without that"].append(seconds_for(client, paths.pop(), form, "Unapplied cash")[0])
             time.sleep(PAUSE)
     return times
 

@@ -51,7 +51,7 @@ def test_the_month_names_each_obstacle_with_its_amount(review):
 def test_a_preview_keeps_nothing_and_says_what_deciding_then_does(review):
     address, choice = review.exception("NORTHSTAR"), suggestion(review, "NORTHSTAR")
     effect = words_of(review.post(f"{address}/effect", decision=choice))
-    assert "Owed by customers 2,450.00 → 1,250.00 Unallocated cash 2,051.50 → 851.50" in effect
+    assert "Owed by customers 2,450.00 → 1,250.00 Unapplied cash 2,051.50 → 851.50" in effect
     assert decisions_in("books") == []
     assert effect in words_of(review.post(address, decision=choice, by=NAME))
     assert decisions_in("books") == [("allocate", "INV-1001")]

@@ -76,7 +76,7 @@ def test_two_months_are_closed_from_an_empty_folder(browser):
         page.get_by_label("It is no customer's money").check()
         page.locator("[name=words_not_a_receipt]").fill("GROSS INTEREST")
         page.get_by_label("Reason", exact=True).fill("Interest")
-        wait_for(page, "Unallocated cash3.50 → 0.00")
+        wait_for(page, "Unapplied cash3.50 → 0.00")
         page.get_by_role("button", name="Decide").click()
 
         for month in "January 2025", "February 2025":

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tieout.closing.result import CloseResult
     from tieout.deciding.decide import DecideResult
 
-_OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unallocated": "Unallocated cash"}
+_OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unallocated": "Unapplied cash"}
 
 
 def close(

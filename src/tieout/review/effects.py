@@ -72,7 +72,7 @@ def _figures(month: Month) -> dict[str, Decimal | None]:
         "In transit": summary.in_transit,
         "Missing payouts": summary.missing_payouts,
         "Owed by customers": summary.receivables["owed"],
-        "Unallocated cash": summary.receivables["unallocated"],
+        "Unapplied cash": summary.receivables["unallocated"],
     }
 
 

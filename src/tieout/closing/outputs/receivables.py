@@ -98,10 +98,10 @@ def _by_customer(debts: Debts) -> Table:
     ]
     return Table(
         "Debtors",
-        ["Customer", "Owed", *map(_bucket_heading, BUCKETS), "Unallocated cash"],
+        ["Customer", "Owed", *map(_bucket_heading, BUCKETS), "Unapplied cash"],
         rows,
         f"As at {debts.debtors.as_at}, by days past the due date, in {debts.books.currency.code} at that day's rates. "
-        f"Unallocated cash has not been taken off what is owed. Save gives each invoice, as {AGED_DEBTORS} has it.",
+        f"Unapplied cash has not been taken off what is owed. Save gives each invoice, as {AGED_DEBTORS} has it.",
         full_list=AGED_DEBTORS,
         footer=["Total", *figures(debts.debtors.debts, [amount for its in cash.values() for amount in its])],
         on_phone=["Owed"],

@@ -111,7 +111,7 @@ FILE_TABLES = {
     "debtors": FileTable(
         "Open invoices",
         files.AGED_DEBTORS,
-        "What customers owed at the end of the month. Unallocated cash has not been taken off.",
+        "What customers owed at the end of the month. Unapplied cash has not been taken off.",
         "customer owed",
         totalled="owed",
         in_own_currency=True,
