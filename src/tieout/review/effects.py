@@ -66,7 +66,7 @@ def _figures(month: Month) -> dict[str, Decimal | None]:
         "Refunds": revenue["refunds"],
         "Chargebacks": revenue["chargebacks"],
         "Cash collected": revenue["net"],
-        "Prior periods": revenue["prior_periods"],
+        "Cash collected in prior periods": revenue["prior_periods"],
         "Earned": revenue.get("earned"),
         "Fees": revenue["fees"],
         "In transit": summary.in_transit,

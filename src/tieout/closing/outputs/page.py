@@ -131,7 +131,7 @@ def _headlines(close: Close) -> list[Headline]:
         Headline("Cash collected", close.ledger.net_revenue, "less refunds, with tax in it and before fees", "lead")
     ]
     if close.prior.net_revenue:
-        headlines.append(Headline("Prior periods", close.prior.net_revenue, "more or less than was signed"))
+        headlines.append(Headline("Prior periods", close.prior.net_revenue, "the change in their cash collected"))
     detail = f"and {decided:,} decided" if decided else "for a person to look at"
     return [
         *headlines,

@@ -96,7 +96,8 @@ def _headlines(month: Month) -> Iterator[Headline]:
     collected = rows("transactions", counted="true")
     yield Headline("Cash collected", revenue["net"], "less refunds, before fees", "lead", collected)
     if revenue["prior_periods"]:
-        yield Headline("Prior periods", revenue["prior_periods"], "against what was signed", link=rows("prior-periods"))
+        link = rows("prior-periods", cash="true")
+        yield Headline("Prior periods", revenue["prior_periods"], "the change in their cash collected", link=link)
     if "earned" in revenue:
         link = rows("earned-bridge", step="Earned") if summary.bank_bridge else rows("balances")
         yield Headline("Earned", revenue["earned"], "in the books, without tax", link=link)

@@ -42,7 +42,7 @@ def listing_named(name: str, relations: Relations, filters: Mapping[str, str]) -
     if name not in titles_of_tables(month):
         return None
     if name in FILE_TABLES:
-        return FILE_TABLES[name].listing(relations)
+        return FILE_TABLES[name].listing(relations, filters)
     if name in ("transactions", "postings"):
         return (of_rows.postings if name == "postings" else of_rows.transactions)(relations, filters)
     others = {"bank-lines": of_rows.bank_lines, "accounts": _accounts, "exceptions": _exceptions}

@@ -25,7 +25,7 @@ _TYPES = {"money": "decimal(38, 4)", "date": "date", "count": "bigint"}
 _HEADINGS = {
     "at": "Source", "receipt_at": "Source", "bank_at": "Bank line", "bank_day": "At the bank", "contents": "Its rows",
     "bucket": "Age", "canonical_customer_id": "Customer", "payout_id": "Payout", "order_count": "Orders",
-    "own_closing": "In its currency", "rule": "Matched by",
+    "own_closing": "In its currency", "rule": "Matched by", "is_revenue": "In cash collected",
 }  # fmt: skip
 
 
@@ -36,15 +36,18 @@ class FileTable:
     note: str
     on_phone: str  # These, and the next two, are names of its columns with spaces between.
     totalled: str = ""
+    totalled_within: str = ""  # The filter without which its rows are too unlike to be added up.
     hidden: str = ""
     in_own_currency: bool = False
     opens: Mapping[str, Opens] = field(default_factory=dict)
     filters: Mapping[str, Filter] = field(default_factory=dict)
 
-    def listing(self, relations: Relations) -> Listing:
+    def listing(self, relations: Relations, asked: Mapping[str, str]) -> Listing:
         suffix = relations.month.currency.column("")
         names = [name for name in relations.header(self.file) if name not in self.hidden.split()]
         columns = [self._column(name, suffix, has_postings=relations.month.has(POSTINGS)) for name in names]
+        if self.totalled_within and self.totalled_within not in asked:
+            columns = [column._replace(is_totalled=False) for column in columns]
         return Listing(self.title, relations.file(self.file), columns, "rowid", self.note, self.filters, self.file)
 
     def _column(self, name: str, suffix: str, *, has_postings: bool) -> Column:
@@ -54,6 +57,7 @@ class FileTable:
         kind = "money" if plain != name else kind
         sql = f"cast({sql} as {_TYPES[kind]})" if kind in _TYPES else sql
         sql = f"replace({sql}, '_', ' ')" if name in _CODES else sql
+        sql = f"case {sql} when 'true' then 'Yes' when 'false' then 'No' end" if name.startswith("is_") else sql
         opens = self.opens.get(plain)
         return Column(
             _HEADINGS.get(plain) or plain.replace("_", " ").capitalize(),
@@ -167,6 +171,8 @@ FILE_TABLES = {
         "Rows of signed months to which today's files give another figure. The change is posted in this month.",
         "id change",
         totalled="change",
+        totalled_within="cash",
+        filters={"cash": Filter("is_revenue", "Changes to the cash collected")},
     ),
     "placements": FileTable(
         "Placements",

@@ -21,7 +21,7 @@ union all
 select $earned_step_order, $earned_step_title, value, posting from sides
 where role not in $earned_roles
 union all
-select 98, 'Prior periods', -value, $posting from postings
+select 98, 'Earned in prior periods', -value, $posting from postings
 where role in $earned_roles and is_prior
 union all
 select 99, 'Earned', -value, $posting from postings
