@@ -4,7 +4,6 @@ import argparse
 import csv
 import html
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -36,7 +35,7 @@ def reviewing(root: Path) -> Iterator[httpx2.Client]:
             try:
                 yield client
             finally:
-                server.send_signal(signal.SIGINT)
+                server.terminate()
 
 
 def page(client: httpx2.Client, path: str) -> str:
