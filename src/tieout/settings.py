@@ -327,9 +327,9 @@ def advice_in(text: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def with_advice_as(words: str, text: str) -> str:
-    """The message with other words in place of each `setting_advice`."""
-    return _ADVICE.sub(words, text)
+def without_advice(text: str) -> str:
+    """The message without any `setting_advice`, for a page that offers those settings itself."""
+    return " ".join(_ADVICE.sub("", text).split())
 
 
 def source_section(pattern: str) -> str:

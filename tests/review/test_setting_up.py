@@ -8,7 +8,7 @@ import pytest
 from reviewing import BANK, JANUARY, field, reviewing, small_firm, words_of
 
 from tieout.review.settings_file import parse_change
-from tieout.settings import advice_in, setting_advice, source_section, with_advice_as
+from tieout.settings import advice_in, setting_advice, source_section, without_advice
 
 COMPANY = {"company": "Nordlicht", "currency": "EUR", "timezone": "Europe/Berlin"}
 
@@ -31,7 +31,7 @@ def test_advice_is_found_again_in_its_message(file, value):
 def test_each_setting_to_choose_from_is_found():
     text = f"Choose. {setting_advice('refunds', 'file', 'a or b = 1.csv', ('absent', True))}"
     assert advice_in(text) == [("refunds", "file", '"a or b = 1.csv"'), ("refunds", "absent", "true")]
-    assert with_advice_as("See below.", text) == "Choose. See below."
+    assert without_advice(text) == "Choose."
 
 
 @pytest.mark.slow
@@ -102,7 +102,7 @@ def test_a_doubt_about_a_file_offers_its_settings():
     with reviewing("books") as review:
         address = review.exception("was taken as")
         page = review.get(address)
-        assert re.findall(r'per_base =</code> <input name="value" value="(\w+)"', page.text) == ["false", "true"]
+        assert "Multiply amounts by the rates Divide amounts by the rates" in words_of(page)
         review.post("/settings/one", section=field(page, "section"), key="per_base", value="false")
         assert "was taken as" not in words_of(review.get(f"{JANUARY}/exceptions"))
 

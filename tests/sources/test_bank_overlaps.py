@@ -152,7 +152,7 @@ MONTH = plain("01,Fee,-5", "15,Alder,600", "31,Rent,-100")
 def test_unnamed_files_that_disagree_are_asked_about(other, line):
     message = refusal(MONTH, other)
     assert message.startswith(line)
-    assert message.endswith('[sources."2.txt"], put: account = "a name of its own" or account = "bank"')
+    assert message.endswith('[sources."2.txt"], put: account = "its own name" or account = "bank"')
     apart = read(MONTH, other, settings={"2.txt": {"account": "second"}})
     assert len(apart.rows) == 3 + other.count("\n") - 1
     assert set(read(MONTH, other, settings={"2.txt": {"account": "bank"}}).each("account")) == {"bank"}

@@ -57,8 +57,7 @@ def parse_change(section: str, key: str, value: str) -> dict[KeyPath, object]:
         (changed,) = tomllib.loads(f"value = {value}", parse_float=Decimal).values()
         nested, path = tomllib.loads(f"[{section}]"), []
     except (ValueError, RecursionError):
-        remedy = "Put text in straight quotes, as in the suggestion."
-        raise InputError(Problem("value", "is not one value of a setting", remedy, "value")) from None
+        raise InputError(Problem("value", "is not one value of a setting", "Load the page again.")) from None
     while nested:
         name, nested = nested.popitem()
         path.append(name)

@@ -10,6 +10,7 @@ from werkzeug import Response
 from tieout.closing.signatures.chain import signed_closes
 from tieout.currencies import DECIMALS
 from tieout.errors import Problems, TieoutError, shown
+from tieout.review.advice import filled_in
 from tieout.review.chart import chart_changes, chart_fields
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render, way_back
@@ -103,11 +104,15 @@ def take_advice() -> Response:
     """Make the setting that a message advises."""
     section, key, value = (request.form.get(name, "") for name in ("section", "key", "value"))
     try:
-        with taking_turn(desk().root), about_field("value"):
+        with taking_turn(desk().root), about_field("typed"):
+            if "typed" in request.form:
+                value = filled_in(value, typed_text("typed", "an answer"))
             change_settings(desk().root, parse_change(section, key, value))
     except TieoutError as error:
         return render("advice.html", form=Form.refused(error))
-    return go_on(way_back(url_for(".all_settings")), Message(f"Set under [{section}]: {key} = {value}"))
+    return go_on(
+        way_back(url_for(".all_settings")), Message("That is saved.", [f"It is under All settings, as {key} = {value}"])
+    )
 
 
 def _typed_company() -> dict[KeyPath, object]:

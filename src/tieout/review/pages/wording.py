@@ -14,10 +14,11 @@ from tieout.errors import Problem
 from tieout.money import amount_in
 from tieout.outputs.model import Status, Tone, counted
 from tieout.outputs.text import printable, spelt
+from tieout.review.advice import advice_to_offer
 from tieout.review.periods import title_of
 from tieout.review.source_lines import split_location
 from tieout.review.tables.listing import View
-from tieout.settings import advice_in, with_advice_as
+from tieout.settings import without_advice
 
 _TONES: dict[Tone, tuple[str, ...]] = {
     "good": ("ties", "arrived", "settled"),
@@ -56,7 +57,7 @@ def _in_a_sentence(problem: Problem) -> str:
 
 
 def _beside_its_forms(advice: str) -> str:
-    return printable(with_advice_as("Use the setting below.", advice))
+    return printable(without_advice(advice))
 
 
 def _money(amount: Decimal | None, currency: str | None) -> str:
@@ -69,7 +70,7 @@ def _moment(moment: datetime) -> str:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    "advice": advice_in,
+    "advice": advice_to_offer,
     "as_status": _as_status,
     "beside_its_forms": _beside_its_forms,
     "counted": counted,

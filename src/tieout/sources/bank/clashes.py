@@ -77,7 +77,7 @@ def _ask_for_account(one: _Download, other: _Download) -> Problem | None:
             if lacking.has_all_of(line.day) or line.day in days_with_more:
                 found = f"{having.describe(line)} is not in {lacking.file}, so the files look like two accounts"
                 as_one = "account", unnamed.statement.account
-                advice = setting_advice(source_section(unnamed.file), "account", "a name of its own", as_one)
+                advice = setting_advice(source_section(unnamed.file), "account", "its own name", as_one)
                 remedy = f"Name the account of {unnamed.file}, or say that they are one. {advice}"
                 return Problem.at(having.place(line), found, remedy)
     return None

@@ -49,7 +49,7 @@ group by account having count(*) > 1 order by account
 
 
 def account_advice(file: str, noun: str) -> str:
-    advice = setting_advice(source_section(file), "account", f"second-{noun}")
+    advice = setting_advice(source_section(file), "account", "its own name")
     return f"If these are two {noun}s, give all the files of one an account of its own. {advice}"
 
 
