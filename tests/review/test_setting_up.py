@@ -124,3 +124,25 @@ def test_the_calendar_says_what_is_lacking_until_a_balance_is_typed():
         assert "stripe EUR January 2025 is covered" in text
         assert "ties Balance , stripe EUR" in words_of(review.get(JANUARY))
     assert len(list(Path("books/put aside").iterdir())) == 1
+
+
+@pytest.mark.slow
+def test_a_second_account_is_named_where_it_is_asked_for():
+    reserve = ["Date,Description,Amount,Balance", "2025-01-10,TRANSFER,-7.00,50.00", "2025-01-21,FEE,-1.00,49.00"]
+    small_firm(reserve_csv=reserve)
+    with reviewing("books") as review:
+        page = review.get("/downloads")
+        assert "The account of reserve.csv Save It is of the account bank" in words_of(page)
+        form = {name: field(page, name) for name in ("section", "key", "value", "label")}
+        assert at_fault(review.post("/settings/one", typed=" ", **form)) == ["typed"]
+        review.post("/settings/one", typed='Our "reserve"', **form)
+        assert settings()["sources"] == {"reserve.csv": {"account": 'Our "reserve"'}}
+        assert "is too long" in words_of(
+            review.post("/downloads/account", file="bank.csv", **{"account of bank.csv": "x" * 61})
+        )
+        text = words_of(review.post("/downloads/account", file="bank.csv", **{"account of bank.csv": "Main"}))
+        assert "Main EUR January 2025 is covered" in text
+        review.accept_all()
+        review.sign()
+        assert "Name it" in text
+        assert "Name it" not in words_of(review.get("/downloads"))

@@ -39,6 +39,7 @@ class Statement:
     closing: Balance | None
     lines: Sequence[StatementLine] = ()  # In the order in which they were booked.
     covers: tuple[date, date] | None = None  # The first and last day that it says it holds, apart from its balances.
+    names_its_account: bool = True  # False where the settings name it, or other files, or nothing.
 
 
 class StatedTotal(NamedTuple):

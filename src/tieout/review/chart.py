@@ -46,6 +46,7 @@ class ChartField(NamedTuple):
     account: str  # The bank account or the processor, for a setting that has one name for each.
     given: str
     usual: str
+    hint: str = ""
 
     @property
     def name(self) -> str:
@@ -60,7 +61,8 @@ def chart_fields(chart: Chart, accounts: Sequence[Coverage]) -> list[ChartField]
         for name in dict.fromkeys([*known, *(given if isinstance(given, dict) else ())]):
             code = given.get(name) if isinstance(given, dict) else given
             usual = ROLES[setting].usual_name.format(account=name)
-            fields.append(ChartField("Banks and processors", label.format(name), setting, name, _text(code), usual))
+            field = ChartField("Banks and processors", label.format(name), setting, name, _text(code), usual)
+            fields.append(field._replace(hint=_of_its_currencies(name, accounts) if is_bank else ""))
     for group, labels in _GROUPS.items():
         for setting, label in labels.items():
             usual = ROLES[setting].usual_name if setting in ROLES else ""
@@ -77,6 +79,11 @@ def chart_changes(fields: Sequence[ChartField], typed: Mapping[str, str]) -> dic
             by_account = {field.account: typed[field.name] for field in its_fields if typed[field.name]}
             changes["accounts", setting] = by_account.get("") or by_account or None
     return changes
+
+
+def _of_its_currencies(name: str, accounts: Sequence[Coverage]) -> str:
+    codes = [account.currency for account in accounts if account.account == name]
+    return f"It has {' and '.join(codes)}. If those are accounts apart, name each under Downloads." if codes[1:] else ""
 
 
 def _text(given: object) -> str:

@@ -13,16 +13,18 @@ from tieout.books.accounts import read_accounts
 from tieout.closing.build import read_for_close
 from tieout.closing.checking import bank_files
 from tieout.closing.prior.predecessors import find_predecessors
+from tieout.closing.signatures.chain import signed_closes
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem
 from tieout.model.period import Period, Span
+from tieout.model.statements import Statement
 from tieout.model.trial_balances import LedgerLine
 from tieout.money import amount_in, reporting_in
 from tieout.outputs.model import counted
 from tieout.reading.part import Reading
 from tieout.review.coverage import Coverage, coverage_of
 from tieout.review.periods import next_to_sign
-from tieout.settings import SourceSettings
+from tieout.settings import SourceSettings, advice_in
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import find_downloads
 from tieout.workspace import Workspace
@@ -37,6 +39,7 @@ class Download:
     taken_for: str = ""  # Empty for one that was not read.
     details: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    account_to_name: str | None = None  # What its account is called now, if the file does not say which it is.
 
 
 @dataclass
@@ -85,6 +88,8 @@ def _blame(problems: Sequence[Problem], survey: Survey, readable: set[str]) -> s
         names = (name for name in readable if _is_in(problem.where, name))
         if name := max(names, key=len, default=None):
             survey.downloads[name].problems.append(problem)
+            if "account" in (key for _, key, _ in advice_in(problem.remedy)):
+                survey.downloads[name].account_to_name = ""
             blamed.add(name)
         elif problem not in survey.problems:
             survey.problems.append(problem)
@@ -100,6 +105,7 @@ def _read(space: Workspace, survey: Survey) -> None:
         statements = bank_files(sources)
         for download in survey.downloads.values():
             _describe(download, sources.readings, statements)
+    _find_unnamed(survey, sources.intake.statements, space.root)
     survey.accounts, survey.warnings = [coverage_of(account) for account in accounts], sources.warnings
     if trial_balances := sources.intake.trial_balances:
         survey.ledger_lines = max(trial_balances, key=lambda trial_balance: trial_balance.day).lines
@@ -108,6 +114,15 @@ def _read(space: Workspace, survey: Survey) -> None:
     if days := [day for account in processors or accounts for day in account.movements.days]:
         first = max(min(days), space.settings.close.start or date.min)
         survey.days = Span(first, max(*days, first))
+
+
+def _find_unnamed(survey: Survey, statements: Sequence[Statement], root: Path) -> None:
+    """A file with signed days keeps its account, since the signed balances are under that name."""
+    first_open_day = max((close.next_day for close in signed_closes(root)), default=date.min)
+    signed = {one.file for one in statements if any(line.day < first_open_day for line in one.lines)}
+    for statement in statements:
+        if not statement.names_its_account and statement.file in survey.downloads.keys() - signed:
+            survey.downloads[statement.file].account_to_name = statement.account
 
 
 def _describe(download: Download, all_readings: Sequence[Reading], statements: Sequence[dict[str, Any]]) -> None:

@@ -14,9 +14,9 @@ from tieout.outputs.model import counted
 from tieout.review.coverage import COVER_WORDS, days_of
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render
-from tieout.review.pages.fields import typed_amount, typed_day
+from tieout.review.pages.fields import about_field, typed_amount, typed_day, typed_text
 from tieout.review.periods import month_of, period_called
-from tieout.review.settings_file import add_section
+from tieout.review.settings_file import add_section, change_settings
 from tieout.review.uploads import LARGEST_UPLOAD, PUT_ASIDE, add_download, put_aside, safe_name
 from tieout.scratch import PrivateFolder
 from tieout.sources.company import currency_named
@@ -25,6 +25,7 @@ from tieout.turns import taking_turn
 pages = Blueprint("downloads", __name__)
 
 _BALANCE_COLUMNS = ("account", "date", "currency", "balance")
+_LONGEST_NAME = 60
 
 
 @pages.get("/downloads")
@@ -75,6 +76,20 @@ def answer() -> Response:
         add_section(desk().root, choice.section)
     later = "That holds for later downloads of the same shape. It is kept under All settings."
     return go_on(url_for(".overview"), Message(f"Understood: {choice.meaning}.", [later]))
+
+
+@pages.post("/downloads/account")
+def name_account() -> Response:
+    file = request.form.get("file", "")
+    try:
+        with taking_turn(desk().root), about_field(field := f"account of {file}"):
+            name = typed_text(field, "a name, such as Savings")
+            if len(name) > _LONGEST_NAME:
+                raise field_error(field, "is too long", f"Keep it to {_LONGEST_NAME} characters.")
+            change_settings(desk().root, {("sources", file, "account"): name})
+    except TieoutError as error:
+        return overview(Form.refused(error))
+    return go_on(url_for(".overview"), Message(f"{file} is of the account {name}."))
 
 
 @pages.post("/downloads/aside")

@@ -77,4 +77,5 @@ def _stated(statement: BankStatement, transaction_of: Mapping[BookedLine, Transa
             lines.append(StatementLine(id_, booked.day, payment.amount, booked.line))
         lines[-1] = lines[-1]._replace(balance=booked.balance)
     whose = statement.account, statement.currency, statement.file
-    return Statement(*whose, statement.opening, statement.closing, lines, statement.covers)
+    is_named = bool(statement.own_name) and not statement.is_named_by_settings
+    return Statement(*whose, statement.opening, statement.closing, lines, statement.covers, is_named)
