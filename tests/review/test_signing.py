@@ -103,3 +103,16 @@ def test_months_that_a_release_signed_open(workspace):
         assert [review.get(month + page).status_code for page in pages] == [200] * len(pages)
         (line, _), *_ = links_in(review.get(f"{month}/tables/transactions"), "/source")
         assert "no such line" not in words_of(review.get(line))
+
+
+def test_a_code_that_changes_after_signing_is_said_not_to_be_in_its_journal(review):
+    assert "is the account of Sales too" in words_of(review.post("/chart", sales="200", **{"clearing:stripe": "200"}))
+    review.post("/chart", sales="200", refunds="200")
+    review.accept_all()
+    review.sign()
+    text = words_of(review.get(f"{JANUARY}/journal/xero"))
+    assert "that it posts to: stripe clearing" in text
+    assert "tieout.toml" not in text
+    assert "has changed since" not in text
+    review.post("/chart", sales="201", fees="404")
+    assert "since this month was signed: Sales was 200, and is 201. Its" in words_of(review.get(f"{JANUARY}/journal"))

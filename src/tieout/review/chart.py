@@ -1,9 +1,10 @@
 """The chart of accounts as a form: a field for each account that the books post to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from tieout.errors import Problem
 from tieout.model.roles import ROLES
 from tieout.review.coverage import Coverage
 from tieout.review.settings_file import KeyPath
@@ -37,6 +38,11 @@ _GROUPS = {
         "no_tax_rate": "Xero's name for the rate with no tax",
     },
 }
+_OF_PROFIT_AND_LOSS = ("sales", "refunds", "chargebacks", "fees", "bad_debts", "exchange_differences")
+_OF_THE_BALANCE_SHEET = (
+    "bank", "clearing", "in_transit", "reserves", "receivables", "stripe_receivables", "stripe_credit", "holding",
+    "unapplied",
+)  # fmt: skip
 
 
 class ChartField(NamedTuple):
@@ -79,6 +85,26 @@ def chart_changes(fields: Sequence[ChartField], typed: Mapping[str, str]) -> dic
             by_account = {field.account: typed[field.name] for field in its_fields if typed[field.name]}
             changes["accounts", setting] = by_account.get("") or by_account or None
     return changes
+
+
+def codes_of_both_kinds(fields: Sequence[ChartField], typed: Mapping[str, str]) -> Iterator[Problem]:
+    """No account is both on the balance sheet and in profit and loss."""
+    of_profit = {typed[field.name].casefold(): field for field in fields if field.setting in _OF_PROFIT_AND_LOSS}
+    for field in fields:
+        other = typed[field.name] and of_profit.get(typed[field.name].casefold())
+        if other and field.setting in _OF_THE_BALANCE_SHEET:
+            remedy = "This is a balance, and needs an account of its own."
+            yield Problem(field.name, f"is the account of {other.label} too", remedy, field.name)
+
+
+def changed_since_signing(signed: Chart, today: Chart) -> list[str]:
+    """Each account that had a name or a code, and has another now."""
+    now = {field.name: field.given for field in chart_fields(today, ())}
+    return [
+        f"{field.label} was {field.given}, and is {now[field.name]}"
+        for field in chart_fields(signed, ())
+        if field.given and now.get(field.name, "") not in ("", field.given)
+    ]
 
 
 def _of_its_currencies(name: str, accounts: Sequence[Coverage]) -> str:

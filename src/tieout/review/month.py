@@ -21,7 +21,7 @@ from tieout.model.proofs import LedgerFigure, Proof
 from tieout.money import Currency
 from tieout.review.file_state import known_digest
 from tieout.scratch import PrivateFolder
-from tieout.settings import Company
+from tieout.settings import Chart, Company
 from tieout.sources.company import currency_named
 
 
@@ -70,6 +70,10 @@ class Month:
     @property
     def materiality(self) -> Decimal:
         return typed_part(self.manifest.settings.get("company", {}), Company, self.folder).materiality
+
+    @property
+    def chart(self) -> Chart:
+        return typed_part(self.manifest.settings.get("accounts", {}), Chart, self.folder)
 
     @property
     def is_draft(self) -> bool:

@@ -111,7 +111,8 @@ def _require_account_codes(lines: Sequence[NumberedLine], chart: Chart) -> None:
     if lacking:
         keys = "; ".join(f"{role} = {as_toml(value)}" for role, value in lacking.items())
         remedy = f"In tieout.toml, under [accounts], put each on a line, with its code from your chart in Xero: {keys}"
-        raise InputError(Problem("--journal xero", "needs a code for each account that it posts to", remedy))
+        names = ", ".join(dict.fromkeys(line.account for line in lines if line.code is None))
+        raise InputError(Problem("--journal xero", f"needs a code for each account that it posts to: {names}", remedy))
 
 
 def _refuse_locked_accounts(

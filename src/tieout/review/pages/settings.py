@@ -11,7 +11,7 @@ from tieout.closing.signatures.chain import signed_closes
 from tieout.currencies import DECIMALS
 from tieout.errors import Problems, TieoutError, shown
 from tieout.review.advice import filled_in
-from tieout.review.chart import chart_changes, chart_fields
+from tieout.review.chart import chart_changes, chart_fields, codes_of_both_kinds
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render, way_back
 from tieout.review.pages.fields import about_field, typed_amount, typed_day, typed_text, unless_blank
@@ -71,6 +71,8 @@ def save_chart() -> Response:
             for field in fields:
                 with problems.collecting():
                     typed[field.name] = typed_text(field.name) if field.name in request.form else field.given
+            problems.raise_if_any()
+            problems.add(codes_of_both_kinds(fields, typed))
             problems.raise_if_any()
             change_settings(desk().root, chart_changes(fields, typed))
     except TieoutError as error:

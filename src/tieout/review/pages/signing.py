@@ -9,6 +9,7 @@ from tieout.closing.signatures import withdrawing
 from tieout.closing.signatures.chain import signed_closes
 from tieout.closing.typed_decisions import TypedDecisionsError
 from tieout.errors import TieoutError
+from tieout.review.chart import changed_since_signing
 from tieout.review.desk import Message
 from tieout.review.effects import compare_figures
 from tieout.review.journals import PACKAGES, journal_files
@@ -92,7 +93,8 @@ def journal(name: str, form: Form | None = None) -> Response:
             for table in ("journal", "catch-up")
             if (listing := listing_named(table, relations, {}))
         }
-    return render("journal.html", month, form=form or Form(), tables=tables, packages=PACKAGES)
+    recoded = changed_since_signing(month.chart, desk().settings.accounts)
+    return render("journal.html", month, form=form or Form(), tables=tables, packages=PACKAGES, recoded=recoded)
 
 
 @pages.get("/journal/<package>")

@@ -57,7 +57,8 @@ def _in_a_sentence(problem: Problem) -> str:
 
 
 def _beside_its_forms(advice: str) -> str:
-    return printable(without_advice(advice))
+    """The page offers each setting itself, or a link to the chart of accounts."""
+    return printable(without_advice(advice).partition("In tieout.toml, under [accounts]")[0])
 
 
 def _money(amount: Decimal | None, currency: str | None) -> str:
