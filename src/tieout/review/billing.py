@@ -1,8 +1,10 @@
 """Drafting invoices in the review: the books to draft from, and the invoices that hold placements back."""
 
 import csv
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +17,13 @@ from tieout.deciding.proposals import Proposal
 from tieout.deciding.trial import trying
 from tieout.model.decisions import BILL_AGAIN, LINK
 from tieout.outputs.csv import restored_text
-from tieout.outputs.model import Table
+from tieout.outputs.model import Cell, Table
+from tieout.review.file_state import known_digest
+from tieout.sources.downloads import find_downloads
 from tieout.workspace import Workspace
 
 _ROWS_SHOWN = 200
+_AMOUNT = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,4})?")
 _HEADINGS = {
     "ContactName": "Client", "Customer": "Client", "client_name": "Client", "placement_id": "Placement",
     "InvoiceNumber": "Invoice", "InvoiceNo": "Invoice", "InvoiceDate": "Date", "Description": "For",
@@ -43,6 +48,13 @@ def books_near(root: Path) -> list[str]:
     found = [*root.glob(EXTRACT), *root.glob(f"*/{EXTRACT}"), *root.glob(f"sources/**/{EXTRACT}")]
     found += [*root.parent.glob(f"output/{EXTRACT}"), *Path.cwd().glob(f"output/{EXTRACT}")]
     return list(dict.fromkeys(map(str, found)))
+
+
+def changed_since(run: LastRun, folder: Path, space: Workspace) -> list[str]:
+    """The names of the files that would now be read otherwise."""
+    read = {(folder / name).resolve(): digest for name, digest in run.read.items()}
+    downloads = [file.path.resolve() for file in find_downloads(space.sources_dir, space.settings.sources).files]
+    return sorted(path.name for path in {*read, *downloads} if known_digest(path) != read.get(path))
 
 
 def questions_of(run: LastRun) -> list[Question]:
@@ -84,7 +96,11 @@ def _start_of(path: Path, title: str) -> Table:
         header = [name.lstrip("*") for name in next(reader, [])]
         shown = {place: _HEADINGS[name] for place, name in enumerate(header) if name in _HEADINGS}
         rows = [
-            [restored_text(cell) for place, cell in enumerate(row) if place in shown]
+            [_as_shown(cell, shown[place]) for place, cell in enumerate(row) if place in shown]
             for row in islice(reader, _ROWS_SHOWN)
         ]
         return Table(title, list(shown.values()), rows, total_rows=len(rows) + sum(1 for _ in reader))
+
+
+def _as_shown(cell: str, heading: str) -> Cell:
+    return Decimal(cell) if heading in ("Amount", "Fee") and _AMOUNT.fullmatch(cell) else restored_text(cell)

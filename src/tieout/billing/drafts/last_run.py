@@ -18,6 +18,7 @@ class LastRun:
     held_accounts: list[HeldAccount]
     held_for_invoices: list[Held]
     run_at: datetime
+    read: dict[str, str | None]  # The digest of each file that it looked for, by its path from the run's folder.
 
 
 def last_run(folder: Path) -> LastRun | None:

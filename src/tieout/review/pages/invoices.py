@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from flask import Blueprint, abort, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from tieout.billing.drafts.formats import FORMATS
@@ -14,11 +14,12 @@ from tieout.errors import InputError, Problems, TieoutError
 from tieout.model.decisions import LINK
 from tieout.money import amount_in
 from tieout.outputs.model import counted
-from tieout.review.billing import books_near, decide_for_billing, files_of, questions_of
+from tieout.review.billing import books_near, changed_since, decide_for_billing, files_of, questions_of
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, as_download, desk, field_error, go_on, render
 from tieout.review.pages.fields import typed_day, unless_blank
 from tieout.turns import taking_turn
+from tieout.workspace import Workspace
 
 pages = Blueprint("invoices", __name__, url_prefix="/invoices")
 
@@ -38,6 +39,7 @@ def overview(form: Form | None = None, decisions: Form | None = None) -> Respons
         run=run,
         questions=questions,
         question_fields=[f"to:{question.invoice}" for question in questions],
+        changed=_changed_since(run) if run else [],
         files=files_of(run, _folder()) if run else {},
     )
 
@@ -76,7 +78,13 @@ def decide() -> Response:
 @pages.get("/<file>")
 def download(file: str) -> Response:
     run = last_run(_folder())
-    return as_download(_folder() / file, file) if run and file in files_of(run, _folder()) else abort(404)
+    if not (run and file in files_of(run, _folder())):
+        abort(404)
+    return redirect(url_for(".overview")) if _changed_since(run) else as_download(_folder() / file, file)
+
+
+def _changed_since(run: LastRun) -> list[str]:
+    return changed_since(run, _folder(), Workspace.at(desk().root))
 
 
 def _folder() -> Path:
