@@ -276,3 +276,29 @@ def test_decisions_typed_into_the_draft_are_kept_or_put_aside(form, kept):
         assert f"{5 - len(kept)} exceptions in the way" in words_of(review.post(f"{JANUARY}/typed", **form))
     assert decisions_in("books") == kept
     assert kept or Path("books/put aside/exceptions.csv").read_text() == typed
+
+
+def test_an_invoice_shows_its_postings_of_signed_months_and_can_be_written_off():
+    bank = [*BANK[:7], "2025-02-03,MULLER INV-1003,100.00,3248.50", "2025-03-12,RENT,-100.00,3148.50"]
+    february = "/months/2025-02"
+    with reviewing(small_firm(bank_csv=bank)) as review:
+        review.accept_all()
+        review.sign()
+        address = next(
+            link for link, words in links_in(review.get(f"{february}/tables/debtors"), "") if words == "350.00"
+        )
+        page = review.get(address)
+        assert re.search("Posted in January 2025 .* 450.00 .* Posted in February 2025 .* -100.00", words_of(page))
+        assert [link for link, _ in links_in(page, "/source")] == [
+            f"{JANUARY}/source?at=invoices.csv:4",
+            f"{february}/source?at=bank.csv:8",
+        ]
+        assert review.post(address, decision="write off", by=NAME).status_code == 422
+        answer = review.post(address, decision="write off", by=NAME, reason="Insolvent")
+        assert "Owed by customers 2,350.00 → 2,000.00" in words_of(answer)
+        assert "no longer open" in words_of(review.post(address, decision="write off", by=NAME, reason="Again"))
+        form = {"decision": "same customer", "to_same_customer": "Alder Ltd", "by": NAME, "reason": "Renamed"}
+        answer = review.post(f"{february}/invoice?number=INV-1002", **form)
+        assert "Dawson" not in words_of(answer)
+        assert review.get(f"{february}/invoice", number="INV-9").status_code == 404
+    assert decisions_in("books")[-2:] == [("write off", ""), ("same customer", "Alder Ltd")]

@@ -9,11 +9,22 @@ from flask import Flask, Response
 from tieout.outputs.html import new_templates
 from tieout.review.desk import Desk
 from tieout.review.guards import Guards, with_strict_headers
-from tieout.review.pages import decisions, downloads, exceptions, failures, invoices, months, settings, signing, tables
+from tieout.review.pages import (
+    debts,
+    decisions,
+    downloads,
+    exceptions,
+    failures,
+    invoices,
+    months,
+    settings,
+    signing,
+    tables,
+)
 from tieout.review.pages.wording import FILTERS, GLOBALS
 from tieout.review.uploads import LARGEST_REQUEST, MOST_FILES
 
-_PAGES = (settings, downloads, months, exceptions, decisions, tables, signing, invoices, failures)
+_PAGES = (settings, downloads, months, exceptions, decisions, debts, tables, signing, invoices, failures)
 
 
 def new_app(desk: Desk, guards: Guards) -> Flask:

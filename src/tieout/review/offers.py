@@ -21,6 +21,7 @@ from tieout.model.decisions import (
     TAKE_BACK,
     WRITE_OFF,
 )
+from tieout.review.open_debts import OpenDebt
 
 SUGGESTED = "suggested"
 """Among like exceptions, the choice of each one's own only suggestion."""
@@ -108,6 +109,28 @@ def offers_for_like(exceptions: Sequence[SavedException]) -> Iterator[Offer]:
     for word, (label, meaning, _, target, hint) in _WORDINGS.items():
         if (word == POST_TO or not target) and any(word in exception.open_choices for exception in exceptions):
             yield Offer(word, word, label.format(key="each"), meaning, False, target, hint)
+
+
+def offers_for_debt(debt: OpenDebt) -> list[Offer]:
+    offers = []
+    for word, key in _keys_of(debt).items():
+        label, meaning, _, target, hint = _WORDINGS[word]
+        offers.append(Offer(word, word, label.format(key=key), meaning, False, target, hint))
+    return offers
+
+
+def proposal_on_debt(debt: OpenDebt | None, form: Mapping[str, str]) -> Proposal:
+    if not debt:
+        raise InputError(Problem("", "This invoice is no longer open", "Nothing was decided."))
+    if (word := form.get("decision", "")) not in (keys := _keys_of(debt)):
+        raise InputError(Problem("decision", "Nothing is chosen", "Choose one of these.", "decision"))
+    to = form.get(f"to_{word.replace(' ', '_')}", "")
+    return propose(word, keys[word], to, form.get("by", ""), form.get("reason", ""))
+
+
+def _keys_of(debt: OpenDebt) -> dict[str, str]:
+    """The decisions that need no exception, each with its key."""
+    return ({WRITE_OFF: debt.number} if debt.owed > 0 else {}) | {SAME_CUSTOMER: debt.customer}
 
 
 def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposal:

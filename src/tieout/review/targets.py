@@ -39,10 +39,17 @@ def targets_for(word: str, exception: SavedException, relations: Relations, char
         columns = "placement_id, concat_ws(', ', client_name, 'fee ' || fee)"
         rows = f"{relations.file(ROWS)} where invoice_count = '0' order by {is_theirs}, placement_id"
     elif word == SAME_CUSTOMER:
-        columns, rows = "canonical_customer_id, coalesce(name, '')", f"{relations.file(CUSTOMERS)} order by name"
+        return customers_to_merge_with(relations)
     else:
         return []
     return list(map(Target._make, relations.engine.rows(f"select {columns} from {rows} limit {_MOST}")))
+
+
+def customers_to_merge_with(relations: Relations) -> list[Target]:
+    paying = f"select canonical_customer_id as customer, coalesce(name, '') as name from {relations.file(CUSTOMERS)}"
+    owing = f"select customer, customer from {relations.file(AGED_DEBTORS)}"
+    query = f"select customer, max(name) from ({paying} union all {owing}) group by 1 order by 2, 1 limit {_MOST}"
+    return list(map(Target._make, relations.engine.rows(query)))
 
 
 def accounts_to_post_to(chart: Chart) -> list[Target]:

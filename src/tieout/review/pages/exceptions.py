@@ -1,8 +1,7 @@
 """The queue of exceptions: one at a time with its source rows and its offers, or like ones together."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 
 from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
@@ -13,10 +12,10 @@ from tieout.model.decisions import ACCEPT, PAIR
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
 from tieout.review.drafts import standing_decisions
-from tieout.review.effects import effect_of
 from tieout.review.month import Month
 from tieout.review.offers import offers_for, offers_for_like, only_suggestion, proposal_from
 from tieout.review.pages.common import Form, desk, field_error, go_on, month_named, render
+from tieout.review.pages.deciding import keep_decisions, refuse_unless_draft, show_effect
 from tieout.review.source_lines import read_source_line
 from tieout.review.tables.catalogue import listing_named
 from tieout.review.tables.listing import View, read_page
@@ -65,7 +64,7 @@ def decide_together(name: str) -> Response:
 
 @pages.post("/together/effect")
 def effect_together(name: str) -> Response:
-    return _effect(name, _ticked)
+    return show_effect(name, lambda month, form: _proposals(month, _ticked(month), form))
 
 
 @pages.get("/<key>")
@@ -123,19 +122,7 @@ def decide(name: str, key: str) -> Response:
 
 @pages.post("/<key>/effect")
 def effect(name: str, key: str) -> Response:
-    return _effect(name, lambda _: [key])
-
-
-def _effect(name: str, keys_in: Callable[[Month], list[str]]) -> Response:
-    """What a decision would do, as a part of the page. Nothing is kept."""
-    try:
-        month = month_named(name)
-        proposals = _proposals(month, keys_in(month), request.form.to_dict() | {"by": "-", "reason": "-"})
-        page = render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, proposals)))
-    except TieoutError as error:
-        return render("effect.html", form=Form.refused(error), effect=None)
-    desk().drafts.get_ready(month.period)
-    return page
+    return show_effect(name, lambda month, form: _proposals(month, [key], form))
 
 
 def _ticked(month: Month) -> list[str]:
@@ -150,8 +137,7 @@ def _ticked(month: Month) -> list[str]:
 
 
 def _proposals(month: Month, keys: Sequence[str], form: Mapping[str, str]) -> list[Proposal]:
-    if not month.is_draft:
-        raise field_error("", "This month has been signed meanwhile", "Nothing was decided.")
+    refuse_unless_draft(month)
     by_key, proposals, problems = {exception.key: exception for exception in month.exceptions}, [], Problems()
     for exception in map(by_key.get, keys):
         with problems.collecting():
@@ -167,12 +153,6 @@ def _proposals(month: Month, keys: Sequence[str], form: Mapping[str, str]) -> li
 
 
 def _decide(month: Month, proposals: Sequence[Proposal]) -> Message:
-    decided = [proposal.decision for proposal in desk().drafts.decide(month.period, proposals)]
-    if not decided:
-        return Message("That was decided already, so nothing was added.")
     first = month.exception(proposals[0].settles or "")
-    what = first.heading if first and len(proposals) == 1 else counted(len(proposals), "exception")
-    said = f"{'Accepted' if decided[0].word == ACCEPT else 'Decided'}: {what}."
-    with suppress(TieoutError):  # The decision is kept. The next page says what else is wrong.
-        return Message(said, effect=effect_of(month, month_named(month.name)), decided=decided)
-    return Message(said, decided=decided)
+    subject = first.heading if first and len(proposals) == 1 else counted(len(proposals), "exception")
+    return keep_decisions(month, proposals, subject)

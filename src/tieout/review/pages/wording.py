@@ -30,6 +30,8 @@ _TONES: dict[Tone, tuple[str, ...]] = {
 def table_address(month: str, table: str, filters: Mapping[str, str] | None = None, /, **more: object) -> str:
     if table == "exception" and filters:
         return url_for("exceptions.one", name=month, key=filters["key"])
+    if table == "invoice" and filters:
+        return url_for("debts.invoice", name=month, number=filters["number"])
     arguments: dict[str, Any] = {**(filters or {}), **more}
     return url_for("tables.table", name=month, table=table, **arguments)
 

@@ -86,7 +86,7 @@ def _to_transactions_of_customer(kind: str | None) -> Opens:
 
 
 _TO_PAYOUT = Opens("transactions", {"account": "account", "payout": "payout_id"})
-_TO_INVOICE = Opens("postings", {"invoice": "invoice"})
+_TO_INVOICE = Opens("invoice", {"number": "invoice"})
 
 FILE_TABLES = {
     "balances": FileTable(
@@ -115,7 +115,7 @@ FILE_TABLES = {
     "debtors": FileTable(
         "Open invoices",
         files.AGED_DEBTORS,
-        "What customers owed at the end of the month. Unapplied cash has not been taken off.",
+        "What customers owed at the end of the month. Unapplied cash has not been taken off. Open an invoice to write it off.",
         "customer owed",
         totalled="owed",
         in_own_currency=True,
