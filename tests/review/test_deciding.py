@@ -302,3 +302,15 @@ def test_an_invoice_shows_its_postings_of_signed_months_and_can_be_written_off()
         assert "Dawson" not in words_of(answer)
         assert review.get(f"{february}/invoice", number="INV-9").status_code == 404
     assert decisions_in("books")[-2:] == [("write off", ""), ("same customer", "Alder Ltd")]
+
+
+def test_a_decision_says_what_its_key_stands_for():
+    with reviewing(small_firm()) as review:
+        review.decide("GROSS INTEREST", "not a receipt")
+        review.accept_all()
+        review.sign()
+    with reviewing("books") as review:
+        text = words_of(review.get("/decisions", q="gross interest"))
+        assert "3.50 EUR on 2025-01-31, bank: GROSS INTEREST Its line" in text
+        assert "OMEGA" not in text
+        assert "800.00 EUR received on 2025-01-15" in words_of(review.get("/decisions", q="omega"))

@@ -58,6 +58,10 @@ class Drafts:
             self._refuse_if_signed(period)
             return self._publish(period, FileState.of(self._root))
 
+    def last_shown(self) -> list[Month]:
+        """The latest draft of each period that has been looked at. It may be out of date."""
+        return [draft.month for draft in list(self._shown.values())]
+
     def get_ready(self, period: Period) -> None:
         """Say that a decision is likely soon. Large downloads are not held in memory for that."""
         files = FileState.of(self._root).apart_from_decisions

@@ -1,21 +1,27 @@
 """Every decision that was made, and undoing any."""
 
 import json
+from contextlib import suppress
+from itertools import chain
 
 from flask import Blueprint, abort, request, url_for
 from werkzeug import Response
 
 from tieout.closing.files import EXCEPTIONS
+from tieout.closing.signatures.chain import signed_closes
 from tieout.closing.typed_decisions import TypedDecisionsError
 from tieout.deciding.proposals import propose, propose_to_undo
 from tieout.deciding.trial import trying
 from tieout.engines.duck import open_duck
 from tieout.errors import TieoutError
-from tieout.model.decisions import DECISIONS_FILE
+from tieout.model.decisions import DECISIONS_FILE, Decision
+from tieout.model.keys import digest_in
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
+from tieout.review.month import open_month
 from tieout.review.pages.common import Form, desk, go_on, render, way_back
 from tieout.review.periods import period_called
+from tieout.review.subjects import Subject, subjects_in
 from tieout.review.uploads import move_aside
 from tieout.sources.decisions import not_undone, read_rows
 from tieout.turns import taking_turn
@@ -31,13 +37,18 @@ def history(form: Form | None = None) -> Response:
     with open_duck() as engine:
         rows = read_rows(engine, desk().root / DECISIONS_FILE)
     sought, page = request.args.get("q", "").strip(), max(request.args.get("page", 1, type=int), 1)
-    found = [
-        row for row in reversed(rows) if sought.casefold() in "\n".join([*row.substance, row.by, row.reason]).casefold()
-    ]
+    subjects = _subjects_of({key for row in rows for key in (row.key, row.to) if digest_in(key)})
+
+    def words_of(row: Decision) -> str:
+        about = [subjects[key].words for key in (row.key, row.to) if key in subjects]
+        return "\n".join([*row.substance, row.by, row.reason, *about]).casefold()
+
+    found = [row for row in reversed(rows) if sought.casefold() in words_of(row)]
     return render(
         "decisions.html",
         form=form or Form(),
         rows=found[(page - 1) * _PAGE : page * _PAGE],
+        subjects=subjects,
         standing=set(not_undone(rows)),
         sought=sought,
         page=page,
@@ -80,3 +91,15 @@ def keep_typed(name: str) -> Response:
         except TieoutError as error:
             return render("typed.html", form=Form.refused(error), typed=found.typed, name=name)
     return go_on(url_for("months.overview", name=name), Message("The typed decisions are kept."))
+
+
+def _subjects_of(keys: set[str]) -> dict[str, Subject]:
+    """Only months that are at hand are asked, since this page must open when no close can be made."""
+    subjects: dict[str, Subject] = {}
+    with suppress(TieoutError):
+        signed = (open_month(close.name, close.folder) for close in reversed(signed_closes(desk().root)))
+        for month in chain(desk().drafts.last_shown(), signed):
+            if not (lacking := keys - subjects.keys()):
+                break
+            subjects |= subjects_in(month, lacking)
+    return subjects
