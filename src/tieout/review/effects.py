@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tieout.audit.diff import diff
 from tieout.closing.files import BALANCES
+from tieout.matching.checks import added_up
 from tieout.model.roles import ROLES
 from tieout.money import EXACT, ZERO
 from tieout.review.month import Month
@@ -27,6 +28,7 @@ class Change(NamedTuple):
 class Effect(NamedTuple):
     changes: list[Change]
     settled: int  # Exceptions that were open, and no longer are.
+    settled_amounts: dict[str, Decimal]  # Their sizes added up, by currency.
     raised: list[str]  # What each new one says.
 
 
@@ -35,7 +37,9 @@ def effect_of(before: Month, after: Month) -> Effect:
     changes = [change for change in (*compare_figures(before, after), *accounts) if change.before != change.after]
     was_open, is_open = ({one.key: one for one in month.open_exceptions} for month in (before, after))
     raised = [exception.what for key, exception in is_open.items() if key not in was_open]
-    return Effect(changes, len(was_open.keys() - is_open.keys()), raised)
+    settled = [exception for key, exception in was_open.items() if key not in is_open]
+    amounts = added_up((one.currency, abs(one.amount)) for one in settled if one.amount and one.currency)
+    return Effect(changes, len(settled), dict(amounts), raised)
 
 
 def compare_figures(before: Month, after: Month) -> list[Change]:

@@ -13,7 +13,7 @@ async function preview(offer) {
   if (asked.get(offer) === question) return;
   asked.set(offer, question);
   const lacksTarget = offer.querySelector("[name^=to_]")?.value.trim() === "";
-  if (lacksTarget || body.get("decision") === "accept") return place.replaceChildren();
+  if (lacksTarget || (body.get("decision") === "accept" && !form.elements.keys)) return place.replaceChildren();
   place.textContent = "Working out what this would do…";
   const answer = await fetch(form.dataset.effects, { method: "POST", body }).then((response) => response.text(), () => "");
   if (asked.get(offer) !== question) return;

@@ -15,6 +15,16 @@ for (const button of document.querySelectorAll("[data-ticks]")) {
   });
 }
 
+for (const place of document.querySelectorAll("[data-ticked]")) {
+  const form = place.closest("form");
+  const count = () => {
+    const ticked = form.elements.all?.checked ? form.elements.all.value : form.querySelectorAll(`[name=${place.dataset.ticked}]:checked`).length;
+    place.textContent = ticked ? `${ticked} ticked` : "";
+  };
+  form.addEventListener("change", count);
+  count();
+}
+
 const zone = document.querySelector("[data-suggests-zone] [name=timezone]");
 if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
