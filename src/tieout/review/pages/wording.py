@@ -20,6 +20,7 @@ from tieout.review.source_lines import split_location
 from tieout.review.tables.listing import View
 from tieout.settings import without_advice
 
+_LONG_FILE_NAME = re.compile(r"(?<![^\s(])[^\s(]{42,}\.(?:csv|xlsx|xml|zip)\b")
 _TONES: dict[Tone, tuple[str, ...]] = {
     "good": ("ties", "arrived", "settled"),
     "bad": ("differs", "missing", "failed"),
@@ -63,6 +64,11 @@ def _beside_its_forms(advice: str) -> str:
     return printable(without_advice(advice).partition("In tieout.toml, under [accounts]")[0])
 
 
+def _with_short_names(text: str) -> str:
+    """A processor's long file names differ at their ends."""
+    return _LONG_FILE_NAME.sub(lambda found: f"{found[0][:14]}…{found[0][-26:]}", printable(text))
+
+
 def _money(amount: Decimal | None, currency: str | None) -> str:
     return "Size not known" if amount is None else amount_in(amount, currency or "")
 
@@ -85,6 +91,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "outcome": outcome_of,
     "period": title_of,
     "sentence": _in_a_sentence,
+    "short_names": _with_short_names,
     "text": printable,
 }
 GLOBALS = {"table_address": table_address, "view_address": view_address}
