@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from closes import sign
-from reviewing import BANK, JANUARY, NAME, add_line, decisions_in, field, reviewing, small_firm, words_of
+from reviewing import BANK, JANUARY, NAME, add_line, decisions_in, field, links_in, reviewing, small_firm, words_of
 from support import csv_rows
 
 import tieout
@@ -279,7 +279,7 @@ def test_decisions_typed_into_the_draft_are_kept_or_put_aside(form, kept):
 
 
 def test_an_invoice_shows_its_postings_of_signed_months_and_can_be_written_off():
-    bank = [*BANK[:7], "2025-02-03,MULLER INV-1003,100.00,3248.50", "2025-03-12,RENT,-100.00,3148.50"]
+    bank = [*BANK[:7], "2025-02-03,MULLER & SOHNE INV-1003,100.00,3248.50", "2025-03-12,RENT,-100.00,3148.50"]
     february = "/months/2025-02"
     with reviewing(small_firm(bank_csv=bank)) as review:
         review.accept_all()

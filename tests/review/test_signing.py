@@ -111,7 +111,7 @@ def test_a_code_that_changes_after_signing_is_said_not_to_be_in_its_journal(revi
     review.accept_all()
     review.sign()
     text = words_of(review.get(f"{JANUARY}/journal/xero"))
-    assert "that it posts to: stripe clearing" in text
+    assert "that it posts to: Payment fees, Payouts in transit." in text
     assert "tieout.toml" not in text
     assert "has changed since" not in text
     review.post("/chart", sales="201", fees="404")
