@@ -97,7 +97,9 @@ def _naming(matching: Matching, line: ReceiptLine) -> GoingBack | None:
     if not (quoted or customers) or (line.is_to_supplier and not is_whoever_it_is_to):
         return None
     owners = customers or frozenset(map(matching.parties.of, quoted))
-    documents = [*quoted, *items.spare_credits(owners, debit), *items.latest_paid(customers)]
+    documents = [*quoted, *items.spare_credits(owners, debit)]
+    if is_whoever_it_is_to:  # Nothing else suggests that it undoes a payment of another amount.
+        documents += items.latest_paid(customers)
     fitting = [document for document in dict.fromkeys(documents) if items.may_take_back(-line.left, document, debit)]
     customer = matching.name_of(customers)
     why = f"quotes {(own or quoted)[0].number}" if quoted else "is to a customer"
