@@ -1,6 +1,6 @@
 // Shows under a decision what it would do to the figures. The server tries it on the books, and keeps nothing.
 
-const SUGGESTIONS_TRIED_UNASKED = 3;
+const TRIED_UNASKED = 3;
 const form = document.querySelector("form[data-effects]");
 const asked = new WeakMap();
 
@@ -25,11 +25,12 @@ if (form) {
     const chosen = form.querySelector(".offer:has([type=radio]:checked)");
     if (chosen && !event.target.closest(".commit")) preview(chosen);
   });
-  if (!form.elements.keys) previewSuggestions();
+  if (!form.elements.keys) previewTheLikeliest();
 }
 
-async function previewSuggestions() {
-  for (const offer of [...form.querySelectorAll(".suggested")].slice(0, SUGGESTIONS_TRIED_UNASKED)) {
+// They are tried while the person reads, so that the one which is chosen has its answer already.
+async function previewTheLikeliest() {
+  for (const offer of [...form.querySelectorAll(".offer:not(:has([name^=to_]))")].slice(0, TRIED_UNASKED)) {
     await preview(offer);
   }
 }
