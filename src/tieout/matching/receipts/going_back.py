@@ -103,7 +103,8 @@ def _naming(matching: Matching, line: ReceiptLine) -> GoingBack | None:
     fitting = [document for document in dict.fromkeys(documents) if items.may_take_back(-line.left, document, debit)]
     customer = matching.name_of(customers)
     why = f"quotes {(own or quoted)[0].number}" if quoted else "is to a customer"
-    payee = None if is_whoever_it_is_to else customer or line.payer.other_name.upper() or None
+    as_written = " ".join(debit.payer.split())  # A name that the bank has cut may fit several customers.
+    payee = None if is_whoever_it_is_to else customer or line.payer.other_name.upper() or as_written or None
     return GoingBack(debit, line.left, why, fitting[:MOST_CANDIDATES], customer, payee)
 
 
