@@ -114,6 +114,10 @@ class Intake:
     def settings_of(self, file: TableFile) -> SourceSettings:
         return self._settings[file.name]
 
+    @property
+    def accounts_in_settings(self) -> set[str]:
+        return {settings.account for settings in self._settings.values() if settings.account}
+
     def share_settings(self, archive: TableFile, member: TableFile) -> None:
         self._settings[member.name] = self.settings_of(archive)
 

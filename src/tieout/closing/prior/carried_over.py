@@ -8,6 +8,7 @@ from tieout.books.build import MOVEMENTS
 from tieout.closing.files import CARRIED_ENTRIES, CLOSES, PAYOUT_COLUMNS, PAYOUTS, SUMMARY
 from tieout.closing.prior.kept_rows import load_kept_paths, with_kept_paths
 from tieout.closing.prior.predecessors import Predecessors
+from tieout.closing.prior.renamed_accounts import refuse_renamed_accounts
 from tieout.closing.prior.signed_books import open_signed_pairs, signed_accounts
 from tieout.closing.prior.signed_cash import carry_contents, read_signed_cash
 from tieout.closing.prior.signed_invoices import carry_invoices
@@ -52,6 +53,7 @@ def _carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> N
     """Its closing balances are stated ones for this period, and what was open at its end is open still."""
     if not before:
         return
+    refuse_renamed_accounts(before, intake)
     engine = intake.engine
     load_kept_paths(before.closes, engine)
     _carry_payouts(before.last, intake)

@@ -28,9 +28,9 @@ class _Account:
         self.lines = {(line.day, own.currency, line.amount) for own in statements for line in own.lines}
         self.day_ends = {(line.day, own.currency): after for own in statements for line, _, after in own.steps()}
 
-    def is_decided_as(self, name: str, intake: Intake) -> bool:
-        """Whether a decision names one of its lines under that name of the account."""
-        return any(
+    def is_in_use_as(self, name: str, intake: Intake) -> bool:
+        """Whether a signed close has an account of that name, or a decision names one of its lines under it."""
+        return name in intake.lines_in_use.signed_accounts or any(
             intake.lines_in_use.is_decided(name, own.currency, plain_id(line, own.currency), line.amount)
             for own in self.statements
             for line in own.lines
@@ -77,7 +77,7 @@ def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None
     for statement in statements:
         statement.account = statement.account or UNNAMED
     _part_namesakes(statements, intake)
-    _keep_decided_names(statements, intake)
+    _keep_names_in_use(statements, intake)
 
 
 def _accounts(
@@ -134,7 +134,7 @@ def _part_namesakes(statements: Sequence[BankStatement], intake: Intake) -> None
         marks = list(filter(None, account.statements[0].bank_and_type))
         longer = [f"{account.name} {suffix}" for suffix in dict.fromkeys([" ".join(marks), *marks]) if suffix]
         for name in longer:
-            if name in intake.lines_in_use.signed_accounts or account.is_decided_as(name, intake):
+            if account.is_in_use_as(name, intake):
                 account.call(name)
                 break
     for senior, junior in combinations(sorted(accounts, key=seniority), 2):
@@ -146,14 +146,14 @@ def _part_namesakes(statements: Sequence[BankStatement], intake: Intake) -> None
             junior.call(" ".join([one.account, *differences]))
 
 
-def _keep_decided_names(statements: Sequence[BankStatement], intake: Intake) -> None:
-    """Keys hold the account's name. So one that a decision uses stays, though a later file has another for it."""
+def _keep_names_in_use(statements: Sequence[BankStatement], intake: Intake) -> None:
+    """Keys and signed balances hold the account's name. So such a one stays, though a later file has another."""
     accounts = _accounts(statements)
     for account in accounts:
         former = {own.own_name or UNNAMED for own in account.statements} - {other.name for other in accounts}
-        kept = next((name for name in sorted(former) if account.is_decided_as(name, intake)), None)
-        if kept and not account.is_decided_as(account.name, intake):
-            intake.caveat(f"The account {account.name} keeps the name {kept}, under which its lines were decided.")
+        kept = next((name for name in sorted(former) if account.is_in_use_as(name, intake)), None)
+        if kept and not account.is_in_use_as(account.name, intake):
+            intake.caveat(f"The account {account.name} keeps the name {kept}, under which it was decided or signed.")
             account.call(kept)
 
 
