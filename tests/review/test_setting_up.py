@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from reviewing import BANK, JANUARY, field, reviewing, small_firm, words_of
 
+from tieout.review.advice import advice_to_offer, filled_in
 from tieout.review.settings_file import parse_change
 from tieout.settings import advice_in, setting_advice, source_section, without_advice
 
@@ -146,3 +147,25 @@ def test_a_second_account_is_named_where_it_is_asked_for():
         review.sign()
         assert "Name it" in text
         assert "Name it" not in words_of(review.get("/downloads"))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words", "start", "typed", "result"),
+    [
+        ("statuses", {"paid": ["a", "b"]}, "statuses =", '{ paid = ["a", "b"] }', '{ paid = ["a"] }', {"paid": ["a"]}),
+        ("encoding", "windows-1250", "The file's encoding", "windows-1250", "koi8-r", "koi8-r"),
+        ("payout_days", 20, "How many days a payout may take", "20", "12", 12),
+        (
+            "columns",
+            {"id": "No", "date": "its name"},
+            "What the file calls the column for date",
+            "",
+            'a"',
+            {"id": "No", "date": 'a"'},
+        ),
+    ],
+)
+def test_an_advised_value_that_is_only_a_guess_can_be_changed(key, value, words, start, typed, result):
+    (advice,) = advice_to_offer(setting_advice("payments", key, value))
+    assert (advice.words, advice.typed) == (words, start)
+    assert parse_change("payments", key, filled_in(advice.value, typed)) == {("payments", key): result}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from tieout.settings import advice_in, as_toml
 
-_BLANK = re.compile(r'"its [a-z. ]+"')  # Advice has "its name" or "its code" for what only the person knows.
+# What advice has in place of a value that only the person knows. In a table of keys, the first group is its key.
+_BLANK = re.compile(r'(?:(\w+) = )?("its (?:own name|code|name|name\.csv|name in the file|name or position)")')
 _BUTTONS = {
     "absent = true": "There is no such table",
     "ignore = true": "Pass this file over",
@@ -20,6 +21,7 @@ _BUTTONS = {
     'date_order = "mdy"': "The month comes first",
     'date_order = "ymd"': "The year comes first",
     'orders_table = "same money"': "The orders are the same money",
+    'orders_table = "other money"': "The orders are other money",
     'payments_table = "same money"': "The payments are the same money",
     'payments_table = "other money"': "The payments are other money",
     "per_base = true": "Divide amounts by the rates",
@@ -29,19 +31,18 @@ _BUTTONS = {
     "opened": "The account was new then",
     "closed": "The account was closed then",
     "account": "It is of the account {value}",
-    "currency": "The fees are in {value}",
-    "encoding": "Read it as {value}",
     "layout": "Read it as: {value}",
-    "file": "Read {value}",
-    "sheet": "Read the sheet {value}",
-    "payout_days": "Allow {value} days",
-    "max_age_days": "Allow a rate that is {value} days old",
 }
 _FIELDS = {
     "account": "The account of {file}",
-    "columns": "The column's name in the file",
-    "defaults": "The currency's code",
-    "file": "The file's name",
+    "columns": "What the file calls the column for {blank}",
+    "currency": "The currency of the fees",
+    "defaults": "The code of the {blank}",
+    "encoding": "The file's encoding",
+    "file": "The file to read",
+    "max_age_days": "How many days old a rate may be",
+    "payout_days": "How many days a payout may take",
+    "sheet": "The sheet to read",
     "tax_code": "The tax rate's name in Xero",
 }
 
@@ -50,22 +51,30 @@ class Advice(NamedTuple):
     section: str
     key: str
     value: str  # As TOML.
-    words: str  # On its button, or over its field.
-    needs_typing: bool
+    words: str  # On its button, or beside its field.
+    typed: str | None  # What its field starts with. None for a button.
 
 
 def advice_to_offer(text: str) -> Iterator[Advice]:
+    """Only an answer that is whole is a button. Any other value is a first guess, to be changed in a field."""
     for section, key, value in advice_in(text):
-        setting, needs_typing = f"{key} = {value}", bool(_BLANK.search(value))
-        file, plain_value = _plain(section.partition(".")[2] or '""'), _plain(value)
-        wording = _FIELDS.get(key) if needs_typing else _BUTTONS.get(setting) or _BUTTONS.get(key)
-        words = wording.format(file=file, value=plain_value) if wording else f"Set {setting}"
-        yield Advice(section, key, value, words, needs_typing)
+        file, plain_value, blank = _plain(section.partition(".")[2] or '""'), _plain(value), _BLANK.search(value)
+        if blank:
+            words, typed = _FIELDS.get(key, key), ""
+        elif button := _BUTTONS.get(f"{key} = {value}") or _BUTTONS.get(key):
+            words, typed = button, None
+        elif isinstance(plain_value, str | int):
+            words, typed = _FIELDS.get(key, key), plain_value if isinstance(plain_value, str) else value
+        else:
+            words, typed = f"{key} =", value
+        yield Advice(section, key, value, words.format(file=file, value=plain_value, blank=blank and blank[1]), typed)
 
 
 def filled_in(value: str, typed: str) -> str:
-    """An advised value, with what was typed in place of its blank."""
-    return _BLANK.sub(lambda _: as_toml(typed), value)
+    """The value, as TOML, that what was typed into an advised one's field stands for."""
+    if blank := _BLANK.search(value):
+        return value.replace(blank[2], as_toml(typed))
+    return as_toml(typed) if value.startswith('"') else typed
 
 
 def _plain(toml: str) -> object:

@@ -57,7 +57,9 @@ def parse_change(section: str, key: str, value: str) -> dict[KeyPath, object]:
         (changed,) = tomllib.loads(f"value = {value}", parse_float=Decimal).values()
         nested, path = tomllib.loads(f"[{section}]"), []
     except (ValueError, RecursionError):
-        raise InputError(Problem("value", "is not one value of a setting", "Load the page again.")) from None
+        raise InputError(
+            Problem("value", "is not one value of a setting", "Write it as the suggestion is written.")
+        ) from None
     while nested:
         name, nested = nested.popitem()
         path.append(name)

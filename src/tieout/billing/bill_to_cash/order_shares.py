@@ -44,8 +44,8 @@ def add_orders(engine: Duck, ledger: Ledger, links: Links, settings: Settings, *
     if has_invoices and said is None:
         for location, number in list(engine.rows(_FIRST_FOR_A_PLACEMENT)):
             found = f"order {shown(number)} is for a placement, and there are invoices too, so it may be one of them"
-            remedy = setting_advice("close", "orders_table", "same money")
-            raise InputError(Problem(location, found, f'{remedy} (or "other money", if none is among the invoices)'))
+            advice = setting_advice("close", "orders_table", "same money", ("orders_table", "other money"))
+            raise InputError(Problem(location, found, f"It is other money if no order is among the invoices. {advice}"))
     if said == "same money":
         rows += " anti join (select placement from shares where heading = 'invoice') using (placement)"
     after_invoices = "* replace (share_order + (select count(*) from shares) as share_order)"

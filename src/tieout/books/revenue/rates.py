@@ -35,7 +35,7 @@ def doubts_of_rates(ledger: Ledger, settings: RateSettings) -> list[str]:
     found = book.contradictions(exchanges, rates_of_revenue(ledger, settings), ledger.period)
     for contradiction in found:
         if contradiction.is_upside_down and settings.divides is None:
-            remedy = f"Correct it, or say which way round all are. {setting_advice('fx_rates', 'per_base', True)}"
-            remedy += f" if they are units for one {ledger.currency.code}, or else false"
+            advice = setting_advice("fx_rates", "per_base", True, ("per_base", False))
+            remedy = f"Correct it, or say whether all are units for one {ledger.currency.code}. {advice}"
             raise InputError(Problem("fx_rates", str(contradiction), remedy))
     return [f"Check the rates: {contradiction}." for contradiction in found]

@@ -102,7 +102,9 @@ def refuse_unknown_words(engine: Engine, settings: Settings, problems: Problems)
         if not written:
             remedy = setting_advice(table, "defaults", settings.table(table).defaults | {column: wanted})
         found = f"none of the {table} is {wanted}, and {', '.join(map(shown, strange))} is unfamiliar"
-        problems.add([Problem.at(Location(*where), found, f"{remedy} (only for what means {wanted})", "status")])
+        problems.add(
+            [Problem.at(Location(*where), found, f"Keep only the words that mean {wanted}. {remedy}", "status")]
+        )
 
 
 def refuse_missing_rates(engine: Engine, how_to_add_one: str, max_age_days: int | None, problems: Problems) -> None:

@@ -21,13 +21,13 @@ _LONGEST_TEXT = 200
 _AMOUNT = re.compile(r"-?([0-9]{1,14}(\.[0-9]{1,2})?|[0-9]{1,3}(,[0-9]{3}){1,4}\.[0-9]{1,2}|[0-9]{1,14}\.[0-9]{3,4})")
 
 
-def typed_text(name: str, needed: str = "") -> str:
+def typed_text(name: str, needed: str = "", *, longest: int = _LONGEST_TEXT) -> str:
     """`needed` says what to give, if it may not be blank."""
     text = printable(" ".join(request.form.get(name, "").split()))
     if needed and not text:
         raise field_error(name, "is blank", f"Give {needed}.")
-    if len(text) > _LONGEST_TEXT:
-        raise field_error(name, "is too long", f"Keep it to {_LONGEST_TEXT} characters.")
+    if len(text) > longest:
+        raise field_error(name, "is too long", f"Keep it to {longest:,} characters.")
     return text
 
 

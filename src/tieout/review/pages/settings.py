@@ -9,6 +9,7 @@ from werkzeug import Response
 
 from tieout.closing.signatures.chain import signed_closes
 from tieout.currencies import DECIMALS
+from tieout.deciding.proposals import LONGEST_TEXT
 from tieout.errors import Problems, TieoutError, shown
 from tieout.review.advice import filled_in
 from tieout.review.chart import chart_changes, chart_fields, codes_of_both_kinds
@@ -108,7 +109,7 @@ def take_advice() -> Response:
     try:
         with taking_turn(desk().root), about_field("typed"):
             if "typed" in request.form:
-                value = filled_in(value, typed_text("typed", "an answer"))
+                value = filled_in(value, typed_text("typed", "an answer", longest=LONGEST_TEXT))
             change_settings(desk().root, parse_change(section, key, value))
     except TieoutError as error:
         return render("advice.html", form=Form.refused(error))
