@@ -145,8 +145,8 @@ def test_a_second_account_is_named_where_it_is_asked_for():
         assert "Main EUR January 2025 is covered" in text
         review.accept_all()
         review.sign()
-        assert "Name it" in text
-        assert "Name it" not in words_of(review.get("/downloads"))
+        assert "Name the account of this file" in text
+        assert "Name the account of this file" not in words_of(review.get("/downloads"))
 
 
 @pytest.mark.parametrize(
@@ -169,3 +169,14 @@ def test_an_advised_value_that_is_only_a_guess_can_be_changed(key, value, words,
     (advice,) = advice_to_offer(setting_advice("payments", key, value))
     assert (advice.words, advice.typed) == (words, start)
     assert parse_change("payments", key, filled_in(advice.value, typed)) == {("payments", key): result}
+
+
+@pytest.mark.slow
+def test_naming_a_file_leaves_its_namesake_in_another_folder():
+    (folder := small_firm() / "sources" / "savings").mkdir()
+    (folder / "bank.csv").write_text("Date,Description,Amount,Balance\n2025-04-10,FEE,-7.00,50.00\n")
+    with reviewing("books") as review:
+        for file, name in ("savings/bank.csv", "Savings"), ("bank.csv", "Main"):
+            text = words_of(review.post("/downloads/account", file=file, **{f"account of {file}": name}))
+    assert "Savings, 2025-04-10" in text
+    assert "Main, 2024-12-31" in text

@@ -24,7 +24,7 @@ from tieout.outputs.model import counted
 from tieout.reading.part import Reading
 from tieout.review.coverage import Coverage, coverage_of
 from tieout.review.periods import next_to_sign
-from tieout.settings import SourceSettings, advice_in
+from tieout.settings import SourceSettings, advice_in, source_section
 from tieout.sources.company import company_currency
 from tieout.sources.downloads import find_downloads
 from tieout.workspace import Workspace
@@ -39,7 +39,7 @@ class Download:
     taken_for: str = ""  # Empty for one that was not read.
     details: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    account_to_name: str | None = None  # What its account is called now, if the file does not say which it is.
+    may_be_named: bool = False  # It is a statement that does not say which account it is of.
 
 
 @dataclass
@@ -88,8 +88,8 @@ def _blame(problems: Sequence[Problem], survey: Survey, readable: set[str]) -> s
         names = (name for name in readable if _is_in(problem.where, name))
         if name := max(names, key=len, default=None):
             survey.downloads[name].problems.append(problem)
-            if "account" in (key for _, key, _ in advice_in(problem.remedy)):
-                survey.downloads[name].account_to_name = ""
+            to_name = {section for section, key, _ in advice_in(problem.remedy) if key == "account"}
+            survey.downloads[name].may_be_named = bool(to_name - {source_section(name)})  # Either of two will do.
             blamed.add(name)
         elif problem not in survey.problems:
             survey.problems.append(problem)
@@ -122,7 +122,7 @@ def _find_unnamed(survey: Survey, statements: Sequence[Statement], root: Path) -
     signed = {one.file for one in statements if any(line.day < first_open_day for line in one.lines)}
     for statement in statements:
         if not statement.names_its_account and statement.file in survey.downloads.keys() - signed:
-            survey.downloads[statement.file].account_to_name = statement.account
+            survey.downloads[statement.file].may_be_named = True
 
 
 def _describe(download: Download, all_readings: Sequence[Reading], statements: Sequence[dict[str, Any]]) -> None:

@@ -75,10 +75,13 @@ def _is_hidden(entry: str) -> bool:
 
 
 def fits_pattern(name: str, pattern: str) -> bool:
-    """Whether the pattern fits, in any letter case, the file's path, its own name, or one of its folders."""
+    """Whether the pattern fits, in any letter case, the file's path, one of its folders, or its own name.
+
+    One that starts with ./ does not fit the own name of a file in another folder.
+    """
     path, pattern = PurePosixPath(name.casefold()), pattern.casefold().replace("\\", "/").removesuffix("/")
+    spellings = [str(path), *map(str, path.parents[:-1]), *([] if pattern.startswith("./") else [path.name])]
     pattern = pattern.removeprefix("./").removeprefix(f"{FOLDER}/")
-    spellings = [str(path), path.name, *map(str, path.parents[:-1])]
     return any(spelling == pattern or fnmatchcase(spelling, pattern) for spelling in spellings)
 
 

@@ -1,6 +1,7 @@
 """The downloads: adding them, answering what the reader asks, and the days that they cover."""
 
 from datetime import UTC, date, datetime
+from glob import escape
 
 from flask import Blueprint, request, url_for
 from werkzeug import Response
@@ -20,6 +21,7 @@ from tieout.review.settings_file import add_section, change_settings
 from tieout.review.uploads import LARGEST_UPLOAD, PUT_ASIDE, add_download, put_aside, safe_name
 from tieout.scratch import PrivateFolder
 from tieout.sources.company import currency_named
+from tieout.sources.downloads import fits_pattern
 from tieout.turns import taking_turn
 
 pages = Blueprint("downloads", __name__)
@@ -83,10 +85,14 @@ def name_account() -> Response:
     file = request.form.get("file", "")
     try:
         with taking_turn(desk().root), about_field(field := f"account of {file}"):
-            name = typed_text(field, "a name, such as Savings")
-            if len(name) > _LONGEST_NAME:
-                raise field_error(field, "is too long", f"Keep it to {_LONGEST_NAME} characters.")
-            change_settings(desk().root, {("sources", file, "account"): name})
+            name = typed_text(field, "a name, such as Savings", longest=_LONGEST_NAME)
+            downloads = awaited(desk().survey).downloads
+            if not (file in downloads and downloads[file].may_be_named):
+                return go_on(
+                    url_for(".overview"), Message(f"{file} has been signed or put aside, so it keeps its name.")
+                )
+            fits_others = any(fits_pattern(other, file) for other in downloads.keys() - {file})
+            change_settings(desk().root, {("sources", f"./{escape(file)}" if fits_others else file, "account"): name})
     except TieoutError as error:
         return overview(Form.refused(error))
     return go_on(url_for(".overview"), Message(f"{file} is of the account {name}."))
@@ -109,7 +115,7 @@ def state_balance() -> Response:
         if not (account := accounts.get(request.form.get("account", ""))):
             raise field_error("account", "No account is chosen", "Choose one of those that the downloads have.")
         with problems.collecting():
-            day = _day_gone_by("day")
+            day = _typed_day_so_far("day")
         with problems.collecting():
             balance = typed_amount("balance", currency_named(account.currency, "account").decimals)
         problems.raise_if_any()
@@ -126,7 +132,7 @@ def state_balance() -> Response:
     return go_on(url_for(".overview"), Message(said))
 
 
-def _day_gone_by(name: str) -> date:
+def _typed_day_so_far(name: str) -> date:
     if (day := typed_day(name)) > datetime.now(UTC).date() + DAY:  # Somewhere it is tomorrow already.
         raise field_error(name, f"{day} has not come yet", "Check the year.")
     return day
