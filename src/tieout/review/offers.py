@@ -26,6 +26,7 @@ from tieout.review.open_debts import OpenDebt
 SUGGESTED = "suggested"
 """Among like exceptions, the choice of each one's own only suggestion."""
 
+_NOTHING_CHOSEN = Problem("decision", "Nothing is chosen", "Choose one of these.", "decision")
 _OF_BANK_LINES = ("receipt_unallocated", "receipt_going_back", "line_without_payout")
 _OF_ROWS_WITH_A_KIND = ("unknown_kind", "sent_to_others")
 
@@ -88,17 +89,14 @@ class Offer:
 
     @property
     def field(self) -> str:
-        """What its fields' names end with."""
-        return self.word.replace(" ", "_")
+        return _field_of(self.word)
 
 
 def offers_for(exception: SavedException) -> Iterator[Offer]:
     yield from map(_offer_of, exception.candidates)
     suggested = {candidate.decision for candidate in exception.candidates if not candidate.to}
     for word in (word for word in exception.open_choices if word not in suggested):
-        label, meaning, _, target, hint = _WORDINGS[word]
-        label = label.format(key=exception.key_for(word, ""))
-        yield Offer(word, word, label, meaning, False, target, hint, _every_month(exception, word))
+        yield _offer_on(word, exception.key_for(word, ""), _every_month(exception, word))
 
 
 def offers_for_like(exceptions: Sequence[SavedException]) -> Iterator[Offer]:
@@ -106,26 +104,21 @@ def offers_for_like(exceptions: Sequence[SavedException]) -> Iterator[Offer]:
     if any(map(only_suggestion, exceptions)):
         meaning = "For those that have just one."
         yield Offer(SUGGESTED, SUGGESTED, "Take the suggestion beside each", meaning, is_suggested=True)
-    for word, (label, meaning, _, target, hint) in _WORDINGS.items():
-        if (word == POST_TO or not target) and any(word in exception.open_choices for exception in exceptions):
-            yield Offer(word, word, label.format(key="each"), meaning, False, target, hint)
+    for word, wording in _WORDINGS.items():
+        if (word == POST_TO or not wording.target) and any(word in exception.open_choices for exception in exceptions):
+            yield _offer_on(word, "each")
 
 
 def offers_for_debt(debt: OpenDebt) -> list[Offer]:
-    offers = []
-    for word, key in _keys_of(debt).items():
-        label, meaning, _, target, hint = _WORDINGS[word]
-        offers.append(Offer(word, word, label.format(key=key), meaning, False, target, hint))
-    return offers
+    return [_offer_on(word, key) for word, key in _keys_of(debt).items()]
 
 
 def proposal_on_debt(debt: OpenDebt | None, form: Mapping[str, str]) -> Proposal:
     if not debt:
         raise InputError(Problem("", "This invoice is no longer open", "Nothing was decided."))
     if (word := form.get("decision", "")) not in (keys := _keys_of(debt)):
-        raise InputError(Problem("decision", "Nothing is chosen", "Choose one of these.", "decision"))
-    to = form.get(f"to_{word.replace(' ', '_')}", "")
-    return propose(word, keys[word], to, form.get("by", ""), form.get("reason", ""))
+        raise InputError(_NOTHING_CHOSEN)
+    return propose(word, keys[word], form.get(f"to_{_field_of(word)}", ""), form.get("by", ""), form.get("reason", ""))
 
 
 def _keys_of(debt: OpenDebt) -> dict[str, str]:
@@ -137,7 +130,7 @@ def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposa
     """What a form asks for. A suggestion needs no other reason than itself."""
     choice, by, reason = form.get("decision", ""), form.get("by", ""), form.get("reason", "")
     if not choice:
-        raise InputError(Problem("decision", "Nothing is chosen", "Choose one of these.", "decision"))
+        raise InputError(_NOTHING_CHOSEN)
     if choice == SUGGESTED and not (choice := form.get(f"{SUGGESTED}:{exception.key}", "")):
         found = f"There is not just one suggestion for {exception.heading}"
         raise InputError(Problem("decision", found, "Untick it, or choose again.", "decision"))
@@ -148,7 +141,7 @@ def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposa
     if choice not in exception.open_choices:
         found = f"That is no longer on offer for {exception.heading}"
         raise InputError(Problem("decision", found, "Look again.", "decision"))
-    field = choice.replace(" ", "_")
+    field = _field_of(choice)
     to, words = form.get(f"to_{field}", ""), form.get(f"words_{field}", "").strip()
     if words and _every_month(exception, choice):
         return propose(choice, words, to, by, reason, exception.key)
@@ -157,6 +150,16 @@ def proposal_from(exception: SavedException, form: Mapping[str, str]) -> Proposa
 
 def only_suggestion(exception: SavedException) -> Offer | None:
     return _offer_of(exception.candidates[0]) if len(exception.candidates) == 1 else None
+
+
+def _field_of(word: str) -> str:
+    """What the names of a decision's fields end with."""
+    return word.replace(" ", "_")
+
+
+def _offer_on(word: str, key: str, every_month: str = "") -> Offer:
+    label, meaning, _, target, hint = _WORDINGS[word]
+    return Offer(word, word, label.format(key=key), meaning, False, target, hint, every_month)
 
 
 def _offer_of(candidate: SavedCandidate) -> Offer:

@@ -31,7 +31,7 @@ def invoice(name: str, form: Form | None = None) -> Response:
         targets = {SAME_CUSTOMER: customers_to_merge_with(relations)} if offers else {}
     history = [(close, page) for close in _closes_up_to(month) if (page := _postings(close, number)) and page.count]
     values = {"number": number, "debt": debt, "history": history, "offers": offers, "targets": targets}
-    return render("invoice.html", month, status=None if debt or history else 404, form=form or Form(), **values)
+    return render("debt.html", month, status=None if debt or history else 404, form=form or Form(), **values)
 
 
 @pages.post("")
