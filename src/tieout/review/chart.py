@@ -88,7 +88,7 @@ def chart_changes(fields: Sequence[ChartField], typed: Mapping[str, str]) -> dic
 
 
 def codes_of_both_kinds(fields: Sequence[ChartField], typed: Mapping[str, str]) -> Iterator[Problem]:
-    """No account is both on the balance sheet and in profit and loss."""
+    """Money and debts are in no account of profit and loss. A firm may well leave tax or gift cards in its sales."""
     of_profit = {typed[field.name].casefold(): field for field in fields if field.setting in _OF_PROFIT_AND_LOSS}
     for field in fields:
         other = typed[field.name] and of_profit.get(typed[field.name].casefold())

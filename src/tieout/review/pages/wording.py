@@ -20,7 +20,8 @@ from tieout.review.source_lines import split_location
 from tieout.review.tables.listing import View
 from tieout.settings import without_advice
 
-_LONG_FILE_NAME = re.compile(r"(?<![^\s(])[^\s(]{42,}\.(?:csv|xlsx|xml|zip)\b")
+_LONG_FILE_NAME = re.compile(r"(?<![^\s(])[^\s(]{42,}\.(csv|xlsx|xml|zip)\b")
+_DATES = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(.{1,4}[0-9]{4}-[0-9]{2}-[0-9]{2})?")
 _TONES: dict[Tone, tuple[str, ...]] = {
     "good": ("ties", "arrived", "settled"),
     "bad": ("differs", "missing", "failed"),
@@ -65,8 +66,13 @@ def _beside_its_forms(advice: str) -> str:
 
 
 def _with_short_names(text: str) -> str:
-    """A processor's long file names differ at their ends."""
-    return _LONG_FILE_NAME.sub(lambda found: f"{found[0][:14]}…{found[0][-26:]}", printable(text))
+    """A processor's long file names differ in their dates, or else at their ends."""
+
+    def shortened(found: re.Match[str]) -> str:
+        dates = _DATES.search(name := found[0])
+        return f"{name[:14]}…{dates[0]}…{found[1]}" if dates else f"{name[:14]}…{name[-26:]}"
+
+    return _LONG_FILE_NAME.sub(shortened, printable(text))
 
 
 def _money(amount: Decimal | None, currency: str | None) -> str:
