@@ -14,7 +14,7 @@ select today.file, today.account, signed.account
 from source_entries as today
 inner join {movements} as signed on today.file = signed.file and today.id = coalesce(signed.cash_id, signed.id)
 where today.account in {names} and signed.is_in_period
-group by all
+group by 1, 2, 3
 qualify bool_and(today.account <> signed.account) over (partition by today.file)
 order by all
 """
