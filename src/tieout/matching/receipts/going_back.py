@@ -98,7 +98,7 @@ def _naming(matching: Matching, line: ReceiptLine) -> GoingBack | None:
         return None
     owners = customers or frozenset(map(matching.parties.of, quoted))
     documents = [*quoted, *items.spare_credits(owners, debit)]
-    if is_whoever_it_is_to:  # Nothing else suggests that it undoes a payment of another amount.
+    if is_whoever_it_is_to or len(customers) == 1:  # A cut name alone may be any of several firms'.
         documents += items.latest_paid(customers)
     fitting = [document for document in dict.fromkeys(documents) if items.may_take_back(-line.left, document, debit)]
     customer = matching.name_of(customers)
