@@ -1,6 +1,7 @@
 """OFX is read in both its forms, and a damaged file is refused with its line."""
 
 import re
+import tomllib
 from datetime import date
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from bank_support import read, refusal
 from closes import sign
 
 import tieout
+from tieout.settings import advice_in
 
 
 def line(amount, more="<NAME>Acme", day="20241002"):
@@ -201,3 +203,31 @@ def test_the_same_lines_under_another_bank_code_or_none_are_one_account():
 )
 def test_a_damaged_file_is_refused_with_its_line(text, message):
     assert refusal(text).startswith(message)
+
+
+WITH_BALANCES_AS_LINES = ofx(
+    line("20.00", "<MEMO>Saldo Anterior"),
+    line("-5.00", "<NAME>Papelaria Ferro"),
+    line("15.00", "<NAME>SALDO DO DIA 02/10/2024<MEMO>SALDO DO DIA"),
+)
+
+
+@pytest.mark.parametrize(("kind", "amounts"), [("remark", ["-5.00"]), ("line", ["20.00", "-5.00", "15.00"])])
+def test_a_line_that_is_called_a_balance_is_asked_about(kind, amounts):
+    message = refusal(WITH_BALANCES_AS_LINES)
+    assert "may be a line or a balance" in message
+    (answer,) = (value for _, _, value in advice_in(message) if kind in value)
+    found = read(WITH_BALANCES_AS_LINES, **tomllib.loads(f"rows = {answer}"))
+    assert found.each("amount") == amounts
+    assert sum(found.left.values()) == 3 - len(amounts)
+
+
+def test_a_balance_with_no_figure_is_left_out_but_a_line_with_none_is_refused():
+    found = read(ofx(line("-5.00"), line("   .  ", "<MEMO>SALDO DIA")))
+    assert (found.each("amount"), found.left) == (["-5.00"], {"balances that are listed among the lines": 1})
+    assert "is not an amount" in refusal(ofx(line("   .  ")))
+
+
+def test_a_line_that_only_mentions_a_balance_is_a_line():
+    lines = line("-5.00", "<NAME>New Balance"), line("9.00", "<NAME>Acme<MEMO>Final balance")
+    assert read(ofx(*lines)).each("amount") == ["-5.00", "9.00"]

@@ -23,10 +23,13 @@ from tieout.sources.bank.statements import (
     is_reference,
     joined,
 )
+from tieout.sources.bank.table_cells import DATE_IN_TEXT, balance_label, may_be_a_lines_text
+from tieout.sources.bank.table_words import plain
 
 TITLE = "OFX"
 
 _AS_CSV = "Download the account's statement as CSV instead."
+_A_BALANCE = "balances that are listed among the lines"
 _GOING_OUT = {"DEBIT", "CHECK", "DIRECTDEBIT", "FEE", "SRVCHG", "REPEATPMT", "CASH"}
 _COMING_IN = {"CREDIT", "DEP", "DIRECTDEP", "DIV"}
 _MOSTLY_OUT = {"PAYMENT", "ATM", "POS"}
@@ -49,7 +52,7 @@ def read_ofx(text: str, reading: Reading, settings: SourceSettings) -> BankFile:
 
 
 def _statement(statement: Element, found: BankFile, settings: SourceSettings) -> BankStatement:
-    currency, elements = _currency(statement, settings), statement.all("BANKTRANLIST/STMTTRN")
+    currency, elements = _currency(statement, settings), _without_balances(statement, found, settings)
     types = {_booked_line(element, currency): element.text_of("TRNTYPE").upper() for element in elements}
     if statement.name == "CCSTMTRS":  # A payment to a card comes in.
         types = {line: "CREDIT" if type_ == "PAYMENT" else type_ for line, type_ in types.items()}
@@ -67,6 +70,34 @@ def _statement(statement: Element, found: BankFile, settings: SourceSettings) ->
     read = BankStatement(found.reading.file, TITLE, account, currency, None, closing, lines, covers)
     bank, type_ = statement.text_of("BANKACCTFROM/BANKID"), statement.text_of("BANKACCTFROM/ACCTTYPE")
     return replace(read, bank_and_type=(bank.lstrip("0"), type_.lower()))
+
+
+def _without_balances(statement: Element, found: BankFile, settings: SourceSettings) -> list[Element]:
+    """Some banks list balances as if they were lines. One that has an amount may be either, so it is asked about."""
+    given = {plain(label): kind for label, kind in settings.rows.items()}
+    lines, unclear = list[Element](), dict[str, int]()
+    for element in statement.all("BANKTRANLIST/STMTTRN"):
+        label, amount = _as_a_balance(element), element.text_of("TRNAMT")
+        if label and (given.get(plain(label), "line") != "line" or not re.search("[0-9]", amount)):
+            found.left.append(LeftRow(element.line, _A_BALANCE))
+            continue
+        lines.append(element)
+        if label and plain(label) not in given and re.search("[1-9]", amount):
+            unclear.setdefault(label, element.line)
+    if unclear:
+        odd = f"{' or '.join(map(shown, unclear))} may be a line or a balance"
+        ways = (("rows", settings.rows | dict.fromkeys(unclear, kind)) for kind in ("remark", "line"))
+        raise UnreadError(min(unclear.values()), odd, "Call it a remark if no money moved.", *ways)
+    return lines
+
+
+def _as_a_balance(line: Element) -> str:
+    """Its words without their date, if all of them name a balance. A purchase at New Balance does not."""
+    texts = list(filter(None, line.texts("NAME", "MEMO")))
+    if not texts or not all(map(balance_label, texts)):
+        return ""
+    is_a_purchase = line.text_of("TRNAMT").startswith("-") and may_be_a_lines_text(texts[0])
+    return "" if is_a_purchase else DATE_IN_TEXT.sub("", texts[0]).strip()
 
 
 def _currency(statement: Element, settings: SourceSettings) -> str:

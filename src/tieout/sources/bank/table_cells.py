@@ -1,4 +1,4 @@
-"""What a cell of a bank's table may hold: a figure, a date or a mark."""
+"""What a cell of a bank's table may hold: a figure, a date, a mark or a balance's label."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tieout.reading.amounts import SYMBOLS, TYPED, read_amount
 from tieout.reading.dates import read_date
 from tieout.reading.workbook import Number
-from tieout.sources.bank.table_words import IN, OUT, plain
+from tieout.sources.bank.table_words import BALANCE_LABEL, IN, OF_THE_BOOKS, OUT, plain
 
 NO_FIGURE = ("", "-", "--", "\u2013", "\u2014")
 DATE_IN_TEXT = re.compile(
@@ -22,6 +22,8 @@ _MARKED = re.compile(r"(?:(CR|DR) ?)?(.*?)(?: ?(?<![A-Z])(CR|DR|DB|OD|[CDSH])\.?
 _TIME_AS_IN_OFX = re.compile(r"(?<=^[0-9]{8})[0-9]{6}(\.[0-9]+)?\[[^]]*\]$")  # 20091224120000[0:GMT]
 _KEPT_AS_TEXT = re.compile('^="(.*)"$')  # So that Excel does not change it.
 _UNIT = re.compile(r"(?:\b(?:in|en) )?[(\[]?(\b[A-Z]{3}\b|\b(?i:euros?|eur|utc)\b|[A-Z]{0,2}[$€£¥])[)\]]?")
+# A shoe shop, and the last payment on an invoice.
+_MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance", "balance", "saldo", "solde"}
 
 
 class Figure(NamedTuple):
@@ -73,3 +75,14 @@ def without_unit(name: str) -> tuple[str, str]:
         if symbol in SYMBOLS or symbol == "UTC":
             return name[: unit.start()] + name[unit.end() :], symbol.replace("UTC", "")
     return name, ""
+
+
+def balance_label(text: str) -> str:
+    words = plain(without_unit(DATE_IN_TEXT.sub("", text))[0]) if len(text) < 80 else ""
+    label = BALANCE_LABEL.fullmatch(OF_THE_BOOKS.sub("", words))
+    return label.lastgroup or "" if label else ""
+
+
+def may_be_a_lines_text(text: str) -> bool:
+    is_spaced_out = all(len(word) == 1 for word in text.split())  # Only a bank writes S A L D O.
+    return not is_spaced_out and plain(DATE_IN_TEXT.sub("", text)) in _MAY_BE_A_LINES_TEXT

@@ -10,12 +10,13 @@ from tieout.reading.headers import Line, cell_at, header_words
 from tieout.sources.bank.statements import NOT_BOOKED, LeftRow
 from tieout.sources.bank.table_cells import (
     DATE_IN_TEXT,
+    balance_label,
     dates_in,
     decimal_mark_in,
     figure_in,
     is_figure,
+    may_be_a_lines_text,
     side_of,
-    without_unit,
 )
 from tieout.sources.bank.table_ends import line_or_balance
 from tieout.sources.bank.table_file import MONEY, WORDS, LineRow, Table
@@ -23,16 +24,12 @@ from tieout.sources.bank.table_header import named_roles, names_date_and_amount,
 from tieout.sources.bank.table_values import pending_lines, unbooked_statuses
 from tieout.sources.bank.table_words import (
     ANY_BALANCE,
-    BALANCE_LABEL,
-    OF_THE_BOOKS,
     TOTAL_LABEL,
     TURNOVER,
     UNBOOKED,
     plain,
 )
 
-# A shoe shop, and the last payment on an invoice.
-_MAY_BE_A_LINES_TEXT = {"newbalance", "finalbalance", "balance", "saldo", "solde"}
 _WHOLE_TOTALS = ("total", "totals", "grandtotal", "totaal", "totaux", "summe", "gesamt", "sum")
 
 
@@ -68,7 +65,7 @@ class _RowSorter:
         self._has_running_balance = any(is_figure(table.cell(cells, "balance")) for _, cells in table.body())
         with_dates = (at for at, column in enumerate(table.header.columns) if any(map(dates_in, column)))
         self._date_columns = {*table.roles["date"], *with_dates}
-        kinds = {at: _balance_label(name) for at, name in enumerate(table.header.names)}
+        kinds = {at: balance_label(name) for at, name in enumerate(table.header.names)}
         self._ends_by_column = {
             at: kind for at, kind in kinds.items() if kind != "other" and at not in table.roles.get("balance", ())
         }
@@ -186,7 +183,7 @@ class _RowSorter:
         kind = self._label_in(cells) if money or balance else ""
         if kind == "other" and money and self._has_running_balance:
             return ""  # Balances stand in their own column, and will show whether it is a line.
-        if kind and money and date and any(map(_may_be_a_lines_text, cells)):
+        if kind and money and date and any(map(may_be_a_lines_text, cells)):
             if balance:
                 return kind if money == [balance] else ""
             if not self._closes_the_lines_above(cells):
@@ -234,7 +231,7 @@ class _RowSorter:
         count, is_in_the_table = len(self._rows.balances), line > self._table.header.line and not self._money(cells)
         for at, cell in enumerate(cells):
             label, _, rest = cell.partition(":")
-            if kind := _balance_label(label):
+            if kind := balance_label(label):
                 after = [rest.strip(), *cells[at + 1 :]]
                 figures = [text for text in after if is_figure(text) and not dates_in(text)]
                 for figure in figures[:1] or [text for text in (below or [])[at : at + 1] if is_figure(text)]:
@@ -276,7 +273,7 @@ class _RowSorter:
         """The kind of balance that the row calls itself, if it has no other text."""
         if not ANY_BALANCE.search("".join(cells).lower().replace(" ", "")):
             return ""
-        labels = set(map(_balance_label, self._table.cells(cells, *WORDS))) or set(map(_balance_label, cells)) - {""}
+        labels = set(map(balance_label, self._table.cells(cells, *WORDS))) or set(map(balance_label, cells)) - {""}
         return labels.pop() if len(labels) == 1 else ""
 
     def _words(self, cells: list[str]) -> list[str]:
@@ -290,17 +287,6 @@ class _RowSorter:
 
     def _refuse(self, line: int, found: str, remedy: str, role: str = "") -> None:
         self._problems.add([self._table.problem(line, found, remedy, role)])
-
-
-def _balance_label(text: str) -> str:
-    words = plain(without_unit(DATE_IN_TEXT.sub("", text))[0]) if len(text) < 80 else ""
-    label = BALANCE_LABEL.fullmatch(OF_THE_BOOKS.sub("", words))
-    return label.lastgroup or "" if label else ""
-
-
-def _may_be_a_lines_text(text: str) -> bool:
-    is_spaced_out = all(len(word) == 1 for word in text.split())  # Only a bank writes S A L D O.
-    return not is_spaced_out and plain(DATE_IN_TEXT.sub("", text)) in _MAY_BE_A_LINES_TEXT
 
 
 def _is_not_zero(cell: str) -> bool:
