@@ -501,3 +501,13 @@ def test_whole_amounts_under_a_usual_name_are_a_banks():
 def test_a_cards_repayment_that_comes_in_raises_no_doubt_of_the_signs():
     text = "Credit card 1234\nDate,Description,Amount\n2024-10-02,Ferrow,-15.50\n2024-10-15,Payment received,30.00\n"
     assert read(text).each("amount") == ["-15.50", "30.00"]
+
+
+@pytest.mark.parametrize(("out", "in_"), [("D", "C"), ("Saída", "Entrada"), ("Egreso", "Ingreso")])
+def test_a_column_of_marks_may_be_blank_where_a_row_states_a_balance(out, in_):
+    found = read(
+        "Data;Lançamento;Valor;Tipo Lançamento\n01/10/2024;Saldo Anterior;100,00;\n"
+        f"02/10/2024;Oficina Marlo;1.200,50;{in_}\n15/10/2024;Papelaria Ferro;45,00;{out}\n"
+        "31/10/2024;S A L D O;1.255,50;\n"
+    )
+    assert (found.each("amount"), found.balances) == (["1200.50", "-45.00"], [("100.00", "1255.50")])

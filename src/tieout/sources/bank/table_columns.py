@@ -12,6 +12,7 @@ from tieout.model.statements import StatementLine
 from tieout.money import ZERO
 from tieout.reading.amounts import SYMBOLS
 from tieout.reading.dates import best_orders
+from tieout.reading.headers import cell_at
 from tieout.reading.part import HEAD_ROWS
 from tieout.settings import nearest, setting_advice
 from tieout.sources.bank import table_words as words
@@ -19,6 +20,7 @@ from tieout.sources.bank.table_balances import PROVING_SHARE, AccountLines
 from tieout.sources.bank.table_causes import Cause, Option
 from tieout.sources.bank.table_cells import (
     NO_FIGURE,
+    balance_label,
     dates_in,
     decimal_mark_in,
     figure_in,
@@ -283,8 +285,11 @@ class _ColumnFinder:
         if not all(map(side_of, values)):
             return False
         is_clear = position in self._roles.get("type", ()) and all(len(plain(value)) > 1 for value in values)
+        unmarked = (cells for cells in self._dated.values() if not cell_at(cells, position))
+        if all(any(map(balance_label, cells)) for cells in unmarked) and len(set(map(side_of, values))) == 2:
+            return True
         if all(self._columns[position]):
-            return is_clear or len(set(map(side_of, values))) == 2
+            return is_clear
         return {plain(value) for value in values} in ({"cr"}, {"dr"})
 
 

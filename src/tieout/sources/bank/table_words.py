@@ -102,9 +102,9 @@ FOREIGN = re.compile("orig|local|foreign|intl|exchange|instructed|fremd|urspr|oo
 
 # Marks for money out and money in.
 OUT = {"d", "dr", "db", "dbit", "debit", "debet", "debito", "s", "soll", "af", "debe", "cargo", "out", "ausgang", "od"}
-OUT |= {"withdrawal", "outflow", "belastung", "-"}
+OUT |= {"withdrawal", "outflow", "belastung", "saida", "salida", "egreso", "uscita", "-"}
 IN = {"c", "cr", "crdt", "credit", "credito", "h", "haben", "bij", "haber", "abono", "in", "eingang", "deposit", "+"}
-IN |= {"k", "kredit", "inflow", "gutschrift"}
+IN |= {"k", "kredit", "inflow", "gutschrift", "entrada", "ingreso", "entrata"}
 
 # What a line's own words suggest. They never give it a sign, and only decide whether to ask.
 SPENDING = re.compile(r"\b(fees?|charges?|rent|wages|payroll|withdrawal|atm|standing order|miete|loyer)\b")
