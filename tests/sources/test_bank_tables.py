@@ -511,3 +511,11 @@ def test_a_column_of_marks_may_be_blank_where_a_row_states_a_balance(out, in_):
         "31/10/2024;S A L D O;1.255,50;\n"
     )
     assert (found.each("amount"), found.balances) == (["1200.50", "-45.00"], [("100.00", "1255.50")])
+
+
+def test_two_columns_with_the_same_balances_are_no_doubt():
+    found = read(
+        "Data mov.;Descrição;Débito;Crédito;Saldo contabilístico;Saldo disponível\n"
+        "02-10-2024;Oficina Marlo;;1200,50;1300,50;1300,50\n15-10-2024;Papelaria Ferro;45,00;;1255,50;1255,50\n"
+    )
+    assert (found.each("amount"), found.balances) == (["1200.50", "-45.00"], [("100.00", "1255.50")])

@@ -133,7 +133,8 @@ class _ColumnFinder:
         placings = self._named_placings(numbers) or self._unnamed_placings(numbers, figures)
         if not placings:
             raise _no_column(table, "amount")
-        balances = roles.get("balance") or ([] if "balance" in self._given else numbers)
+        distinct = [at for at in numbers if self._columns.index(self._columns[at]) == at]
+        balances = roles.get("balance") or ([] if "balance" in self._given else distinct)
         pairs = [placing | {"balance": at} for placing in placings for at in balances if at not in placing.values()]
         if len(placings) > 1 or "balance" not in roles:
             days = _rough_days(list(map(table.date_of, islice(self._dated.values(), HEAD_ROWS))))
