@@ -519,3 +519,16 @@ def test_two_columns_with_the_same_balances_are_no_doubt():
         "02-10-2024;Oficina Marlo;;1200,50;1300,50;1300,50\n15-10-2024;Papelaria Ferro;45,00;;1255,50;1255,50\n"
     )
     assert (found.each("amount"), found.balances) == (["1200.50", "-45.00"], [("100.00", "1255.50")])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "name"),
+    [
+        ("cp932", "年月日,お引出し,お預入れ,お取り扱い内容,残高", "振込\u3000マーロウ商事"),
+        ("windows-1250", "Datum,Výdaj,Příjem,Popis,Zůstatek", "Papírnictví Šťastný"),
+    ],
+)
+def test_the_encoding_that_is_suggested_reads_the_file(encoding, header, name):
+    rows = f"{header}\n2024/10/2,,1200,{name},1300\n2024/10/15,45,,{name},1255\n2024/10/16,5,,{name},1250\n"
+    assert f'encoding = "{encoding}"' in refusal(rows.encode(encoding))
+    assert read(rows.encode(encoding), encoding=encoding).each("amount") == ["1200.00", "-45.00", "-5.00"]

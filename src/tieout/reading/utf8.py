@@ -14,6 +14,8 @@ _BLOCK = 2**18
 _BINARY_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b", b"%PDF")
 _TITLES = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "cp1252": "Windows-1252"}
 _TITLES |= dict.fromkeys(["utf-16", "utf-16-le", "utf-16-be"], "UTF-16")
+_LOCAL_ENCODINGS = [f"windows-{number}" for number in (1250, 1251, 1253, 1254, 1255, 1256, 1257)]
+_LOCAL_ENCODINGS += ["cp932", "gb18030", "cp949", "big5"]
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2[\x80\x82][\x80-\xbf]")
 
 
@@ -50,7 +52,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 
 def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bool) -> Iterator[str]:
-    decoder, line = codecs.getincrementaldecoder(codec)(), 1
+    decoder, line, block = codecs.getincrementaldecoder(codec)(), 1, b""
     try:
         for block in _blocks(path):
             if is_detected and codec == "cp1252" and not block.isascii():
@@ -62,8 +64,20 @@ def _decoded(path: Path, name: str, codec: str, section: str, *, is_detected: bo
     except UnicodeError as error:
         line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         found = f"the text is not all {'UTF-8, UTF-16 or Windows-1252' if is_detected else codec}"
-        remedy = f"Save the file as UTF-8, or name its encoding. {setting_advice(section, 'encoding', 'windows-1250')}"
+        advice = setting_advice(section, "encoding", _likeliest_encoding(block))
+        remedy = f"Save the file as UTF-8, or name its encoding. {advice}"
         raise InputError(Problem.at(Location(name, line), found, remedy)) from None
+
+
+def _likeliest_encoding(block: bytes) -> str:
+    """One to suggest, under which the block can be read."""
+    import chardet  # Here, because it is slow to load.
+
+    fitting = [name for name in _LOCAL_ENCODINGS if "\ufffd" not in block.decode(name, errors="replace")]
+    by_codec = {codecs.lookup(name).name: name for name in fitting or _LOCAL_ENCODINGS}
+    first = next(iter(by_codec))
+    likeliest = chardet.detect(block, include_encodings=list(by_codec), no_match_encoding=first)["encoding"]
+    return by_codec.get(codecs.lookup(likeliest or first).name, by_codec[first])
 
 
 def _refuse_utf8(block: bytes) -> None:
