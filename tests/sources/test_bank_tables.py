@@ -532,3 +532,11 @@ def test_the_encoding_that_is_suggested_reads_the_file(encoding, header, name):
     rows = f"{header}\n2024/10/2,,1200,{name},1300\n2024/10/15,45,,{name},1255\n2024/10/16,5,,{name},1250\n"
     assert f'encoding = "{encoding}"' in refusal(rows.encode(encoding))
     assert read(rows.encode(encoding), encoding=encoding).each("amount") == ["1200.00", "-45.00", "-5.00"]
+
+
+def test_a_line_with_no_text_takes_that_of_the_other_columns_and_keeps_its_id():
+    table = "Date,Reference,Debit,Credit,Details,Transaction Ref1\n2024-10-02,ICT,,50.00,,{}\n"
+    table += "2024-10-02,ICT,,50.00,,{}\n2024-10-15,POS,45.00,,Rent,October\n"
+    found = read(table.format("Marlow INV-7", "Acme INV-8"))
+    assert found.each("text") == ["Marlow INV-7", "Acme INV-8", "Rent"]
+    assert found.each("id") == read(table.format("", "")).each("id")

@@ -64,7 +64,8 @@ def _find_transactions(statements: Sequence[BankStatement], intake: Intake) -> d
 
 def _cash_rows(transaction: Transaction, statement: BankStatement, row_order: int) -> Iterator[Row]:
     for id_, payment in transaction.payments():
-        words = [text or None for text in (payment.party, payment.party_account, payment.text, payment.reference)]
+        texts = payment.party, payment.party_account, payment.text or payment.remarks, payment.reference
+        words = [text or None for text in texts]
         money, place = (payment.amount, statement.currency), (statement.file, payment.line, row_order)
         yield statement.account, id_, payment.day, *words, payment.is_reversal, *money, *place
 

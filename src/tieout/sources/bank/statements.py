@@ -33,6 +33,7 @@ class BookedLine:
     balance: Decimal | None = None  # After it.
     parts: Sequence["BookedLine"] = ()  # The payments of a batch, which add up to it.
     bank_id: str = ""  # Only one that is the same in every download.
+    remarks: str = ""  # Its text, if it has no other. Its id does not go by them.
 
     @property
     def words(self) -> str:

@@ -103,13 +103,15 @@ class _ColumnFinder:
         self._add("status", [at for at in self._spare("type") if self._is_status(at)][:1])
         self._add("side", [at for at in self._spare("type") if self._is_side(at)][:1])
         self._find_currency()
-        # Under a usual header, other columns are remarks. They are left, since a line's id goes by its words.
+        # Under a usual header, other columns are remarks. They are kept apart, since a line's id goes by its words.
         money = [table.header.names[at] for at in self._money()]
         is_usual = self._given.keys() & set(MONEY) or any(
             is_named_in(language, name, *MONEY) for name in money for language in (words.ENGLISH, words.CONTINENTAL)
         )
         if not (is_usual and self._roles.keys() & set(WORDS)):
             self._add("words", [at for at in self._spare() if self._is_words(at)])
+        elif not all(table.cells(cells, "party", "payer", "payee", "text", "type") for cells in self._dated.values()):
+            self._add("remarks", [at for at in self._spare() if self._is_words(at)])
         return self._roles
 
     def _add(self, role: str, positions: list[int]) -> None:

@@ -176,7 +176,7 @@ def _preview(found: BankFile) -> _Preview:
             amount, code = as_written(abs(line.amount), statement.currency), statement.currency
             money = f"{amount:,f} {code} {'out' if line.amount < 0 else 'in'}"
             balance = "" if line.balance is None else f"balance {as_written(line.balance + 0, code):,f}"
-            text = joined(line.party, line.text)[:_TEXT_SHOWN]
+            text = joined(line.party, line.text, line.remarks)[:_TEXT_SHOWN]
             rows[line.line] = PreviewRow(line.line, str(line.day), money, balance, text)
     return rows
 

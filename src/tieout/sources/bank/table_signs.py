@@ -240,7 +240,7 @@ class SignCheck:
     def _options_by_marks(self) -> list[Option]:
         """A column with two words, or with a few of which some speak of spending, may say which way each line went."""
         table, options = self.table, []
-        taken = {at for role, found in table.roles.items() if role not in ("type", "words") for at in found}
+        taken = {at for role, found in table.roles.items() if role not in ("type", "words", "remarks") for at in found}
         for position in table.roles.get("side") or sorted(set(range(len(table.header.names))) - taken):
             marks = sorted({cell_at(row.cells, position) for row in self.rows})
             if len(marks) > _MOST_MARKS or any(is_figure(mark) or dates_in(mark) for mark in marks if len(mark) > 1):

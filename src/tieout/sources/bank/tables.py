@@ -162,16 +162,19 @@ class _Reader:
 
         sides = ("payer", "payee") if line.amount > 0 else ("payee", "payer")
         has_both = "payer" in self._table.roles and "payee" in self._table.roles
+        party = joined(*(words("party") or words(*sides[: 1 if has_both else 2])))
+        text = joined(*words("text", "words"), *row.more_text) or joined(*words("type"))
         return BookedLine(
             line.day,
             line.amount,
             line.line,
-            party=joined(*(words("party") or words(*sides[: 1 if has_both else 2]))),
+            party=party,
             party_account=joined(self._table.cell(row.cells, "party_account")),
-            text=joined(*words("text", "words"), *row.more_text) or joined(*words("type")),
+            text=text,
             reference=joined(*filter(is_reference, words("reference"))),
             balance=line.balance,
             bank_id=self._table.cell(row.cells, "id"),
+            remarks="" if party or text else joined(*words("remarks")),
         )
 
     def _check_totals(self, amounts: list[Decimal]) -> None:
