@@ -115,7 +115,7 @@ FILE_TABLES = {
     "debtors": FileTable(
         "Open invoices",
         files.AGED_DEBTORS,
-        "What customers owed at the end of the month. Unapplied cash has not been taken off. Open an invoice to write it off.",
+        "What customers owed at the end of the month, before any unapplied cash. Open an invoice to write it off.",
         "customer owed",
         totalled="owed",
         in_own_currency=True,
