@@ -98,7 +98,7 @@ class SourceSettings(TableSettings, frozen=True):
     layout: str | None = None
     ignore: bool = False
     types: dict[str, str] = {}  # A processor's word for a kind of row, and ours.
-    # For a bank's table, and for OFX `positive`, `balance` and `money_out`:
+    # For a bank's table, and for OFX `positive`, `balance`, `rows` and `money_out`:
     positive: Literal["money in", "money out", "as the balance moves"] | None = None
     balance: Literal["held", "owed"] | None = None
     fees: Literal["included", "extra"] | None = None
