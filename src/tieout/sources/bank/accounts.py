@@ -10,6 +10,7 @@ from tieout.doubts import Doubt, doubt
 from tieout.errors import shown
 from tieout.settings import setting_advice, source_section
 from tieout.sources.bank.account_names import is_iban, is_same_number, may_be_same_number
+from tieout.sources.bank.carrying_on import ask_about_strays, carry_on_named_accounts
 from tieout.sources.bank.line_ids import plain_id
 from tieout.sources.bank.statements import UNNAMED, BankStatement
 from tieout.sources.intake import Intake
@@ -64,6 +65,7 @@ def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None
     """Give all the statements of one account one name."""
     for statement in statements:
         statement.own_name = statement.account
+    carry_on_named_accounts(statements, intake)
     accounts = _accounts(statements)
     for account in accounts:
         fitting = [other for other in accounts if other is not account and _is_same_by_name(account, other)]
@@ -74,6 +76,7 @@ def settle_accounts(statements: Sequence[BankStatement], intake: Intake) -> None
         are_told_apart = (is_iban(one.name) and is_iban(other.name)) or (one.name and one.file == other.file)
         if one.statements[0].account != other.statements[0].account and not are_told_apart:
             _join_if_alike(one, other, statements, intake)
+    ask_about_strays(statements, intake)
     for statement in statements:
         statement.account = statement.account or UNNAMED
     _part_namesakes(statements, intake)

@@ -61,6 +61,7 @@ class BankStatement:
     lines: list[BookedLine]  # In the order in which they were booked.
     covers: tuple[date, date] | None = None
     is_named_by_settings: bool = False
+    is_currency_assumed: bool = False  # Neither its file nor its settings give one, so it has the company's.
     own_name: str = ""  # What its file or its settings call the account, before that is settled.
     bank_and_type: tuple[str, str] = ("", "")  # What tells apart accounts of one number.
 

@@ -33,6 +33,7 @@ class Owners:
         money = positions_of(table.roles, *MONEY, "balance")
         self._units = {position: without_unit(table.header.names[position])[1] for position in money}
         self._currencies: dict[tuple[str, ...], str] = {}
+        self.has_assumed_currency = False  # For a row so far, neither the file nor the settings gave one.
 
     def of(self, cells: list[str], line: int) -> Owner:
         table = self._table
@@ -52,6 +53,7 @@ class Owners:
         in_title = "" if in_column else self._titled_currency
         clues = [clue for clue in (in_header or in_column, in_title, *symbols) if clue]
         if not clues:
+            self.has_assumed_currency = "currency" not in table.settings.defaults
             return table.usual_currency
         fitting = [code for code in SYMBOLS[clues[0]] if all(code in SYMBOLS[clue] for clue in clues)]
         if not fitting:

@@ -154,7 +154,8 @@ class _Reader:
         running = with_running_balance(*owner, table.reading.file, stated)
         opening, closing = account.opening or running.opening, account.closing or running.closing
         layout = ",".join(sorted(map(plain, table.header.names))).strip(",") or f"{len(table.header.names)} columns"
-        return BankStatement(running.file, layout, *owner, opening, closing, booked)
+        is_assumed = self._owners.has_assumed_currency and owner[1] == table.usual_currency
+        return BankStatement(running.file, layout, *owner, opening, closing, booked, is_currency_assumed=is_assumed)
 
     def _booked_line(self, row: LineRow, line: StatementLine) -> BookedLine:
         def words(*roles: str) -> list[str]:
