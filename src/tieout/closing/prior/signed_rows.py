@@ -14,6 +14,7 @@ from tieout.engines.sql import literal, sql_file
 from tieout.sources import downloads
 
 _SIGNED_FILES = {"signed_in": "integer", "file": "varchar", "layout": "varchar", "is_still_read": "boolean"}
+_SIGNED_FILES |= {"last_day": "date"}
 
 
 def open_signed_rows(engine: Duck, before: Predecessors) -> None:
@@ -39,10 +40,11 @@ def describe_signed_files(engine: Duck, before: Predecessors, read_today: set[st
     """Make `signed_files`. `read_today` has the digest of each file that this run reads."""
 
     def rows() -> Iterator[Row]:
-        for number, file in list(engine.rows("select distinct signed_in, file from as_signed where signed_in >= 0")):
+        query = "select signed_in, file, max(day) from as_signed where signed_in >= 0 group by all"
+        for number, file, last_day in list(engine.rows(query)):
             close = before.closes[number]
             layouts = {reading.file: reading.table for reading in close.readings}
-            yield number, file, layouts.get(file, ""), _digest_of(file, close.files_read) in read_today
+            yield number, file, layouts.get(file, ""), _digest_of(file, close.files_read) in read_today, last_day
 
     engine.load_rows("signed_files", _SIGNED_FILES, list(rows()))
 

@@ -1,5 +1,5 @@
 -- One row for each run of days for which a file should have all the rows of an account. A download may start during
--- its first day. One that was signed under its name went on to the end of its last month.
+-- its first day. One that was signed under its name went on as far as it did then, within its last month.
 -- A processor may give its payouts in a file of their own, so a file covers them, the other rows, or both.
 with stated_payouts as (
     select account, id from source_entries
@@ -20,12 +20,21 @@ files as (
     union all
     select 'invoices', file, min(issued), max(issued), false, true from source_invoices
     group by file
+),
+
+signed_ends as (
+    select file, max(last_day) as signed_to from signed_files
+    group by file
 )
 
 select account, first_day + 1 as first_day, last_day, true as has_payouts, true as has_others from shown_days
 union all
 select
-    account, first_day + 1, if(file in (select signed_files.file from signed_files), last_day(last_day), last_day),
-    has_payouts, has_others
+    files.account,
+    files.first_day + 1,
+    greatest(files.last_day, least(last_day(files.last_day), coalesce(signed_ends.signed_to, files.last_day))),
+    files.has_payouts,
+    files.has_others
 from files
-where not starts_with(file, 'closes/')
+left join signed_ends on files.file = signed_ends.file
+where not starts_with(files.file, 'closes/')
