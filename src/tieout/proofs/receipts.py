@@ -13,7 +13,7 @@ from tieout.model.links import Receipt
 from tieout.money import amount_in
 from tieout.outputs.model import counted, first_few
 from tieout.proofs.likely_pairs import LikelyPairs, or_pair
-from tieout.settings import setting_advice
+from tieout.settings import setting_advice, source_section
 
 UNALLOCATED = ExceptionKind(
     "receipt_unallocated", "Receipt unallocated", (ALLOCATE, NOT_A_RECEIPT, PAIR, OPENING, POST_TO, ACCEPT)
@@ -44,8 +44,18 @@ def unallocated(leftover: Leftover, moves: Sequence[Candidate] = ()) -> Exceptio
     """`moves` are the payouts, and the debits of the firm's other accounts, that it could have come from."""
     receipt, amount = leftover.receipt, leftover.amount
     part = "" if amount == receipt.amount else f"{amount_in(amount, receipt.currency)} of "
-    candidates = _to_allocate(leftover.candidates)
-    if leftover.lacking:
+    # Converted money is hardly ever the same figure. It is likelier that the statement is read in the wrong currency.
+    foreign = [one for one in leftover.candidates if receipt.is_at_bank and one.currency != receipt.currency]
+    twins = [invoice for invoice in foreign if invoice.total == receipt.amount]
+    candidates = _to_allocate([invoice for invoice in leftover.candidates if invoice not in twins])
+    if twins:
+        file, code = receipt.at.rpartition(":")[0], twins[0].currency
+        advice = setting_advice(source_section(file), "defaults", {"currency": code})
+        action = (
+            f"{twins[0].number} is for the same figure in {code}. If the account is really in {receipt.currency}, "
+            f"allocate it. Or is {file} in {code}? {advice}"
+        )
+    elif leftover.lacking:
         action = (
             f"Export the invoices again, from a date early enough to have {leftover.lacking}. "
             "If it is from before the books start and was never entered, mark this as an opening item."
