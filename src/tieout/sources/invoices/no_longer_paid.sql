@@ -15,7 +15,7 @@ with behind as (
         and (there.stage = 3 or (there.stage = 2 and here.open_amount is not null and here.settled < there.settled))
 )
 
-select behind.*
+select behind.*, behind.latest_in_file > behind.latest_in_other as is_later
 from behind
 where
     behind.latest_in_file > behind.latest_in_other

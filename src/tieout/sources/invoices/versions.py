@@ -47,19 +47,19 @@ def hand_over_each_invoice_once(intake: Intake) -> None:
 
 def _doubt_invoices_no_longer_paid(intake: Intake) -> None:
     rows = f"({sql_file(__package__, 'no_longer_paid')}) order by row_order"
-    query = f"select number, file, other_file, is_voided, {_STAKE} from {rows}"
-    for number, file, ahead, is_voided, *stake in list(intake.engine.rows(query)):
+    query = f"select number, file, other_file, is_voided, is_later, {_STAKE} from {rows}"
+    for number, file, ahead, is_voided, is_later, *stake in list(intake.engine.rows(query)):
+        which = "which has later invoices" if is_later else "which ends on the same day"
         if is_voided:
-            text = (
-                f"{ahead} shows invoice {number} as voided, and {file}, which is no earlier, does not. "
-                f"It is taken as voided. If it stands, remove {ahead}."
-            )
+            found = f"{ahead} shows invoice {number} as voided, and {file}, {which}, does not. It is taken as voided."
+            remedy = f"If it stands, remove {ahead}."
+        else:
+            found = f"{ahead} shows more paid on invoice {number} than {file}, {which}. It is taken as paid."
+            remedy = f"If a payment was taken off it, remove {ahead}."
+        text = f"{found} {remedy if is_later else 'Keep only the later export.'}"
+        if is_voided:
             raised = doubt("invoice_no_longer_voided", text, number=number)
         else:
-            text = (
-                f"{ahead} shows more paid on invoice {number} than {file}, which is no earlier. "
-                f"It is taken as paid. If a payment was taken off it, remove {ahead}."
-            )
             raised = doubt("invoice_no_longer_paid", text, number=number, file=file, paid_in=ahead)
         intake.warn(raised.about([Stake(*stake)]))
 
