@@ -133,7 +133,7 @@ def test_a_second_account_is_named_where_it_is_asked_for():
     small_firm(reserve_csv=reserve)
     with reviewing("books") as review:
         page = review.get("/downloads")
-        assert "The account of reserve.csv Save It is of the account bank" in words_of(page)
+        assert "The account of reserve.csv Save reserve.csv is of the account bank" in words_of(page)
         form = {name: field(page, name) for name in ("section", "key", "value", "label")}
         assert at_fault(review.post("/settings/one", typed=" ", **form)) == ["typed"]
         review.post("/settings/one", typed='Our "reserve"', **form)
@@ -143,10 +143,13 @@ def test_a_second_account_is_named_where_it_is_asked_for():
         )
         text = words_of(review.post("/downloads/account", file="bank.csv", **{"account of bank.csv": "Main"}))
         assert "Main EUR January 2025 is covered" in text
-        review.accept_all()
-        review.sign()
-        assert "Name the account of this file" in text
-        assert "Name the account of this file" not in words_of(review.get("/downloads"))
+        form = {"file": "reserve.csv", "account of reserve.csv": "Reserve"}
+        assert "Euro" in words_of(review.post("/downloads/account", **form, **{"currency of reserve.csv": "Euro"}))
+        review.post("/downloads/account", **form, **{"currency of reserve.csv": "chf"})
+        Path("books/sources/later.csv").write_text("Date,Description,Amount\n2025-04-22,FEE,-1.00\n")
+        text = words_of(review.post("/downloads/account", file="later.csv", **{"account of later.csv": "Reserve"}))
+        assert "later.csv is of the account Reserve, in CHF." in text
+    assert settings()["sources"]["later.csv"] == {"account": "Reserve", "defaults": {"currency": "CHF"}}
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ _BUTTONS = {
     "per_usd = false": "Multiply amounts by the rates",
     "opened": "The account was new then",
     "closed": "The account was closed then",
-    "account": "It is of the account {value}",
+    "account": "{file} is of the account {value}",
     "layout": "Read it as: {value}",
 }
 _FIELDS = {
@@ -63,6 +63,8 @@ def advice_to_offer(text: str) -> Iterator[Advice]:
             words, typed = _FIELDS.get(key, key), ""
         elif button := _BUTTONS.get(f"{key} = {value}") or _BUTTONS.get(key):
             words, typed = button, None
+        elif key == "defaults" and isinstance(plain_value, dict) and plain_value.keys() == {"currency"}:
+            words, typed = f"Its amounts are in {plain_value['currency']}", None
         elif isinstance(plain_value, str | int):
             words, typed = _FIELDS.get(key, key), plain_value if isinstance(plain_value, str) else value
         else:

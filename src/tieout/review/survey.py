@@ -13,7 +13,6 @@ from tieout.books.accounts import read_accounts
 from tieout.closing.build import read_for_close
 from tieout.closing.checking import bank_files
 from tieout.closing.prior.predecessors import find_predecessors
-from tieout.closing.signatures.chain import signed_closes
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem
 from tieout.model.period import Period, Span
@@ -50,6 +49,11 @@ class Survey:
     ledger_lines: Sequence[LedgerLine] = ()  # Of the latest trial balance.
     warnings: Sequence[str] = ()
     days: Span | None = None  # From the first on which money moved in the books, to the last.
+
+    def currency_of(self, account: str) -> str | None:
+        """None unless it has just one."""
+        codes = [known.currency for known in self.accounts if known.account == account]
+        return codes[0] if len(codes) == 1 else None
 
     @property
     def all_problems(self) -> list[Problem]:
@@ -105,7 +109,7 @@ def _read(space: Workspace, survey: Survey) -> None:
         statements = bank_files(sources)
         for download in survey.downloads.values():
             _describe(download, sources.readings, statements)
-    _find_unnamed(survey, sources.intake.statements, space.root)
+    _find_unnamed(survey, sources.intake.statements)
     survey.accounts, survey.warnings = [coverage_of(account) for account in accounts], sources.warnings
     if trial_balances := sources.intake.trial_balances:
         survey.ledger_lines = max(trial_balances, key=lambda trial_balance: trial_balance.day).lines
@@ -116,12 +120,9 @@ def _read(space: Workspace, survey: Survey) -> None:
         survey.days = Span(first, max(*days, first))
 
 
-def _find_unnamed(survey: Survey, statements: Sequence[Statement], root: Path) -> None:
-    """A file with signed days keeps its account, since the signed balances are under that name."""
-    first_open_day = max((close.next_day for close in signed_closes(root)), default=date.min)
-    signed = {one.file for one in statements if any(line.day < first_open_day for line in one.lines)}
+def _find_unnamed(survey: Survey, statements: Sequence[Statement]) -> None:
     for statement in statements:
-        if not statement.names_its_account and statement.file in survey.downloads.keys() - signed:
+        if not statement.names_its_account and statement.file in survey.downloads:
             survey.downloads[statement.file].may_be_named = True
 
 

@@ -15,9 +15,9 @@ from tieout.outputs.model import counted
 from tieout.review.coverage import COVER_WORDS, days_of
 from tieout.review.desk import Message
 from tieout.review.pages.common import Form, awaited, desk, field_error, go_on, render
-from tieout.review.pages.fields import about_field, typed_amount, typed_day, typed_text
+from tieout.review.pages.fields import about_field, typed_amount, typed_day, typed_text, unless_blank
 from tieout.review.periods import month_of, period_called
-from tieout.review.settings_file import add_section, change_settings
+from tieout.review.settings_file import KeyPath, add_section, change_settings
 from tieout.review.uploads import LARGEST_UPLOAD, PUT_ASIDE, add_download, put_aside, safe_name
 from tieout.scratch import PrivateFolder
 from tieout.sources.company import currency_named
@@ -82,20 +82,27 @@ def answer() -> Response:
 
 @pages.post("/downloads/account")
 def name_account() -> Response:
-    file = request.form.get("file", "")
+    """With no currency, the file gets that of the account's other files."""
+    file, problems = request.form.get("file", ""), Problems()
     try:
-        with taking_turn(desk().root), about_field(field := f"account of {file}"):
-            name = typed_text(field, "a name, such as Savings", longest=_LONGEST_NAME)
-            downloads = awaited(desk().survey).downloads
-            if not (file in downloads and downloads[file].may_be_named):
-                return go_on(
-                    url_for(".overview"), Message(f"{file} has been signed or put aside, so it keeps its name.")
-                )
-            fits_others = any(fits_pattern(other, file) for other in downloads.keys() - {file})
-            change_settings(desk().root, {("sources", f"./{escape(file)}" if fits_others else file, "account"): name})
+        with problems.collecting():
+            name = typed_text(f"account of {file}", "a name, such as Savings", longest=_LONGEST_NAME)
+        with problems.collecting(), about_field(field := f"currency of {file}"):
+            code = unless_blank(field, lambda field: currency_named(typed_text(field), "").code)
+        problems.raise_if_any()
+        with taking_turn(desk().root):
+            survey = awaited(desk().survey)
+            if file not in survey.downloads:
+                return go_on(url_for(".overview"), Message(f"{file} is gone."))
+            fits_others = any(fits_pattern(other, file) for other in survey.downloads.keys() - {file})
+            section = "sources", f"./{escape(file)}" if fits_others else file
+            changes: dict[KeyPath, object] = {(*section, "account"): name}
+            if code := code or survey.currency_of(name):
+                changes[(*section, "defaults", "currency")] = code
+            change_settings(desk().root, changes)
     except TieoutError as error:
         return overview(Form.refused(error))
-    return go_on(url_for(".overview"), Message(f"{file} is of the account {name}."))
+    return go_on(url_for(".overview"), Message(f"{file} is of the account {name}{f', in {code}' if code else ''}."))
 
 
 @pages.post("/downloads/aside")
