@@ -48,9 +48,9 @@ def _as_status(word: str) -> Status:
     return Status(word, next((tone for tone, words in _TONES.items() if word in words), "plain"))
 
 
-def _in_a_sentence(problem: Problem) -> str:
+def _in_a_sentence(problem: Problem, *, with_remedy: bool = True) -> str:
     """Beside a field, or on a page that has no flags, `where` would say nothing."""
-    found, remedy = problem.found, _beside_its_forms(problem.remedy)
+    found, remedy = problem.found, _beside_its_forms(problem.remedy) if with_remedy else ""
     if problem.where not in ("", problem.column) and not problem.where.startswith("--"):
         found = f"{problem.where}: {f'column {problem.column}: ' if problem.column else ''}{found}"
     elif re.match("(is|has|needs|names|would|cannot) ", found):
