@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from tieout.audit.diff import diff
 from tieout.closing.files import BALANCES
+from tieout.deciding.proposals import Proposal
 from tieout.matching.checks import added_up
 from tieout.model.roles import ROLES
 from tieout.money import EXACT, ZERO
 from tieout.review.month import Month
 
 _MOST_CUSTOMERS = 25
+_PRIOR = "Earned in prior periods"  # A step of the bridge to what is earned.
 _ROLES_WITH_A_HEADLINE = ("receivables", "unapplied")
 
 
@@ -28,18 +30,18 @@ class Change(NamedTuple):
 class Effect(NamedTuple):
     changes: list[Change]
     settled: int  # Exceptions that were open, and no longer are.
-    settled_amounts: dict[str, Decimal]  # Their sizes added up, by currency.
+    decided_amounts: dict[str, Decimal]  # The sizes of those that were decided together, added up by currency.
     raised: list[str]  # What each new one says.
 
 
-def effect_of(before: Month, after: Month) -> Effect:
+def effect_of(before: Month, after: Month, proposals: Sequence[Proposal]) -> Effect:
     accounts = _side_by_side(_balances(before, _ROLES_WITH_A_HEADLINE), _balances(after, _ROLES_WITH_A_HEADLINE))
     changes = [change for change in (*compare_figures(before, after), *accounts) if change.before != change.after]
     was_open, is_open = ({one.key: one for one in month.open_exceptions} for month in (before, after))
     raised = [exception.what for key, exception in is_open.items() if key not in was_open]
-    settled = [exception for key, exception in was_open.items() if key not in is_open]
-    amounts = added_up((one.currency, abs(one.amount)) for one in settled if one.amount and one.currency)
-    return Effect(changes, len(settled), dict(amounts), raised)
+    decided = [was_open[key] for _, key in proposals if key in was_open] if len(proposals) > 1 else []
+    amounts = added_up((one.currency, abs(one.amount)) for one in decided if one.amount and one.currency)
+    return Effect(changes, len(was_open.keys() - is_open.keys()), dict(amounts), raised)
 
 
 def compare_figures(before: Month, after: Month) -> list[Change]:
@@ -72,6 +74,7 @@ def _figures(month: Month) -> dict[str, Decimal | None]:
         "Cash collected": revenue["net"],
         "Cash collected in prior periods": revenue["prior_periods"],
         "Earned": revenue.get("earned"),
+        _PRIOR: next((step.amount for step in summary.earned_bridge if step.step == _PRIOR), ZERO),
         "Fees": revenue["fees"],
         "In transit": summary.in_transit,
         "Missing payouts": summary.missing_payouts,

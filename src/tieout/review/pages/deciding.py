@@ -27,7 +27,8 @@ def show_effect(name: str, proposals_in: Proposing) -> Response:
     try:
         month = month_named(name)
         proposals = proposals_in(month, request.form.to_dict() | {"by": "-", "reason": "-"})
-        page = render("effect.html", month, effect=effect_of(month, desk().drafts.preview(month.period, proposals)))
+        effect = effect_of(month, desk().drafts.preview(month.period, proposals), proposals)
+        page = render("effect.html", month, effect=effect)
     except TieoutError as error:
         return render("effect.html", form=Form.refused(error), effect=None)
     desk().drafts.get_ready(month.period)
@@ -40,5 +41,5 @@ def keep_decisions(month: Month, proposals: Sequence[Proposal], subject: str) ->
         return Message("That was decided already, so nothing was added.")
     said = f"{'Accepted' if decided[0].word == ACCEPT else 'Decided'}: {subject}."
     with suppress(TieoutError):  # The decision is kept. The next page says what else is wrong.
-        return Message(said, effect=effect_of(month, month_named(month.name)), decided=decided)
+        return Message(said, effect=effect_of(month, month_named(month.name), proposals), decided=decided)
     return Message(said, decided=decided)
