@@ -296,6 +296,7 @@ def test_an_invoice_shows_its_postings_of_signed_months_and_can_be_written_off()
         assert review.post(address, decision="write off", by=NAME).status_code == 422
         answer = review.post(address, decision="write off", by=NAME, reason="Insolvent")
         assert "Owed by customers 2,350.00 → 2,000.00" in words_of(answer)
+        assert "Write off for INV-1003 350.00 EUR owed by Müller & Söhne" in words_of(review.get("/decisions"))
         assert "no longer open" in words_of(review.post(address, decision="write off", by=NAME, reason="Again"))
         form = {"decision": "same customer", "to_same_customer": "Alder Ltd", "by": NAME, "reason": "Renamed"}
         answer = review.post(f"{february}/invoice?number=INV-1002", **form)

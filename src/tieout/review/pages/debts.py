@@ -38,7 +38,9 @@ def invoice(name: str, form: Form | None = None) -> Response:
 def decide(name: str) -> Response:
     month = month_named(name)
     try:
-        message = keep_decisions(month, [_proposal(month, request.form)], request.args.get("number", ""))
+        proposal = _proposal(month, request.form)
+        word, key, to = proposal.decision.substance
+        message = keep_decisions(month, [proposal], f"{key} is {to}" if word == SAME_CUSTOMER else f"{word} {key}")
     except TieoutError as error:
         return invoice(name, Form.refused(error))
     return go_on(url_for("tables.table", name=name, table="debtors"), message)

@@ -14,7 +14,7 @@ from tieout.deciding.proposals import propose, propose_to_undo
 from tieout.deciding.trial import trying
 from tieout.engines.duck import open_duck
 from tieout.errors import TieoutError
-from tieout.model.decisions import DECISIONS_FILE, Decision
+from tieout.model.decisions import DECISIONS_FILE, WRITE_OFF, Decision
 from tieout.model.keys import digest_in
 from tieout.outputs.model import counted
 from tieout.review.desk import Message
@@ -37,7 +37,8 @@ def history(form: Form | None = None) -> Response:
     with open_duck() as engine:
         rows = read_rows(engine, desk().root / DECISIONS_FILE)
     sought, page = request.args.get("q", "").strip(), max(request.args.get("page", 1, type=int), 1)
-    subjects = _subjects_of({key for row in rows for key in (row.key, row.to) if digest_in(key)})
+    written_off = {row.key for row in rows if row.word == WRITE_OFF}
+    subjects = _subjects_of({key for row in rows for key in (row.key, row.to) if digest_in(key)} | written_off)
 
     def words_of(row: Decision) -> str:
         about = [subjects[key].words for key in (row.key, row.to) if key in subjects]
