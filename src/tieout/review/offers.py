@@ -102,7 +102,7 @@ def offers_for(exception: SavedException) -> Iterator[Offer]:
 def offers_for_like(exceptions: Sequence[SavedException]) -> Iterator[Offer]:
     """Those that need nothing to be said of each."""
     if any(map(only_suggestion, exceptions)):
-        meaning = "For those that have just one."
+        meaning = "Any that has none, or several, stays open."
         yield Offer(SUGGESTED, SUGGESTED, "Take the suggestion beside each", meaning, is_suggested=True)
     for word, wording in _WORDINGS.items():
         if (word == POST_TO or not wording.target) and any(word in exception.open_choices for exception in exceptions):

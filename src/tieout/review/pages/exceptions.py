@@ -13,7 +13,7 @@ from tieout.outputs.model import counted
 from tieout.review.desk import Message
 from tieout.review.drafts import standing_decisions
 from tieout.review.month import Month
-from tieout.review.offers import offers_for, offers_for_like, only_suggestion, proposal_from
+from tieout.review.offers import SUGGESTED, offers_for, offers_for_like, only_suggestion, proposal_from
 from tieout.review.pages.common import Form, desk, field_error, go_on, month_named, render
 from tieout.review.pages.deciding import keep_decisions, refuse_unless_draft, show_effect
 from tieout.review.source_lines import read_source_line
@@ -133,6 +133,8 @@ def _ticked(month: Month) -> list[str]:
         return keys
     if not (keys := request.form.getlist("keys")):
         raise field_error("keys", "None is ticked", "Tick those to decide.")
+    if request.form.get("decision") == SUGGESTED:  # Those that have no suggestion stay open.
+        return [key for key in keys if f"{SUGGESTED}:{key}" in request.form] or keys
     return keys
 
 
