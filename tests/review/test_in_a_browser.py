@@ -203,7 +203,7 @@ def test_invoices_are_drafted_once_their_links_are_confirmed(browser, cli):
         drafts = download.value.path().read_text(encoding="utf-8")
         export.with_name("later.csv").write_bytes(export.read_bytes())
         page.get_by_role("link", name="Download invoices_xero.csv").click()
-        wait_for(page, "draft again before you import them. Changed since: later.csv.")
+        wait_for(page, "draft again first. Changed since: later.csv.")
         expect(page.get_by_role("link", name="Download invoices_xero.csv")).to_have_count(0)
     assert decisions_in("books") == [("link", placement)]
     assert ("plc_" in drafts, placement in drafts) == (True, False)
