@@ -38,6 +38,7 @@ class FileTable:
     totalled: str = ""
     totalled_within: str = ""  # The filter without which its rows are too unlike to be added up.
     hidden: str = ""
+    last: str = ""  # A long column, which would push the figures out of sight.
     in_own_currency: bool = False
     opens: Mapping[str, Opens] = field(default_factory=dict)
     filters: Mapping[str, Filter] = field(default_factory=dict)
@@ -45,6 +46,7 @@ class FileTable:
     def listing(self, relations: Relations, asked: Mapping[str, str]) -> Listing:
         suffix = relations.month.currency.column("")
         names = [name for name in relations.header(self.file) if name not in self.hidden.split()]
+        names.sort(key=lambda name: name == self.last)
         columns = [self._column(name, suffix, has_postings=relations.month.has(POSTINGS)) for name in names]
         if self.totalled_within and self.totalled_within not in asked:
             columns = [column._replace(is_totalled=False) for column in columns]
@@ -169,9 +171,10 @@ FILE_TABLES = {
         "Prior periods",
         files.PRIOR_PERIODS,
         "Rows of signed months to which today's files give another figure. The change is posted in this month.",
-        "id change",
+        "kind change",
         totalled="change",
         totalled_within="cash",
+        last="id",
         filters={"cash": Filter("is_revenue", "Changes to the cash collected")},
     ),
     "placements": FileTable(
