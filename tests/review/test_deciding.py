@@ -101,16 +101,17 @@ def test_words_hold_every_month_if_they_fit_this_line(review):
     assert "INTEREST" not in words_of(review.get("/months/2025-02/exceptions"))
 
 
-def test_like_ones_are_decided_together_or_not_at_all(review):
+def test_like_ones_are_decided_together_and_one_with_no_suggestion_stays_open(review):
     keys = [review.exception(words).rpartition("/")[2] for words in ("NORTHSTAR", "OMEGA", "GROSS INTEREST")]
     together = f"{JANUARY}/exceptions?kind=receipt_unallocated"
     form = {f"suggested:{key}": field(review.get(together), f"suggested:{key}") for key in keys[:2]}
     form |= {"decision": "suggested", "by": NAME}
-    assert "not just one suggestion" in words_of(review.post(together, keys=keys, **form))
+    assert "not just one suggestion" in words_of(review.post(together, keys=keys[2:], **form))
     effect = review.post(f"{JANUARY}/exceptions/together/effect", keys=keys[:2], **form)
     assert "Owed by customers 2,450.00 → 450.00" in words_of(effect)
+    assert "Decided together 2,000.00 EUR" in words_of(effect)
     assert decisions_in("books") == []
-    answer = review.post(together, keys=keys[:2], **form)
+    answer = review.post(together, keys=keys, **form)
     assert "Decided: 2 exceptions" in words_of(answer)
     assert decisions_in("books") == [("allocate", "INV-1001"), ("allocate", "INV-1002")]
 

@@ -207,3 +207,14 @@ def test_invoices_are_drafted_once_their_links_are_confirmed(browser, cli):
         expect(page.get_by_role("link", name="Download invoices_xero.csv")).to_have_count(0)
     assert decisions_in("books") == [("link", placement)]
     assert ("plc_" in drafts, placement in drafts) == (True, False)
+
+
+def test_one_click_decides_though_leaving_a_field_starts_a_preview(browser):
+    with in_a_tab(browser, small_firm(), viewport={"width": 1280, "height": 1200}) as page:
+        page.goto(f"{JANUARY}/invoice?number=INV-1002")
+        page.get_by_label("is the same as another customer").check()
+        page.get_by_label("Reason", exact=True).fill("Renamed")
+        page.get_by_label("Your name").fill(NAME)
+        page.get_by_label("That customer").press_sequentially("Alder Ltd")
+        page.get_by_role("button", name="Decide").click(position={"x": 20, "y": 4}, delay=100)
+        wait_for(page, "Decided: Dawson Holdings is Alder Ltd.")
