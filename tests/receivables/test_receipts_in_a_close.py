@@ -11,6 +11,7 @@ from statements import write_camt
 from support import case, csv_rows, read_json, workspace
 
 import tieout
+from tieout.closing.saved_exceptions import read_exceptions
 
 pytestmark = pytest.mark.slow
 
@@ -244,8 +245,9 @@ def test_the_debtors_do_not_tie_on_no_invoice_at_all():
 
 def test_a_difference_gives_the_key_of_a_later_receipt_that_may_settle_it():
     firm((7, 5, "900.00", "Parent Holdings", ""), invoices=[f"INV-1,{ACME},2024-06-03,2024-06-17,900.00,0.00,GBP"])
-    (action,) = rows(close(), "exceptions", "action")
-    decide(f"{action.split()[-1].rstrip('.')},allocate,INV-1")
+    (exception,) = read_exceptions(close().output_dir)
+    (receipt,) = exception.candidates  # A whole invoice is no bank charge.
+    decide(f"{receipt.key},{receipt.decision},{receipt.to}")
     assert rows(close(), "aged_debtors", "invoice owed") == ["INV-1 900.00"]
 
 

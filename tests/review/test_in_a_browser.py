@@ -63,7 +63,7 @@ def test_two_months_are_closed_from_an_empty_folder(browser):
         page.get_by_role("link", name="Go to January 2025").click()
 
         page.get_by_role("link", name="Takings with no invoice").click()
-        page.locator("form.advice", has=page.locator("[value='\"not invoiced\"']")).get_by_role("button").click()
+        page.get_by_role("button", name="They are sales with no invoices").click()
         wait_for(page, "5 open")
         page.get_by_role("navigation", name="Kinds").get_by_role("link", name="Receipt unallocated").click()
         page.get_by_role("button", name="Tick all").click()
