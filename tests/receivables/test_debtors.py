@@ -251,3 +251,9 @@ def test_a_credit_note_that_an_earlier_export_shows_is_not_also_taken_as_paid():
         credit_note(180, "INV-1031", on=-129, applied=180),
     ]
     assert owed(invoices, [receipt(720, f"{ACME} INV-1031")], start=0) == {}
+
+
+@pytest.mark.parametrize(("received", "suggested"), [(885, [("post to", "fees")]), (450, [])])
+def test_only_a_small_rest_is_suggested_to_be_a_bank_charge(received, suggested):
+    (exception,) = proved([invoice(1031, 900, paid=900)], [receipt(received, f"{ACME} INV-1031")]).exceptions()
+    assert [(candidate.decision, candidate.to) for candidate in exception.candidates] == suggested

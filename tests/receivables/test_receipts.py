@@ -299,6 +299,7 @@ def test_a_decision_may_cross_currencies():
         (1000, [DecidedShare("INV-1031", Decimal(950))], "invoice 'INV-1031' has 900.00 open"),
         (500, [DecidedShare("INV-1031", Decimal(600))], "its amounts come to 600.00, and the line has 500.00"),
         (500, [DecidedShare("INV-1031"), DecidedShare("INV-1032")], "nothing is left for invoice 'INV-1032'"),
+        (500, [DecidedShare("INV-1031", Decimal(-5))], "it has an amount below zero, and the line is money in"),
         (-500, [DecidedShare("INV-1031")], "less than that had been paid on invoice 'INV-1031'"),
     ],
 )

@@ -118,6 +118,9 @@ def test_the_calendar_says_what_is_lacking_until_a_balance_is_typed():
         for balance in "12,50", "1.234", "abc", "":
             answer = review.post("/downloads/balance", account="stripe EUR", day="2025-01-31", balance=balance)
             assert (at_fault(answer), field(answer, "day")) == (["balance"], "2025-01-31")
+        assert at_fault(review.post("/downloads/balance", account="stripe EUR", day="2925-01-31", balance="0")) == [
+            "day"
+        ]
         for day, balance in ("2024-12-31", "0"), ("2025-01-31", "-5.00"):
             review.post("/downloads/balance", account="stripe EUR", day=day, balance=balance)
         assert "differs Balance , stripe EUR" in words_of(review.get(JANUARY))
