@@ -33,6 +33,17 @@ def sign_months(folder: Path, months: int, rows: int, timed_months: list[int]) -
     return copies
 
 
+def with_downloads_put_away(copy: Path) -> Path:
+    """Another copy, with the downloads of its last two months alone."""
+    other = Path(shutil.copytree(copy, copy.with_name(f"{copy.name}-put-away")))
+    downloads = list((other / "sources").iterdir())
+    kept = sorted({path.stem[-7:] for path in downloads})[-2:]
+    for path in downloads:
+        if path.stem[-7:] not in kept:
+            path.unlink()
+    return other
+
+
 def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 10**6
 
@@ -60,11 +71,15 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         timed_months = [EARLY_MONTH, options.months - 1]
         copies = sign_months(options.folder or Path(scratch), options.months, options.rows, timed_months)
+        latest, period = list(copies.items())[-1]
+        copies[with_downloads_put_away(latest)] = period
         rounds = [[time_signing(copy, period) for copy, period in copies.items()] for _ in range(options.rounds)]
         drafts = [time_closing_again(*next(iter(copies.items()))) for _ in range(options.rounds)]
     first = median(usages[0].seconds for usages in rounds)
     print("\n| Month signed | Median s | Processor s | Peak MiB | Against the first |\n|--:|--:|--:|--:|--:|")
-    for month, usages in zip(timed_months, zip(*rounds, strict=True), strict=True):
+    for month, usages in zip(
+        [*timed_months, "the same, with old downloads put away"], zip(*rounds, strict=True), strict=True
+    ):
         times, processor_times, peaks = zip(*usages, strict=True)
         figures = f"{median(times):.2f} | {median(processor_times):.2f} | {max(peaks):,.0f}"
         print(f"| {month} | {figures} | {median(times) / first:.2f} |")
