@@ -30,7 +30,7 @@ at_bank as (
     where role = 'bank' and kind <> 'revaluations'
 )
 
-select 100 + $kind_order as place, $kind_title as label, value, false as is_subtotal, $posting as posting
+select 100 + $kind_order as place, $kind_title as label, value, false as is_subtotal, $posting as posting  -- noqa: AM07
 from collected
 where kind <> 'left_out'
 union all

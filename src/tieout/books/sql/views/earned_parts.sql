@@ -9,13 +9,13 @@ with pairs as (
 ),
 
 sides as (
-    select debit as role, value, $posting as posting from pairs
+    select debit as role, value, $posting as posting from pairs  -- noqa: AM07
     where kind not in $revenue_kinds
     union all
     select credit, -value, $posting from pairs
 )
 
-select 0 as place, 'Cash collected' as label, value, $posting as posting from pairs
+select 0 as place, 'Cash collected' as label, value, $posting as posting from pairs  -- noqa: AM07
 where kind in $revenue_kinds
 union all
 select $earned_step_order, $earned_step_title, value, posting from sides
