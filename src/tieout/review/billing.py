@@ -53,7 +53,8 @@ def books_near(root: Path) -> list[str]:
 def changed_since(run: LastRun, folder: Path, space: Workspace) -> list[str]:
     """The names of the files that would now be read otherwise."""
     read = {(folder / name).resolve(): digest for name, digest in run.read.items()}
-    downloads = [file.path.resolve() for file in find_downloads(space.sources_dir, space.settings.sources).files]
+    files = find_downloads(space.sources_dir, space.settings.sources).files
+    downloads = [(space.sources_dir / file.name).resolve() for file in files]
     return sorted(path.name for path in {*read, *downloads} if known_digest(path) != read.get(path))
 
 

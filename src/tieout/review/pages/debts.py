@@ -68,4 +68,4 @@ def _closes_up_to(month: Month) -> Iterator[Month]:
 def _postings(month: Month, number: str) -> ListingPage | None:
     with open_relations(month) as relations:
         listing = listing_named("postings", relations, filters := {"invoice": number})
-        return listing and read_page(relations.engine, listing, View(filters))
+        return read_page(relations.engine, listing, View(filters)) if listing else None
