@@ -120,5 +120,5 @@ def field(response, name):
 
 def links_in(response, pattern):
     """Each link whose address has that pattern, with its words."""
-    found = re.findall(r'<a href="([^"]*)">([^<]*)</a>', response.text)
+    found = re.findall(r'<a href="([^"]*)"(?: title="[^"]*")?>([^<]*)</a>', response.text)
     return [(html.unescape(address), html.unescape(words)) for address, words in found if re.search(pattern, address)]
