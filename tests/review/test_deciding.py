@@ -301,7 +301,9 @@ def test_an_invoice_shows_its_postings_of_signed_months_and_can_be_written_off()
         assert "no longer open" in words_of(review.post(address, decision="write off", by=NAME, reason="Again"))
         form = {"decision": "same customer", "to_same_customer": "Alder Ltd", "by": NAME, "reason": "Renamed"}
         answer = review.post(f"{february}/invoice?number=INV-1002", **form)
-        assert "Dawson" not in words_of(answer)
+        assert "Decided: Dawson Holdings is Alder Ltd." in words_of(answer)
+        assert "Alder Ltd INV-1002" in words_of(answer)
+        assert "Dawson" not in words_of(review.get(f"{february}/tables/debtors"))
         assert review.get(f"{february}/invoice", number="INV-9").status_code == 404
     assert decisions_in("books")[-2:] == [("write off", ""), ("same customer", "Alder Ltd")]
 
