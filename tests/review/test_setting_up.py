@@ -159,6 +159,14 @@ def test_a_second_account_is_named_where_it_is_asked_for():
     ("key", "value", "words", "start", "typed", "result"),
     [
         ("statuses", {"paid": ["a", "b"]}, "statuses =", '{ paid = ["a", "b"] }', '{ paid = ["a"] }', {"paid": ["a"]}),
+        (
+            "defaults",
+            {"currency": "USD"},
+            "defaults =",
+            '{ currency = "USD" }',
+            '{ currency = "CHF" }',
+            {"currency": "CHF"},
+        ),
         ("encoding", "windows-1250", "The file's encoding", "windows-1250", "koi8-r", "koi8-r"),
         ("payout_days", 20, "How many days a payout may take", "20", "12", 12),
         (

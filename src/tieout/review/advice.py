@@ -63,8 +63,6 @@ def advice_to_offer(text: str) -> Iterator[Advice]:
             words, typed = _FIELDS.get(key, key), ""
         elif button := _BUTTONS.get(f"{key} = {value}") or _BUTTONS.get(key):
             words, typed = button, None
-        elif key == "defaults" and isinstance(plain_value, dict) and plain_value.keys() == {"currency"}:
-            words, typed = f"Its amounts are in {plain_value['currency']}", None
         elif isinstance(plain_value, str | int):
             words, typed = _FIELDS.get(key, key), plain_value if isinstance(plain_value, str) else value
         else:
