@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
-from tieout.engines.duck import Duck, parquet
+from tieout.engines.duck import Duck, numbered_parquet, parquet
 from tieout.model.decisions import Decision
 from tieout.model.keys import digest_in, digest_of
 
@@ -29,8 +29,10 @@ class LinesInUse:
 
     @cached_property
     def signed_accounts(self) -> set[str]:
-        queries = (f"select distinct account from {parquet(path)}" for path in self._signed_movements)
-        return {account for query in queries for (account,) in self._engine.rows(query)}
+        if not self._signed_movements:
+            return set()
+        rows = numbered_parquet(self._signed_movements, "nth")
+        return {account for (account,) in self._engine.rows(f"select distinct account from {rows}")}
 
     @cached_property
     def _signed(self) -> set[tuple[str, str]]:
