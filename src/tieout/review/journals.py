@@ -4,6 +4,8 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from tieout.books.journal import JournalLine
 from tieout.closing.files import BEANCOUNT, CATCH_UP_JOURNAL, JOURNAL, WORKBOOK
 from tieout.closing.outputs.journals import NumberedLine, write_for_quickbooks, write_for_xero
@@ -52,8 +54,7 @@ def _saved_lines(month: Month, file: str, chart: Chart) -> list[NumberedLine]:
     """A line keeps the account that it was signed with. One that had no code then gets today's."""
     rows, lines = month.rows_of(file), []
     selectors = month.manifest.details.get("postings_of_lines", {}).get(file) or [{}] * len(rows)
-    signed_chart = month.manifest.settings.get("accounts", {})
-    signed_codes = {code for given in signed_chart.values() for code in given_names(given)}
+    signed_codes = {code for given in astuple(month.chart) for code in given_names(given)}
     for row, selector in zip(rows, selectors, strict=True):
         account, description = restored_text(row["account"]), restored_text(row["description"])
         role, holder = _role_of(account, selector)
