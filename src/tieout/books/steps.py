@@ -85,6 +85,7 @@ def runner_of_the_books(intake: Intake, period: Period, settings: Settings) -> R
         "tables_prefix": literal(TABLES_PREFIX),
         "any_processor": literal(ANY_PROCESSOR),
         "no_customer": _NO_CUSTOMER,
+        "sightings": "sightings",
         "tables_are_same_money": literal(close.payments_table == "same money"),
         "takings_are_said_invoiced": literal(close.takings == "invoiced"),
         "orders_are_invoices": literal((close.orders_table or close.payments_table) == "same money"),

@@ -1,31 +1,6 @@
 -- One row for each customer of the downloads. The first name and country that it is seen with are its own.
 -- One that is known only by an email is an alias of the one customer to whom another source gives that email and an id.
-with buyers as not materialized (
-    select * from downloaded_orders
-    union all by name
-    select
-        entries.source, entries.row_order,
-        entries.party_id, entries.party_email, entries.party_name, entries.party_country,
-        entries.sale_customer_id as customer_id,
-        coalesce(entries.sale_file, entries.file) as file,
-        coalesce(entries.sale_line, entries.line) as line
-    from entries_with_sales as entries
-    anti join orders on entries.sale_id = orders.id
-    where entries.row_order = entries.sale_key
-),
-
--- Most customers buy many times, under the same words.
-sightings as (
-    select
-        source, customer_id, party_id, party_email, party_name, party_country,
-        min(row_order) as row_order,
-        min_by(file, row_order) as file,
-        min_by(line, row_order) as line
-    from buyers
-    group by all
-),
-
-seen as (
+with seen as (
     select
         customer_id as id,
         customer_id = $no_customer as is_nobody,
@@ -36,14 +11,14 @@ seen as (
         min_by(file, row_order) as file,
         min_by(line, row_order) as line,
         min(row_order) as row_order
-    from sightings
+    from $sightings
     group by customer_id
 ),
 
 by_email as (
     select with_id.party_id, without_id.customer_id as email
-    from sightings as with_id
-    inner join sightings as without_id
+    from $sightings as with_id
+    inner join $sightings as without_id
         on lower(with_id.party_email) = without_id.customer_id and with_id.source <> without_id.source
     where with_id.party_id is not null and without_id.party_id is null
 ),
