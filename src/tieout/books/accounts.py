@@ -225,7 +225,8 @@ def read_accounts(sources: AllSources) -> list[CashAccount]:
     days: dict[tuple[str, str], dict[date, DayOfCash]] = defaultdict(dict)
     processors = sources.intake.signed_processors.union(*sources.intake.accounts.values())
     columns = "account, currency, is_bank, account_day, row_count, money_in, money_out, net_of_payouts"
-    for name, currency, is_bank, day, *figures in engine.rows(f"select {columns} from cash_by_day"):
+    query = f"select {columns} from {sources.runner.values['days_of_accounts']}"
+    for name, currency, is_bank, day, *figures in engine.rows(query):
         days[name, currency][day] = DayOfCash(*figures)
         if not is_bank:
             processors.add(name)

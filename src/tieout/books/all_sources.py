@@ -91,6 +91,8 @@ class HandedOn:
     cash: SignedCash = field(default_factory=SignedCash)
     movements: Sequence[Path] = ()  # The file of each.
     layouts: Mapping[Path, str] = field(default_factory=dict)
+    first_unsigned_day: date = date.min
+    not_to_read: Mapping[str, str] = field(default_factory=dict)  # Why, by the download's name.
 
 
 def read_all_sources(
@@ -103,7 +105,7 @@ def read_all_sources(
 ) -> AllSources:
     """Read every file, and pair the cash."""
     settings, signed = space.settings, signed or HandedOn()
-    downloads = find_downloads(space.sources_dir, settings.sources)
+    downloads = find_downloads(space.sources_dir, settings.sources).passing_over(signed.not_to_read)
     intake = Intake(engine, downloads.settings, company_currency(settings), settings.timezone)
     intake.shapes = settings.bank_tables
     decisions_path = space.decisions_path
@@ -111,6 +113,7 @@ def read_all_sources(
         space.inputs.note(decisions_path)
     decisions = read_decisions(engine, space.decisions_to_read)
     intake.signed_movements, intake.signed_layouts = signed.movements, signed.layouts
+    intake.first_unsigned_day = signed.first_unsigned_day
     intake.lines_in_use = LinesInUse(engine, decisions.rows, signed.movements)
     for other in sorted(set(space.root.glob(f"{decisions_path.stem}*.*")) - {decisions_path}):
         log.warning("%s is not read. Decisions count only in %s.", other, DECISIONS_FILE)

@@ -87,7 +87,7 @@ def value_invoices(runner: Runner, sales: SalesLedger, signed: SignedBooks, how_
     """Give the steps what matching found, and refuse invoices that have no value: these are revenue."""
     engine = runner.engine
     if signed.is_followed:
-        engine.create_view("put_away_movements", "from vanished_rows")
+        engine.create_view("put_away_movements", "from unread_rows")
     else:
         runner.provide_nothing(**_PUT_AWAY)
     if not signed.first_day:

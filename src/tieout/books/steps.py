@@ -1,5 +1,7 @@
 """The SQL files of the books, and the runner of them."""
 
+from datetime import date
+
 from tieout.books.model_values import values_of_the_model
 from tieout.books.runner import VIEW_MARK, Runner, Step, no_rows, steps_in
 from tieout.engines.duck import Duck
@@ -85,7 +87,10 @@ def runner_of_the_books(intake: Intake, period: Period, settings: Settings) -> R
         "tables_prefix": literal(TABLES_PREFIX),
         "any_processor": literal(ANY_PROCESSOR),
         "no_customer": _NO_CUSTOMER,
+        # These three are others while old exports rest.
+        "horizon": literal(date.min),
         "sightings": "sightings",
+        "days_of_accounts": "cash_by_day",
         "tables_are_same_money": literal(close.payments_table == "same money"),
         "takings_are_said_invoiced": literal(close.takings == "invoiced"),
         "orders_are_invoices": literal((close.orders_table or close.payments_table) == "same money"),

@@ -31,6 +31,7 @@ from tieout.closing.prior.carried_over import handed_on
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import signed_ledger_figures
+from tieout.closing.prior.standing_in import stand_in_for_resting
 from tieout.closing.signatures.chain import Signature, signed_closes
 from tieout.closing.signatures.register import Registered
 from tieout.closing.start import start_of_the_books
@@ -114,7 +115,10 @@ class Close(Books):
 def read_for_close(engine: Duck, space: Workspace, days: Period, before: Predecessors) -> AllSources:
     """Read the workspace's files, with what its signed closes hand on."""
     start = start_of_the_books(space, days)
-    return read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
+    sources = read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
+    if before.resting:
+        stand_in_for_resting(before, sources)
+    return sources
 
 
 def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Close:

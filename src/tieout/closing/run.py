@@ -1,8 +1,8 @@
 """A close from end to end."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -28,7 +28,10 @@ from tieout.closing.outputs.lists import (
 from tieout.closing.outputs.page import write_close_page, write_close_workbook
 from tieout.closing.outputs.receivables import write_aged_debtors, write_allocations
 from tieout.closing.outputs.tax import write_tax
-from tieout.closing.prior.predecessors import find_predecessors
+from tieout.closing.prior.predecessors import Predecessors, find_predecessors
+from tieout.closing.prior.resting import find_resting
+from tieout.closing.prior.waking import WakeError
+from tieout.closing.reading_further import wake_unless_it_stands, waking_on_refusal
 from tieout.closing.result import CloseResult, result_of, tables_of
 from tieout.closing.signatures.register import write_register
 from tieout.closing.signatures.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
@@ -118,17 +121,33 @@ def run_close(
         if sign is not None:
             check_can_sign(space, days, sign)
         before, present = find_predecessors(space, days), digest_of_names(space.root)
+        before = replace(before, resting=find_resting(before.closes, space))
+    while True:
+        try:
+            with _built(space, days, before, memory_limit) as (built, run):
+                refuse_to_lose_typed_decisions(built.sources.intake.engine, run.folder, built.sources.decisions.rows)
+                if approve:
+                    approve(built)
+                reasons = reasons_not_to_sign(built) if sign else []
+                close = signed(built, sign, run.started_at) if sign and not reasons else built
+                return replace(_publish(close, run, outputs, present), reasons_not_signed=reasons)
+        except WakeError as wake:
+            log.info("Earlier exports are needed, so the run starts again.")
+            before = replace(before, resting=before.resting.back_to(wake.day))
+
+
+@contextmanager
+def _built(
+    space: Workspace, days: Period, before: Predecessors, memory_limit: str | None
+) -> Iterator[tuple[Close, Publication]]:
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        sources = read_for_close(engine, space, days, before)
+        with waking_on_refusal(before.resting):
+            sources = read_for_close(engine, space, days, before)
         with publishing(space.output_dir, JOB, patience=LONGEST_WAIT if is_shared(space.root) else 0) as run:
-            built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
-            refuse_to_lose_typed_decisions(engine, run.folder, sources.decisions.rows)
-            if approve:
-                approve(built)
-            reasons = reasons_not_to_sign(built) if sign else []
-            if sign and not reasons:
-                built = signed(built, sign, run.started_at)
-            return replace(_publish(built, run, outputs, present), reasons_not_signed=reasons)
+            with waking_on_refusal(before.resting):
+                built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
+            wake_unless_it_stands(built)
+            yield built, run
 
 
 def _publish(built: Close, run: Publication, outputs: Sequence[Output], present: str) -> CloseResult:

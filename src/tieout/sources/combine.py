@@ -49,7 +49,7 @@ def hold_shop_against_processors(intake: Intake, kind: Kind) -> None:
 
 
 def _say_what_shops_lack(intake: Intake) -> None:
-    if any(intake.engine.count_rows("shop_rows", ["why_left is null"])):
+    if any(intake.engine.count_rows(intake.not_yet_signed("shop_rows"), ["why_left is null"])):
         intake.caveat("Shopify's exports hold no chargebacks, so none is deducted.")
         intake.caveat("Refunds of orders placed before the export starts are not in it: export from further back.")
 

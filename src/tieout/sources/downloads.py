@@ -1,7 +1,7 @@
 """The folder of downloads: files under any names and in any folders, each with the settings that its name matches."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -32,6 +32,10 @@ class Downloads:
         """The PDFs and pictures. They are not read, but a signed close keeps them."""
         return [name for name, why in self.passed_over.items() if why in (_IS_PDF, _IS_PICTURE)]
 
+    def passing_over(self, reasons: Mapping[str, str]) -> "Downloads":
+        files = [file for file in self.files if file.name not in reasons]
+        return replace(self, files=files, passed_over={**reasons, **self.passed_over})
+
 
 def find_downloads(folder: Path, by_pattern: Mapping[str, SourceSettings]) -> Downloads:
     found = Downloads([], {}, {}, list(by_pattern))
@@ -55,6 +59,12 @@ def settings_for(name: str, by_pattern: Mapping[str, SourceSettings], usual: Sou
         settings for pattern, settings in by_pattern.items() if any(fits_pattern(tail, pattern) for tail in tails)
     ]
     return _merged([usual, *fitting])
+
+
+def download_of(file: str, names: Container[str]) -> str | None:
+    """Which of these downloads is that file, or has it as a sheet or as a member of a zip."""
+    starts = [file[:at] for at, character in enumerate(file) if character in "/["]
+    return next((name for name in (file, *reversed(starts)) if name in names), None)
 
 
 def _names_in(folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:

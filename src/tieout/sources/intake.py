@@ -3,6 +3,7 @@
 All of it stays in the engine. A source gives SQL for its rows, and for each of the columns in `model/relations.py`.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import count
@@ -15,6 +16,7 @@ from tieout.engines.duck import Duck
 from tieout.engines.sql import literal
 from tieout.errors import Location, Problem, Problems, shown
 from tieout.model import relations
+from tieout.model.period import Span
 from tieout.model.statements import StatedTotal, Statement
 from tieout.model.trial_balances import TrialBalance
 from tieout.money import USD, Currency, figure
@@ -88,7 +90,10 @@ class Intake:
         self.days_end_balances: dict[tuple[str, str, date], Statement] = {}  # By account, currency and day.
         self.totals: list[StatedTotal] = []
         self.signed_movements: Sequence[Path] = ()  # The file of each signed close.
+        self.first_unsigned_day = date.min
         self.signed_layouts: Mapping[Path, str] = {}  # Of the downloads that are as a signed close read them.
+        # By source and file, from the first date in any of its columns to the last.
+        self.days_of_exports: dict[str, dict[str, Span]] = defaultdict(dict)
         self.trial_balances: list[TrialBalance] = []
         self.lines_in_use = LinesInUse(engine)
         self.rate_parts: list[RatePart] = []  # Open, and still to be read by `load_rates`.
@@ -229,6 +234,10 @@ class Intake:
         found, more = self.engine.first_rows(f"select file, line, {values} from {rows} order by row_order")
         problems = (Problem.at(Location(file, line), *describe(*cells)) for file, line, *cells in found)
         self.problems.add(problems, more=more)
+
+    def not_yet_signed(self, rows: str, date: str = "date") -> str:
+        """Those of them that no signed close has spoken of. `date` is SQL for ISO text."""
+        return f"(from (from {rows}) where ({date} < {literal(str(self.first_unsigned_day))}) is not true)"
 
     def total_in_words(self, rows: str, amount: str = "amount") -> str:
         """Such as "15.00 EUR and 1,200.00 USD". It is empty when there are no rows."""

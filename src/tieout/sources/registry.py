@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from tieout import progress
 from tieout.errors import InputError, Problem, shown
+from tieout.model.period import Span
 from tieout.reading.headers import plain_name
 from tieout.reading.part import Reading, TableFile
 from tieout.settings import setting_advice, source_section
@@ -65,6 +66,11 @@ def download_with_balances(account: str, intake: Intake) -> str | None:
 
 def download_with_payouts(processor: str) -> str | None:
     return next((source.download_with_payouts for source in SALES_SOURCES if source.name == processor), None)
+
+
+def days_of_sales_exports(intake: Intake) -> dict[str, Span]:
+    """For each file of a shop or a processor that has dates."""
+    return {file: days for source in SALES_SOURCES for file, days in intake.days_of_exports[source.name].items()}
 
 
 def read_downloads(files: Sequence[TableFile], intake: Intake, sources: Sequence[Source]) -> list[Reading]:

@@ -10,15 +10,15 @@ from simulator.firms import agency, processors, shop, subscriptions
 from simulator.life import DAY, LEDGER, RATES, Firm, Month
 
 TRADES = {"shop": shop.live, "subscriptions": subscriptions.live, "agency": agency.live}
-_MONTHS = 3
+MONTHS = 3
 _HISTORY = 70 * DAY
 
 
-def firm_of(seed: int) -> Firm:
+def firm_of(seed: int, month_count: int = MONTHS) -> Firm:
     """Live a firm's whole life. The trades take turns, seed by seed."""
     chance, trade = Random(f"life {seed}"), list(TRADES)[seed % len(TRADES)]
     months, first = [], date(chance.choice([2024, 2025]), chance.randint(1, 12), 1)
-    for _ in range(_MONTHS):
+    for _ in range(month_count):
         following = (first + 31 * DAY).replace(day=1)
         months.append(Month(first, following - DAY, following + DAY * chance.randint(3, 11)))
         first = following

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, date
-from decimal import Decimal
+from datetime import UTC
 from pathlib import Path
 
 from tieout.books.journal import CATCH_UP_NOTE
@@ -16,18 +15,15 @@ from tieout.closing.outputs.bank_lines import bank_line_tables
 from tieout.closing.outputs.book import book_tables
 from tieout.closing.outputs.earned import deferred_tables, earned_bridge, earned_table
 from tieout.closing.outputs.journals import journal_rows, lines_by_file
+from tieout.closing.outputs.months import months_table
 from tieout.closing.outputs.receivables import debtor_headlines, debtor_tables
 from tieout.closing.outputs.tax import tax_tables
 from tieout.closing.signatures.signing import reasons_not_to_sign
-from tieout.engines.sql import literal
-from tieout.model.cash_kinds import FEE
 from tieout.outputs.html import write_page
 from tieout.outputs.model import Headline, Notice, Page, Section, Table
 from tieout.outputs.workbook import write_workbook
 from tieout.proofs.rates import rates_of_the_books
 from tieout.reconciliation.outputs.customers import PageCustomers, all_customers
-from tieout.reconciliation.outputs.dated_rows import own_dates
-from tieout.reconciliation.outputs.months import months_section
 from tieout.reconciliation.outputs.queries import query_table
 from tieout.reconciliation.outputs.rates import rates_tables
 from tieout.reconciliation.outputs.rows_behind import fetch_rows_behind
@@ -45,7 +41,7 @@ def write_close_page(close: Close, folder: Path) -> None:
         *review_tables.page_exceptions(close, exceptions),
         *review_tables.decisions(close),
         *review_tables.prior_periods(close, for_page=True),
-        _months(close),
+        months_table(close),
         balances_table(close),
         *tax_tables(close),
         *ledger_tables(close),
@@ -94,7 +90,7 @@ def _sheets(close: Close) -> Iterator[Table]:
     yield cash_tables.accounts(close)
     yield cash_tables.payouts(close)
     yield from bank_line_tables(close, in_full=True)
-    if isinstance(months := _months(close), Table):
+    if isinstance(months := months_table(close), Table):
         yield replace(months, title="Months")
     yield all_customers(close.ledger)
     yield from debtor_tables(close, in_full=True)
@@ -152,17 +148,6 @@ def _proofs(close: Close) -> Headline:
     detail = f"{outcomes['differs']:,} differing, {outcomes['unproved']:,} unproved"
     is_waiting = any(proof.exceptions and not proof.acceptance for proof in close.proofs)
     return Headline("Proofs that tie", value, detail, "alert" if is_waiting else "plain")
-
-
-def _months(close: Close) -> Table | Notice:
-    query = f"""
-        select cast(date_trunc('month', day) as date), if(bool_or(lacks_rate), null, -sum(value))
-        from movement_totals
-        where kind = {literal(FEE.name)} and day <= {literal(close.period.last_or_max)}
-        group by all
-    """
-    fees: dict[date, Decimal | None] = dict(close.engine.rows(query))
-    return months_section(close.ledger, own_dates(close.ledger), fees)
 
 
 def _journals(close: Close) -> Iterator[Table]:

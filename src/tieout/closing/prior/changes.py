@@ -1,7 +1,7 @@
 """What today's files say of the signed periods, against what was signed. The difference is reported once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from tieout.books.steps import TABLES_PREFIX
 from tieout.closing.files import RESTATED
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.proving_again import prove_again
+from tieout.closing.prior.resting import Resting
 from tieout.closing.prior.signed_books import bring_forward
 from tieout.closing.prior.signed_rows import describe_signed_files
 from tieout.closing.prior.signed_splits import open_signed_splits
@@ -28,10 +29,15 @@ from tieout.money import ZERO
 class PriorPeriods:
     """With a `previous` close, the changes are in the relation `prior_rows`."""
 
-    previous: SignedClose | None = None
+    closes: Sequence[SignedClose] = ()
     net_revenue: Decimal = ZERO
     exceptions: Sequence[ExceptionRecord] = ()
     notes: Sequence[str] = ()
+    resting: Resting = field(default_factory=Resting)
+
+    @property
+    def previous(self) -> SignedClose | None:
+        return self.closes[-1] if self.closes else None
 
 
 def compare_with_signed(entries: Entries, before: Predecessors) -> Runner:
@@ -47,6 +53,7 @@ def compare_with_signed(entries: Entries, before: Predecessors) -> Runner:
     values = {
         "first_signed_day": literal(before.days.first),
         "last_signed_day": literal(before.days.last),
+        "horizon": literal(before.resting.horizon),
         "signed_net": literal(before.last.signature.net_so_far),
         "vanished_key": vanished_key("account", "row_id", "row_amount"),
     }
@@ -68,7 +75,8 @@ def catch_up(comparison: Runner, books: Books, before: Predecessors, folder: Pat
     engine.write_parquet("restated_file", comparison.query("restated"), folder / RESTATED)
     (net_revenue,) = engine.one_row("select coalesce(sum(value), 0) from prior_rows where is_revenue")
     exceptions = [*vanished_rows(comparison, books), *prove_again(comparison, books, before)]
-    return PriorPeriods(before.last, net_revenue, exceptions, [*before.notes, *notes_on_what_is_put_away(engine)])
+    notes = [*before.notes, *notes_on_what_is_put_away(engine)]
+    return PriorPeriods(before.closes, net_revenue, exceptions, notes, before.resting)
 
 
 def _refuse_rows_without_rate(engine: Duck, remedy: str) -> None:

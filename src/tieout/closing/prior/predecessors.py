@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tieout.books.signed import SignedBooks
 from tieout.closing.files import STRIPE_INVOICES
+from tieout.closing.prior.resting import Resting
 from tieout.closing.signatures.chain import SignedClose, broken_links, signed_closes
 from tieout.errors import InputError, Problem
 from tieout.model.period import Period, Span
@@ -22,6 +23,7 @@ class Predecessors:
     closes: Sequence[SignedClose] = ()
     notes: Sequence[str] = ()
     is_first_unsigned: bool = True
+    resting: Resting = field(default_factory=Resting)
 
     def __bool__(self) -> bool:
         return bool(self.closes)

@@ -18,7 +18,10 @@ _SIGNED_FILES |= {"last_day": "date"}
 
 
 def open_signed_rows(engine: Duck, before: Predecessors) -> None:
-    """Make `as_signed`. `signed_in` numbers the close that has a row, and is null where none has its file."""
+    """Make `all_signed`, and `as_signed` of those that are compared with today's: all but the ones that rest.
+
+    `signed_in` numbers the close that has a row, and is null where none has its file.
+    """
     before.last.unedited(SIGNATURE)
     own_rows, restated = [], []
     if base := before.last_without_books:
@@ -33,7 +36,12 @@ def open_signed_rows(engine: Duck, before: Predecessors) -> None:
     no_rows = f"select *, '' as layout, false as is_removed from ({own_rows[0]}) where false"
     parts = {"own_rows": own_rows, "restated_rows": [no_rows, *restated]}
     united = {name: " union all by name ".join(f"({query})" for query in queries) for name, queries in parts.items()}
-    engine.create_view("as_signed", sql_file(__package__, "sql/carried/as_signed", **united))
+    engine.create_view("all_signed", sql_file(__package__, "sql/carried/all_signed", **united))
+    if before.resting:
+        is_compared = f"day >= {literal(before.resting.horizon)} or is_receipt"
+        engine.create_table("as_signed", f"from all_signed where {is_compared}")
+    else:
+        engine.create_view("as_signed", "from all_signed")
 
 
 def describe_signed_files(engine: Duck, before: Predecessors, read_today: set[str]) -> None:

@@ -10,20 +10,25 @@ from tieout.closing.build import Close
 from tieout.closing.files import (
     ADVANCES,
     CARRIED_ENTRIES,
+    CASH_BY_DAY,
     CUSTOMERS,
     EARLIER_MONEY,
     INVOICES,
     SALE_TERMS,
+    SIGHTINGS,
     SIGNATURE,
     SPLIT_CHANGES,
     STRIPE_INVOICES,
 )
+from tieout.closing.prior.resting import exports_record
+from tieout.closing.prior.unchanged import downloads_as_signed
 from tieout.closing.signatures.chain import KeptFile, signed_closes
-from tieout.engines.sql import literal, sql_file
+from tieout.engines.sql import literal, literals, sql_file
 from tieout.json_writer import write_json
 from tieout.model import relations
 from tieout.model.cash_kinds import PAYOUT
 from tieout.reconciliation.outputs.contract import write_metrics
+from tieout.sources.downloads import download_of
 from tieout.workspace import Workspace
 
 _OWN_ROWS = {
@@ -68,6 +73,8 @@ def write_signed_files(close: Close, folder: Path) -> None:
     for name, step in _OF_THE_BOOKS.items():
         close.sources.runner.build(step)
         keep(name, step, f"from {step}")
+    keep(CASH_BY_DAY, "cash_by_day", f"from {close.sources.runner.values['days_of_accounts']} where not is_bank")
+    keep(SIGHTINGS, "sightings", f"from sightings where file in {literals(_new_files(close))}")
     kept = _OWN_ROWS | _CARRIED
     if has_invoicing(close.sources.runner):
         kept |= _OF_INVOICING
@@ -76,6 +83,14 @@ def write_signed_files(close: Close, folder: Path) -> None:
         keep(name, step, sql_file(__package__, f"sql/kept/{step}", **values))
     (folder / CUSTOMERS).unlink()
     write_metrics(close.ledger, folder, CUSTOMERS, _KEPT_CUSTOMERS)
+
+
+def _new_files(close: Close) -> list[str]:
+    """Those whose sightings of customers no close has kept, as they are read today."""
+    previous, sources, known = close.prior.previous, close.sources, set[str]()
+    if previous and exports_record(previous):
+        known = downloads_as_signed(previous, sources.space, (file.name for file in sources.downloads.files))
+    return [reading.file for reading in sources.download_readings if not download_of(reading.file, known)]
 
 
 def _values_of_invoicing() -> dict[str, str]:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from tieout.closing.build import Close
 from tieout.closing.files import CLOSES
+from tieout.closing.prior.resting import EXPORTS
 from tieout.closing.signatures import chain
 from tieout.closing.signatures.chain import KEPT_EARLIER, Signature, SignedClose, broken_links, is_signed, signed_closes
+from tieout.closing.signatures.exports_record import record_of_exports
 from tieout.closing.signatures.kept_files import downloads_kept_earlier, write_signed_files
 from tieout.closing.signatures.register import losses_in_words, withdrawn_signatures
 from tieout.errors import MAX_SHOWN, InputError, Problem
@@ -120,5 +122,6 @@ def keeping_signed(close: Close, run: Publication, details: Mapping[str, object]
     folder = space.root / CLOSES / close.period.name
     earlier = downloads_kept_earlier(space)
     details = {**details, KEPT_EARLIER: {relative(path, space.root): kept for path, kept in earlier.items()}}
+    details[EXPORTS] = record_of_exports(close)
     finish = partial(write_signed_files, close)
     return keeping(space, run, details, folder, _LAYOUT, check=check_again, kept_earlier=earlier, finish=finish)

@@ -36,6 +36,8 @@ class DatedRows(NamedTuple):
     rows: str  # A relation with the columns of `ledger`.
     totals: str  # And one with those of `ledger_totals`.
     span: Span
+    customers: str = "customer_totals"  # One with each `customer_key`, its `canonical_customer_id` and its `name`.
+    earlier_days: str = "as today's files give them"
 
 
 class NoDates(NamedTuple):

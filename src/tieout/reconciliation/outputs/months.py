@@ -11,7 +11,6 @@ from typing import NamedTuple
 from tieout.books.revenue.build import Ledger
 from tieout.engines.sql import literal, literals
 from tieout.model.kinds import COUNTED
-from tieout.model.period import Span
 from tieout.money import ZERO, figure, total
 from tieout.outputs.model import Cell, Detail, Notice, OpeningRow, Table
 from tieout.reconciliation.outputs.dated_rows import DatedRows, NoDates
@@ -47,7 +46,7 @@ largest as (
     qualify row_number() over (partition by month_number order by {_LARGEST_CHANGE}) <= {_MOVERS}
 )
 select month_number, canonical_customer_id, name, earlier, later
-from customer_totals inner join largest using (customer_key)
+from {{customers}} inner join largest using (customer_key)
 order by month_number, {_LARGEST_CHANGE}
 """
 
@@ -108,9 +107,7 @@ def months_section(
         rows.append(OpeningRow(cells, detail))
     figures = ["Gross", "Refunds", "Chargebacks", "Net"]
     columns = ["Month", *figures, "Change", *([] if fees is None else ["Fees"]), "Moved most by"]
-    note = _note(
-        ledger, dated.span, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(moved)
-    )
+    note = _note(ledger, dated, [months.get(number, _Month()) for number in shown], is_short=len(movers) < len(moved))
     return Table(TITLE, columns, rows, note, bar=4, totalled=[*figures, "Fees"], on_phone=["Net", "Change"])
 
 
@@ -162,6 +159,7 @@ def _read_movers(
     if movers:
         query = _MOVED.format(
             rows=dated.rows,
+            customers=dated.customers,
             kinds=literals(kind.name for kind in ledger.totals),
             first_day=literal(_first_day(min(movers) - 1)),
             last_day=literal(ledger.period.last_or_max),
@@ -192,11 +190,11 @@ def _movers_table(number: int, movers: Sequence[_Mover], earlier: Decimal, later
     return Table("Who moved it", columns, [[*mover, mover.change] for mover in lines], footer=[*whole, whole.change])
 
 
-def _note(ledger: Ledger, span: Span, shown: Sequence[_Month], *, is_short: bool) -> str:
-    period = ledger.period
+def _note(ledger: Ledger, dated: DatedRows, shown: Sequence[_Month], *, is_short: bool) -> str:
+    period, span = ledger.period, dated.span
     sentences = [f"The files have money from {span.first} to {span.last}, so a month at either end may be incomplete."]
     if period.first and span.first < period.first:
-        sentences.append(f"Days before {period.first} are outside the period. They are as today's files give them.")
+        sentences.append(f"Days before {period.first} are outside the period. They are {dated.earlier_days}.")
     if any(month.net is None for month in shown):
         sentences.append("A figure is blank where one of its rows has no exchange rate.")
     if is_short:

@@ -9,6 +9,7 @@ from msgspec import structs
 from tieout.engines.duck import Duck
 from tieout.engines.sql import literals
 from tieout.errors import InputError, Problem, shown
+from tieout.model.period import Span
 from tieout.reading.headers import fit, match_header
 from tieout.reading.part import LINES_PER_FILE, Part, Reading, TableFile
 from tieout.settings import SourceSettings, nearest
@@ -79,6 +80,7 @@ class TabularSource(Source):
             parts[as_read] = _load(as_read, files[layout.title], sum(map(len, parts.values())), intake)
         if not intake.problems.count:
             for layout, its_parts in parts.items():
+                _note_days(layout, intake)
                 store_each_row_once(layout, len(its_parts), intake)
         if not intake.problems.count:
             self._convert(intake, present)
@@ -140,6 +142,14 @@ def _load_alike(layout: Layout, name: str, parts: list[Part], settings: SourceSe
     if layout.derive and not intake.problems.count:
         return f"({layout.derive(name, settings, intake)})"
     return name
+
+
+def _note_days(layout: Layout, intake: Intake) -> None:
+    if dates := [column.name for column in layout.schema.of_type("date")]:
+        first = f"cast(left(least({', '.join(f'min({name})' for name in dates)}), 10) as date)"
+        last = f"cast(left(greatest({', '.join(f'max({name})' for name in dates)}), 10) as date)"
+        found = intake.engine.rows(f"select file, {first}, {last} from {layout.all_rows} group by file")
+        intake.days_of_exports[intake.source] |= {file: Span(*ends) for file, *ends in found if all(ends)}
 
 
 @contextmanager

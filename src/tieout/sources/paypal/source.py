@@ -72,7 +72,8 @@ def _say_what_columns_lack(intake: Intake) -> None:
 
 def _say_what_is_unknown(intake: Intake) -> None:
     sales = f"(select sale_id from paypal_rows where kind = {literal(PAYMENT.name)})"
-    if total := intake.total_in_words(f"paypal_rows anti join {sales} using (sale_id) where {IS_REVENUE}", "-amount"):
+    unlinked = f"{intake.not_yet_signed('paypal_rows')} anti join {sales} using (sale_id) where {IS_REVENUE}"
+    if total := intake.total_in_words(unlinked, "-amount"):
         intake.caveat(
             f"PayPal's refunds and chargebacks of {total} belong to sales that its downloads do not hold. They are "
             "deducted all the same."

@@ -165,7 +165,7 @@ def _own_shop(intake: Intake) -> str:
 
 
 def _say_which_orders_are_unknown(intake: Intake) -> None:
-    unknown = "shopify_payments_rows anti join shop_orders on shop_orders.id = sale_id"
+    unknown = f"{intake.not_yet_signed('shopify_payments_rows')} anti join shop_orders on shop_orders.id = sale_id"
     if total := intake.total_in_words(f"{unknown} where kind = {literal(PAYMENT.name)}"):
         intake.caveat(
             f"Shopify Payments names no customer and no tax for sales of {total}. Shopify's orders export gives both."

@@ -197,7 +197,8 @@ def say_if_it_holds_no_payout(intake: Intake) -> None:
 def _say_what_is_unknown(intake: Intake, revenue: str) -> None:
     later_rows = "(from stripe_balance where category <> 'charge')"
     charged = f"(from stripe_balance semi join {later_rows} using (charge) where category = 'charge')"
-    uncharged = f"{revenue} anti join {charged} using (charge) where category <> 'charge'"
+    unsigned = intake.not_yet_signed(revenue, "created_utc")
+    uncharged = f"{unsigned} anti join {charged} using (charge) where category <> 'charge'"
     if total := intake.total_in_words(uncharged, "-gross"):
         intake.caveat(
             f"Refunds, disputes and reductions of {total} belong to charges that the export does not name or does not "

@@ -1,8 +1,8 @@
 -- One row for each payment, refund and chargeback on no invoice that stays as it was signed, though no file has it, and
 -- each that a signed close split from before the start.
 with on_no_invoice as (
-    select vanished_rows.* from vanished_rows
-    anti join signed_pairs on vanished_rows.account = signed_pairs.account and vanished_rows.id = signed_pairs.id
+    select unread_rows.* from unread_rows
+    anti join signed_pairs on unread_rows.account = signed_pairs.account and unread_rows.id = signed_pairs.id
 )
 
 select kind, account, id, order_id as sale_id, day, amount, currency, value, rate, file, line from on_no_invoice

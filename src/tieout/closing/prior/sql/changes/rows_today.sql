@@ -1,4 +1,5 @@
--- One row for each movement that today's files date in a signed period.
+-- One row for each movement that today's files date in a signed period, unless its processor's exports
+-- of that day rest.
 -- Stored as a view.
 select
     kind,
@@ -20,4 +21,4 @@ select
     file,
     line
 from saved_movements
-where kind <> 'bank_lines' and day between $first_signed_day and $last_signed_day
+where kind <> 'bank_lines' and day between $first_signed_day and $last_signed_day and (day >= $horizon or is_receipt)

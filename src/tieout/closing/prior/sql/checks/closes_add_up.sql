@@ -10,7 +10,13 @@ of_their_days as (
     select coalesce(sum(value), 0) as net
     from (
         select value from ledger
-        where disposition = 'counted' and day between $first_signed_day and $last_signed_day
+        where disposition = 'counted' and day between greatest($first_signed_day, $horizon) and $last_signed_day
+        union all
+        select value from rows_today
+        where disposition = 'counted' and day < $horizon
+        union all
+        select value from resting_rows
+        where disposition = 'counted'
         union all
         select value from vanished_rows
         where disposition = 'counted'

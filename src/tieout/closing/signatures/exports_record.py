@@ -1,0 +1,46 @@
+"""What a signed close notes of its exports, so that the next may let the old ones rest."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from tieout.closing.build import Close
+from tieout.closing.doubts import DOUBTFUL_SOURCE
+from tieout.closing.prior.resting import ExportsRecord
+from tieout.closing.prior.waking import digest_of_decision, digest_of_rates
+from tieout.model.period import Span
+from tieout.sources.downloads import download_of
+from tieout.sources.registry import days_of_sales_exports
+
+
+def record_of_exports(close: Close) -> ExportsRecord:
+    return ExportsRecord(
+        days=close.prior.resting.downloads | _days_of_those_read(close),
+        needed_from=min(_days_still_open(close), default=date.max),
+        rates=digest_of_rates(close.engine, close.days.last),
+        decisions=sorted(set(map(digest_of_decision, close.sources.decisions.rows))),
+    )
+
+
+def _days_of_those_read(close: Close) -> dict[str, Span]:
+    """A workbook or a zip is one only if all that it holds is an export with dates."""
+    days, names = days_of_sales_exports(close.sources.intake), {file.name for file in close.sources.downloads.files}
+    spans: dict[str, list[Span | None]] = {}
+    for reading in close.sources.download_readings:
+        spans.setdefault(download_of(reading.file, names) or reading.file, []).append(days.get(reading.file))
+    return {
+        name: Span(min(span.first for span in known), max(span.last for span in known))
+        for name, its_spans in spans.items()
+        if (known := list(filter(None, its_spans))) == its_spans
+    }
+
+
+def _days_still_open(close: Close) -> Iterator[date]:
+    """Those of the processors' rows on which a later close's figures or exceptions may depend."""
+    opening, sales = set(close.loose_ends.opening), close.sales
+    yield from (row.day for row in close.sources.pairing.waiting if row not in opening)
+    yield from (part.receipt.day for part in (*sales.allocations, *sales.leftovers) if not part.receipt.is_at_bank)
+    for account in close.accounts:
+        if not account.is_bank and account.closing is None:  # Its last export may have the balance to go on from.
+            yield from account.movements.days[-1:]
+    if any(exception.record.kind is DOUBTFUL_SOURCE for exception in close.exceptions):
+        yield date.min
