@@ -77,8 +77,9 @@ def age_debtors(sales: SalesLedger, last_day: date | None) -> Debtors:
 def _refuse_overpaid(sales: SalesLedger, positions: Mapping[Invoice, Position]) -> None:
     """Only a receipt that has yet to go back can leave an invoice overpaid, or one that stays as it was signed."""
     for invoice, position in positions.items():
-        may_be = invoice.history.receipts_put_away or any(receipt.amount < 0 for receipt in sales.receipts_of(invoice))
-        if position.owed < 0 and not may_be:
+        if position.owed >= 0 or invoice.history.receipts_put_away:
+            continue
+        if not any(receipt.amount < 0 for receipt in sales.receipts_of(invoice)):
             raise fault(f"what has cleared invoice {invoice.number}", invoice.total, invoice.total - position.owed)
 
 

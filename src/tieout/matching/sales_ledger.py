@@ -44,6 +44,19 @@ class Position(NamedTuple):
         return self.received + self.paid_before + self.unseen + self.explained
 
 
+class _Course(NamedTuple):
+    """All that has happened to an invoice."""
+
+    final: Position
+    credited: Sequence[DatedAmount]
+    received: Sequence[DatedAmount]
+
+    def as_at(self, day: date) -> Position:
+        if not (later := [event.amount for event in (*self.credited, *self.received) if event.day > day]):
+            return self.final
+        return self.final._replace(received=_through(self.received, day), owed=self.final.owed + total(later))
+
+
 class Start(NamedTuple):
     """When the books open."""
 
@@ -89,30 +102,30 @@ class SalesLedger(Allocated):
 
     def positions(self, as_at: date = date.max) -> dict[Invoice, Position]:
         """Where each invoice stood at the end of that day, if it counts and had been raised."""
-        credits = defaultdict(list)
-        for credit in self.credits:
-            credits[credit.invoice].append(credit)
-        return {
-            invoice: self._position(invoice, credits.get(invoice, ()), as_at)
-            for invoice in self.invoices
-            if invoice.counts and not invoice.is_credit_note and invoice.issued <= as_at
-        }
+        return {invoice: course.as_at(as_at) for invoice, course in self._courses.items() if invoice.issued <= as_at}
 
-    def _position(self, invoice: Invoice, credits: Sequence[Credit], as_at: date) -> Position:
-        credited = [DatedAmount(credit.note.issued, credit.amount) for credit in credits]
+    @cached_property
+    def _courses(self) -> dict[Invoice, _Course]:
+        credited = defaultdict(list)
+        for credit in self.credits:
+            credited[credit.invoice].append(DatedAmount(credit.note.issued, credit.amount))
+        counting = (invoice for invoice in self.invoices if invoice.counts and not invoice.is_credit_note)
+        return {invoice: self._course(invoice, credited.get(invoice, [])) for invoice in counting}
+
+    def _course(self, invoice: Invoice, credited: list[DatedAmount]) -> _Course:
         received = self.receipts_of(invoice)
         # A receipt that went back reopens the invoice, though the package may still show it as paid.
         most_received = max(_running(received))
         undated = max(self.crediting.package_cash.get(invoice, ZERO) - most_received, ZERO)
-        uncleared = invoice.total - _through(credited)
+        uncleared, in_all = invoice.total - _through(credited), _through(received)
         paid_before = max(min(self._paid_before(invoice, credited, received), uncleared - most_received), ZERO)
         unseen = max(undated - paid_before, ZERO)
         # A write-off takes what the package has open. Only if that is nothing is it for what the package has cleared.
-        left = max(uncleared - _through(received) - paid_before - unseen, ZERO) if invoice in self.written_off else ZERO
+        left = max(uncleared - in_all - paid_before - unseen, ZERO) if invoice in self.written_off else ZERO
         is_explained = invoice in self.paid_elsewhere or (invoice in self.written_off and not left)
         explained = unseen if is_explained else ZERO
-        owed = invoice.total - _through([*credited, *received], as_at) - paid_before - explained - left
-        return Position(_through(received, as_at), paid_before, unseen - explained, explained, left, owed)
+        owed = uncleared - in_all - paid_before - explained - left
+        return _Course(Position(in_all, paid_before, unseen - explained, explained, left, owed), credited, received)
 
     def receipts_of(self, invoice: Invoice) -> list[DatedAmount]:
         """What was paid on it and what went back, in order of day."""
