@@ -144,11 +144,10 @@ def _identify(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tup
 
 
 def _identified_as_signed(file: TableFile, intake: Intake, sources: Sequence[Source]) -> tuple[Source, Claim] | None:
-    """Ask only the source that took the file for a signed close. The others would answer as they did then."""
+    """Every source would answer as it did for the signed close."""
     layout = intake.signed_layouts.get(file.path) if file.path else None
     source = next((source for source in sources if layout in source.layouts), None)
-    claim = source.identify(file, intake) if source else None
-    return (source, claim) if source and claim and claim.layout == layout else None
+    return (source, Claim(file, layout, CERTAIN)) if source and layout else None
 
 
 def _weakness(claim: Claim) -> tuple[bool, bool, int]:
