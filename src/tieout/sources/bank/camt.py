@@ -104,7 +104,8 @@ def _booked_line(entry: Element, amount: Decimal, currency: str, own_account: st
         if len(details) > 1 and (share := _amount_of_detail(detail, amount, currency)) is not None
     ]
     is_split = len(parts) == len(details) and total(part.amount for part in parts) == amount
-    return replace(_described(booked, details, own_account), parts=parts if is_split else ())
+    described = _described(booked, details, own_account)
+    return replace(described, parts=parts) if parts and is_split else described
 
 
 def _money(element: Element, statement: Element) -> tuple[Decimal, str]:

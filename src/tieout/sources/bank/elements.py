@@ -20,10 +20,9 @@ class Element:
     children: list["Element"] = field(default_factory=list)
 
     def all(self, path: str) -> list["Element"]:
-        found = [self]
-        for name in path.split("/"):
-            found = [child for parent in found for child in parent.children if child.name == name]
-        return found
+        name, _, rest = path.partition("/")
+        found = [child for child in self.children if child.name == name]
+        return [below for child in found for below in child.all(rest)] if rest and found else found
 
     def first(self, *paths: str) -> "Element | None":
         return next((found for path in paths for found in self.all(path)), None)
@@ -32,7 +31,11 @@ class Element:
         return [found.text for path in paths for found in self.all(path) if found.text]
 
     def text_of(self, *paths: str) -> str:
-        return next(iter(self.texts(*paths)), "")
+        for path in paths:
+            for found in self.all(path):
+                if found.text:
+                    return found.text
+        return ""
 
     def one(self, *paths: str) -> "Element":
         """The element at the first of the paths that has any. There must be exactly one."""
