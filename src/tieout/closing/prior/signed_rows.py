@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.books.build import MOVEMENTS
+from tieout.books.runner import no_rows
 from tieout.books.steps import TABLES_PREFIX
 from tieout.closing.files import RESTATED, SIGNATURE, VANISHED
 from tieout.closing.prior.kept_rows import kept_rows, of_its_close
@@ -23,7 +24,7 @@ def open_signed_rows(engine: Duck, before: Predecessors) -> None:
     `signed_in` numbers the close that has a row, and is null where none has its file.
     """
     before.last.unedited(SIGNATURE)
-    own_rows, restated = [], []
+    own_rows = []
     if base := before.last_without_books:
         days = f"day between {literal(base.signature.chain_starts_on)} and {literal(base.signature.last_day)}"
         own_rows.append(f"select *, nth as signed_in from {_numbered(MOVEMENTS, [base], before)} where {days}")
@@ -31,12 +32,12 @@ def open_signed_rows(engine: Duck, before: Predecessors) -> None:
             own_rows.append(f"from {_numbered(VANISHED, [base], before)}")
     if closes := before.with_books:
         own_rows.append(f"select *, nth as signed_in from {_numbered(MOVEMENTS, closes, before)} where is_in_period")
+    kept = " union all by name ".join(f"({query})" for query in [*own_rows, no_rows({"layout": "varchar"})])
     if later := [close for close in closes if close.signature.previous]:
-        restated.append(f"from {_numbered(RESTATED, later, before)}")
-    no_rows = f"select *, '' as layout, false as is_removed from ({own_rows[0]}) where false"
-    parts = {"own_rows": own_rows, "restated_rows": [no_rows, *restated]}
-    united = {name: " union all by name ".join(f"({query})" for query in queries) for name, queries in parts.items()}
-    engine.create_view("all_signed", sql_file(__package__, "sql/carried/all_signed", **united))
+        engine.create_table("restated_rows", f"from {_numbered(RESTATED, later, before)}")
+        if any(engine.count_rows("restated_rows", ["true"])):  # Otherwise each use would read the ids in vain.
+            kept = sql_file(__package__, "sql/carried/last_restated", own_rows=kept)
+    engine.create_view("all_signed", sql_file(__package__, "sql/carried/all_signed", kept=kept))
     if before.resting:
         is_compared = f"day >= {literal(before.resting.horizon)} or is_receipt"
         engine.create_table("as_signed", f"from all_signed where {is_compared}")
