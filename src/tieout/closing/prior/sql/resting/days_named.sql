@@ -12,14 +12,14 @@ names as (
     where file in $files
 ),
 
-resting as (
-    select day, unnest([id, order_id, paid_in, payout_id]) as name from all_signed
-    where day < $horizon and not is_receipt
-),
-
 named as materialized (
-    select resting.day, resting.name from resting
-    semi join names on resting.name = names.name
+    select day, order_id from all_signed
+    where
+        day < $horizon and not is_receipt
+        and (
+            id in (select names.name from names) or order_id in (select names.name from names)
+            or coalesce(paid_in, payout_id) in (select names.name from names)
+        )
 ),
 
 sales as (
@@ -28,7 +28,7 @@ sales as (
     union all
     select id from source_orders
     union all
-    select name from named
+    select order_id from named
 )
 
 select day from named
