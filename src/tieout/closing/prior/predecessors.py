@@ -18,8 +18,9 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Predecessors:
-    """Empty unless the period starts on the day after a signed close."""
+    """`closes` is empty unless the period starts on the day after a signed close."""
 
+    all_signed: Sequence[SignedClose] = ()  # The workspace's, whatever the period.
     closes: Sequence[SignedClose] = ()
     notes: Sequence[str] = ()
     is_first_unsigned: bool = True
@@ -66,12 +67,12 @@ def find_predecessors(space: Workspace, period: Period) -> Predecessors:
         if signed and not overlapping:
             last = signed[-1].name
             notes.append(f"This period does not follow {last}, the last one signed, so it has no prior periods.")
-        return Predecessors((), notes, is_first_unsigned=not earlier)
+        return Predecessors(signed, (), notes, is_first_unsigned=not earlier)
     last_signed = earlier[-1].signature
     if (last_signed.currency, last_signed.timezone) != (company_currency(space.settings).code, space.settings.timezone):
         note = f"{earlier[-1].name} was signed in another currency or time zone: prior periods are left out."
-        return Predecessors((), [*notes, note])
+        return Predecessors(signed, (), [*notes, note])
     for fault in broken_links(earlier) if earlier[-1].has_books else ():
         found = f"the chain of signed closes is broken. {fault[:-1]}"
         raise InputError(Problem(period.name, found, "This period starts from all of them. Restore it."))
-    return Predecessors(earlier, notes)
+    return Predecessors(signed, earlier, notes)

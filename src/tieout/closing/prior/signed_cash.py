@@ -1,12 +1,11 @@
 """The pairs that were signed, which stand whatever today's rules make of their rows, and what their payouts held."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from tieout.books.build import MOVEMENTS
 from tieout.closing.files import PAYOUT_COLUMNS, PAYOUTS
 from tieout.closing.prior.kept_rows import kept_rows, of_its_close
-from tieout.closing.signatures.chain import SignedClose, signed_closes
+from tieout.closing.signatures.chain import SignedClose
 from tieout.engines import Engine
 from tieout.engines.duck import read_csv
 from tieout.engines.sql import sql_file
@@ -15,9 +14,8 @@ from tieout.matching.payouts import SignedCash, SignedPair
 from tieout.outputs.csv import restored
 
 
-def read_signed_cash(root: Path, engine: Engine) -> SignedCash:
-    """Read every signed close, since a later one may have been made with the old downloads put away."""
-    closes = signed_closes(root)
+def read_signed_cash(closes: Sequence[SignedClose], engine: Engine) -> SignedCash:
+    """Give it every signed close, since a later one may have been made with the old downloads put away."""
     if not closes:
         return SignedCash()
     listed = read_csv([closes[-1].unedited(PAYOUTS)], PAYOUT_COLUMNS, ",", 1)

@@ -1,6 +1,6 @@
 """What a signed close keeps: the downloads that are new to it, its own rows, and what it carries forward."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tieout.books.build import MOVEMENTS
@@ -22,7 +22,7 @@ from tieout.closing.files import (
 )
 from tieout.closing.prior.resting import exports_record
 from tieout.closing.prior.unchanged import downloads_as_signed
-from tieout.closing.signatures.chain import KeptFile, signed_closes
+from tieout.closing.signatures.chain import KeptFile, SignedClose
 from tieout.engines.sql import literal, literals, sql_file
 from tieout.json_writer import write_json
 from tieout.model import relations
@@ -43,9 +43,9 @@ _OF_THE_BOOKS = {SALE_TERMS: "new_terms", SPLIT_CHANGES: "split_changes"}
 _KEPT_CUSTOMERS = "customer_totals semi join kept_customers using (canonical_customer_id)"
 
 
-def downloads_kept_earlier(space: Workspace) -> dict[Path, KeptFile]:
+def downloads_kept_earlier(space: Workspace, closes: Sequence[SignedClose]) -> dict[Path, KeptFile]:
     """Those that a signed close has already, byte for byte, under any name."""
-    kept = {file.sha256: file for close in signed_closes(space.root) for file in close.files_read.values()}
+    kept = {file.sha256: file for close in closes for file in close.files_read.values()}
     digests = space.inputs.digests().items()
     return {path: kept[digest] for path, digest in digests if digest in kept and path.is_relative_to(space.sources_dir)}
 

@@ -120,7 +120,7 @@ def keeping_signed(close: Close, run: Publication, details: Mapping[str, object]
             raise InputError(Problem("--sign", "the signed closes changed during this run", "Run it again."))
 
     folder = space.root / CLOSES / close.period.name
-    earlier = downloads_kept_earlier(space)
+    earlier = downloads_kept_earlier(space, close.prior.closes)
     details = {**details, KEPT_EARLIER: {relative(path, space.root): kept for path, kept in earlier.items()}}
     details[EXPORTS] = record_of_exports(close)
     finish = partial(write_signed_files, close)
