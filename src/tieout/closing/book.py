@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tieout.billing.bill_to_cash.findings import FINDINGS, WRONGLY_INVOICED, name_of
 from tieout.billing.bill_to_cash.invoiced_book import InvoicedBook
-from tieout.billing.bill_to_cash.links import note_links_that_apply
 from tieout.billing.bill_to_cash.outputs import write_placements
 from tieout.billing.bill_to_cash.summary import ROWS, MatchResult, Tally
 from tieout.billing.bill_to_cash.verdicts import Match
@@ -43,9 +42,6 @@ def match_book_in_close(
     sources: AllSources, sales: SalesLedger, ledger: Ledger, folder: Path
 ) -> tuple[MatchedBook | None, list[ExceptionRecord]]:
     """Hold the book against the invoices, write each placement's row to `folder`, and give the exceptions."""
-    if not sources.intake.extracts:  # The links are then for `bill` and `match` alone.
-        note_links_that_apply(sources.decisions, {invoice.number.lower() for invoice in sales.invoices})
-        return None, []
     book = match_book_against(sources, _latest_book(sources), sales, ledger)
     sources.intake.caveat(*book.accounts.earlier.warnings)
     exceptions: list[ExceptionRecord] = []

@@ -6,13 +6,14 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import compress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tieout import progress
+from tieout.billing.bill_to_cash.links import note_links_that_apply
 from tieout.books.all_sources import AllSources, read_all_sources
 from tieout.books.build import Books, build_books, build_entries
 from tieout.books.payouts import Status
 from tieout.books.views import notes_on_deferral
-from tieout.closing.book import MatchedBook, match_book_in_close
 from tieout.closing.debts import Debts, value_debts
 from tieout.closing.doubts import doubts_of_sources
 from tieout.closing.exceptions import (
@@ -39,11 +40,15 @@ from tieout.engines.duck import Duck
 from tieout.matching.customers_lines import CustomersLines
 from tieout.model.cash_kinds import FEE
 from tieout.model.decisions import Decision
+from tieout.model.exceptions import ExceptionRecord
 from tieout.model.period import Period
 from tieout.model.proofs import LedgerFigure, Proof
 from tieout.model.roles import EARNED_ROLES
 from tieout.proofs.registry import prove_all
 from tieout.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tieout.closing.book import MatchedBook
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Close(Books):
     ledger_figures: Sequence[LedgerFigure]
     prior: PriorPeriods
     debts: Debts | None  # None where there are no invoices.
-    billing_book: MatchedBook | None  # None where no extract of it is among the downloads.
+    billing_book: "MatchedBook | None"  # None where no extract of it is among the downloads.
     signature: Signature | None = None
     run_at: datetime | None = None
 
@@ -130,7 +135,7 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
 
     progress.report("Proving the books", 0, 1)
     proofs, exceptions, ledger_figures = prove_all(books)
-    book, invoiced_wrongly = match_book_in_close(sources, books.sales, books.ledger, folder)
+    book, invoiced_wrongly = _match_billing_book(books, folder)
     prior = catch_up(comparison, books, before, folder) if comparison else PriorPeriods(notes=before.notes)
     raised = {exception.key for exception in exceptions}  # A late row may have been found twice.
     exceptions += [exception for exception in prior.exceptions if exception.key not in raised]
@@ -148,3 +153,12 @@ def build_close(sources: AllSources, before: Predecessors, folder: Path) -> Clos
         debts=value_debts(books),
         billing_book=book,
     )
+
+
+def _match_billing_book(books: Books, folder: Path) -> tuple["MatchedBook | None", list[ExceptionRecord]]:
+    if not books.sources.intake.extracts:  # The links are then for `bill` and `match` alone.
+        note_links_that_apply(books.sources.decisions, {invoice.number.lower() for invoice in books.sales.invoices})
+        return None, []
+    from tieout.closing.book import match_book_in_close  # Few closes have a book, and its code is slow to load.
+
+    return match_book_in_close(books.sources, books.sales, books.ledger, folder)
