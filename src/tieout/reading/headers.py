@@ -127,9 +127,13 @@ def _naming_a_column(rows: Iterable[Line], schemas: Sequence[Schema], settings: 
     known = {name for column in columns for name in _plain_names(f"{column.name} {column.other_names}")}
     known.update(plain_name(str(name)) for name in settings.columns.values() if name)
     wide = [re.compile(schema.wide_columns) for schema in schemas if schema.wide_columns]
+    shapes = set()  # A cell such as EUR may be a column's name. Rows that have the same ones fit equally well.
     for line, cells in rows:
         has_a_name = not known.isdisjoint(map(plain_name, filter(None, cells)))
-        if has_a_name or any(_may_head_a_wide_table(cells, pattern) for pattern in wide):
+        if any(_may_head_a_wide_table(cells, pattern) for pattern in wide):
+            yield line, cells
+        elif has_a_name and (shape := tuple(cell if plain_name(cell) in known else "" for cell in cells)) not in shapes:
+            shapes.add(shape)
             yield line, cells
 
 
