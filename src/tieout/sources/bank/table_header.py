@@ -26,7 +26,12 @@ _ROLES = {
 class TableHeader:
     line: int  # With no header, that above the first row.
     names: list[str]  # All blank where there is none.
-    rows: list[list[str]]  # The first under it that have a date and a figure.
+    lines: Sequence[Line]
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        """The first under it that have a date and a figure."""
+        return [cells for line, cells in self.lines if line > self.line and _is_data(cells)]
 
     @property
     def top(self) -> int:
@@ -59,7 +64,7 @@ def find_header(head: Sequence[Line], given: Mapping[str, str | int]) -> TableHe
     """The row that names a date and an amount, or else the fullest row of words above rows that have them."""
     for line, cells in head:
         if names_date_and_amount(named_roles(cells, given, by_position=False)):
-            return TableHeader(line, cells, [row for below, row in head if below > line and _is_data(row)])
+            return TableHeader(line, cells, head)
     data = [(line, cells) for line, cells in head if _is_data(cells)]
     if not data:
         return None
@@ -72,7 +77,7 @@ def find_header(head: Sequence[Line], given: Mapping[str, str | int]) -> TableHe
         if line < data[-1][0] and sum(map(bool, cells)) >= least and not any(map(_is_date_or_figure, cells))
     ]
     line, names = max(of_words, key=lambda row: sum(map(bool, row[1])), default=(data[0][0] - 1, [""] * width))
-    return TableHeader(line, names, [cells for below, cells in data if below > line])
+    return TableHeader(line, names, data)
 
 
 def named_roles(names: Sequence[str], given: Mapping[str, str | int], *, by_position: bool = True) -> Roles:
