@@ -20,6 +20,12 @@ _FEW_BYTES = 48 * _MIB  # Some 120,000 rows of a processor, which DuckDB gives t
 # Each join is written with its smaller side on the right, and DuckDB's estimates often swap it wrongly.
 _NEVER_OPTIMIZED = "join_order,build_side_probe_side"
 _OPTIMIZED_FOR_MANY_ROWS = "statistics_propagation,common_subplan,projection_pullup"
+_VERY_FEW_BYTES = _MIB // 2
+# With so few rows, these take longer than they save.
+_OPTIMIZED_FOR_MORE_ROWS = (
+    "expression_rewriter,common_subexpressions,common_aggregate,cte_filter_pusher,column_lifetime,join_filter_pushdown,"
+    "duplicate_groups,outer_join_simplification,join_elimination,reorder_filter,in_clause"
+)
 _LEAST_MEMORY = 500 * 10**6
 _PARQUET_OPTIONS = (
     "format parquet, parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
@@ -79,8 +85,11 @@ class Duck(Engine):
 
     def fit_threads(self, inputs: Iterable[Path]) -> None:
         """Keep to one, and plan less, if the run's files are small. Either would cost more time than it saves."""
-        if sum(path.stat().st_size for path in inputs if path.is_file()) < _FEW_BYTES:
-            self.execute(f"set threads = 1; set disabled_optimizers = '{_NEVER_OPTIMIZED},{_OPTIMIZED_FOR_MANY_ROWS}'")
+        size = sum(path.stat().st_size for path in inputs if path.is_file())
+        if size < _FEW_BYTES:
+            needless = [_NEVER_OPTIMIZED, _OPTIMIZED_FOR_MANY_ROWS]
+            needless += [_OPTIMIZED_FOR_MORE_ROWS] if size < _VERY_FEW_BYTES else []
+            self.execute(f"set threads = 1; set disabled_optimizers = '{','.join(needless)}'")
 
     def execute(self, statement: str) -> None:
         with _translated():

@@ -35,6 +35,7 @@ def new_templates(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves.
     )
     templates.filters |= {
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),
