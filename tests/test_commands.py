@@ -183,10 +183,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_reference_names_every_command_flag_and_function():
-    import typer
-
     page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         (row,) = re.findall(rf"^\| `tieout {name}\b.*", page, re.MULTILINE)
         flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")}
         assert set(re.findall("--[a-z-]+", row)) == flags

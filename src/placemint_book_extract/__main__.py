@@ -1,9 +1,7 @@
 from tieout.cli.book import extract
-from tieout.cli.console import new_app, run
+from tieout.cli.console import Commands, run
 
-app = new_app()
-app.command()(extract)
-app.callback(help="The nightly billing book extract.")(lambda: None)  # Keeps `extract` a named command.
+app = Commands(commands=[extract], help="The nightly billing book extract.")
 
 if __name__ == "__main__":
     run(app, "python -m placemint_book_extract")

@@ -1,17 +1,14 @@
 """The command line: arguments in, one call, the result rendered. Commands import their job only when they run."""
 
-from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from tieout.cli import audit, billing, book, closing, demo, revenue, start
-from tieout.cli.console import new_app, run
+from tieout.cli.console import Commands, run
 from tieout.version import __version__
 
-_BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
+_BY_JOB = {
     "Start": (demo.demo, start.init, revenue.check),
     "The billing book": (book.extract, billing.bill, billing.match, book.sandbox),
     "Close a month, from downloads": (closing.review, closing.close, closing.decide, closing.withdraw),
@@ -20,33 +17,16 @@ _BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
 }
 
 
-class _GroupedByJob(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+class _GroupedByJob(Commands):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for job, commands in _BY_JOB.items():
-            names = [_name_of(command) for command in commands]
             with formatter.section(job):
-                formatter.write_dl([(name.ljust(9), self.commands[name].get_short_help_str(120)) for name in names])
+                formatter.write_dl([(f"{command.name:9}", command.get_short_help_str(120)) for command in commands])
 
 
-def _name_of(command: Callable[..., None]) -> str:
-    return command.__name__.rstrip("_")
-
-
-app = new_app()
-for command in chain(*_BY_JOB.values()):
-    app.command(_name_of(command))(command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"tieout {__version__}")
-        raise typer.Exit
-
-
-@app.callback(cls=_GroupedByJob)
-def _tieout(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
+@click.group(cls=_GroupedByJob, commands=list(chain(*_BY_JOB.values())))
+@click.version_option(__version__, message="tieout %(version)s", help="Show the version.")
+def app() -> None:
     """Figures that Finance can sign. Start with: tieout demo"""
 
 

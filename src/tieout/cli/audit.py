@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Figure, Workspace, finish, say, say_result, say_table, seconds
+from tieout.cli.console import Figure, finish, json_option, say, say_result, say_table, seconds, workspace_argument
 from tieout.outputs.model import Explanation, cell_text, counted
 
 if TYPE_CHECKING:
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
-def explain(
-    id_: Annotated[str, typer.Argument(metavar="ID", help="A customer, order, payment, placement, account...")],
-    workspace: Workspace = None,
-    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="The run's outputs, if elsewhere.")] = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("id_", metavar="ID", help="A customer, order, payment, placement, account...")
+@workspace_argument
+@click.option("--out", metavar="FOLDER", help="The run's outputs, if elsewhere.")
+@json_option
+def explain(*, id_: str, workspace: str | None, out: str | None, as_json: bool) -> None:
     """Trace an id to its rows, files and lines.
 
     Example: tieout explain C001 books
@@ -43,13 +43,11 @@ def _say_explained(found: list[Explanation]) -> None:
         say("")
 
 
-def verify(
-    folder: Annotated[str, typer.Argument(help="A folder of outputs, a workspace or a close.")],
-    max_age: Annotated[
-        float | None, typer.Option(parser=seconds, metavar="TIME", help="The oldest a run may be: 90m, 26h, 2d.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("folder", help="A folder of outputs, a workspace or a close.")
+@click.option("--max-age", type=seconds, metavar="TIME", help="The oldest a run may be: 90m, 26h, 2d.")
+@json_option
+def verify(*, folder: str, max_age: float | None, as_json: bool) -> None:
     """Check outputs and inputs against their manifests.
 
     Exits 3 if it finds anything. Example: tieout verify output --max-age 26h
@@ -66,11 +64,11 @@ def _say_verified(result: "VerifyResult") -> None:
     say(*(result.findings or all_is_well), *result.not_checked)
 
 
-def diff(
-    old: Annotated[str, typer.Argument(help="The earlier workspace or close.")],
-    new: Annotated[str, typer.Argument(help="The later one.")],
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("old", help="The earlier workspace or close.")
+@click.argument("new", help="The later one.")
+@json_option
+def diff(*, old: str, new: str, as_json: bool) -> None:
     """Show what moved between two closes or reconciliations.
 
     Example: tieout diff books/closes/2026-11 books

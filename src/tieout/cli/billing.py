@@ -2,12 +2,22 @@
 
 from collections import Counter, defaultdict
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Config, Strict, Workspace, finish, say, say_result, say_table, seconds
-from tieout.cli.revenue import In, MemoryLimit, Out
+from tieout.cli.console import (
+    config_option,
+    finish,
+    json_option,
+    say,
+    say_result,
+    say_table,
+    seconds,
+    strict_option,
+    workspace_argument,
+)
+from tieout.cli.revenue import in_option, memory_limit_option, out_option
 from tieout.money import figure, total
 from tieout.outputs.model import counted, first_few
 
@@ -15,20 +25,30 @@ if TYPE_CHECKING:
     from tieout.billing.bill_to_cash.summary import MatchResult
     from tieout.billing.drafts.run import BillResult
 
-Book = Annotated[str, typer.Option(metavar="FILE", help="A book_extract.json.")]
+book_option = click.option("--book", required=True, metavar="FILE", help="A book_extract.json.")
 
 _SHOWN = 10
 
 
+@click.command()
+@book_option
+@workspace_argument
+@in_option
+@out_option
+@config_option
+@strict_option
+@memory_limit_option
+@json_option
 def match(
-    book: Book,
-    workspace: Workspace = None,
-    input_dir: In = None,
-    out: Out = None,
-    config: Config = None,
-    strict: Strict = False,
-    memory_limit: MemoryLimit = None,
-    as_json: AsJson = False,
+    *,
+    book: str,
+    workspace: str | None,
+    input_dir: str | None,
+    out: str | None,
+    config: str | None,
+    strict: bool,
+    memory_limit: str | None,
+    as_json: bool,
 ) -> None:
     """Match the billing book to invoices and cash.
 
@@ -43,19 +63,38 @@ def match(
     finish(result.warnings, strict=strict)
 
 
+@click.command()
+@book_option
+@click.option(
+    "--format", "format_", type=click.Choice(["xero", "quickbooks"]), required=True, help="The accounting package."
+)
+@workspace_argument
+@click.option("--date", metavar="DAY", help="The invoices' date. Default: today.")
+@click.option(
+    "--max-age",
+    type=seconds,
+    default="26h",
+    show_default=True,
+    metavar="TIME",
+    help="Refuse a book that is older than this.",
+)
+@in_option
+@out_option
+@config_option
+@strict_option
+@json_option
 def bill(
-    book: Book,
-    format_: Annotated[Literal["xero", "quickbooks"], typer.Option("--format", help="The accounting package.")],
-    workspace: Workspace = None,
-    date: Annotated[str | None, typer.Option(metavar="DAY", help="The invoices' date. Default: today.")] = None,
-    max_age: Annotated[
-        float, typer.Option(parser=seconds, metavar="TIME", help="Refuse a book that is older than this.")
-    ] = "26h",  # type: ignore[assignment]  # The default goes through the parser too.
-    input_dir: In = None,
-    out: Out = None,
-    config: Config = None,
-    strict: Strict = False,
-    as_json: AsJson = False,
+    *,
+    book: str,
+    format_: Literal["xero", "quickbooks"],
+    workspace: str | None,
+    date: str | None,
+    max_age: float,
+    input_dir: str | None,
+    out: str | None,
+    config: str | None,
+    strict: bool,
+    as_json: bool,
 ) -> None:
     """Draft invoices for the placements that are due and have none.
 

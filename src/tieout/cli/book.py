@@ -3,40 +3,63 @@
 import os
 import shlex
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Config, Strict, Xlsx, finish, say, say_json, say_table, seconds
+from tieout.cli.console import (
+    config_option,
+    finish,
+    json_option,
+    say,
+    say_json,
+    say_table,
+    seconds,
+    strict_option,
+    xlsx_option,
+)
 from tieout.json_writer import write_json
 from tieout.outputs.model import counted
 
 
+@click.command()
+@click.option("--out", metavar="FOLDER", help="Where files land. Default: OUTPUT_DIR, or ./output.")
+@click.option("--base-url", metavar="URL", help="In place of VENDOR_BASE_URL.")
+@click.option("--client-id", metavar="ID", help="In place of PM_CLIENT_ID.")
+@click.option("--snapshot", metavar="FILE", help="Snapshot to report drift on, in place of ACCOUNT_BOOK_FILE.")
+@config_option
+@click.option("--resume", is_flag=True, help="Carry on a failed run of the last 6 hours.")
+@click.option("--incremental", is_flag=True, help="Read only changed placements, trusting their updated_at.")
+@click.option("--allow-empty", is_flag=True, help="Publish an empty book over one that had rows.")
+@click.option(
+    "--deadline",
+    type=seconds,
+    default="4h",
+    show_default=True,
+    metavar="TIME",
+    help="Stop reading after this long: 90s, 30m, 4h.",
+)
+@click.option("--max-rate", type=float, metavar="N", help="At most this many requests a second.")
+@xlsx_option
+@strict_option
+@json_option
 def extract(
-    out: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Where files land. Default: OUTPUT_DIR, or ./output.")
-    ] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="In place of VENDOR_BASE_URL.")] = None,
-    client_id: Annotated[str | None, typer.Option(metavar="ID", help="In place of PM_CLIENT_ID.")] = None,
-    snapshot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Snapshot to report drift on, in place of ACCOUNT_BOOK_FILE.")
-    ] = None,
-    config: Config = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Carry on a failed run of the last 6 hours.")] = False,
-    incremental: Annotated[
-        bool, typer.Option("--incremental", help="Read only changed placements, trusting their updated_at.")
-    ] = False,
-    allow_empty: Annotated[
-        bool, typer.Option("--allow-empty", help="Publish an empty book over one that had rows.")
-    ] = False,
-    deadline: Annotated[
-        float, typer.Option(parser=seconds, metavar="TIME", help="Stop reading after this long: 90s, 30m, 4h.")
-    ] = "4h",  # type: ignore[assignment]  # The default goes through the parser too.
-    max_rate: Annotated[float | None, typer.Option(metavar="N", help="At most this many requests a second.")] = None,
-    xlsx: Xlsx = False,
-    strict: Strict = False,
-    as_json: AsJson = False,
+    *,
+    out: str | None,
+    base_url: str | None,
+    client_id: str | None,
+    snapshot: str | None,
+    config: str | None,
+    resume: bool,
+    incremental: bool,
+    allow_empty: bool,
+    deadline: float,
+    max_rate: float | None,
+    xlsx: bool,
+    strict: bool,
+    as_json: bool,
 ) -> None:
     """Read the billing book from Placemint.
 
@@ -76,23 +99,45 @@ def extract(
     finish(result.warnings, strict=strict)
 
 
+@click.command()
+@click.option(
+    "--placements", type=click.IntRange(0), default=500, show_default=True, metavar="N", help="The size of the book."
+)
+@click.option("--seed", type=int, default=1, show_default=True, metavar="N", help="The same seed gives the same book.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, show_default=True, metavar="N", help="0 takes any free port."
+)
+@click.option(
+    "--order",
+    type=click.Choice(["id", "-id", "updated_at", "-updated_at"]),
+    default="id",
+    show_default=True,
+    help="The order of its lists.",
+)
+@click.option(
+    "--fault",
+    multiple=True,
+    metavar="NAME[=TIMES][@ENDPOINT]",
+    help="Misbehave. May be repeated; --fault list names them.",
+)
+@click.option(
+    "--months",
+    type=click.IntRange(0, 60),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="Start with the book as it stands this many months on.",
+)
+@click.option("--move-on", is_flag=True, help="Let a month pass in the sandbox that is running on --port.")
 def sandbox(
-    placements: Annotated[int, typer.Option(min=0, metavar="N", help="The size of the book.")] = 500,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same book.")] = 1,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 0,
-    order: Annotated[
-        Literal["id", "-id", "updated_at", "-updated_at"], typer.Option(help="The order of its lists.")
-    ] = "id",
-    fault: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME[=TIMES][@ENDPOINT]", help="Misbehave. May be repeated; --fault list names them."),
-    ] = None,
-    months: Annotated[
-        int, typer.Option(min=0, max=60, metavar="N", help="Start with the book as it stands this many months on.")
-    ] = 0,
-    move_on: Annotated[
-        bool, typer.Option("--move-on", help="Let a month pass in the sandbox that is running on --port.")
-    ] = False,
+    *,
+    placements: int,
+    seed: int,
+    port: int,
+    order: Literal["id", "-id", "updated_at", "-updated_at"],
+    fault: Sequence[str],
+    months: int,
+    move_on: bool,
 ) -> None:
     """Serve a made-up Placemint on this machine.
 
@@ -105,13 +150,13 @@ def sandbox(
     from tieout.sandbox.tenant import make_tenant
     from tieout.scratch import scratch_folder
 
-    if fault == ["list"]:
+    if list(fault) == ["list"]:
         return say_table((TRANSIENT | PERSISTENT).items())
     if move_on and not port:
-        raise typer.BadParameter("give the --port of the running sandbox too.", param_hint="--move-on")
+        raise click.BadParameter("give the --port of the running sandbox too.", param_hint="--move-on")
     if move_on:
         return say(str(ask_to_move_on(port)))
-    faults = [parse_fault(text) for text in fault or ()]
+    faults = [parse_fault(text) for text in fault]
     tenant = make_tenant(placements, seed)
     with scratch_folder() as folder, serve(tenant, port=port, faults=faults, order=order) as served:
         for _ in range(months):

@@ -3,13 +3,24 @@
 import logging
 import shutil
 import textwrap
+from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Config, Workspace, Xlsx, finish, say, say_json, say_result, say_table
-from tieout.cli.revenue import FromDate, MemoryLimit, Period, ToDate
+from tieout.cli.console import (
+    config_option,
+    finish,
+    json_option,
+    say,
+    say_json,
+    say_result,
+    say_table,
+    workspace_argument,
+    xlsx_option,
+)
+from tieout.cli.revenue import from_option, memory_limit_option, period_option, to_option
 from tieout.errors import MAX_SHOWN
 from tieout.money import reporting_in
 from tieout.outputs.model import counted
@@ -21,25 +32,40 @@ if TYPE_CHECKING:
 _OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unallocated": "Unapplied cash"}
 
 
+@click.command()
+@workspace_argument
+@period_option
+@from_option
+@to_option
+@click.option("--out", metavar="FOLDER", help="Default: WORKSPACE/out/PERIOD.")
+@config_option
+@click.option("--sign", metavar="NAME", help="Sign it, and keep it as WORKSPACE/closes/PERIOD.")
+@click.option(
+    "--journal",
+    multiple=True,
+    metavar="FORM",
+    help="Also write the journal for xero, quickbooks or beancount, or several.",
+)
+@click.option("--sample", type=int, metavar="N", help="Also trace N payments for an auditor.")
+@xlsx_option
+@click.option("--strict", is_flag=True, help="Exit 3 if any exception is open.")
+@memory_limit_option
+@json_option
 def close(
-    workspace: Workspace = None,
-    period: Period = None,
-    from_date: FromDate = None,
-    to_date: ToDate = None,
-    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Default: WORKSPACE/out/PERIOD.")] = None,
-    config: Config = None,
-    sign: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Sign it, and keep it as WORKSPACE/closes/PERIOD.")
-    ] = None,
-    journal: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FORM", help="Also write the journal for xero, quickbooks or beancount, or several."),
-    ] = None,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Also trace N payments for an auditor.")] = None,
-    xlsx: Xlsx = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 3 if any exception is open.")] = False,
-    memory_limit: MemoryLimit = None,
-    as_json: AsJson = False,
+    *,
+    workspace: str | None,
+    period: str | None,
+    from_date: str | None,
+    to_date: str | None,
+    out: str | None,
+    config: str | None,
+    sign: str | None,
+    journal: Sequence[str],
+    sample: int | None,
+    xlsx: bool,
+    strict: bool,
+    memory_limit: str | None,
+    as_json: bool,
 ) -> None:
     """Tie a period's sales to the bank, from the downloads in WORKSPACE/sources.
 
@@ -73,11 +99,13 @@ def close(
     finish(range(result.open_exceptions + len(result.warnings)), strict=strict)
 
 
-def review(
-    workspace: Workspace = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Default: any free one.")] = 0,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-) -> None:
+@click.command()
+@workspace_argument
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, show_default=True, metavar="N", help="Default: any free one."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def review(*, workspace: str | None, port: int, no_browser: bool) -> None:
     """Do a month in the browser, from the downloads to the signature.
 
     Only this machine can reach it, and only with the address that it prints. Example: tieout review books
@@ -91,16 +119,16 @@ def review(
         server.run()
 
 
+@click.command()
+@click.argument("key", help="An exception's key, from exceptions.csv.")
+@click.argument("decision", help='Such as accept, allocate or "post to". undo takes one back.')
+@click.option("--by", required=True, metavar="NAME", help="Who decided.")
+@click.option("--reason", required=True, metavar="TEXT", help="Why.")
+@workspace_argument
+@click.option("--to", metavar="TEXT", help="The invoices, key or account, if the decision needs any.")
+@json_option
 def decide(
-    key: Annotated[str, typer.Argument(help="An exception's key, from exceptions.csv.")],
-    decision: Annotated[str, typer.Argument(help='Such as accept, allocate or "post to". undo takes one back.')],
-    by: Annotated[str, typer.Option(metavar="NAME", help="Who decided.")],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why.")],
-    workspace: Workspace = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The invoices, key or account, if the decision needs any.")
-    ] = None,
-    as_json: AsJson = False,
+    *, key: str, decision: str, by: str, reason: str, workspace: str | None, to: str | None, as_json: bool
 ) -> None:
     """Decide an exception of a draft, in WORKSPACE/decisions.csv.
 
@@ -117,11 +145,11 @@ def decide(
     say_result(decide.decide(key, decision, workspace, to=to, by=by, reason=reason), show, as_json=as_json)
 
 
-def withdraw(
-    period: Annotated[str, typer.Argument(help="The period that was signed last, such as 2026-10.")],
-    workspace: Workspace = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("period", help="The period that was signed last, such as 2026-10.")
+@workspace_argument
+@json_option
+def withdraw(*, period: str, workspace: str | None, as_json: bool) -> None:
     """Withdraw the latest signature. Its close is moved aside whole, and its copy under out/ is removed.
 
     Example: tieout withdraw 2026-10 books

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 
-import typer
+import click
 
 from tieout.errors import RunError, TieoutError, disk_errors
 from tieout.json_writer import json_pieces
@@ -26,17 +26,20 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 FOUND_SOMETHING = 3
+_INTERRUPTED = 130
 Result = TypeVar("Result")
 
 _ONLY_PRINT = {"check", "diff", "explain", "verify", "--version"}
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # With the usual 700, a tenth of a small run is spent looking for cycles.
 _READER_HAS_LEFT = {errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.ECONNRESET}  # As `| head` does.
 
-Workspace = Annotated[str | None, typer.Argument(help="Default: the variable WORKSPACE, or the current folder.")]
-Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings file to use in place of tieout.toml.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 if there are warnings. Outputs are still written.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Xlsx = Annotated[bool, typer.Option("--xlsx", help="Also write an Excel workbook.")]
+workspace_argument = click.argument(
+    "workspace", required=False, help="Default: the variable WORKSPACE, or the current folder."
+)
+config_option = click.option("--config", metavar="FILE", help="Settings file to use in place of tieout.toml.")
+strict_option = click.option("--strict", is_flag=True, help="Exit 3 if there are warnings. Outputs are still written.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+xlsx_option = click.option("--xlsx", is_flag=True, help="Also write an Excel workbook.")
 
 
 # What JSON lets through and a terminal obeys: DEL, C1 controls, line separators, and marks of direction.
@@ -47,7 +50,7 @@ _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 def seconds(text: str) -> float:
     parts = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd]?)", text.lower())
     if not parts:
-        raise typer.BadParameter("write a time such as 90s, 30m or 4h.")
+        raise click.BadParameter("write a time such as 90s, 30m or 4h.")
     return float(parts[1]) * _UNITS[parts[2]]
 
 
@@ -90,11 +93,12 @@ class _LogHandler(logging.Handler):
 _log_handler = _LogHandler()
 
 
-def new_app() -> typer.Typer:
-    # Plain tracebacks: the pretty ones can show local variables, which hold the secret.
-    return typer.Typer(
-        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which says that the run failed.
+            raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
 class _UnfailingOutput(io.RawIOBase):
@@ -140,7 +144,7 @@ def _unfailing(name: Literal["stdout", "stderr"]) -> Iterator[_UnfailingOutput |
         yield output
 
 
-def run(app: typer.Typer, name: str) -> NoReturn:
+def run(app: click.Group, name: str) -> NoReturn:
     log = logging.getLogger("tieout")
     log.setLevel(logging.INFO)
     log.addHandler(_log_handler)
@@ -174,7 +178,7 @@ def _stop_cleanly_on_signals() -> None:
         signal.signal(hang_up, stop)
 
 
-def _exit_code_of(app: typer.Typer, name: str) -> str | int | None:
+def _exit_code_of(app: click.Group, name: str) -> str | int | None:
     try:
         with disk_errors():
             app(prog_name=name)
@@ -243,4 +247,4 @@ def _for_json(result: object) -> object:
 
 def finish(warnings: Sequence[object], *, strict: bool) -> None:
     if strict and warnings:
-        raise typer.Exit(FOUND_SOMETHING)
+        raise click.exceptions.Exit(FOUND_SOMETHING)

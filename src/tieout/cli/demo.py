@@ -2,9 +2,9 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from tieout.cli.console import say, say_table
 from tieout.money import figure, total
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from tieout.demo.run import Story
 
 
-def demo(
-    folder: Annotated[Path, typer.Argument(help="Where its inputs and outputs go.")] = Path("tieout-demo"),
-) -> None:
+@click.command()
+@click.argument("folder", type=Path, default="tieout-demo", help="Where its inputs and outputs go.")
+def demo(*, folder: Path) -> None:
     """Take a made-up firm from its book to a signed month.
 
     Needs no credentials and no network. Example: tieout demo

@@ -1,11 +1,22 @@
 """The commands that read tables."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Config, Strict, Workspace, Xlsx, finish, say, say_result, say_table
+from tieout.cli.console import (
+    config_option,
+    finish,
+    json_option,
+    say,
+    say_result,
+    say_table,
+    strict_option,
+    workspace_argument,
+    xlsx_option,
+)
 from tieout.money import amount_in, reporting_in
 from tieout.outputs.model import counted
 
@@ -14,33 +25,49 @@ if TYPE_CHECKING:
     from tieout.reconciliation.result import ReconcileResult
     from tieout.reconciliation.run import CheckResult
 
-In = Annotated[str | None, typer.Option("--in", metavar="FOLDER", help="The tables. Default: WORKSPACE/in.")]
-Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="The outputs. Default: WORKSPACE/out.")]
-Period = Annotated[str | None, typer.Option(metavar="NAME", help="Such as 2026-11, 2026-Q4, 2026 or last-month.")]
-FromDate = Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")]
-ToDate = Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")]
-MemoryLimit = Annotated[
-    str | None, typer.Option(metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's.")
-]
+in_option = click.option("--in", "input_dir", metavar="FOLDER", help="The tables. Default: WORKSPACE/in.")
+out_option = click.option("--out", metavar="FOLDER", help="The outputs. Default: WORKSPACE/out.")
+period_option = click.option("--period", metavar="NAME", help="Such as 2026-11, 2026-Q4, 2026 or last-month.")
+from_option = click.option("--from", "from_date", metavar="DAY", help="The period's first day.")
+to_option = click.option("--to", "to_date", metavar="DAY", help="The period's last day.")
+memory_limit_option = click.option(
+    "--memory-limit", metavar="SIZE", help="For the whole process, such as 1GiB. Default: the machine's."
+)
 
 
+@click.command()
+@workspace_argument
+@in_option
+@out_option
+@config_option
+@period_option
+@from_option
+@to_option
+@click.option("--keep", metavar="NAME", help="Also save the run as WORKSPACE/closes/NAME.")
+@xlsx_option
+@strict_option
+@memory_limit_option
+@click.option(
+    "--engine", type=click.Choice(["duckdb", "spark"]), default="duckdb", show_default=True, help="Where the rules run."
+)
+@click.option("--master", metavar="URL", help="Spark's master. Default: local mode.")
+@json_option
 def reconcile(
-    workspace: Workspace = None,
-    input_dir: In = None,
-    out: Out = None,
-    config: Config = None,
-    period: Period = None,
-    from_date: FromDate = None,
-    to_date: ToDate = None,
-    keep: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Also save the run as WORKSPACE/closes/NAME.")
-    ] = None,
-    xlsx: Xlsx = False,
-    strict: Strict = False,
-    memory_limit: MemoryLimit = None,
-    engine: Annotated[Literal["duckdb", "spark"], typer.Option(help="Where the rules run.")] = "duckdb",
-    master: Annotated[str | None, typer.Option(metavar="URL", help="Spark's master. Default: local mode.")] = None,
-    as_json: AsJson = False,
+    *,
+    workspace: str | None,
+    input_dir: str | None,
+    out: str | None,
+    config: str | None,
+    period: str | None,
+    from_date: str | None,
+    to_date: str | None,
+    keep: str | None,
+    xlsx: bool,
+    strict: bool,
+    memory_limit: str | None,
+    engine: Literal["duckdb", "spark"],
+    master: str | None,
+    as_json: bool,
 ) -> None:
     """Turn six tables into revenue, with an audit.
 
@@ -86,13 +113,15 @@ def _say_reconciled(result: "ReconcileResult") -> None:
     say(f"Open {result.output_dir / 'report.html'}", *([f"Kept as {result.close_dir}"] if result.close_dir else []))
 
 
+@click.command()
+@workspace_argument
+@in_option
+@config_option
+@period_option
+@strict_option
+@json_option
 def check(
-    workspace: Workspace = None,
-    input_dir: In = None,
-    config: Config = None,
-    period: Period = None,
-    strict: Strict = False,
-    as_json: AsJson = False,
+    *, workspace: str | None, input_dir: str | None, config: str | None, period: str | None, strict: bool, as_json: bool
 ) -> None:
     """Validate the downloads and tables, and show how each was read.
 
@@ -143,13 +172,13 @@ def _say_checked(result: "CheckResult") -> None:
     say(f"Ready to {result.ready_to}, with {counted(len(result.warnings), 'warning')}.")
 
 
-def import_(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Exports of Stripe, Shopify or PayPal.")],
-    to: Annotated[str, typer.Option(metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace tables that are there.")] = False,
-    config: Config = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", help="Exports of Stripe, Shopify or PayPal.")
+@click.option("--to", required=True, metavar="FOLDER", help="Where the tables go, such as WORKSPACE/in.")
+@click.option("--force", is_flag=True, help="Replace tables that are there.")
+@config_option
+@json_option
+def import_(*, files: Sequence[str], to: str, force: bool, config: str | None, as_json: bool) -> None:
     """Turn Stripe, Shopify or PayPal exports into tables.
 
     Example: tieout import unified_payments.csv --to books/in

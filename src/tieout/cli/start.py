@@ -3,21 +3,28 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from tieout.cli.console import AsJson, Workspace, say, say_result
+from tieout.cli.console import json_option, say, say_result, workspace_argument
 from tieout.errors import InputError
 
 
+@click.command()
+@workspace_argument
+@click.option("--company", metavar="NAME", help="The company's name, for every page.")
+@click.option("--currency", metavar="CODE", help="The currency to report in: EUR, GBP...")
+@click.option("--timezone", metavar="ZONE", help="Where days end: Europe/London...")
+@click.option("--downloads", is_flag=True, help="There are only downloads: write no tables.")
+@json_option
 def init(
-    workspace: Workspace = None,
-    company: Annotated[str | None, typer.Option(metavar="NAME", help="The company's name, for every page.")] = None,
-    currency: Annotated[str | None, typer.Option(metavar="CODE", help="The currency to report in: EUR, GBP...")] = None,
-    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Where days end: Europe/London...")] = None,
-    downloads: Annotated[bool, typer.Option("--downloads", help="There are only downloads: write no tables.")] = False,
-    as_json: AsJson = False,
+    *,
+    workspace: str | None,
+    company: str | None,
+    currency: str | None,
+    timezone: str | None,
+    downloads: bool,
+    as_json: bool,
 ) -> None:
     """Set up a workspace: sources/ and a first tieout.toml.
 
@@ -37,7 +44,7 @@ def init(
         currency = _ask("Its currency, such as EUR or GBP", lambda code: currency_named(code, "currency").code)
         timezone = _ask("Its time zone, such as Europe/London", start.zone_named)
         if not (starter.has_tables(root) or starter.has_downloads(root)):
-            downloads = not typer.confirm("Write six empty tables, to fill from your own systems?", default=False)
+            downloads = not click.confirm("Write six empty tables, to fill from your own systems?", default=False)
     written = start.init(workspace, company=company, currency=currency, timezone=timezone, downloads=downloads)
     questions = start.open_questions(root) if starter.has_downloads(root) else []
     to_answer = [line for question in questions for line in f"\nTo answer: {question}".split("\n")]
@@ -63,7 +70,7 @@ def _is_at_a_terminal() -> bool:
 
 def _ask(question: str, understand: Callable[[str], str]) -> str | None:
     """Ask until the answer is understood, or is blank."""
-    while answer := typer.prompt(question, default="", show_default=False).strip():
+    while answer := click.prompt(question, default="", show_default=False).strip():
         try:
             return understand(answer)
         except InputError as error:
