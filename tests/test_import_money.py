@@ -238,3 +238,11 @@ def test_one_row_in_two_time_zones_counts_once_and_a_copy_that_lost_its_zone_is_
     for shortened in "10/20/2024 10:00", "10/20/2024":
         with pytest.raises(tieout.InputError, match=r"1\.csv:2: this looks like the row at 0\.csv:2"):
             imported(original, row.format(shortened))
+
+
+@pytest.mark.parametrize(("currency", "settled", "refund"), [("jpy", "1000", "333"), ("kwd", "1.000", "0.333")])
+def test_a_share_of_what_was_settled_is_rounded_to_that_currencys_minor_unit(currency, settled, refund):
+    header = "id,Created (UTC),Amount,Amount Refunded,Refunded date (UTC),Currency,Converted Amount,Converted Currency"
+    import_texts(f"{header},Status\nch_1,2024-10-07,9.00,3.00,2024-10-08,usd,{settled},{currency},Paid")
+    (row,) = csv_rows("books/in/refunds.csv")
+    assert Decimal(row["processor_settled_amount"]) == Decimal(refund)

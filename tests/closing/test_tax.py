@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import chdir
 from decimal import ROUND_HALF_UP, Decimal
 
+import duckdb
 import pytest
 from closes import balances, bean_check, books, posted
 from shops import PAYMENTS, PAYPAL, TRANSACTIONS, at_paypal, at_shopify, order, orders, paid, tax_return
@@ -253,3 +254,14 @@ def test_a_busy_shop_with_few_prices_has_each_orders_tax_whatever_took_the_money
     rows = csv_rows(tieout.close(root, period="2025-01").output_dir / "tax.csv")
     found = Counter({(row["country"], name): Decimal(row[name]) for row in rows for name in ("net", "tax")})
     assert found == expected + Counter({("", "net"): 2})
+
+
+def test_the_tax_in_a_refund_of_yen_is_in_whole_yen():
+    root = books(
+        orders_csv=orders(order("#1", "1100", "100", "JP", currency="JPY")),
+        transactions_csv=[TRANSACTIONS, *(paid("#1", "manual", amount, currency="JPY") for amount in (1100, -500))],
+        rates_csv=["currency,eur_rate", "JPY,0.01"],
+    )
+    postings = tieout.close(root, period="2025-01").output_dir / "postings.parquet"
+    amounts = duckdb.sql(f"select abs(amount) from '{postings}' where 'tax' in (debit, credit) order by 1").fetchall()
+    assert amounts == [(45,), (100,)]

@@ -68,7 +68,7 @@ def prepare_splits(sources: AllSources, signed: SignedBooks) -> None:
         runner.provide_nothing(**_READ_BY_OTHER_STEPS)
         return
     runner.values["gift_card_pattern"] = literal(_pattern_of(sources.space.settings.close.gift_cards))
-    define_macros(engine, "splits")
+    define_macros(engine, "splits", currency=runner.values["currency"])
     if not signed.is_followed:
         runner.provide_nothing(**_OF_SIGNED_CLOSES, unposted_splits=_UNPOSTED)
     _refuse_splits_without_rate(runner, sources.rates.how_to_add_a_rate)

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import msgspec
 
+from tieout.currencies import DECIMALS
 from tieout.engines import Engine, Row, Words
 from tieout.engines.sql import Value, casts, declared, literal, literals
 from tieout.errors import InputError, Problem, RunError, disk_errors, shown
@@ -53,16 +54,24 @@ qualify fingerprint = lag(fingerprint) over (order by fingerprint)
 # DuckDB would divide decimals as floats, so this works in whole ten-thousandths.
 _SHARE = """
 create macro in_units(amount) as abs(cast(cast(amount as decimal(38, 4)) * 10000 as hugeint));
-create macro share(part, whole, other, places := 2) as
+create macro minor_unit_of(currency) as case {minor_units} else 100 end;
+create macro share(part, whole, other, currency) as
 case
     when whole = other then abs(part)
     when abs(part) = whole then other
-    else round(
-        0.0001 * cast(in_units(part) * in_units(other) // nullif(in_units(whole), 0) as decimal(18, 0)), places
+    else 0.0001 * cast(
+        (in_units(part) * in_units(other) // nullif(in_units(whole), 0) + minor_unit_of(currency) // 2)
+        // minor_unit_of(currency) * minor_unit_of(currency) as decimal(18, 0)
     )
 end
-"""
-"""`share` is the size of what `part` of the total `whole` comes to as a part of the total `other`."""
+""".format(
+    minor_units=" ".join(
+        f"when contains('{' '.join(code for code in DECIMALS if DECIMALS[code] == places)}', currency::varchar) "
+        f"then {10 ** (4 - places)}"
+        for places in (0, 3, 4)
+    )
+)
+"""`share` is the size of what `part` of the total `whole` comes to as a part of the total `other`, in `currency`."""
 _SHORT_HASH = "create macro short_hash(a, b := 0, c := 0) as cast(hash(a, b, c) >> 32 as uinteger)"
 
 

@@ -9,7 +9,7 @@ select
             then (in_units(stated) * in_units(stated) < in_units(settled) * in_units(amount)) = (settled < amount)
         else coalesce(stated = settled, false)
     end as is_in_settled_currency,
-    if(is_in_settled_currency, share(stated, settled, amount), stated) as disputed,
-    if(is_in_settled_currency, stated, share(stated, amount, settled)) as disputed_as_settled
+    if(is_in_settled_currency, share(stated, settled, amount, currency), stated) as disputed,
+    if(is_in_settled_currency, stated, share(stated, amount, settled, settled_in)) as disputed_as_settled
 from stripe_charges
 where dispute_status is not null or disputed_amount <> 0

@@ -2,9 +2,9 @@
 select
     *,
     case when settled is not null then nullif(abs(converted_amount_refunded), 0) end as stated_as_settled,
-    coalesce(nullif(abs(amount_refunded), 0), share(stated_as_settled, settled, amount)) as stated,
+    coalesce(nullif(abs(amount_refunded), 0), share(stated_as_settled, settled, amount, currency)) as stated,
     coalesce(stated, case when status = 'refunded' then amount end) as refunded,
-    coalesce(stated_as_settled, share(refunded, amount, settled)) as refunded_as_settled
+    coalesce(stated_as_settled, share(refunded, amount, settled, settled_in)) as refunded_as_settled
 from stripe_charges
 where
     not is_unpaid

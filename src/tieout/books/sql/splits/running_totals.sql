@@ -31,7 +31,8 @@ divided as (
         cast(
             case
                 when cards_price = 0 then 0
-                when direction > 0 or up_to < 0 or not is_comparable then sign(up_to) * share(up_to, total, cards_price)
+                when direction > 0 or up_to < 0 or not is_comparable
+                    then sign(up_to) * share(up_to, total, cards_price, currency)
                 when are_cards_back then least(up_to, cards_price)
                 else greatest(up_to - goods, 0)
             end as decimal(18, 4)
@@ -43,8 +44,9 @@ totals as (
     select
         *,
         up_to - for_cards as for_goods,
-        if(up_to < 0, -1, 1)
-        * if(cards_price = 0, share(up_to, total, cards), share(for_cards, cards_price, cards)) as face_value
+        if(up_to < 0, -1, 1) * if(
+            cards_price = 0, share(up_to, total, cards, currency), share(for_cards, cards_price, cards, currency)
+        ) as face_value
     from divided
 )
 

@@ -5,12 +5,12 @@ with parts as (
     select
         totals.entry_key, totals.covered, 'tax' as role, bands.country, bands.tax_rate, bands.is_main,
         totals.direction * (
-            part_of(bands.tax, totals.for_goods, totals.goods, entries.currency = $currency, $decimals)
-            - part_of(bands.tax, totals.for_goods_before, totals.goods, entries.currency = $currency, $decimals)
+            part_of(bands.tax, totals.for_goods, totals.goods, entries.currency)
+            - part_of(bands.tax, totals.for_goods_before, totals.goods, entries.currency)
         ) as amount,
         totals.direction * (
-            part_of(bands.net, totals.for_goods, totals.goods, entries.currency = $currency, $decimals)
-            - part_of(bands.net, totals.for_goods_before, totals.goods, entries.currency = $currency, $decimals)
+            part_of(bands.net, totals.for_goods, totals.goods, entries.currency)
+            - part_of(bands.net, totals.for_goods_before, totals.goods, entries.currency)
         ) as net
     from running_totals as totals
     inner join entries_to_split as entries on totals.entry_key = entries.entry_key

@@ -12,17 +12,17 @@ with sales as (
 ),
 
 tax_lines as (
-    select order_id, country, net, rounding, unnest(tax_lines, recursive := true) from sales
+    select order_id, country, currency, net, rounding, unnest(tax_lines, recursive := true) from sales
     where names_rates
 ),
 
 stacked as (
     select
-        order_id, country, net, rounding, amount,
+        order_id, country, currency, net, rounding, amount,
         case
             when
                 country in ('US', 'CA', 'IN')
-                or sum(share(greatest(amount - rounding, 0), rate, 100)) over one_sale > net
+                or sum(share(greatest(amount - rounding, 0), rate, 100, currency)) over one_sale > net
                 then sum(rate) over one_sale
             else rate
         end as tax_rate
@@ -34,11 +34,11 @@ bands as (
     select
         order_id, country, tax_rate,
         sum(amount) as tax,
-        share(sum(amount), tax_rate, 100) as net,
+        share(sum(amount), tax_rate, 100, currency) as net,
         any_value(stacked.net) as whole_net,
-        share(any_value(rounding), tax_rate, 100) as slack
+        share(any_value(rounding), tax_rate, 100, currency) as slack
     from stacked
-    group by order_id, country, tax_rate
+    group by order_id, country, currency, tax_rate
 ),
 
 zero_rated as (

@@ -21,9 +21,9 @@ with parts as (
 select
     kind, account, id, cash_id, day, cash_role, currency, number, is_credit_note, issued, settles, invoice_currency,
     file, line,
-    sign(amount) * (share(up_to, whole, abs(amount)) - share(before, whole, abs(amount))) as amount,
+    sign(amount) * (share(up_to, whole, abs(amount), currency) - share(before, whole, abs(amount), currency)) as amount,
     sign(parts.amount) * (
-        round(share(up_to, whole, abs(value), $decimals), $decimals)
-        - round(share(before, whole, abs(value), $decimals), $decimals)
+        round(share(up_to, whole, abs(value), $currency), $decimals)
+        - round(share(before, whole, abs(value), $currency), $decimals)
     ) as value
 from parts
