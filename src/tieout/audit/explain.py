@@ -12,6 +12,7 @@ from tieout.audit.saved import SavedRun, has_reconciliation, run_folders
 from tieout.audit.saved_close import SavedClose, closes_in
 from tieout.billing.book.contract import EXTRACT
 from tieout.billing.book.explain import explain_book
+from tieout.closing.signatures.chain import is_signed
 from tieout.engines.duck import open_duck
 from tieout.errors import InputError, Problem, shown
 from tieout.outputs.model import Explanation
@@ -24,14 +25,15 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
     """All that `id` names in the last runs of a workspace, or in `output_dir`.
 
     That may be a customer, alias, order, payment, refund, chargeback, placement or account. In a close it
-    may also be a payout, an invoice, an exception's key, or the `file:line` of any row. An id that names nothing is an
-    InputError.
+    may also be a payout, an invoice, an exception's key, or the `file:line` of any row. What the last close lacks is
+    looked for in the signed ones. An id that names nothing is an InputError.
     """
     id = id.strip().encode(errors="replace").decode()
     folders = [Path(output_dir)] if output_dir else run_folders(workspace_root(workspace))
     revenue = next(filter(has_reconciliation, folders), None)
     book = next((folder for folder in folders if (folder / EXTRACT).is_file()), None)
-    close = next(iter(closes_in(Path(output_dir) if output_dir else workspace_root(workspace))), None)
+    closes = closes_in(Path(output_dir) if output_dir else workspace_root(workspace))
+    close = next(iter(closes), None)
     if not (revenue or close or book):
         remedy = "Run tieout close, reconcile or extract first, or name the folder with --out."
         raise InputError(Problem(str(folders[0]), "holds no run", remedy))
@@ -41,16 +43,24 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
         with open_duck() as engine:
             found += RevenueExplainer(engine, SavedRun(revenue)).explain(id)
     if close:
-        log.info("Close: %s", close)
-        with open_duck() as engine:
-            found += CloseExplainer(engine, saved := SavedClose(close)).explain(id)
-            found += explain_sales(engine, saved, id)
-            found += explain_books(engine, saved, id)
-            found = found or list(explain_postings(engine, saved, id))
+        found += _in_close(close, id)
     found += explain_book(book, id) if book else []
+    # The last run may have left the export that has it unread.
+    found = found or next(filter(None, (_in_close(folder, id) for folder in closes[1:] if is_signed(folder))), [])
     if not found:
         remedy = "Ids are exact: mind letter case and leading zeros."
         raise InputError(
             Problem(str(revenue or close or book), f"nothing in the last run has the id {shown(id)}", remedy)
         )
+    return found
+
+
+def _in_close(folder: Path, id: str) -> list[Explanation]:
+    with open_duck() as engine:
+        saved = SavedClose(folder)
+        found = [*CloseExplainer(engine, saved).explain(id), *explain_sales(engine, saved, id)]
+        found += explain_books(engine, saved, id)
+        found = found or list(explain_postings(engine, saved, id))
+    if found:
+        log.info("Close: %s", folder)
     return found
