@@ -14,7 +14,7 @@ import tieout
 from tieout.books.runner import Step, steps_in
 from tieout.closing.prior import carried_over, changes
 from tieout.closing.prior.predecessors import find_predecessors
-from tieout.closing.prior.signed_layouts import layouts_as_signed
+from tieout.closing.prior.unchanged import layouts_as_signed
 from tieout.model.period import Period
 from tieout.workspace import Workspace
 
@@ -74,7 +74,7 @@ def test_a_close_gives_what_it_would_with_no_shortcut(root, monkeypatch, first_d
 def files_known(root):
     space = Workspace(root, None, None, None, needs_tables=False)
     before = find_predecessors(space, Period(day("03-01"), day("03-31")))
-    return sorted(path.name for path in layouts_as_signed(before, space))
+    return sorted(path.name for path in layouts_as_signed(before.last, space))
 
 
 def test_a_file_is_identified_anew_once_it_or_the_settings_or_the_release_have_changed(root, monkeypatch):
@@ -84,7 +84,7 @@ def test_a_file_is_identified_anew_once_it_or_the_settings_or_the_release_have_c
     books(settings="[close]\npayout_days = 9\n")
     assert files_known(root) == []
     books()
-    monkeypatch.setattr("tieout.closing.prior.signed_layouts.__version__", "99")
+    monkeypatch.setattr("tieout.closing.prior.unchanged.__version__", "99")
     assert files_known(root) == []
 
 

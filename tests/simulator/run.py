@@ -9,7 +9,7 @@ from random import Random
 from simulator import product
 from simulator.downloads import download_month
 from simulator.evidence import why_unrevealable
-from simulator.firms import MONTHS, firm_of
+from simulator.firms import firm_of
 from simulator.invariants import a_signed_month_is_true, trouble_of, true_downloads_sign
 from simulator.life import Trouble
 from simulator.mishaps import Scene, any_mishap
@@ -79,9 +79,9 @@ class Simulation:
             raise BrokenError("\n  ".join([what, *faults]))
 
 
-def true_scenes(seed: int, month_count: int = MONTHS) -> Iterator[tuple[str, Scene]]:
+def true_scenes(seed: int) -> Iterator[tuple[str, Scene]]:
     """Give each month with its true downloads, and a name for what happened that must not keep it from being signed."""
-    firm, files, first_files = firm_of(seed, month_count), [], ()
+    firm, files, first_files = firm_of(seed), [], ()
     for month in firm.months:
         chance = Random(f"downloads {seed} {month}")
         puts_away = bool(files) and chance.random() < 0.25

@@ -10,11 +10,10 @@ from simulator.firms import agency, processors, shop, subscriptions
 from simulator.life import DAY, LEDGER, RATES, Firm, Month
 
 TRADES = {"shop": shop.live, "subscriptions": subscriptions.live, "agency": agency.live}
-MONTHS = 3
 _HISTORY = 70 * DAY
 
 
-def firm_of(seed: int, month_count: int = MONTHS) -> Firm:
+def firm_of(seed: int, month_count: int = 3) -> Firm:
     """Live a firm's whole life. The trades take turns, seed by seed."""
     chance, trade = Random(f"life {seed}"), list(TRADES)[seed % len(TRADES)]
     months, first = [], date(chance.choice([2024, 2025]), chance.randint(1, 12), 1)

@@ -39,8 +39,9 @@ def _days_still_open(close: Close) -> Iterator[date]:
     opening, sales = set(close.loose_ends.opening), close.sales
     yield from (row.day for row in close.sources.pairing.waiting if row not in opening)
     yield from (part.receipt.day for part in (*sales.allocations, *sales.leftovers) if not part.receipt.is_at_bank)
+    exports = days_of_sales_exports(close.sources.intake)
     for account in close.accounts:
-        if not account.is_bank and account.closing is None:  # Its last export may have the balance to go on from.
-            yield from account.movements.days[-1:]
+        if account.closing is None:  # A later balance can only be proved from the last one that an export stated.
+            yield from (point.day for point in account.points[-1:] if point.statement.file in exports)
     if any(exception.record.kind is DOUBTFUL_SOURCE for exception in close.exceptions):
         yield date.min
