@@ -102,6 +102,11 @@ def close_both_ways(root, monkeypatch, period=JULY):
     return result
 
 
+def sign_two_quarters(root):
+    for quarter in "2025-Q1", "2025-Q2":
+        sign(root, quarter)
+
+
 def customers(result):
     rows = csv_rows(result.output_dir / "customers.csv")
     return {line["canonical_customer_id"]: (line["name"], line["region"], line["net_revenue_eur"]) for line in rows}
@@ -165,9 +170,20 @@ def test_an_old_row_that_comes_again_under_a_new_date_is_refused_as_ever(root):
         tieout.close(root, period=JULY)
 
 
-@pytest.mark.parametrize("name", ["02.csv", "february again.csv"])
-def test_a_late_row_in_an_old_export_or_in_a_new_one_of_its_days_is_caught_up(root, monkeypatch, name):
-    export(2, row("late", "02-06", "4.00", buyer="cus_2,,,"), name=name)
+@pytest.mark.parametrize("name", [None, "again.csv"], ids=["in its export", "in a new one"])
+@pytest.mark.parametrize("on", ["02-06", "04-03"], ids=["among the resting days", "between them and the horizon"])
+def test_a_late_row_is_caught_up(root, monkeypatch, on, name):
+    export(int(on[:2]), row("late", on, "4.00", buyer="cus_2,,,"), name=name)
+    assert changes(close_both_ways(root, monkeypatch)) == ["4.00"]
+
+
+def test_a_late_row_is_caught_up_though_the_company_has_it_a_day_earlier(monkeypatch):
+    root = books()
+    write_lines(root / "tieout.toml", 'timezone = "America/Los_Angeles"', "[company]", 'currency = "EUR"')
+    for number in 2, 3, 6, 7:
+        write_lines(f"books/sources/0{number}.csv", HEADER, month(number)[0].replace(f"po_{number}", ""))
+    sign_two_quarters(root)
+    write_lines("books/sources/again.csv", HEADER, row("late", "04-01", "4.00").replace("10:00", "03:00"))
     assert changes(close_both_ways(root, monkeypatch)) == ["4.00"]
 
 

@@ -31,7 +31,7 @@ from tieout.closing.outputs.tax import write_tax
 from tieout.closing.prior.predecessors import Predecessors, find_predecessors
 from tieout.closing.prior.resting import find_resting
 from tieout.closing.prior.waking import WakeError
-from tieout.closing.reading_further import wake_unless_it_stands, waking_on_refusal
+from tieout.closing.reading_further import wake_for_what_was_found, waking_on_failure
 from tieout.closing.result import CloseResult, result_of, tables_of
 from tieout.closing.signatures.register import write_register
 from tieout.closing.signatures.signing import check_can_sign, keeping_signed, reasons_not_to_sign, signed
@@ -132,7 +132,7 @@ def run_close(
                 close = signed(built, sign, run.started_at) if sign and not reasons else built
                 return replace(_publish(close, run, outputs, present), reasons_not_signed=reasons)
         except WakeError as wake:
-            log.info("Earlier exports are needed, so the run starts again.")
+            log.info("%s, so earlier exports are read too.", wake.reason)
             before = replace(before, resting=before.resting.back_to(wake.day))
 
 
@@ -141,12 +141,12 @@ def _built(
     space: Workspace, days: Period, before: Predecessors, memory_limit: str | None
 ) -> Iterator[tuple[Close, Publication]]:
     with reporting_in(company_currency(space.settings)), open_duck(memory_limit) as engine:
-        with waking_on_refusal(before.resting):
+        with waking_on_failure(before.resting):
             sources = read_for_close(engine, space, days, before)
         with publishing(space.output_dir, JOB, patience=LONGEST_WAIT if is_shared(space.root) else 0) as run:
-            with waking_on_refusal(before.resting):
+            with waking_on_failure(before.resting):
                 built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
-            wake_unless_it_stands(built)
+            wake_for_what_was_found(built)
             yield built, run
 
 

@@ -1,7 +1,8 @@
 """Old exports of shops and processors rest: they are not read again while nothing could change what was signed of them.
 
 So a month costs about the same, however many downloads have piled up. Banks' statements and invoices are few, and are
-always read. `waking.py` has what makes a run read further back after all.
+always read. Three things make a run read further back: what the last close left open (`signatures/exports_record.py`),
+what today's files name (`waking.py`), and what the close then finds (`reading_further.py`).
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,8 +14,12 @@ import msgspec
 from tieout.closing.files import JOB
 from tieout.closing.prior.unchanged import downloads_as_signed
 from tieout.closing.signatures.chain import SignedClose
+from tieout.engines import Engine
+from tieout.engines.sql import literal
 from tieout.manifest import manifest_path, typed_part
-from tieout.model.period import DAY, Span
+from tieout.model.decisions import Decision
+from tieout.model.keys import digest_of
+from tieout.model.period import DAY, Span, day_before
 from tieout.workspace import Workspace
 
 EXPORTS = "exports"
@@ -35,7 +40,7 @@ class ExportsRecord(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Resting:
-    """Every row from `horizon` on is read. Exports that end before it are not."""
+    """Exports that end before `horizon` are not read. Their days stand as signed, even if another export has some."""
 
     record: ExportsRecord | None = None
     horizon: date = date.min
@@ -50,7 +55,8 @@ class Resting:
         return {name: days for name, days in self.unchanged.items() if (self.horizon - days.last) > DAY}
 
     def back_to(self, day: date) -> "Resting":
-        earlier = replace(self, horizon=min(day, self.horizon))
+        """`day` is on an export's clock, and may be the company's day before."""
+        earlier = replace(self, horizon=min(day_before(day), self.horizon))
         return earlier if earlier else Resting()
 
 
@@ -68,3 +74,13 @@ def find_resting(closes: Sequence[SignedClose], space: Workspace) -> Resting:
 def exports_record(close: SignedClose) -> ExportsRecord | None:
     detail = close.manifest.details.get(EXPORTS)
     return None if detail is None else typed_part(detail, ExportsRecord, manifest_path(close.folder, JOB))
+
+
+def digest_of_rates(engine: Engine, last_day: date) -> str:
+    rates = f"rates where day is null or day <= {literal(last_day)}"
+    text = "string_agg(concat_ws(' ', currency, day, rate), ',' order by currency, day)"
+    return str(engine.one_row(f"select sha256({text}) from {rates}")[0])
+
+
+def digest_of_decision(decision: Decision) -> str:
+    return digest_of(decision.substance, None, None)

@@ -5,8 +5,7 @@ from datetime import date
 
 from tieout.closing.build import Close
 from tieout.closing.doubts import DOUBTFUL_SOURCE
-from tieout.closing.prior.resting import ExportsRecord
-from tieout.closing.prior.waking import digest_of_decision, digest_of_rates
+from tieout.closing.prior.resting import ExportsRecord, digest_of_decision, digest_of_rates
 from tieout.model.period import Span
 from tieout.sources.downloads import download_of
 from tieout.sources.registry import days_of_sales_exports

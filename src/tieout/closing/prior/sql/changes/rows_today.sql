@@ -1,5 +1,5 @@
--- One row for each movement that today's files date in a signed period, unless its processor's exports
--- of that day rest.
+-- One row for each movement that today's files date in a signed period.
+-- Before the horizon, only the bank's receipts are compared.
 -- Stored as a view.
 select
     kind,
