@@ -11,7 +11,7 @@ import pytest
 from business import write_lines
 from closes import books, decide, exceptions, sign, statement
 from python_calamine import CalamineWorkbook
-from shops import PAYPAL
+from shops import PAYMENTS, PAYPAL, at_shopify, order, orders
 from simulator import run as simulator
 from simulator.downloads import download_month
 from simulator.firms import firm_of
@@ -210,6 +210,19 @@ def test_an_export_with_a_payout_that_is_still_missing_is_read_until_it_arrives(
         write_lines(f"books/sources/0{number}.csv", HEADER, *month(number))
         result = sign(root, f"2025-0{number}")
     assert (unread(result.close_dir), result.missing_payouts) == ([], 100)
+
+
+def test_an_export_with_an_unpaid_order_is_read_until_that_is_paid(monkeypatch):
+    pending = [
+        line.replace(",paid,2025-01-05 10:00:00 +0000", ",pending,") for line in order("#2", "238.00", "38.00", "FR")
+    ]
+    root = books(
+        january_csv=orders(order("#1", "119.00", "19.00"), pending),
+        paid_in_january_csv=[PAYMENTS, at_shopify("charge", "#1", "119.00")],
+    )
+    sign_two_quarters(root)
+    books(paid_in_july_csv=[PAYMENTS, at_shopify("charge", "#2", "238.00", "07-09")])
+    assert customers(close_both_ways(root, monkeypatch))["2@example.com"][1:] == ("FR", "238.00")
 
 
 @pytest.mark.parametrize("seed", [3, 4], ids=["shop", "subscriptions"])

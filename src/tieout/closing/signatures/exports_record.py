@@ -21,23 +21,25 @@ def record_of_exports(close: Close) -> ExportsRecord:
 
 
 def _days_of_those_read(close: Close) -> dict[str, Span]:
-    """A workbook or a zip is one only if all that it holds is an export with dates."""
+    """A workbook or a zip has days only if all that it holds are exports with dates."""
     days, names = days_of_sales_exports(close.sources.intake), {file.name for file in close.sources.downloads.files}
-    spans: dict[str, list[Span | None]] = {}
+    held: dict[str, list[str]] = {}
     for reading in close.sources.download_readings:
-        spans.setdefault(download_of(reading.file, names) or reading.file, []).append(days.get(reading.file))
+        held.setdefault(download_of(reading.file, names) or reading.file, []).append(reading.file)
     return {
-        name: Span(min(span.first for span in known), max(span.last for span in known))
-        for name, its_spans in spans.items()
-        if (known := list(filter(None, its_spans))) == its_spans
+        name: Span(min(days[file].first for file in files), max(days[file].last for file in files))
+        for name, files in held.items()
+        if all(file in days for file in files)
     }
 
 
 def _days_still_open(close: Close) -> Iterator[date]:
-    """Those of the processors' rows on which a later close's figures or exceptions may depend."""
+    """Those of the exports' rows on which a later close's figures or exceptions may depend."""
     opening, sales = set(close.loose_ends.opening), close.sales
     yield from (row.day for row in close.sources.pairing.waiting if row not in opening)
     yield from (part.receipt.day for part in (*sales.allocations, *sales.leftovers) if not part.receipt.is_at_bank)
+    unpaid = "select day from downloaded_orders where status not in ('paid', 'cancelled', 'voided', 'expired')"
+    yield from (day for (day,) in close.engine.rows(unpaid) if day)
     exports = days_of_sales_exports(close.sources.intake)
     for account in close.accounts:
         if account.closing is None:  # A later balance can only be proved from the last one that an export stated.
