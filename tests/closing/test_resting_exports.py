@@ -134,7 +134,7 @@ def test_a_balance_runs_on_from_one_that_was_stated_before_them(root, monkeypatc
 
 
 def test_a_customer_who_comes_back_is_known_by_their_first_name_and_by_their_email(root, monkeypatch):
-    export(7, row("again", "07-09", "5.00", buyer="cus_1,,Another name,IT"))
+    export(7, row("again", "07-09", "5.00", buyer="cus_1,,Another name,IT"), name="00 first by its name.csv")
     paid = "2025-07-10,10:00:00,GMT,Express Checkout Payment,EUR,6.00,0.00,P1,,,0.00,2@example.com"
     write_lines("books/sources/paypal.csv", f"{PAYPAL},From Email Address", paid)
     result = close_both_ways(root, monkeypatch)

@@ -87,7 +87,7 @@ def runner_of_the_books(intake: Intake, period: Period, settings: Settings) -> R
         "tables_prefix": literal(TABLES_PREFIX),
         "any_processor": literal(ANY_PROCESSOR),
         "no_customer": _NO_CUSTOMER,
-        # These three are others while old exports rest.
+        # `closing/prior/standing_in.py` may replace these three.
         "horizon": literal(date.min),
         "sightings": "sightings",
         "days_of_accounts": "cash_by_day",

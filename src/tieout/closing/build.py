@@ -32,7 +32,7 @@ from tieout.closing.prior.carried_over import handed_on
 from tieout.closing.prior.changes import PriorPeriods, catch_up, compare_with_signed
 from tieout.closing.prior.predecessors import Predecessors
 from tieout.closing.prior.signed_books import signed_ledger_figures
-from tieout.closing.prior.standing_in import stand_in_for_resting
+from tieout.closing.prior.standing_in import carry_daily_totals, carry_sightings
 from tieout.closing.signatures.chain import Signature, signed_closes
 from tieout.closing.signatures.register import Registered
 from tieout.closing.start import start_of_the_books
@@ -121,8 +121,8 @@ def read_for_close(engine: Duck, space: Workspace, days: Period, before: Predece
     """Read the workspace's files, with what its signed closes hand on."""
     start = start_of_the_books(space, days)
     sources = read_all_sources(engine, space, days, start, CustomersLines, handed_on(before, space, engine))
-    if before.resting:
-        stand_in_for_resting(before, sources)
+    carry_sightings(before, sources)
+    carry_daily_totals(before, sources)
     return sources
 
 

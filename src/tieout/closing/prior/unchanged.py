@@ -12,10 +12,15 @@ from tieout.version import __version__
 from tieout.workspace import Workspace
 
 
+def reads_as_today(close: SignedClose, space: Workspace) -> bool:
+    """Whether it was made by this release, with these settings."""
+    settings = msgspec.json.decode(msgspec.json.encode(settings_on_record(space.settings)))
+    return (close.manifest.product_version, close.manifest.settings) == (__version__, settings)
+
+
 def downloads_as_signed(last: SignedClose, space: Workspace, names: Iterable[str]) -> set[str]:
     """Those for which nothing has changed that could give another answer: the file, the settings or tieout."""
-    settings = msgspec.json.decode(msgspec.json.encode(settings_on_record(space.settings)))
-    if last.way_of_reading != (__version__, settings):
+    if not reads_as_today(last, space):
         return set()
     kept = {name: last.files_read.get(f"{FOLDER}/{name}") for name in names}
     return {name for name, file in kept.items() if file and _has_digest(space.sources_dir / name, file.sha256, space)}

@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -79,11 +78,6 @@ class SignedClose:
     @property
     def has_books(self) -> bool:
         return self.signature.format_version > 1
-
-    @property
-    def way_of_reading(self) -> tuple[str, dict[str, Any]]:
-        """The release and the settings that made it."""
-        return self.manifest.product_version, self.manifest.settings
 
     def link(self) -> PreviousClose:
         return PreviousClose(self.name, sha256_if_present(manifest_path(self.folder, JOB)) or "")
