@@ -45,9 +45,9 @@ def months_table(close: Close) -> Table | Notice:
 
 
 def _with_signed_days(close: Close, previous: SignedClose) -> DatedRows | NoDates:
-    engine, signature = close.engine, previous.signature
-    days = {"first_signed_day": literal(signature.chain_starts_on), "last_signed_day": literal(signature.last_day)}
-    engine.create_view("month_rows", sql_file(__package__, "sql/month_rows", **close.sources.runner.values, **days))
+    engine, values = close.engine, close.sources.runner.values
+    last_signed_day = literal(previous.signature.last_day)
+    engine.create_view("month_rows", sql_file(__package__, "sql/month_rows", **values, last_signed_day=last_signed_day))
     engine.create_table("month_totals", _TOTALS)
     first, last = engine.one_row(f"select min(day), max(day) from month_totals where kind <> {literal(FEE.name)}")
     if not first:

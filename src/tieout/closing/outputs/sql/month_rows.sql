@@ -1,5 +1,5 @@
 -- One row for each fee and each movement of revenue that counts: in the signed days as it was signed, with one more
--- for its change in this close, and in the other days as today's files give it.
+-- for its change in this close, and in later days as today's files give it.
 with movements as not materialized (
     select kind, day, value, canonical_customer_id from all_signed
     where disposition = 'counted' or kind = 'fees'
@@ -8,9 +8,7 @@ with movements as not materialized (
     where (kind in $revenue_kinds and not is_left_out) or kind = 'fees'
     union all
     select kind, day, value, canonical_customer_id from saved_movements
-    where
-        (disposition = 'counted' or kind = 'fees')
-        and day >= $horizon and day not between $first_signed_day and $last_signed_day
+    where (disposition = 'counted' or kind = 'fees') and day > $last_signed_day
 )
 
 select
