@@ -205,7 +205,7 @@ def _say_what_is_unknown(intake: Intake, revenue: str) -> None:
             "hold. They are deducted all the same. To link them, export from further back, with the column charge_id."
         )
     conditions = ["true", "coalesce(customer_id, customer_email) is not null", "category = 'dispute'"]
-    rows, with_customer, disputes = intake.engine.count_rows(revenue, conditions)
+    rows, with_customer, disputes = intake.engine.count_rows(unsigned, conditions)
     if rows and not with_customer:
         intake.caveat("Stripe's export names no customers. For revenue by customer, add the column customer_id.")
     if disputes:

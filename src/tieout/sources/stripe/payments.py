@@ -1,6 +1,7 @@
 """Stripe's payments export: a row is a payment, with its refunds and its dispute beside it."""
 
 import re
+from datetime import date
 
 from tieout.doubts import Stake, doubt
 from tieout.engines.sql import literal, literals, lookup, sql_file
@@ -145,7 +146,9 @@ def _take_charges(intake: Intake) -> None:
         "Balance report: its summary, and its activity and its payouts, itemized."
     )
     (first_day,) = intake.engine.one_row("select min(created_date_utc)[:10] from stripe_charges")
-    if first_day:
+    if first_day and intake.first_unsigned_day > date.min:  # The first exports may rest.
+        intake.caveat("Stripe's payments export has a refund or dispute under its charge. Export from far enough back.")
+    elif first_day:
         intake.caveat(
             f"The Stripe export starts on {first_day}. Refunds and disputes of earlier charges are not in it, and "
             "their amount is unknown: export from further back to include them."
