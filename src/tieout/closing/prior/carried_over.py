@@ -45,7 +45,7 @@ anti join (
 
 
 def handed_on(before: Predecessors, space: Workspace, engine: Duck) -> HandedOn:
-    cash = read_signed_cash(before.all_signed, engine)
+    cash = read_signed_cash(before.every_close, engine)
     if not before:
         return HandedOn(cash=cash)
     movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]

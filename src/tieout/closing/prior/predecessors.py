@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 class Predecessors:
     """`closes` is empty unless the period starts on the day after a signed close."""
 
-    all_signed: Sequence[SignedClose] = ()  # The workspace's, whatever the period.
+    every_close: Sequence[SignedClose] = ()  # The workspace's, whatever the period.
     closes: Sequence[SignedClose] = ()
     notes: Sequence[str] = ()
     is_first_unsigned: bool = True
