@@ -6,6 +6,7 @@ from tieout.closing.prior.resting import Resting, digest_of_decision, digest_of_
 from tieout.engines.sql import literal, literals, sql_file
 from tieout.model.decisions import Decisions
 from tieout.model.kinds import OUTGOING_KINDS
+from tieout.model.period import day_before
 from tieout.sources.downloads import download_of
 from tieout.sources.intake import Intake
 from tieout.sources.registry import days_of_sales_exports
