@@ -31,6 +31,8 @@ def _write_out(call: exp.Anonymous) -> None:
         case "rounded_product":
             amount, rate, places = call.expressions
             call.replace(exp.Round(this=exp.Mul(this=amount, expression=rate), decimals=places))
+        case "hash":
+            call.set("this", "xxhash64")
         case "short_hash":
             call.set("this", "hash")
         case "repeated_fingerprints":

@@ -10,7 +10,7 @@ orders_as_read as (
     select
         orders.row_order,
         hash(orders.id) as id_hash,
-        orders.customer_id
+        hash(orders.customer_id) as customer_hash
     from $sales as orders
     anti join repeats on orders.row_order = repeats.row_order
 ),
@@ -27,30 +27,29 @@ counted as (
 
 named as (
     select
-        customer_rows.customer_id,
+        hash(customer_rows.customer_id) as customer_hash,
         coalesce(aliases.canonical_customer_id, customer_rows.customer_id) as canonical_customer_id
     from customer_rows
     left join aliases on customer_rows.customer_id = aliases.alias_id
     where customer_rows.repeats is null
 ),
 
+-- Numbers join and group far faster than the ids themselves.
 by_named_customer as (
     select
-        orders_as_read.customer_id,
+        case when orders_as_read.id_hash = counted.id_hash then orders_as_read.customer_hash end as customer_hash,
         count(case when counted.kind not in $outgoing_kinds then 1 end) as payment_count,
         $totals_by_kind  -- noqa: RF02
-    from orders_as_read
-    -- Numbers join faster than the id itself. The side that is looked up has no text, which is faster too.
-    right join counted  -- noqa: CV08
-        on orders_as_read.row_order = counted.order_key and orders_as_read.id_hash = counted.id_hash
-    group by orders_as_read.customer_id
+    from counted
+    left join orders_as_read on counted.order_key = orders_as_read.row_order
+    group by 1
 )
 
 select
-    coalesce(named.canonical_customer_id, by_named_customer.customer_id) as canonical_customer_id,
+    named.canonical_customer_id,
     coalesce(sum(by_named_customer.payment_count), 0) as payment_count,
     $sums_of_totals,  -- noqa: RF02
     coalesce(sum($net_of_totals), 0) as net_revenue  -- noqa: RF02
 from by_named_customer
-full join named on by_named_customer.customer_id = named.customer_id
+full join named on by_named_customer.customer_hash = named.customer_hash
 group by all
