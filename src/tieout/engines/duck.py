@@ -247,7 +247,10 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
     if memory_limit and allowed < _LEAST_MEMORY:
         raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
-    engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
+    threads = max(1, min(threads, share // (250 * _MIB)))
+    engine.execute(f"set memory_limit = '{share}B'; set threads = {threads}")
+    if share // threads > 2048 * _MIB:  # Up to a million customers are then added up in an array, and not by hashes.
+        engine.execute("set perfect_ht_threshold = 20")
 
 
 def _bytes(engine: Duck, size: str) -> int:
