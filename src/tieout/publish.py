@@ -4,10 +4,10 @@ import errno
 import logging
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,14 @@ class Publication:
     stage: Path
     job: str
     started_at: datetime
+    _workers: ThreadPoolExecutor
+    _finished: dict[str, tuple[Future[None], Future[str]]] = field(default_factory=dict)
+
+    def finish(self, names: Iterable[str]) -> None:
+        """Say that these staged files will not change. They are flushed and hashed while the run goes on."""
+        for path in (self.stage / name for name in names if name not in self._finished):
+            flushed = self._workers.submit(lambda path: _flush_file(path) if path.is_file() else None, path)
+            self._finished[path.name] = flushed, self._workers.submit(sha256, path)
 
     def commit(
         self,
@@ -45,11 +53,9 @@ class Publication:
     ) -> Manifest:
         """Publish what is staged, the manifest last. Outputs named in `optional` go if this run did not make them."""
         names = sorted(path.name for path in self.stage.iterdir())
-        with ThreadPoolExecutor() as pool:
-            paths = [self.stage / name for name in names]
-            flushed = pool.map(_flush_file, filter(Path.is_file, paths))  # The disk works while they are hashed.
-            digests = list(pool.map(sha256, paths))
-            list(flushed)
+        self.finish(names)
+        for flushed, _ in self._finished.values():
+            flushed.result()
         manifest = Manifest(
             format_version=FORMAT_VERSION,
             product_version=__version__,
@@ -58,7 +64,7 @@ class Publication:
             settings=msgspec.to_builtins(settings),
             details=msgspec.to_builtins(details),
             inputs={relative(path, self.folder): digest for path, digest in inputs.items()},
-            outputs=dict(zip(names, digests, strict=True)),
+            outputs={name: self._finished[name][1].result() for name in names},
         )
         path = manifest_path(self.stage, self.job)
         write_json(path, manifest)
@@ -137,7 +143,8 @@ def staged(folder: Path, job: str) -> Iterator[Publication]:
     try:
         shutil.rmtree(staging, ignore_errors=True)  # Left by a run that was killed.
         (staging / "new").mkdir(parents=True)
-        yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0))
+        with ThreadPoolExecutor() as workers:
+            yield Publication(folder, staging / "new", job, datetime.now(UTC).replace(microsecond=0), workers)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tieout import progress
 from tieout.books.revenue.build import Ledger, build_ledger
 from tieout.books.revenue.rates import doubts_of_rates
+from tieout.books.runner import SAVED_FILES
 from tieout.engines import Engine
 from tieout.engines.duck import Duck, open_duck
 from tieout.errors import InputError, Problem, disk_errors, shown
@@ -96,6 +97,7 @@ def reconcile(
         publishing(space.output_dir, JOB) as run,
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
+        run.finish(SAVED_FILES.values())
         _log_warnings(ledger)
         write_page = partial(write_report, settings=space.settings, readings=readings, run_at=run.started_at)
         outputs: list[Output] = [*OUTPUTS, write_page, write_report_workbook] if xlsx else [*OUTPUTS, write_page]
