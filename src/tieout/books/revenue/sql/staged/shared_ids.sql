@@ -12,7 +12,7 @@ with identified as not materialized (
 candidates as not materialized (
     select
         *,
-        short_hash(subject, id) as fingerprint
+        hash(subject, id) as fingerprint
     from identified
     where subject in $subjects_to_search
 )
