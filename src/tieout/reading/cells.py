@@ -85,7 +85,7 @@ class CellTypes:
                 numbers.append(f"{self._without_frame(column)} as {name}_number")
                 tests.append(f"{_is_usual(f'{name}_number', self.habits.amounts[name])} as {name}_is_usual")
             elif column.type == "date":
-                tests.append(f"regexp_replace({name}_cell, {literal(CLOCK)}, '') as {name}_day")
+                tests.append(f"{_without_clock(f'{name}_cell')} as {name}_day")
             typed.append(self._typed(column, is_compact))
         for step in texts, numbers, tests:
             cells = f"(select {', '.join(step)} from {cells}) as cells"
@@ -172,6 +172,12 @@ def _trimmed(cell: str, padding: str) -> str:
     starts_clean = f"{cell} >= '!'" + ("" if padding.isascii() else f" and {cell} < '~'")
     ends_clean = " and ".join(f"not ends_with({cell}, {literal(character)})" for character in padding)
     return f"case when {starts_clean} and {ends_clean} then {cell} else {trimmed} end"
+
+
+def _without_clock(cell: str) -> str:
+    """Matching the usual form takes far less time than replacing any."""
+    is_usual = f"regexp_matches({cell}, '^[0-9-]{{10}}[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z?$')"
+    return f"case when {is_usual} then left({cell}, 10) else regexp_replace({cell}, {literal(CLOCK)}, '') end"
 
 
 def _is_usual(cell: str, habit: AmountHabit) -> str:
