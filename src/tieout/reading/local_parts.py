@@ -5,6 +5,8 @@ import glob
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -82,6 +84,10 @@ class TextPart(StreamedPart):
     ) -> None:  # fmt: skip
         super().__init__(engine, reading, header, head, settings, partial(text_rows, path, reading.file, separator))
         self.path, self.separator = path, separator
+        self._tidy: Future[TidyFile | None] | None = None
+
+    def look_ahead(self, worker: Executor) -> None:
+        self._tidy = worker.submit(copy_context().run, self._as_tidy_file)
 
     def shape(self) -> Hashable:
         return super().shape(), self.separator, self.header.line
@@ -90,7 +96,7 @@ class TextPart(StreamedPart):
     def store(cls, parts: Sequence[Self], name: str, types: CellTypes, problems: Problems) -> list[str]:
         by_line_end: dict[bytes, dict[Self, TidyFile]] = defaultdict(dict)
         for part in parts:
-            if tidy := part._as_tidy_file():
+            if tidy := part._tidy.result() if part._tidy else part._as_tidy_file():
                 by_line_end[tidy.line_end][part] = tidy
         queries, untidy = [], dict.fromkeys(parts)
         for number, tidy_files in enumerate(by_line_end.values()):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -124,6 +125,9 @@ class Part(ABC):
 
         Gives queries that between them have each row once: `part`, `file`, `line`, `row_order` and the typed cells.
         """
+
+    def look_ahead(self, worker: Executor) -> None:  # noqa: B027
+        """Start any search through its file that `store` will need."""
 
     def first_rows(self) -> list[list[str]]:
         """A sample of the rows under its own header, as text."""

@@ -1,6 +1,7 @@
 """Our own six tables as a source. They are known by their names, and their problems are reported together."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -119,7 +120,8 @@ class _Loader:
         self.doubts: list[Doubt] = []
 
     def load_rates(self, downloaded: Sequence[RatePart]) -> LoadedRates:
-        own = [RatePart(part) for part in self._parts(_rate_layouts(self._settings), needs_dates=True)]
+        parts, doubts = self._parts(_rate_layouts(self._settings), needs_dates=True)
+        own, self.doubts = map(RatePart, parts), [*self.doubts, *doubts]
         rates = load_rates(self._engine, [*downloaded, *own], self._settings, self.problems, hints=self.doubts)
         self.doubts += rates.doubts
         return rates
@@ -127,20 +129,31 @@ class _Loader:
     def load_all(self, rates: LoadedRates, *, has_period: bool, wants_days: bool = False) -> list[Reading]:
         """The five tables beside the rates. Dates are read where they are needed, or wanted and there."""
         needed_by = "a period needs" if has_period else "dated rates need" if rates.is_dated else None
-        readings = []
-        for done, schema in enumerate(_OF_REVENUE):
-            progress.report(f"Reading {schema.name}", done, len(_OF_REVENUE))
-            reads_days = schema in MONEY_TABLES and (wants_days or bool(needed_by))
-            table = self._load(schema, reads_days=reads_days)
-            if table and reads_days and needed_by:
-                _require_dates(table, needed_by, "" if has_period else rates.way_around_dates)
-            readings += [part.reading for part in table.parts] if table else []
+        dated = [schema for schema in MONEY_TABLES if wants_days or needed_by]
+        readings, worker = [], ThreadPoolExecutor(1)
+        try:
+            opened = [self._open(schema, worker, reads_days=schema in dated) for schema in _OF_REVENUE]
+            for done, (schema, parts, doubts) in enumerate(opened):
+                progress.report(f"Reading {schema.name}", done, len(opened))
+                self.doubts += doubts
+                table = self._load(schema, parts, reads_days=schema in dated)
+                if table and schema in dated and needed_by:
+                    _require_dates(table, needed_by, "" if has_period else rates.way_around_dates)
+                readings += [part.reading for part in table.parts] if table else []
+        finally:
+            worker.shutdown(cancel_futures=True)
         self.problems.raise_if_any()
         return readings
 
-    def _load(self, schema: Schema, *, reads_days: bool) -> InputTable | None:
+    def _open(self, schema: Schema, worker: Executor, *, reads_days: bool) -> tuple[Schema, list[Part], list[Doubt]]:
+        """Python looks through each file while the engine loads the one before."""
+        parts, doubts = self._parts([schema], needs_dates=reads_days)
+        for part in parts:
+            part.look_ahead(worker)
+        return schema, parts, doubts
+
+    def _load(self, schema: Schema, parts: list[Part], *, reads_days: bool) -> InputTable | None:
         """Load one table. None if that fails."""
-        parts = self._parts([schema], needs_dates=reads_days)
         settings, zone = self._settings.table(schema.name), self._settings.timezone if reads_days else None
         table = InputTable(self._engine, f"{schema.name}_read", schema, settings, parts, self.problems)
         with self.problems.collecting():
@@ -161,19 +174,19 @@ class _Loader:
             return table
         return None
 
-    def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> list[Part]:
+    def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> tuple[list[Part], list[Doubt]]:
         """The table's parts whose headers are in order."""
-        settings, parts = self._settings.table(schemas[0].name), []
+        settings, parts, doubts = self._settings.table(schemas[0].name), [], []
         with self.problems.collecting():
             found = find_table(self._folder, schemas[0].name, settings)
-            self.doubts += found.doubts
+            doubts += found.doubts
             for part in self._open_parts(found.files, schemas, settings):
                 with self.problems.collecting():
                     check_header(part, settings, needs_dates=needs_dates)
-                    self.doubts += rival_columns(part, settings, needs_dates=needs_dates)
-                    self.doubts += part.doubts
+                    doubts += rival_columns(part, settings, needs_dates=needs_dates)
+                    doubts += part.doubts
                     parts.append(part)
-        return parts
+        return parts, doubts
 
 
 def _rate_layouts(settings: Settings) -> list[Schema]:
