@@ -54,9 +54,9 @@ class Engine(ABC):
     def declare_words(self, name: str, words: Iterable[str]) -> None:  # noqa: B027
         """Make `name` a type of text that holds only these words. An engine may store it as a small number."""
 
-    def may_repeat_ids(self, rows: str) -> bool:
-        """False if a quick look proves that no two of `rows`, which is SQL after `from`, share an `id`."""
-        return True
+    def may_repeat_ids(self, *tables: str) -> list[bool]:
+        """For each, which is SQL after `from`: False if a quick look proves that no two of its rows share an `id`."""
+        return [True] * len(tables)
 
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         """How many rows meet each condition."""

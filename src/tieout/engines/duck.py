@@ -126,12 +126,14 @@ class Duck(Engine):
     def declare_words(self, name: str, words: Iterable[str]) -> None:
         self.execute(f"create type if not exists {name} as enum {literals(sorted(set(words)))}")
 
-    def may_repeat_ids(self, rows: str) -> bool:
+    def may_repeat_ids(self, *tables: str) -> list[bool]:
         # Most exports are in order of id. Ids that only rise cannot repeat, in whatever order the rows came.
         falls = "strlen(id) < strlen(earlier) or (strlen(id) = strlen(earlier) and id <= earlier)"
-        return any(
-            self.rows(f"select 1 from (select id, lag(id) over () as earlier from {rows}) where {falls} limit 1")
-        )
+        looks = [
+            f"exists (from (select id, lag(id) over () as earlier from {rows}) where {falls} limit 1)"
+            for rows in tables
+        ]
+        return list(self.one_row(f"select {', '.join(looks)}"))  # Each look has one thread, so they run side by side.
 
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         # A scan each: the least and greatest value of each block then spare most of the reading.

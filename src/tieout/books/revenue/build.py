@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import compress
 from pathlib import Path
 
 from tieout import progress
@@ -137,7 +138,7 @@ def _values(engine: Engine, inputs: Inputs, settings: Settings, period: Period) 
         "sales": inputs.sales,
         "amounts": "verdicts",
         "currency_days": "currency_days",
-        "subjects_to_search": literals(name for name, rows in subjects.items() if engine.may_repeat_ids(rows)),
+        "subjects_to_search": literals(compress(subjects, engine.may_repeat_ids(*subjects.values()))),
     }
 
 
