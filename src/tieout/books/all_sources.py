@@ -93,6 +93,7 @@ class HandedOn:
     layouts: Mapping[Path, str] = field(default_factory=dict)
     first_unsigned_day: date = date.min
     not_to_read: Mapping[str, str] = field(default_factory=dict)  # Why, by the download's name.
+    after_sales: Callable[[Intake], None] | None = None  # Sees the shops' and processors' rows before the rest is read.
 
 
 def read_all_sources(
@@ -122,7 +123,7 @@ def read_all_sources(
         space.inputs.note(path)
     if not space.has_tables:
         engine.fit_threads([*paths, *signed.movements])
-    readings = read_downloads(downloads.files, intake, [*SALES_SOURCES, *OTHER_SOURCES])
+    readings = read_downloads(downloads.files, intake, [*SALES_SOURCES, *OTHER_SOURCES], signed.after_sales)
     for pattern in downloads.unused_patterns:
         intake.caveat(f"No download fits [{source_section(pattern)}] of the settings.")
     tables = _read_tables_and_rates(space, intake, period)

@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import count
 
 from tieout import progress
 from tieout.errors import InputError, Problem, shown
@@ -73,7 +74,12 @@ def days_of_sales_exports(intake: Intake) -> dict[str, Span]:
     return {file: days for source in SALES_SOURCES for file, days in intake.days_of_exports[source.name].items()}
 
 
-def read_downloads(files: Sequence[TableFile], intake: Intake, sources: Sequence[Source]) -> list[Reading]:
+def read_downloads(
+    files: Sequence[TableFile],
+    intake: Intake,
+    sources: Sequence[Source],
+    after_sales: Callable[[Intake], None] | None = None,
+) -> list[Reading]:
     """Read all the files into the intake, or stop with their problems together."""
     claims: dict[Source, list[Claim]] = defaultdict(list)
     progress.report("Looking at the files", 0, len(files))
@@ -81,12 +87,15 @@ def read_downloads(files: Sequence[TableFile], intake: Intake, sources: Sequence
         with intake.problems.collecting():
             source, claim = _identify(file, intake, sources)
             claims[source].append(claim)
-    readings = []
-    for done, source in enumerate(source for source in sources if source in claims):
-        progress.report(f"Reading the files of {source.name}", done, len(claims))
-        intake.source = intake.account = source.name
-        with intake.problems.collecting():
-            readings += source.extract(claims[source], intake)
+    readings, done = [], count()
+    for source in sources:
+        if source in claims:
+            progress.report(f"Reading the files of {source.name}", next(done), len(claims))
+            intake.source = intake.account = source.name
+            with intake.problems.collecting():
+                readings += source.extract(claims[source], intake)
+        if after_sales and source is SALES_SOURCES[-1]:
+            after_sales(intake)
     intake.problems.raise_if_any()
     for reading in readings:
         log.info("%s: %s, %s rows", reading.file, reading.table, f"{reading.rows:,}")

@@ -13,10 +13,10 @@ from tieout.closing.prior.signed_books import open_signed_pairs, signed_accounts
 from tieout.closing.prior.signed_cash import carry_contents, read_signed_cash
 from tieout.closing.prior.signed_invoices import carry_invoices
 from tieout.closing.prior.signed_invoicing import carry_invoicing
-from tieout.closing.prior.signed_rows import open_signed_rows
+from tieout.closing.prior.signed_rows import choose_rows_to_compare, open_signed_rows
 from tieout.closing.prior.unchanged import layouts_as_signed
 from tieout.closing.prior.vanished import vanished_key
-from tieout.closing.prior.waking import wake_for_what_was_read
+from tieout.closing.prior.waking import wake_for_exports, wake_for_rates_and_decisions
 from tieout.closing.signatures.chain import SignedClose
 from tieout.engines.duck import Duck, read_csv
 from tieout.engines.sql import literal, sql_file
@@ -49,18 +49,24 @@ def handed_on(before: Predecessors, space: Workspace, engine: Duck) -> HandedOn:
     if not before:
         return HandedOn(cash=cash)
     movements = [path for close in before.closes if (path := close.folder / MOVEMENTS).is_file()]
-    layouts = layouts_as_signed(before.last, space)
-    resting = dict.fromkeys(before.resting.downloads, "its days are signed, and it has not changed")
-    return HandedOn(partial(_carry_over, before), cash, movements, layouts, before.last.next_day, resting)
+    open_signed_rows(engine, before)
+    return HandedOn(
+        carry_over=partial(_carry_over, before),
+        cash=cash,
+        movements=movements,
+        layouts=layouts_as_signed(before.last, space),
+        first_unsigned_day=before.last.next_day,
+        not_to_read=dict.fromkeys(before.resting.downloads, "its days are signed, and it has not changed"),
+        after_sales=partial(wake_for_exports, before.resting, before.days.last),
+    )
 
 
 def _carry_over(before: Predecessors, intake: Intake, decisions: Decisions) -> None:
     """Its closing balances are stated ones for this period, and what was open at its end is open still."""
     refuse_renamed_accounts(before, intake)
     engine = intake.engine
-    open_signed_rows(engine, before)
-    if before.resting:
-        wake_for_what_was_read(before.resting, before.days.last, intake, decisions)
+    wake_for_rates_and_decisions(before.resting, before.days.last, engine, decisions)
+    choose_rows_to_compare(engine, before)
     load_kept_paths(before.closes, engine)
     _carry_payouts(before.last, intake)
     open_signed_pairs(engine, before)

@@ -19,10 +19,7 @@ _SIGNED_FILES |= {"last_day": "date"}
 
 
 def open_signed_rows(engine: Duck, before: Predecessors) -> None:
-    """Make `all_signed`, and `as_signed` of those that are compared with today's: all but the ones that rest.
-
-    `signed_in` numbers the close that has a row, and is null where none has its file.
-    """
+    """Make `all_signed`. `signed_in` numbers the close that has a row, and is null where none has its file."""
     before.last.unedited(SIGNATURE)
     own_rows = []
     if base := before.last_without_books:
@@ -38,6 +35,10 @@ def open_signed_rows(engine: Duck, before: Predecessors) -> None:
         if any(engine.count_rows("restated_rows", ["true"])):  # Otherwise each use would read the ids in vain.
             kept = sql_file(__package__, "sql/carried/last_restated", own_rows=kept)
     engine.create_view("all_signed", sql_file(__package__, "sql/carried/all_signed", kept=kept))
+
+
+def choose_rows_to_compare(engine: Duck, before: Predecessors) -> None:
+    """Make `as_signed`, of the signed movements that are held against today's: all but those that rest."""
     if before.resting:
         is_compared = f"day >= {literal(before.resting.horizon)} or is_receipt"
         engine.create_table("as_signed", f"from all_signed where {is_compared}")

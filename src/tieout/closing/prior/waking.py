@@ -3,6 +3,7 @@
 from datetime import date
 
 from tieout.closing.prior.resting import Resting, digest_of_decision, digest_of_rates
+from tieout.engines import Engine
 from tieout.engines.sql import literal, literals, sql_file
 from tieout.model.decisions import Decisions
 from tieout.model.kinds import OUTGOING_KINDS
@@ -19,13 +20,19 @@ class WakeError(Exception):
         self.reason, self.day = reason, day
 
 
-def wake_for_what_was_read(resting: Resting, last_signed_day: date, intake: Intake, decisions: Decisions) -> None:
-    """Raise WakeError if today's files reach behind the horizon. `open_signed_rows` must have run."""
-    assert resting.record
-    if digest_of_rates(intake.engine, last_signed_day) != resting.record.rates:
+def wake_for_rates_and_decisions(resting: Resting, last_signed_day: date, engine: Engine, decisions: Decisions) -> None:
+    if not resting.record:
+        return
+    if digest_of_rates(engine, last_signed_day) != resting.record.rates:
         raise WakeError("A rate of the signed days has changed")
     if not set(resting.record.decisions) <= set(map(digest_of_decision, decisions.rows)):
         raise WakeError("A signed decision has been undone")
+
+
+def wake_for_exports(resting: Resting, last_signed_day: date, intake: Intake) -> None:
+    """Raise WakeError if those that were read reach behind the horizon. `open_signed_rows` must have run."""
+    if not resting:
+        return
     exports = days_of_sales_exports(intake)
     new = {file: days for file, days in exports.items() if not download_of(file, resting.unchanged)}
     to_check = [file for file, days in exports.items() if file in new or days.last >= last_signed_day]
