@@ -30,7 +30,7 @@ HEADER = (
 )
 RATES = "date,currency,eur_rate"
 JULY = "2025-07"
-OLD = ["01.csv", "02.csv", "03.csv"]
+OLD = ["01.csv", "02.csv", "03.csv", "04.csv"]
 
 
 def row(id_, on, gross, category="charge", sale="", buyer=",,,", payout="", currency="eur"):
@@ -116,7 +116,7 @@ def changes(result):
     return [line["change_eur"] for line in csv_rows(result.output_dir / "prior_periods.csv")]
 
 
-def test_exports_that_end_twelve_weeks_before_the_period_are_not_read(root, monkeypatch):
+def test_exports_that_end_eight_weeks_before_the_period_are_not_read(root, monkeypatch):
     result = close_both_ways(root, monkeypatch)
     assert unread(result.output_dir) == OLD
     assert not changes(result)
@@ -171,7 +171,7 @@ def test_an_old_row_that_comes_again_under_a_new_date_is_refused_as_ever(root):
 
 
 @pytest.mark.parametrize("name", [None, "again.csv"], ids=["in its export", "in a new one"])
-@pytest.mark.parametrize("on", ["02-06", "04-03"], ids=["among the resting days", "between them and the horizon"])
+@pytest.mark.parametrize("on", ["02-06", "05-03"], ids=["among the resting days", "between them and the horizon"])
 def test_a_late_row_is_caught_up(root, monkeypatch, on, name):
     export(int(on[:2]), row("late", on, "4.00", buyer="cus_2,,,"), name=name)
     assert changes(close_both_ways(root, monkeypatch)) == ["4.00"]

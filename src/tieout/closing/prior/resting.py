@@ -25,7 +25,7 @@ from tieout.workspace import Workspace
 EXPORTS = "exports"
 """The detail of a signed close's manifest that has its `ExportsRecord`."""
 
-ALWAYS_READ = timedelta(weeks=12)
+ALWAYS_READ = timedelta(weeks=8)
 """Before the period. Most refunds and disputes come within it, and a later one makes the run start again."""
 
 
