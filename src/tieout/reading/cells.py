@@ -62,6 +62,11 @@ class CellTypes:
         given = self.header.positions.keys() | self.settings.defaults
         return [column for column in self.header.schema.columns if column.name in given]
 
+    @property
+    def may_be_compact(self) -> bool:
+        """An export's statuses are words of its own."""
+        return bool(self.header.schema.statuses) or all(column.type != "status" for column in self.present)
+
     def query(self, cells: str, padding: str, carried: str, *, is_compact: bool = False) -> str:
         """Type the text columns c0, c1... of `cells`, which may have that `padding`. `carried` columns pass through.
 

@@ -233,7 +233,7 @@ def _store_in_order(
 ) -> tuple[list[int], list[int]]:
     """Store the rows of several files in their order. Gives each file's first `rowid`, and its number of rows."""
     try:
-        engine.create_table_in_order(name, types.query(cells, padding, "file_index", is_compact=True))
+        engine.create_table_in_order(name, types.query(cells, padding, "file_index", is_compact=types.may_be_compact))
     except UnfitError:
         engine.create_table_in_order(name, types.query(cells, padding, "file_index"))
     first_rowids, counts = [0] * file_count, [0] * file_count
