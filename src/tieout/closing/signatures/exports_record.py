@@ -37,7 +37,8 @@ def _days_still_open(close: Close) -> Iterator[date]:
     """Those of the exports' rows on which a later close's figures or exceptions may depend."""
     opening, sales = set(close.loose_ends.opening), close.sales
     yield from (row.day for row in close.sources.pairing.waiting if row not in opening)
-    yield from (part.receipt.day for part in (*sales.allocations, *sales.leftovers) if not part.receipt.is_at_bank)
+    receipts = [*(paid.receipt for paid in sales.allocations), *(rest.receipt for rest in sales.leftovers)]
+    yield from (receipt.day for receipt in receipts if not receipt.is_at_bank)
     unpaid = "select day from downloaded_orders where status not in ('paid', 'cancelled', 'voided', 'expired')"
     yield from (day for (day,) in close.engine.rows(unpaid) if day)
     exports = days_of_sales_exports(close.sources.intake)
