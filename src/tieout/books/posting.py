@@ -46,6 +46,12 @@ _OPENING_ROWS = dict.fromkeys(["kind", "account", "id"], "varchar")
 _DIFFERENCE_ROLES = dict.fromkeys(["account", "id", "difference_role"], "varchar")
 _NO_PAIRS = {"debit": "varchar", "credit": "varchar", "value": AMOUNT, "is_catch_up": "boolean"}
 _WITH_CURRENCIES = ("needed_rates", "movement_totals", "signed_pairs", "prior_entries")
+# Posting rules that most months have no use for, each with the rows without which it gives nothing.
+_RULES_OF_RARE_ROWS = {
+    "advances": "advances_in_package",
+    "cleared_in_package": "clearings",
+    "settled_earlier": "opening_rows",
+}
 _NOT_ARRIVED: dict[Status, str] = {
     "in_transit": "In transit at the end",
     "missing": "Missing",
@@ -112,9 +118,11 @@ def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
     """Planning a step takes time, though it has no rows."""
     currencies = " union all ".join(f"select currency from {relation}" for relation in _WITH_CURRENCIES)
     is_foreign = f"exists (from ({currencies}) where currency <> {runner.values['currency']})"
-    has_foreign_money, has_invoices = runner.engine.one_row(f"select {is_foreign}, exists (from source_invoices)")
+    are_there = [f"exists (from {rows})" for rows in ("source_invoices", *_RULES_OF_RARE_ROWS.values())]
+    has_foreign_money, has_invoices, *has_rows = runner.engine.one_row(f"select {is_foreign}, {', '.join(are_there)}")
+    leave_out(runner, *(rule for rule, is_needed in zip(_RULES_OF_RARE_ROWS, has_rows, strict=True) if not is_needed))
     if not has_foreign_money:
-        leave_out(runner, "money_at_closing_rate")
+        leave_out(runner, "money_at_closing_rate", "rate_changes")
         runner.provide_nothing(revalued_money=_NO_PAIRS)
     if not has_invoices:
         leave_out(runner, "invoices")
