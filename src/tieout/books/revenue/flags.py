@@ -19,6 +19,15 @@ _IN_WORDS = {
     "amount": f"{amount_cell('amount')} || ' ' || currency",
     "detail": "regexp_replace(detail, '[.]+$', '')",
 }
+_PICKED_FROM = {
+    "cash_on_unpaid_order": "uncounted",
+    "possible_instalment": "uncounted",
+    "unknown_customer": "ownerless_orders",
+    "reused_payment_id": "shared_ids",
+    "unfamiliar_status": "statuses_as_read where not is_familiar",
+    "doubtful_rate": "rates where doubt is not null",
+    "stale_rate": "ledger_totals where rate_day < day",
+}
 
 
 def find_flagged_rows(runner: Runner) -> None:
@@ -44,10 +53,20 @@ def find_flagged_rows(runner: Runner) -> None:
         rows = f"select *, repeats as detail from uncounted_{kind.name} where disposition in {literals(reasons)}"
         reason = f"{lookup('exception', reasons)} || {_ANY_DETAIL} || '.'"
         queries.append(flagged(OF_A_MOVEMENT, rows, "disposition", reason, is_flag=False))
-    for name, flag in FLAGS.items():
+    for name, flag in _flags_that_may_have_rows(runner).items():
         columns = Template(flag.columns).substitute(runner.values)
         queries.append(flagged(columns, runner.query(name), literal(name), _reason(flag), is_flag=True))
     runner.engine.create_table("flagged_rows", " union all ".join(queries))
+
+
+def _flags_that_may_have_rows(runner: Runner) -> dict[str, Flag]:
+    """Planning one takes time, though what it picks its rows from is empty."""
+    runner.build("uncounted", "ownerless_orders")
+    counts = ", ".join(f"(select count(*) from {rows})" for rows in _PICKED_FROM.values())
+    needless = {
+        name for name, count in zip(_PICKED_FROM, runner.engine.one_row(f"select {counts}"), strict=True) if not count
+    }
+    return {name: flag for name, flag in FLAGS.items() if name not in needless}
 
 
 def _reason(flag: Flag) -> str:
