@@ -5,7 +5,9 @@ import re
 _TEXT_OR_COMMENT = re.compile(r"'[^']*'|\"[^\"]*\"|--.*")
 _FROM_OF_A_VALUE = re.compile(r"\b(?:distinct|extract\(\w+) from\b")
 _READ = re.compile(r"\b(?:from|join)\s+(\w+)\b(?![.(])")
-_MADE_BY_WITH = re.compile(r"\b(\w+)(?: \([\w, ]+\))? as (?:not )?(?:materialized )?\(")
+_MADE_BY_WITH = re.compile(
+    r"(?:with(?: recursive)?|,)\s+(?:''\s+)*(\w+)(?: \([\w, ]+\))? as (?:not )?(?:materialized )?\("
+)
 
 
 def relations_read(query: str) -> list[str]:
