@@ -26,7 +26,7 @@ EXPORTS = "exports"
 """The detail of a signed close's manifest that has its `ExportsRecord`."""
 
 ALWAYS_READ = timedelta(weeks=8)
-"""Before the period. Most refunds and disputes come within it, and a later one makes the run start again."""
+"""Before the period. A refund of an older sale makes the run start again with more files."""
 
 
 class ExportsRecord(msgspec.Struct, frozen=True):
