@@ -243,3 +243,12 @@ def test_a_corrected_rate_leaves_nothing_of_a_signed_payout_in_transit():
     books(rates_csv=["Date,USD,", "2025-01-31,1.25,", "2025-01-01,1.0,"])
     moved = balances(tieout.close(root, period="2025-02"), "moved")
     assert moved == {"bank": Decimal("29.10"), "exchange_differences": Decimal("-29.10")}
+
+
+def test_of_two_equal_receipts_on_no_invoice_the_one_that_a_later_statement_lacks_stays_open():
+    twins = [("01-31", "70.00", "J Smith", "")] * 2
+    statement("01-01", "01-31", *twins)
+    sign(root := books(invoices_csv=[HEADER, invoice(2, BIRCH, "2025-01-20", 240, 240)]), "2025-01")
+    statement("01-31", "02-28", twins[0], opening="70.00")
+    february = tieout.close(root, period="2025-02")
+    assert (balances(february)["unapplied"], february.receivables["unallocated"]) == (-140, 140)
