@@ -2,5 +2,5 @@
 select
     kind, account, id, cash_id, is_receipt, day, amount, currency, value, rate, disposition, canonical_customer_id,
     moves_balance, order_id, payout_id, paid_in, file, line, layout, signed_in
-from ($kept) as kept
+from ($kept)
 where kind <> 'bank_lines'
