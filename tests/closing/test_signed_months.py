@@ -143,6 +143,7 @@ def test_a_late_row_that_a_signed_balance_contradicts_is_an_exception_once(root)
     downloads(stripe=[*STRIPE, charge(2, "01-20", "7000.00", payout="po_1")])
     february = close_february(sales=-7000, suspense=7000)
     assert ("signed_balance_differs", "-7000.00") in still_open(february)
+    assert posted(february) == {"Sales": -7000, "Suspense": 7000}
     sign(root, "2025-02")
     assert still_open(tieout.close(root, period="2025-03")) == []
 

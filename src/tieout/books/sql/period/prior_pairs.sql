@@ -12,6 +12,7 @@ select
     role as debit,
     if(role = 'unapplied', 'opening', 'suspense') as credit,
     amount, currency, value, account, file, line,
+    if(role = 'clearing', account, null) as journal,
     true as is_prior,
     'balance_differences' as rule,
     'balance_differences' as kind,
