@@ -121,6 +121,7 @@ def test_exports_that_end_eight_weeks_before_the_period_are_not_read(root, monke
     assert unread(result.output_dir) == OLD
     assert not changes(result)
     assert tieout.explain("ch_1", root)[0].facts["file"] == "01.csv"
+    assert "Net revenue is 300.00 EUR" in tieout.explain("cus_3", root)[0].summary
     assert unread(sign(root, JULY).close_dir) == OLD
     assert tieout.verify(root).findings == []
 

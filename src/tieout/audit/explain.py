@@ -1,6 +1,7 @@
 """Why an id came to its figure, from the published files of the last run."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from tieout import progress
@@ -14,6 +15,7 @@ from tieout.billing.book.contract import EXTRACT
 from tieout.billing.book.explain import explain_book
 from tieout.closing.signatures.chain import is_signed
 from tieout.engines.duck import open_duck
+from tieout.engines.sql import literal
 from tieout.errors import InputError, Problem, shown
 from tieout.outputs.model import Explanation
 from tieout.settings import OptionalPath, workspace_root
@@ -45,8 +47,8 @@ def explain(id: str, workspace: OptionalPath = None, *, output_dir: OptionalPath
     if close:
         found += _in_close(close, id)
     found += explain_book(book, id) if book else []
-    # The last run may have left the export that has it unread.
-    found = found or next(filter(None, (_in_close(folder, id) for folder in closes[1:] if is_signed(folder))), [])
+    if not found and (signed := _signed_close_with(id, closes[1:])):  # The last run may have left its export unread.
+        found = _in_close(signed, id)
     if not found:
         remedy = "Ids are exact: mind letter case and leading zeros."
         raise InputError(
@@ -64,3 +66,13 @@ def _in_close(folder: Path, id: str) -> list[Explanation]:
     if found:
         log.info("Close: %s", folder)
     return found
+
+
+def _signed_close_with(id: str, closes: Sequence[Path]) -> Path | None:
+    """The first of them in whose own period a movement has that id, sale, customer or payout."""
+    names_it = f"{literal(id)} in (id, cash_id, order_id, canonical_customer_id, payout_id)"
+    with open_duck() as engine:
+        for folder in filter(is_signed, closes):
+            if any(engine.count_rows(f"({SavedClose(folder).movements()})", [f"is_in_period and {names_it}"])):
+                return folder
+    return None
