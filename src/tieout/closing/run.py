@@ -43,6 +43,7 @@ from tieout.json_writer import write_json
 from tieout.manifest import manifest_path, real_path, relative
 from tieout.model.period import Period, read_period
 from tieout.money import reporting_in
+from tieout.outputs.model import first_few
 from tieout.publish import Publication, publishing, refuse_if_closed
 from tieout.reconciliation import files as reconciliation
 from tieout.settings import Config, OptionalPath, nearest, workspace_root
@@ -147,6 +148,8 @@ def _built(
             with waking_on_failure(before.resting):
                 built = replace(build_close(sources, before, run.stage), run_at=run.started_at)
             wake_for_what_was_found(built)
+            if unread := before.resting.downloads:
+                log.info("Not read again, as signed and unchanged: %s", first_few(sorted(unread)))
             yield built, run
 
 

@@ -54,5 +54,5 @@ def _with_signed_days(close: Close, previous: SignedClose) -> DatedRows | NoDate
         return own_dates(close.ledger)
     signed = kept_rows(SAVED_FILES["customers_file"], *close.prior.closes)
     engine.create_view("month_customers", _CUSTOMERS.format(signed=signed, today=len(close.prior.closes)))
-    earlier_days = "as they were signed, with any change under prior periods"
+    earlier_days = "as they were signed, plus what later closes have as prior periods"
     return DatedRows("month_rows", "month_totals", Span(first, last), "month_customers", earlier_days)

@@ -40,4 +40,4 @@ def wake_for_exports(resting: Resting, last_signed_day: date, intake: Intake) ->
     named = intake.engine.rows(sql_file(__package__, "sql/resting/days_named", **values))
     earliest = min([*(day or date.min for (day,) in named), *(days.first for days in new.values())], default=date.max)
     if day_before(earliest) < resting.horizon:
-        raise WakeError("An export has old days, or names an old row", earliest)
+        raise WakeError("A recent export reaches back to old days, as a late refund does", earliest)
