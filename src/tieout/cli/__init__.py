@@ -15,6 +15,7 @@ _BY_JOB = {
     "Reconcile your own tables": (revenue.reconcile, revenue.import_),
     "Prove a figure": (audit.explain, audit.verify, audit.diff),
 }
+_HELP = {"help_option_names": ["-h", "--help"]}
 
 
 class _GroupedByJob(Commands):
@@ -24,7 +25,7 @@ class _GroupedByJob(Commands):
                 formatter.write_dl([(f"{command.name:9}", command.get_short_help_str(120)) for command in commands])
 
 
-@click.group(cls=_GroupedByJob, commands=list(chain(*_BY_JOB.values())))
+@click.group(cls=_GroupedByJob, commands=list(chain(*_BY_JOB.values())), context_settings=_HELP)
 @click.version_option(__version__, message="tieout %(version)s", help="Show the version.")
 def app() -> None:
     """Figures that Finance can sign. Start with: tieout demo"""

@@ -44,7 +44,7 @@ _OF_DEBTORS = {"owed": "Owed by customers", "overdue": "Of which overdue", "unal
     "--journal",
     multiple=True,
     metavar="FORM",
-    help="Also write the journal for xero, quickbooks or beancount, or several.",
+    help="Also write the journal for xero, quickbooks or beancount. May be repeated.",
 )
 @click.option("--sample", type=int, metavar="N", help="Also trace N payments for an auditor.")
 @xlsx_option
@@ -69,7 +69,7 @@ def close(
 ) -> None:
     """Tie a period's sales to the bank, from the downloads in WORKSPACE/sources.
 
-    Example: tieout close books --period 2026-10
+    With no period it covers all dates. Example: tieout close books --period 2026-10 --sign "A. Weber"
     """
     from tieout.closing import run
     from tieout.sources.company import currency_named
