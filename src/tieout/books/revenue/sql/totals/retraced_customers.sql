@@ -32,6 +32,11 @@ named as (
     from customer_rows
     left join aliases on customer_rows.customer_id = aliases.alias_id
     where customer_rows.repeats is null
+    union all
+    -- An order may name a customer who has aliases, and no row.
+    select distinct hash(aliases.canonical_customer_id), aliases.canonical_customer_id
+    from aliases
+    anti join customer_rows on aliases.canonical_customer_id = customer_rows.customer_id
 ),
 
 -- Numbers join and group far faster than the ids themselves.
