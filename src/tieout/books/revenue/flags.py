@@ -62,10 +62,8 @@ def find_flagged_rows(runner: Runner) -> None:
 def _flags_that_may_have_rows(runner: Runner) -> dict[str, Flag]:
     """Planning one takes time, though what it picks its rows from is empty."""
     runner.build("uncounted", "ownerless_orders")
-    counts = ", ".join(f"(select count(*) from {rows})" for rows in _PICKED_FROM.values())
-    needless = {
-        name for name, count in zip(_PICKED_FROM, runner.engine.one_row(f"select {counts}"), strict=True) if not count
-    }
+    names = " union all ".join(f"select {literal(name)} as name from {rows}" for name, rows in _PICKED_FROM.items())
+    needless = _PICKED_FROM.keys() - {name for (name,) in runner.engine.rows(f"select distinct name from ({names})")}
     return {name: flag for name, flag in FLAGS.items() if name not in needless}
 
 
