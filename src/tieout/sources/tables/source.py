@@ -105,6 +105,13 @@ def _movements() -> str:
     return " union all ".join(queries)
 
 
+@dataclass(frozen=True)
+class _Opened:
+    parts: list[Part]
+    doubts: list[Doubt]
+    problems: Problems
+
+
 class _Loader:
     def __init__(
         self, engine: Engine, folder: InputFolder, open_parts: OpenParts, settings: Settings, prefix: str = ""
@@ -120,8 +127,7 @@ class _Loader:
         self.doubts: list[Doubt] = []
 
     def load_rates(self, downloaded: Sequence[RatePart]) -> LoadedRates:
-        parts, doubts = self._parts(_rate_layouts(self._settings), needs_dates=True)
-        own, self.doubts = map(RatePart, parts), [*self.doubts, *doubts]
+        own = map(RatePart, self._taken(self._parts(_rate_layouts(self._settings), needs_dates=True)))
         rates = load_rates(self._engine, [*downloaded, *own], self._settings, self.problems, hints=self.doubts)
         self.doubts += rates.doubts
         return rates
@@ -133,10 +139,9 @@ class _Loader:
         readings, worker = [], ThreadPoolExecutor(1)
         try:
             opened = [self._open(schema, worker, reads_days=schema in dated) for schema in _OF_REVENUE]
-            for done, (schema, parts, doubts) in enumerate(opened):
+            for done, (schema, found) in enumerate(zip(_OF_REVENUE, opened, strict=True)):
                 progress.report(f"Reading {schema.name}", done, len(opened))
-                self.doubts += doubts
-                table = self._load(schema, parts, reads_days=schema in dated)
+                table = self._load(schema, self._taken(found), reads_days=schema in dated)
                 if table and schema in dated and needed_by:
                     _require_dates(table, needed_by, "" if has_period else rates.way_around_dates)
                 readings += [part.reading for part in table.parts] if table else []
@@ -145,12 +150,19 @@ class _Loader:
         self.problems.raise_if_any()
         return readings
 
-    def _open(self, schema: Schema, worker: Executor, *, reads_days: bool) -> tuple[Schema, list[Part], list[Doubt]]:
+    def _open(self, schema: Schema, worker: Executor, *, reads_days: bool) -> _Opened:
         """Python looks through each file while the engine loads the one before."""
-        parts, doubts = self._parts([schema], needs_dates=reads_days)
-        for part in parts:
+        found = self._parts([schema], needs_dates=reads_days)
+        for part in found.parts:
             part.look_ahead(worker)
-        return schema, parts, doubts
+        return found
+
+    def _taken(self, found: _Opened) -> list[Part]:
+        """Its problems and doubts are told only now, so that they come table by table."""
+        with self.problems.collecting():
+            found.problems.raise_if_any()
+        self.doubts += found.doubts
+        return found.parts
 
     def _load(self, schema: Schema, parts: list[Part], *, reads_days: bool) -> InputTable | None:
         """Load one table. None if that fails."""
@@ -174,19 +186,19 @@ class _Loader:
             return table
         return None
 
-    def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> tuple[list[Part], list[Doubt]]:
+    def _parts(self, schemas: list[Schema], *, needs_dates: bool) -> _Opened:
         """The table's parts whose headers are in order."""
-        settings, parts, doubts = self._settings.table(schemas[0].name), [], []
-        with self.problems.collecting():
+        settings, parts, doubts, problems = self._settings.table(schemas[0].name), [], [], Problems()
+        with problems.collecting():
             found = find_table(self._folder, schemas[0].name, settings)
             doubts += found.doubts
             for part in self._open_parts(found.files, schemas, settings):
-                with self.problems.collecting():
+                with problems.collecting():
                     check_header(part, settings, needs_dates=needs_dates)
                     doubts += rival_columns(part, settings, needs_dates=needs_dates)
                     doubts += part.doubts
                     parts.append(part)
-        return parts, doubts
+        return _Opened(parts, doubts, problems)
 
 
 def _rate_layouts(settings: Settings) -> list[Schema]:
