@@ -177,6 +177,8 @@ def test_a_signed_months_own_files_give_the_same_close(firm, month):
     # The release took the 2.00 by which a payout arrived short, all in pounds, for an exchange difference.
     journal = dict(released["journal"])
     journal["Payment fees"] += journal.pop("Exchange differences", 0)
+    if month == "2026-02":  # Its journal left in clearing the 24.50 of late rows that January's balance contradicts.
+        journal |= {"stripe clearing": journal["stripe clearing"] - Decimal("24.50"), "Suspense": Decimal("24.50")}
     assert found["journal"] == journal
     assert found["exceptions"] == released["exceptions"]
     assert [IDLE[month] in warning for warning in result.warnings] == [True] * (month in IDLE)
