@@ -34,9 +34,8 @@ named as (
     where customer_rows.repeats is null
     union all
     -- An order may name a customer who has aliases, and no row.
-    select distinct hash(aliases.canonical_customer_id), aliases.canonical_customer_id
-    from aliases
-    anti join customer_rows on aliases.canonical_customer_id = customer_rows.customer_id
+    select hash(canonical_customer_id), canonical_customer_id from canonical_customers
+    where not has_own_row
 ),
 
 -- Numbers join and group far faster than the ids themselves.
