@@ -58,6 +58,10 @@ class Engine(ABC):
         """For each, which is SQL after `from`: False if a quick look proves that no two of its rows share an `id`."""
         return [True] * len(tables)
 
+    def may_have_rows(self, *tables: str) -> list[bool]:
+        """For each, which is SQL after `from`: False if a quick look proves that it is empty."""
+        return [True] * len(tables)
+
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         """How many rows meet each condition."""
         tallies = ", ".join(f"count(*) filter (where {condition})" for condition in conditions)

@@ -135,6 +135,9 @@ class Duck(Engine):
         ]
         return list(self.one_row(f"select {', '.join(looks)}"))  # Each look has one thread, so they run side by side.
 
+    def may_have_rows(self, *tables: str) -> list[bool]:
+        return list(self.one_row("select " + ", ".join(f"exists (from {rows})" for rows in tables)))
+
     def count_rows(self, table: str, conditions: Sequence[str]) -> list[int]:
         # A scan each: the least and greatest value of each block then spare most of the reading.
         return list(

@@ -62,9 +62,8 @@ def find_flagged_rows(runner: Runner) -> None:
 def _flags_that_may_have_rows(runner: Runner) -> dict[str, Flag]:
     """Planning one takes time, though what it picks its rows from is empty."""
     runner.build("uncounted", "ownerless_orders")
-    names = " union all ".join(f"select {literal(name)} as name from {rows}" for name, rows in _PICKED_FROM.items())
-    needless = _PICKED_FROM.keys() - {name for (name,) in runner.engine.rows(f"select distinct name from ({names})")}
-    return {name: flag for name, flag in FLAGS.items() if name not in needless}
+    may_have_rows = dict(zip(_PICKED_FROM, runner.engine.may_have_rows(*_PICKED_FROM.values()), strict=True))
+    return {name: flag for name, flag in FLAGS.items() if may_have_rows.get(name, True)}
 
 
 def _reason(flag: Flag) -> str:
