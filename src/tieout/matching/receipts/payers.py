@@ -34,6 +34,7 @@ class Payers:
                     self._whole["".join(words[:length])].add(parties.called(name))
                 spellings.add(("".join(words), " ".join(words), parties.called(name)))
         self._spellings = sorted(spellings)
+        self._initials = {joined[0] for joined, _, _ in spellings}
         self._by_account: dict[str, set[str]] = defaultdict(set)
         self._by_other_name: dict[str, set[str]] = defaultdict(set)
 
@@ -65,6 +66,8 @@ class Payers:
         """Where the longest name from `start` ends, and whose it is."""
         best: tuple[int, set[str]] = start + 1, set()
         letters = ""
+        if words[start].text[0] not in self._initials:
+            return best
         for end in range(start + 1, len(words) + 1):
             letters += words[end - 1].text
             if not next(self._starting_with(letters), None):

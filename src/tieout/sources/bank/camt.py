@@ -58,7 +58,7 @@ def read_camt(text: str, reading: Reading, _settings: SourceSettings) -> BankFil
                 opening, closing = _opening_and_closing(balances[currency])
                 stated = opening, closing, lines.pop(currency, []), _covers(element, closing)
                 found.statements.append(BankStatement(reading.file, TITLE, account, currency, *stated))
-        return element.name in ("Ntry", *_BALANCES)
+        return element.name == "Ntry" or element.name in _BALANCES
 
     read_xml(text, take)
     if not (found.statements or found.left):
