@@ -1,6 +1,6 @@
 """Revenue and fees by month. The signed months are taken from their closes, whose exports may rest or be put away."""
 
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 from tieout.books.runner import SAVED_FILES
@@ -14,6 +14,7 @@ from tieout.outputs.model import Notice, Table
 from tieout.reconciliation.outputs.dated_rows import DatedRows, NoDates, own_dates
 from tieout.reconciliation.outputs.months import months_section
 
+_LONGEST_LOOK_BACK = timedelta(days=14 * 31)  # The table shows a year, each month against the one before.
 _TOTALS = """
 select kind, disposition, day, count(*) as row_count, count(value) < count(*) as lacks_rate, sum(value) as value,
     if(lacks_rate, null, sum(shown_value)) as shown_value
@@ -52,7 +53,8 @@ def _with_signed_days(close: Close, previous: SignedClose) -> DatedRows | NoDate
     first, last = engine.one_row(f"select min(day), max(day) from month_totals where kind <> {literal(FEE.name)}")
     if not first:
         return own_dates(close.ledger)
-    signed = kept_rows(SAVED_FILES["customers_file"], *close.prior.closes)
+    shown = [kept for kept in close.prior.closes if previous.next_day - kept.next_day <= _LONGEST_LOOK_BACK]
+    signed = kept_rows(SAVED_FILES["customers_file"], *shown)
     engine.create_view("month_customers", _CUSTOMERS.format(signed=signed, today=len(close.prior.closes)))
     earlier_days = "as they were signed, plus what later closes have as prior periods"
     return DatedRows("month_rows", "month_totals", Span(first, last), "month_customers", earlier_days)
