@@ -4,6 +4,7 @@ import argparse
 import shutil
 import sys
 import time
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -65,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--months", type=int, default=24, help="the last but one is timed")
     parser.add_argument("--rows", type=int, default=5000, help="Stripe's rows in a month")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--folder", type=Path, help="keep the workspaces in this new folder")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
@@ -75,14 +76,14 @@ def main() -> None:
         copies[with_downloads_put_away(latest)] = period
         rounds = [[time_signing(copy, period) for copy, period in copies.items()] for _ in range(options.rounds)]
         drafts = [time_closing_again(*next(iter(copies.items()))) for _ in range(options.rounds)]
-    first = median(usages[0].seconds for usages in rounds)
+    first = [usages[0].seconds for usages in rounds]
     print("\n| Month signed | Median s | Processor s | Peak MiB | Against the first |\n|--:|--:|--:|--:|--:|")
     for month, usages in zip(
         [*timed_months, "the same, with old downloads put away"], zip(*rounds, strict=True), strict=True
     ):
         times, processor_times, peaks = zip(*usages, strict=True)
         figures = f"{median(times):.2f} | {median(processor_times):.2f} | {max(peaks):,.0f}"
-        print(f"| {month} | {figures} | {median(times) / first:.2f} |")
+        print(f"| {month} | {figures} | {median(map(truediv, times, first)):.2f} |")  # Round by round, as speed drifts.
     seconds, processor_seconds = map(median, zip(*drafts, strict=True))
     print(
         f"\nA draft of month {EARLY_MONTH} in a running process: {seconds:.2f} s, {processor_seconds:.2f} processor s"
