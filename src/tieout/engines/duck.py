@@ -254,8 +254,6 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
     threads = max(1, min(threads, share // (250 * _MIB)))
     engine.execute(f"set memory_limit = '{share}B'; set threads = {threads}")
-    if share // threads > 2048 * _MIB:  # Up to a million customers are then added up in an array, and not by hashes.
-        engine.execute("set perfect_ht_threshold = 20")
 
 
 def _bytes(engine: Duck, size: str) -> int:
