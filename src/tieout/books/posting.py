@@ -117,9 +117,9 @@ def post(
 def _leave_out_needless_steps(runner: Runner, signed: SignedBooks) -> None:
     """Planning a step takes time, though it has no rows."""
     currencies = " union all ".join(f"select currency from {relation}" for relation in _WITH_CURRENCIES)
-    is_foreign = f"exists (from ({currencies}) where currency <> {runner.values['currency']})"
-    are_there = [f"exists (from {rows})" for rows in ("source_invoices", *_RULES_OF_RARE_ROWS.values())]
-    has_foreign_money, has_invoices, *has_rows = runner.engine.one_row(f"select {is_foreign}, {', '.join(are_there)}")
+    foreign = f"({currencies}) where currency <> {runner.values['currency']}"
+    relations = foreign, "source_invoices", *_RULES_OF_RARE_ROWS.values()
+    has_foreign_money, has_invoices, *has_rows = runner.engine.may_have_rows(*relations)
     leave_out(runner, *(rule for rule, is_needed in zip(_RULES_OF_RARE_ROWS, has_rows, strict=True) if not is_needed))
     if not has_foreign_money:
         leave_out(runner, "money_at_closing_rate", "rate_changes")
