@@ -252,8 +252,7 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
     if memory_limit and allowed < _LEAST_MEMORY:
         raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
-    threads = max(1, min(threads, share // (250 * _MIB)))
-    engine.execute(f"set memory_limit = '{share}B'; set threads = {threads}")
+    engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
 
 
 def _bytes(engine: Duck, size: str) -> int:
