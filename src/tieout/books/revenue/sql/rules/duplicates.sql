@@ -4,26 +4,51 @@
 with captured as not materialized (
     select
         *,
-        struct_pack(
-            order_id, amount, currency, id := case when $ids_must_match or is_processor_record then id end
-        ) as likeness,
         short_hash(order_id, amount, currency) as fingerprint
     from payments
     where status = 'captured' and order_id is not null
+),
+
+-- Like payments have equal fingerprints, so only these few need to be compared.
+candidates as materialized (
+    select
+        captured.*,
+        case when $ids_must_match or captured.is_processor_record then captured.id end as id_to_match
+    from captured
+    semi join repeated_fingerprints('captured') as shared on captured.fingerprint = shared.fingerprint
+),
+
+standing as (
+    select min(row_order) as row_order from candidates
+    group by order_id, amount, currency, id_to_match
+),
+
+firsts as (
+    select candidates.* from candidates
+    semi join standing on candidates.row_order = standing.row_order
+),
+
+first_with_its_id as (
+    select min(row_order) as row_order from candidates
+    group by order_id, amount, currency, id
 )
 
 select
-    captured.file,
-    captured.line,
-    captured.row_order,
-    first_value(captured.file || ':' || captured.line) over alike as repeats,
+    later.file,
+    later.line,
+    later.row_order,
+    firsts.file || ':' || firsts.line as repeats,
     case
-        when captured.day is not null then captured.day <> first_value(captured.day) over alike
-        else captured.written_day <> first_value(captured.written_day) over alike
+        when later.day is not null then later.day <> firsts.day
+        else later.written_day <> firsts.written_day
     end as is_on_another_day,
-    row_number() over (partition by captured.likeness, captured.id order by captured.row_order) = 1 as has_own_id
-from captured
--- Like payments have equal fingerprints, so only these few need to be compared.
-semi join repeated_fingerprints('captured') as shared on captured.fingerprint = shared.fingerprint
-window alike as (partition by captured.likeness order by captured.row_order)
-qualify row_number() over alike > 1
+    first_with_its_id.row_order is not null as has_own_id
+from candidates as later
+inner join firsts
+    on
+        later.order_id = firsts.order_id
+        and later.amount = firsts.amount
+        and later.currency = firsts.currency
+        and later.id_to_match is not distinct from firsts.id_to_match
+left join first_with_its_id on later.row_order = first_with_its_id.row_order
+where later.row_order > firsts.row_order
