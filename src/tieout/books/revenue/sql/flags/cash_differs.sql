@@ -1,13 +1,8 @@
 -- One row for each order whose counted payments, all in the order's currency, add up to more or less than its amount.
 with suspects as (
     select order_key
-    from split_orders
+    from orders_paid_in_parts
     where payments_in_period > 0 and is_unlike_its_amount
-    union all
-    select payments.order_key
-    from ledger_payments as payments
-    anti join split_orders on payments.order_key = split_orders.order_key
-    where payments.disposition = 'counted' and payments.is_in_period and payments.shown_amount <> payments.order_amount
 ),
 
 gaps as (

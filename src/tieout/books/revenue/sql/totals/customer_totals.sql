@@ -14,7 +14,7 @@ later_payments as (
     select
         customer_key,
         sum(payments_in_period - 1) as payment_count
-    from split_orders
+    from orders_paid_in_parts
     where payments_in_period > 1
     group by customer_key
 ),
