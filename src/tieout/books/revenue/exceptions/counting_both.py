@@ -1,27 +1,33 @@
 """The setting that counts a duplicate, with all else that it would count."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
-from tieout.money import ZERO, amount_in, total
+from tieout.money import amount_in, total
 from tieout.outputs.model import counted
 
 _SETTING = 'put duplicates = "payment_id" under [payments] in tieout.toml'
 
 
+class Duplicates(NamedTuple):
+    """Some that the setting would count."""
+
+    order_id: str | None  # None: on orders that no advice is asked for.
+    is_in_period: bool
+    rows: int
+    rows_without_rate: int
+    value: Decimal
+
+
 class CountingBoth:
-    def __init__(self, duplicates: Iterable[tuple[str, bool, Decimal | None]], currency: str) -> None:
-        """For each duplicate that the setting would count: its order, whether it is in the period, and its value."""
-        self._currency = currency
-        self._by_order: Counter[str] = Counter()
-        self._values: list[Decimal | None] = []
-        for order_id, is_in_period, value in duplicates:
-            self._by_order[order_id] += 1
-            if is_in_period:
-                self._values.append(value)
+    def __init__(self, duplicates: Sequence[Duplicates], currency: str) -> None:
+        self._by_order: Counter[str | None] = Counter()
+        for group in duplicates:
+            self._by_order[group.order_id] += group.rows
         self._count = self._by_order.total()
-        self._effect = self._effect_in_words()
+        self._effect = _effect_in_words(duplicates, currency)
 
     def advice(self, order_id: str | None) -> str:
         """The end of a sentence such as "To count it, ...", and then what else would change."""
@@ -32,11 +38,13 @@ class CountingBoth:
             f"{counted(others, 'duplicate')} on other orders, which may be real. {self._effect}"
         )
 
-    def _effect_in_words(self) -> str:
-        value = amount_in(total(value or ZERO for value in self._values), self._currency)
-        words = f"The setting adds {counted(len(self._values), 'payment')} to revenue, of {value} in all"
-        if without_rate := self._values.count(None):
-            words += f", not counting {without_rate:,} with no rate"
-        if elsewhere := self._count - len(self._values):
-            words += f", and {elsewhere:,} to other periods"
-        return f"{words}."
+
+def _effect_in_words(duplicates: Sequence[Duplicates], currency: str) -> str:
+    in_period = [group for group in duplicates if group.is_in_period]
+    rows, value = sum(group.rows for group in in_period), total(group.value for group in in_period)
+    words = f"The setting adds {counted(rows, 'payment')} to revenue, of {amount_in(value, currency)} in all"
+    if without_rate := sum(group.rows_without_rate for group in in_period):
+        words += f", not counting {without_rate:,} with no rate"
+    if elsewhere := sum(group.rows for group in duplicates) - rows:
+        words += f", and {elsewhere:,} to other periods"
+    return f"{words}."

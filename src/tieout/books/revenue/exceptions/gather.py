@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tieout.books.revenue.build import Ledger
 from tieout.books.revenue.exceptions.advice import DUPLICATES, Flagged, OrderCash, what_and_action
-from tieout.books.revenue.exceptions.counting_both import CountingBoth
+from tieout.books.revenue.exceptions.counting_both import CountingBoth, Duplicates
 from tieout.books.revenue.exceptions.kinds import kind_named
 from tieout.books.runner import Runner, steps_in
 from tieout.engines.sql import literal, literals, lookup
@@ -102,5 +102,5 @@ class RevenueExceptions:
         return parts_of, cash
 
     def _counting_both(self) -> CountingBoth:
-        duplicates = self._engine.rows(self._runner.query("duplicates_with_own_ids")) if self._has_duplicates else ()
-        return CountingBoth(duplicates, self._currency)
+        rows = self._engine.rows(self._runner.query("duplicates_with_own_ids")) if self._has_duplicates else ()
+        return CountingBoth([Duplicates(*row) for row in rows], self._currency)

@@ -1,6 +1,7 @@
--- One row for each duplicate, on any date, that would count if payments were told apart by their ids.
+-- One row for each listed order, in the period or out of it, with its duplicates that would count if payments were told
+-- apart by their ids. Those of all other orders stand together, with no order.
 with released as (
-    select * from duplicates
+    select file, line from duplicates
     where has_own_id
 ),
 
@@ -11,15 +12,19 @@ with_own_ids as (
 ),
 
 orders_that_count as (
-    select ledger_payments.order_key
-    from ledger_payments
-    semi join with_own_ids on ledger_payments.order_key = with_own_ids.order_key
-    where ledger_payments.disposition = 'counted'
+    select order_verdicts.order_key
+    from order_verdicts
+    semi join with_own_ids on order_verdicts.order_key = with_own_ids.order_key
+    where order_verdicts.verdict = 'eligible'
 )
 
 select
-    with_own_ids.order_id,
+    order_cash.order_id,
     with_own_ids.is_in_period,
-    with_own_ids.shown_value as value
+    count(*) as row_count,
+    count(*) - count(with_own_ids.shown_value) as rows_without_rate,
+    coalesce(sum(with_own_ids.shown_value), 0) as value
 from with_own_ids
 semi join orders_that_count on with_own_ids.order_key = orders_that_count.order_key
+left join order_cash on with_own_ids.order_id = order_cash.order_id
+group by all
