@@ -29,6 +29,7 @@ SAVED_FILES = {
 }
 
 VIEW_MARK = "-- Stored as a view."
+_SUMS_MARK = "-- Added up by a row's number."
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,8 @@ class Runner:
                 self.engine.write_parquet(name, query, self._folder / SAVED_FILES[name], likely_words=self.likely_words)
             elif VIEW_MARK in query:
                 self.engine.name_query(name, query, self.row_count)
+            elif _SUMS_MARK in query:
+                self.engine.create_table_of_sums(name, query)
             else:
                 self.engine.create_table(name, query)
             self._built.add(name)

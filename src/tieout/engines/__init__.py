@@ -51,6 +51,10 @@ class Engine(ABC):
         """A view over about `row_count` rows. An engine may store a small one, to spare planning it at each use."""
         self.create_view(name, query)
 
+    def create_table_of_sums(self, name: str, query: str) -> None:
+        """A table whose query groups by a row's number. An engine may add up in an array, and not by hashes."""
+        self.create_table(name, query)
+
     def declare_words(self, name: str, words: Iterable[str]) -> None:  # noqa: B027
         """Make `name` a type of text that holds only these words. An engine may store it as a small number."""
 

@@ -85,6 +85,7 @@ class UnfitError(RunError):
 
 class Duck(Engine):
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self.has_memory_to_spare = False
         self._connection = connection
         self._scratch = scratch
         self._numbers = count()
@@ -120,6 +121,11 @@ class Duck(Engine):
     def name_query(self, name: str, query: str, row_count: int) -> None:
         (self.create_table if row_count <= FEW_ROWS else self.create_view)(name, query)
 
+    def create_table_of_sums(self, name: str, query: str) -> None:
+        # Up to a million groups. Each thread has arrays of its own, which DuckDB does not hold to its memory limit.
+        with self._setting("perfect_ht_threshold", 20 if self.has_memory_to_spare else 12, after=12):
+            self.create_table(name, query)
+
     def has_few_rows(self, table: str) -> bool:
         return self.count_rows(table, ["true"])[0] <= FEW_ROWS
 
@@ -148,11 +154,16 @@ class Duck(Engine):
 
     def create_table_in_order(self, name: str, query: str) -> None:
         """Keep rows in the order in which they come, so that `rowid` is a row's position in its file."""
-        self.execute("set preserve_insertion_order = true")
-        try:
+        with self._setting("preserve_insertion_order", True, after=False):
             self.create_table(name, query)
+
+    @contextmanager
+    def _setting(self, name: str, value: Value, *, after: Value) -> Iterator[None]:
+        self.execute(f"set {name} = {literal(value)}")
+        try:
+            yield
         finally:
-            self.execute("set preserve_insertion_order = false")
+            self.execute(f"set {name} = {literal(after)}")
 
     def load_rows(self, name: str, columns: dict[str, str], rows: Iterable[Sequence[Value]]) -> None:
         lines = (msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n" for row in rows)
@@ -253,6 +264,7 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
         raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
     engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
+    engine.has_memory_to_spare = share >= threads * 1024 * _MIB
 
 
 def _bytes(engine: Duck, size: str) -> int:

@@ -1,4 +1,5 @@
 -- One row for each canonical customer, with revenue or without. Every figure is a sum of the ledger's rounded values.
+-- Added up by a row's number.
 with earned as (
     select
         customer_key,
