@@ -12,7 +12,7 @@ from tieout.books.likely_words import files_of_downloads
 from tieout.books.links import load_links
 from tieout.books.own_tables import have_no_own_tables, unite_with_downloads
 from tieout.books.revenue.build import Ledger, build_ledger
-from tieout.books.runner import Runner
+from tieout.books.runner import SAVED_FILES, Runner
 from tieout.books.steps import TABLES_PREFIX, runner_of_the_books
 from tieout.doubts import Doubt
 from tieout.engines.duck import Duck
@@ -163,6 +163,7 @@ def build_revenue(sources: AllSources, sales: SalesLedger, folder: Path) -> Ledg
         intake.currency, rates.is_dated, rates.is_daily, rates.how_to_add_a_rate, row_count, files=files, sales="sales"
     )
     ledger = build_ledger(intake.engine, inputs, settings, sources.period, folder)
+    ledger.runner.build(*SAVED_FILES)
     intake.caveat(*ledger.notes)
     return ledger
 

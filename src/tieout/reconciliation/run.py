@@ -97,6 +97,7 @@ def reconcile(
         publishing(space.output_dir, JOB) as run,
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
+        ledger.runner.build(*SAVED_FILES)
         run.finish(SAVED_FILES.values())
         _log_warnings(ledger)
         write_page = partial(write_report, settings=space.settings, readings=readings, run_at=run.started_at)

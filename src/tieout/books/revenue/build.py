@@ -14,7 +14,7 @@ from tieout.books.revenue import refusals
 from tieout.books.revenue.bridge import Bridge, read_bridges
 from tieout.books.revenue.flags import find_flagged_rows, flag_warnings
 from tieout.books.revenue.left_out import LeftOut, left_out_warning, read_left_out
-from tieout.books.runner import SAVED_FILES, VIEW_MARK, Runner, Step
+from tieout.books.runner import VIEW_MARK, Runner, Step
 from tieout.engines import Engine
 from tieout.engines.sql import literal, literals, lookup
 from tieout.errors import Problems
@@ -76,7 +76,7 @@ class Ledger:
 
 
 def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Period, folder: Path) -> Ledger:
-    """The ledger, orders and customers are written to `folder`, and all that follows is read back from there."""
+    """The ledger is written to `folder`, and all that follows is read back from there."""
     progress.report("Checking ids", 0, 4)
     runner = Runner(engine, inputs.currency, _values(engine, inputs, settings, period), folder)
     runner.row_count = inputs.row_count
@@ -88,7 +88,7 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
 
     progress.report("Writing the ledger", 1, 4)
     runner.likely_words = words_of_revenue(runner, inputs.files)
-    runner.build(*SAVED_FILES, "ledger_totals")
+    runner.build("ledger_file", "ledger_totals")
     problems = Problems()
     max_age_days = settings.fx_rates.max_age_days if inputs.has_dated_rates else None
     refusals.refuse_missing_rates(engine, inputs.how_to_add_a_rate, max_age_days, problems)

@@ -38,6 +38,7 @@ class RevenueExceptions:
         causes = {name: number for number, name in enumerate(dict.fromkeys([*_CAUSES, *others]))}
         values = {
             "lists_negative_net": literal(lists_negative_net),
+            "sales": ledger.runner.values["sales"],
             "keeping_out": literals(_KEEPING_OUT),
             "cause_order": lookup("exception", causes),
             "kind_order": lookup("subject", {name: number for number, name in enumerate(KINDS)}),

@@ -1,11 +1,11 @@
 -- One row for each listed exception, with its customer as the customers table knows it or else as the order names it.
 with named as (
     select
-        orders_file.order_id,
-        min(orders_file.customer_id) as customer_id
-    from orders_file
-    semi join listed_exceptions on orders_file.order_id = listed_exceptions.order_id
-    group by orders_file.order_id
+        orders.id as order_id,
+        min(orders.customer_id) as customer_id
+    from $sales as orders
+    semi join listed_exceptions on orders.id = listed_exceptions.order_id
+    group by orders.id
 ),
 
 wanted as (
@@ -18,11 +18,11 @@ wanted as (
 
 known as (
     select
-        customers_file.customer_id,
-        min(customers_file.canonical_customer_id) as canonical_customer_id
-    from customers_file
-    semi join wanted on customers_file.customer_id = wanted.customer_id
-    group by customers_file.customer_id
+        customer_rows.customer_id,
+        min(customer_rows.canonical_customer_id) as canonical_customer_id
+    from customer_rows
+    semi join wanted on customer_rows.customer_id = wanted.customer_id
+    group by customer_rows.customer_id
 ),
 
 resolved as (
