@@ -7,6 +7,7 @@ and `rows_in_files`.
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -86,6 +87,12 @@ class Runner:
         self._built: set[str] = set()
         dispositions = [disposition.name for kind in KINDS.values() for disposition in kind.dispositions]
         engine.declare_words("term", [*KINDS, *dispositions, OUTSIDE_PERIOD, *ORDER_VERDICTS])
+
+    def on(self, engine: Engine) -> "Runner":
+        """The same runner, for an engine that has the same tables."""
+        runner = copy(self)
+        runner.engine = engine
+        return runner
 
     def provide(self, name: str, query: str) -> None:
         """Give a relation in place of its step, as when a saved run is opened."""

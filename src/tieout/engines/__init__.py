@@ -7,7 +7,8 @@ Each also has these macros:
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,15 @@ class Engine(ABC):
         """How many rows meet each condition."""
         tallies = ", ".join(f"count(*) filter (where {condition})" for condition in conditions)
         return list(self.one_row(f"select {tallies} from {table}"))
+
+    @contextmanager
+    def meanwhile(self, work: Callable[["Engine"], None]) -> Iterator[None]:
+        """Have `work` done by the end of the block. It may run beside it, so neither may read what the other makes.
+
+        It must use only the engine that it is given, which has the same tables.
+        """
+        work(self)
+        yield
 
     def one_row(self, query: str) -> Row:
         (row,) = self.rows(query)

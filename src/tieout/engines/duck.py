@@ -1,8 +1,11 @@
 """The DuckDB engine: in memory, spilling to a private folder that is removed however the run ends."""
 
 import glob
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import copy_context
+from copy import copy
 from itertools import chain, count
 from pathlib import Path
 
@@ -27,6 +30,7 @@ _OPTIMIZED_FOR_MORE_ROWS = (
     "expression_rewriter,common_subexpressions,common_aggregate,cte_filter_pusher,column_lifetime,join_filter_pushdown,"
     "duplicate_groups,outer_join_simplification,join_elimination,reorder_filter,in_clause"
 )
+_OF_EACH_CONNECTION = "set enable_progress_bar = false; set timezone = 'UTC'"
 _LEAST_MEMORY = 500 * 10**6
 _PARQUET_OPTIONS = (
     "format parquet, parquet_version v2, dictionary_size_limit 1000, write_bloom_filter false, row_group_size 61440"
@@ -110,6 +114,25 @@ class Duck(Engine):
         with _translated():
             while rows := self._connection.fetchmany(4096):
                 yield from rows
+
+    @contextmanager
+    def meanwhile(self, work: Callable[[Engine], None]) -> Iterator[None]:
+        """One statement at a time leaves cores idle while it is planned, and while Python reads its rows."""
+        if not self.has_memory_to_spare:
+            with super().meanwhile(work):
+                yield
+            return
+        beside = copy(self)
+        with self._connection.cursor() as beside._connection, ThreadPoolExecutor(1) as thread:
+            beside.execute(_OF_EACH_CONNECTION)
+            working = thread.submit(copy_context().run, work, beside)
+            try:
+                yield
+                working.result()
+            finally:
+                while not working.done():  # An interruption that comes between two statements is lost.
+                    beside._connection.interrupt()
+                    wait([working], timeout=0.01)
 
     def create_view(self, name: str, query: str) -> None:
         # Each use binds it anyway, with all the views below it.
@@ -248,7 +271,7 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
         }
         with duckdb.connect(config=config) as connection:
             engine = Duck(connection, scratch)
-            engine.execute("set enable_progress_bar = false; set timezone = 'UTC'")
+            engine.execute(_OF_EACH_CONNECTION)
             engine.execute(f"set disabled_optimizers = '{_NEVER_OPTIMIZED}'")
             engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHARE, _SHORT_HASH]))
             _fit_memory(engine, memory_limit)

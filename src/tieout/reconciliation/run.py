@@ -20,11 +20,11 @@ from tieout.errors import InputError, Problem, disk_errors, shown
 from tieout.keeping import Layout, keeping
 from tieout.model.period import Period, read_period
 from tieout.money import reporting_in
-from tieout.publish import publishing, refuse_if_closed
+from tieout.publish import Publication, publishing, refuse_if_closed
 from tieout.reading.folders import InputFolder
 from tieout.reading.local import LocalFiles
 from tieout.reading.part import Reading
-from tieout.reconciliation.files import JOB, WORKBOOK
+from tieout.reconciliation.files import JOB, LEDGER, WORKBOOK
 from tieout.reconciliation.frames import Frames, FramesFolder, with_frames
 from tieout.reconciliation.outputs.contract import write_audit, write_exceptions, write_metrics, write_regions
 from tieout.reconciliation.outputs.notes import write_notes
@@ -97,14 +97,14 @@ def reconcile(
         publishing(space.output_dir, JOB) as run,
     ):
         ledger, readings = _read_and_build(space, access, days, run.stage)
-        ledger.runner.build(*SAVED_FILES)
-        run.finish(SAVED_FILES.values())
+        run.finish([LEDGER])
         _log_warnings(ledger)
-        write_page = partial(write_report, settings=space.settings, readings=readings, run_at=run.started_at)
-        outputs: list[Output] = [*OUTPUTS, write_page, write_report_workbook] if xlsx else [*OUTPUTS, write_page]
-        for done, write in enumerate(outputs):
-            progress.report("Writing reports", done, len(outputs))
-            write(ledger, run.stage)
+        progress.report("Writing reports", 0, 1 + xlsx)
+        with ledger.engine.meanwhile(partial(_write_files, ledger, run)):
+            write_report(ledger, run.stage, space.settings, readings, run.started_at)
+        if xlsx:
+            progress.report("Writing reports", 1, 2)
+            write_report_workbook(ledger, run.stage)
         counts = ledger.engine.one_row(
             "select * from (select count(*) from customer_totals) as customers "
             "cross join (select count(*) from flagged_rows) as flagged"
@@ -126,6 +126,14 @@ def reconcile(
                 optional=[WORKBOOK],
             )
     return result_of(ledger, counts, manifest, space.output_dir, close_dir)
+
+
+def _write_files(ledger: Ledger, run: Publication, engine: Engine) -> None:
+    ledger = replace(ledger, runner=ledger.runner.on(engine))
+    ledger.runner.build(*SAVED_FILES)
+    run.finish(SAVED_FILES.values())
+    for write in OUTPUTS:
+        write(ledger, run.stage)
 
 
 def _folder_to_keep(space: Workspace, name: str) -> Path:
