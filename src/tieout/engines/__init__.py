@@ -81,6 +81,9 @@ class Engine(ABC):
         work(self)
         yield
 
+    def release(self) -> None:  # noqa: B027
+        """Say that no table is needed any more. Their memory may be given back while the run goes on."""
+
     def one_row(self, query: str) -> Row:
         (row,) = self.rows(query)
         return row

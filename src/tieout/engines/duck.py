@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
 from copy import copy
@@ -88,10 +88,10 @@ class UnfitError(RunError):
 
 
 class Duck(Engine):
-    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path, releasing: Executor) -> None:
         self.has_memory_to_spare = False
         self._connection = connection
-        self._scratch = scratch
+        self._scratch, self._releasing = scratch, releasing
         self._numbers = count()
 
     def scratch_file(self) -> Path:
@@ -133,6 +133,9 @@ class Duck(Engine):
                 while not working.done():  # An interruption that comes between two statements is lost.
                     beside._connection.interrupt()
                     wait([working], timeout=0.01)
+
+    def release(self) -> None:
+        self._releasing.submit(self._connection.close)
 
     def create_view(self, name: str, query: str) -> None:
         # Each use binds it anyway, with all the views below it.
@@ -269,8 +272,8 @@ def open_duck(memory_limit: str | None = None) -> Iterator[Duck]:
             "preserve_insertion_order": False,
             "temp_directory": str(scratch / "spill"),
         }
-        with duckdb.connect(config=config) as connection:
-            engine = Duck(connection, scratch)
+        with duckdb.connect(config=config) as connection, ThreadPoolExecutor(1) as releasing:
+            engine = Duck(connection, scratch, releasing)
             engine.execute(_OF_EACH_CONNECTION)
             engine.execute(f"set disabled_optimizers = '{_NEVER_OPTIMIZED}'")
             engine.execute(";".join([_ROUNDED_PRODUCT, _REPEATED_FINGERPRINTS, _SHARE, _SHORT_HASH]))

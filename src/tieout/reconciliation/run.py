@@ -109,6 +109,7 @@ def reconcile(
             "select * from (select count(*) from customer_totals) as customers "
             "cross join (select count(*) from flagged_rows) as flagged"
         )
+        ledger.engine.release()
         details = space.input_details() | {"engine": engine, "period": days, "files": readings}
         details["warnings"] = ledger.warnings
         copies = frames.copies if frames else {}
