@@ -287,3 +287,10 @@ absent = true
     assert tieout.reconcile(root).gross_revenue == 3
     assert tieout.explain("P2", root)[0].facts["file"] == "pay'; drop 1 (2) [x].csv"
     assert tieout.verify(root).findings == []
+
+
+@pytest.mark.parametrize("padded", [range(20_000), [0], [9_000], [19_999]])
+def test_spaces_around_an_id_go_though_each_row_has_one_in_its_timestamp(padded):
+    rows = [f"P{n},{'O1 ' if n in padded else 'O1'},{n + 1},USD,captured,2026-01-05 10:00:00" for n in range(20_000)]
+    result = run(payments="\n".join([f"{PAYMENTS},date", *rows]))
+    assert result.gross_revenue == 20_000 * 20_001 // 2

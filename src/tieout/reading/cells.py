@@ -5,7 +5,7 @@ follows the day in a date; and `name_is_default`.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from tieout.currencies import CURRENCIES
@@ -20,6 +20,8 @@ from tieout.reading.schema import Column
 from tieout.settings import TableSettings
 
 AMOUNT_TYPE = "decimal(18, 4)"
+Padding = Callable[[int], str]
+"""What may stand around the cells at a position."""
 _WORD_BREAK = "[ _\u00a0-]+"
 
 
@@ -67,7 +69,7 @@ class CellTypes:
         """An export's statuses are words of its own."""
         return bool(self.header.schema.statuses) or all(column.type != "status" for column in self.present)
 
-    def query(self, cells: str, padding: str, carried: str, *, is_compact: bool = False) -> str:
+    def query(self, cells: str, padding: Padding, carried: str, *, is_compact: bool = False) -> str:
         """Type the text columns c0, c1... of `cells`, which may have that `padding`. `carried` columns pass through.
 
         A compact query is faster, and fails on an unfamiliar status or currency.
@@ -76,7 +78,7 @@ class CellTypes:
         texts, numbers, tests, typed = [carried], ["*"], ["*"], [carried]
         for column in self.present:
             name, position = column.name, self.header.positions.get(column.name)
-            text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding)
+            text = "cast(null as varchar)" if position is None else _trimmed(f"c{position}", padding(position))
             if column.type in ("id", "text") and self.header.is_own_output:
                 text = restored(text)
             if column.blank:

@@ -121,7 +121,7 @@ class _LakePart(Part):
         part._cells.createOrReplaceTempView(f"{name}_raw")
         texts = ", ".join(f"{part.texts.get(at, f'c{at}')} as c{at}" for at in set(part.header.positions.values()))
         rows = f"(select file, line, row_order, {texts} from {name}_raw) as texts"
-        part._engine.create_table(name, types.query(rows, PADDING, "file, line, row_order"))
+        part._engine.create_table(name, types.query(rows, lambda _: PADDING, "file, line, row_order"))
         if part._lines:
             query = f"select file, line from {name} where {' or '.join(not_a_key(part.header))} order by row_order"
             found, more = part._engine.first_rows(query)

@@ -17,7 +17,7 @@ from tieout.errors import Problems, RunError
 from tieout.reading.amounts import TYPED
 from tieout.reading.arrow_zones import SCHEMA_KEY, text_in_zone, zones_in_file
 from tieout.reading.body import data_rows, not_a_key, skip_titles
-from tieout.reading.cells import CellTypes, parquet_text
+from tieout.reading.cells import CellTypes, Padding, parquet_text
 from tieout.reading.habits import observe, spill_positions
 from tieout.reading.headers import Header, Line, best_header
 from tieout.reading.part import HEAD_ROWS, LINES_PER_FILE, Part, Reading, not_parquet
@@ -53,7 +53,7 @@ class StreamedPart(Part):
         texts = read_csv([copy], ["in_file", "on_line", *(f"c{position}" for position in used)], ",", 0)
         cells = f"(select cast(in_file as integer) as file_index, cast(on_line as bigint) as line, * from {texts})"
         cells = _with_folder_cells(parts, cells, "file_index, line")
-        engine.create_table(name, types.query(cells, "", "file_index, line"))
+        engine.create_table(name, types.query(cells, lambda _: "", "file_index, line"))
         copy.unlink()
         return [f"select {_location(parts, 'line')}, * exclude (line) from {name}"]
 
@@ -128,7 +128,7 @@ class TextPart(StreamedPart):
         columns = [f"c{position}" for position in range(types.habits.row_width)]
         cells = read_csv([part.path for part in parts], columns, parts[0].separator, header.line, MAX_ROW)
         cells = _with_folder_cells(parts, cells)
-        padding = "".join(sorted(frozenset().union(*(file.padding for file in files.values()))))
+        padding = partial(_padding_in, list(files.values()))
         try:
             first_rowids, counts = _store_in_order(engine, name, types, cells, padding, len(parts))
         except UnreadableError:
@@ -178,7 +178,7 @@ class ParquetPart(Part):
         files = parquet(*(part._path for part in parts))
         cells = _with_folder_cells(parts, f"(select {', '.join(['file_index', *texts])} from {files})")
         try:
-            first_rowids, _ = _store_in_order(first._engine, name, types, cells, PADDING, len(parts))
+            first_rowids, _ = _store_in_order(first._engine, name, types, cells, lambda _: PADDING, len(parts))
         except UnreadableError as error:
             if len(parts) == 1:
                 raise not_parquet(first.reading.file, error) from None
@@ -209,6 +209,12 @@ class ParquetPart(Part):
         )
 
 
+def _padding_in(files: Sequence[TidyFile], position: int) -> str:
+    """Past a file's own columns stand those that its folders give, which have none."""
+    found = set[str]().union(*(file.padding[position] for file in files if position < len(file.padding)))
+    return "".join(sorted(found))
+
+
 def _zones(engine: Duck, path: Path, columns: Sequence[tuple[str, str]]) -> dict[int, str]:
     """By position, the zones other than UTC that the file's writer gave to its timestamps."""
     moments = {name: at for at, (name, type_) in enumerate(columns) if re.match("TIMESTAMP.*(ZONE|TZ)", type_)}
@@ -229,7 +235,7 @@ def _unmarked_utc_positions(engine: Duck, path: Path, columns: Sequence[tuple[st
 
 
 def _store_in_order(
-    engine: Duck, name: str, types: CellTypes, cells: str, padding: str, file_count: int
+    engine: Duck, name: str, types: CellTypes, cells: str, padding: Padding, file_count: int
 ) -> tuple[list[int], list[int]]:
     """Store the rows of several files in their order. Gives each file's first `rowid`, and its number of rows."""
     try:

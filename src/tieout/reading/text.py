@@ -19,7 +19,7 @@ _MOST_BLANK_LINES = 100_000
 
 class TidyFile(NamedTuple):
     rows: int
-    padding: frozenset[str]  # What may stand around its cells.
+    padding: list[set[str]]  # For each column, what may stand around its cells.
     line_end: bytes
     blank_lines: list[int]  # For each one between the header and the last row, how many rows are above it.
 
@@ -84,8 +84,8 @@ def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> Ti
     This looks only at separators, quotes and line ends, so it costs little. DuckDB alone would not do: it passes
     over blank lines and surplus empty cells, which is how an unquoted 1,234.50 can look.
     """
-    cell_bytes = bytes(set(range(256)) - set(f'{separator}"\r\n\0'.encode()))
-    rows, padding, blank_lines = 0, set[str](), list[int]()
+    cell_bytes = bytes(set(range(256)) - set(f'{separator}"\r\n\0 '.encode()))
+    rows, padding, blank_lines = 0, [set[str]() for _ in range(width)], list[int]()
     with path.open("rb") as source:
         above = [source.readline(MAX_ROW) for _ in range(header_line)]
         line_end = b"\r\n" if above[-1].endswith(b"\r\n") else b"\n"
@@ -96,7 +96,8 @@ def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> Ti
             if not source.peek(1):
                 block = block.rstrip(b"\r\n")
                 block += line_end if block else b""
-            punctuation = block.translate(None, cell_bytes)
+            with_spaces = block.translate(None, cell_bytes)
+            punctuation = with_spaces.translate(None, b" ")
             if b'"' in punctuation:
                 if b'  "' in block or b'" "' in block:  # DuckDB has readings of its own for these.
                     return None
@@ -112,6 +113,20 @@ def as_tidy_file(path: Path, separator: str, width: int, header_line: int) -> Ti
                     return None
                 count = len(lines) - len(blanks)
             rows += count
-            possible = " \t" if block.isascii() else " \t\u00a0\u200b\ufeff"
-            padding |= {character for character in possible if character.encode() in block}
-    return TidyFile(rows, frozenset(padding - {separator}), line_end, [at for at in blank_lines if at < rows])
+            possible = "\t" if block.isascii() else "\t\u00a0\u200b\ufeff"
+            anywhere = {character for character in possible if character.encode() in block} - {separator}
+            for of_column, has_space in zip(padding, _may_have_spaces(with_spaces, separator, width), strict=True):
+                of_column |= anywhere | {" "} if has_space else anywhere
+    return TidyFile(rows, padding, line_end, [at for at in blank_lines if at < rows])
+
+
+def _may_have_spaces(rows: bytes, separator: str, width: int) -> list[bool]:
+    """Which columns may have a space, in rows of which only the spaces and the punctuation are left.
+
+    Trimming is slow, and often the only space is the one in each timestamp.
+    """
+    first = rows[: rows.find(b"\n") + 1]
+    cells = first.split(separator.encode())
+    if b'"' in first or len(cells) != width or rows != first * (len(rows) // max(len(first), 1)):
+        return [b" " in rows] * width
+    return [b" " in cell for cell in cells]
