@@ -1,7 +1,7 @@
 """Our own six tables as a source. They are known by their names, and their problems are reported together."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -138,7 +138,10 @@ class _Loader:
         dated = [schema for schema in MONEY_TABLES if wants_days or needed_by]
         readings, worker = [], ThreadPoolExecutor(1)
         try:
-            opened = [self._open(schema, worker, reads_days=schema in dated) for schema in _OF_REVENUE]
+            opened = [self._parts([schema], needs_dates=schema in dated) for schema in _OF_REVENUE]
+            # Python looks through each file while the engine loads the one before. Sooner, it would slow their opening.
+            for part in (part for found in opened for part in found.parts):
+                part.look_ahead(worker)
             for done, (schema, found) in enumerate(zip(_OF_REVENUE, opened, strict=True)):
                 progress.report(f"Reading {schema.name}", done, len(opened))
                 table = self._load(schema, self._taken(found), reads_days=schema in dated)
@@ -149,13 +152,6 @@ class _Loader:
             worker.shutdown(cancel_futures=True)
         self.problems.raise_if_any()
         return readings
-
-    def _open(self, schema: Schema, worker: Executor, *, reads_days: bool) -> _Opened:
-        """Python looks through each file while the engine loads the one before."""
-        found = self._parts([schema], needs_dates=reads_days)
-        for part in found.parts:
-            part.look_ahead(worker)
-        return found
 
     def _taken(self, found: _Opened) -> list[Part]:
         """Its problems and doubts are told only now, so that they come table by table."""
