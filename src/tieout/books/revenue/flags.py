@@ -23,6 +23,7 @@ _PICKED_FROM = {
     "cash_on_unpaid_order": "uncounted",
     "possible_instalment": "uncounted",
     "unknown_customer": "ownerless_orders",
+    "over_reversed": "amounts_as_read where is_reversal",
     "reused_payment_id": "shared_ids",
     "unfamiliar_status": "statuses_as_read where not is_familiar",
     "doubtful_rate": "rates where doubt is not null",
