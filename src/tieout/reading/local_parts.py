@@ -238,6 +238,8 @@ def _store_in_order(
     engine: Duck, name: str, types: CellTypes, cells: str, padding: Padding, file_count: int
 ) -> tuple[list[int], list[int]]:
     """Store the rows of several files in their order. Gives each file's first `rowid`, and its number of rows."""
+    index_type = "tinyint" if file_count < 2**7 else "integer"  # As it is read, it takes eight bytes of each row.
+    cells = f"(select * replace (cast(file_index as {index_type}) as file_index) from {cells})"
     try:
         engine.create_table_in_order(name, types.query(cells, padding, "file_index", is_compact=types.may_be_compact))
     except UnfitError:
