@@ -7,6 +7,7 @@ and `rows_in_files`.
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass
 from importlib.resources import files
@@ -118,6 +119,11 @@ class Runner:
 
     def build_inputs(self, query: str) -> None:
         self.build(*(name for name in relations_read(query) if name in self.steps))
+
+    def building(self, name: str) -> AbstractContextManager[None]:
+        """Have a step built by the end of a block that does not read it."""
+        self.query(name)  # What it reads, the block may read too.
+        return self.engine.meanwhile(lambda engine: self.on(engine).build(name))
 
     def build(self, *names: str) -> None:
         for name in names:

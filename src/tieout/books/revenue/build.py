@@ -88,17 +88,20 @@ def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Per
 
     progress.report("Writing the ledger", 1, 4)
     runner.likely_words = words_of_revenue(runner, inputs.files)
+    with runner.building("duplicates"):
+        runner.build("claimed_orders")
     runner.build("ledger_file", "ledger_totals")
     problems = Problems()
     max_age_days = settings.fx_rates.max_age_days if inputs.has_dated_rates else None
     refusals.refuse_missing_rates(engine, inputs.how_to_add_a_rate, max_age_days, problems)
     problems.raise_if_any()
 
-    progress.report("Tying out", 2, 4)
-    tie_out(runner)
+    progress.report("Looking for exceptions", 2, 4)
+    with runner.building("retraced_customers"):
+        find_flagged_rows(runner)
 
-    progress.report("Looking for exceptions", 3, 4)
-    find_flagged_rows(runner)
+    progress.report("Tying out", 3, 4)
+    tie_out(runner)
     spans = _spans(engine)
     doubts = [*inputs.warnings, *_uncovered(period, spans.get(PAYMENT))]
     flagged = list(flag_warnings(engine, inputs.currency))
