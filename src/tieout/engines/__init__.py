@@ -82,7 +82,7 @@ class Engine(ABC):
         yield
 
     def release(self) -> None:  # noqa: B027
-        """Say that no table is needed any more. Their memory may be given back while the run goes on."""
+        """Say that it will not be used again. It may close, and give back its memory, while the run goes on."""
 
     def one_row(self, query: str) -> Row:
         (row,) = self.rows(query)

@@ -116,7 +116,7 @@ class Spark(Engine):
             file.write(first_line + "\n")
             file.writelines(line + "\n" for (line,) in self.rows(query))
 
-    def release(self) -> None:
+    def unpersist_tables(self) -> None:
         for frame in self._computed:
             _rdd_of(frame).unpersist(False)
 
@@ -157,7 +157,7 @@ def open_spark(master: str | None, given: SparkSession | None) -> Iterator[Spark
             yield engine
         finally:
             with suppress(Py4JError, OSError):
-                engine.release() if was_running else parent.stop()
+                engine.unpersist_tables() if was_running else parent.stop()
     except (PySparkException, Py4JError) as error:
         raise RunError(f"Spark failed: {reason(error)}") from error
 
