@@ -15,7 +15,7 @@ ENDLESS = "select count(*) from range(1000000000000000) where hash(range) = 1"
 
 @pytest.fixture(params=[True, False], ids=["beside", "in turn"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(duck, "_fit_memory", lambda engine, _: setattr(engine, "spends_memory", request.param))
+    monkeypatch.setattr(duck, "_fit_memory", lambda engine, _: setattr(engine, "trades_memory_for_time", request.param))
 
 
 def test_the_outputs_are_the_same_either_way(core, either_way):
@@ -43,7 +43,7 @@ def test_a_failure_interrupts_the_statements_that_run_beside_it():
         interrupted.append(True)
 
     with duck.open_duck() as engine:
-        engine.spends_memory = True
+        engine.trades_memory_for_time = True
         with pytest.raises(RunError, match="The page failed"), engine.meanwhile(work):
             has_started.wait()
             raise RunError("The page failed.")

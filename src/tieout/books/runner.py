@@ -1,6 +1,7 @@
 """Steps in SQL files, and a runner that puts each after what it reads.
 
 A step is a file under `sql/`, and makes the relation of its name. It is a table unless it says that it is a view.
+One that says it is stored as sums by key is a table too, which the engine may make faster.
 For revenue's steps, sources give the relations that no step makes: `customers`, `orders`, `movements_as_read`, `rates`
 and `rows_in_files`.
 """
@@ -31,7 +32,7 @@ SAVED_FILES = {
 }
 
 VIEW_MARK = "-- Stored as a view."
-_SUMS_MARK = "-- Added up by a row's number."
+_SUMS_MARK = "-- Stored as sums by key."
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Runner:
         engine.declare_words("term", [*KINDS, *dispositions, OUTSIDE_PERIOD, *ORDER_VERDICTS])
 
     def on(self, engine: Engine) -> "Runner":
-        """The same runner, for an engine that has the same tables."""
+        """The same runner, for an engine that has the same tables. No step may be built by both at once."""
         runner = copy(self)
         runner.engine = engine
         return runner
@@ -122,7 +123,7 @@ class Runner:
 
     def building(self, name: str) -> AbstractContextManager[None]:
         """Have a step built by the end of a block that does not read it."""
-        self.query(name)  # What it reads, the block may read too.
+        self.query(name)  # Its inputs are built first, so that the block cannot build them at the same time.
         return self.engine.meanwhile(lambda engine: self.on(engine).build(name))
 
     def build(self, *names: str) -> None:

@@ -89,7 +89,7 @@ class UnfitError(RunError):
 
 class Duck(Engine):
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path, releasing: Executor) -> None:
-        self.spends_memory = False  # To save time, where there is plenty.
+        self.trades_memory_for_time = False  # By arrays and a second connection, where there is plenty.
         self._connection = connection
         self._scratch, self._releasing = scratch, releasing
         self._numbers = count()
@@ -101,7 +101,7 @@ class Duck(Engine):
         """Keep to one, and plan less, if the run's files are small. Either would cost more time than it saves."""
         size = sum(path.stat().st_size for path in inputs if path.is_file())
         if size < _FEW_BYTES:
-            self.spends_memory = False
+            self.trades_memory_for_time = False
             needless = [_NEVER_OPTIMIZED, _OPTIMIZED_FOR_MANY_ROWS]
             needless += [_OPTIMIZED_FOR_MORE_ROWS] if size < _VERY_FEW_BYTES else []
             self.execute(f"set threads = 1; set disabled_optimizers = '{','.join(needless)}'")
@@ -119,7 +119,7 @@ class Duck(Engine):
     @contextmanager
     def meanwhile(self, work: Callable[[Engine], None]) -> Iterator[None]:
         """One statement at a time leaves cores idle while it is planned, and while Python reads its rows."""
-        if not self.spends_memory:
+        if not self.trades_memory_for_time:
             with super().meanwhile(work):
                 yield
             return
@@ -131,7 +131,7 @@ class Duck(Engine):
                 yield
                 working.result()
             finally:
-                while not working.done():  # An interruption that comes between two statements is lost.
+                while not working.done():  # Again and again, as one that comes between two statements does nothing.
                     beside._connection.interrupt()
                     wait([working], timeout=0.01)
 
@@ -150,7 +150,7 @@ class Duck(Engine):
 
     def create_table_of_sums(self, name: str, query: str) -> None:
         # Up to a million groups. Each thread has arrays of its own, which DuckDB does not hold to its memory limit.
-        with self._setting("perfect_ht_threshold", 20 if self.spends_memory else 12, after=12):
+        with self._setting("perfect_ht_threshold", 20 if self.trades_memory_for_time else 12, after=12):
             self.create_table(name, query)
 
     def has_few_rows(self, table: str) -> bool:
@@ -291,7 +291,7 @@ def _fit_memory(engine: Duck, memory_limit: str | None) -> None:
         raise InputError(Problem("--memory-limit", f"{shown(memory_limit)} is too little", "Give 500MB or more."))
     share = max(allowed * 7 // 10 - 150 * _MIB, 128 * _MIB)
     engine.execute(f"set memory_limit = '{share}B'; set threads = {max(1, min(threads, share // (250 * _MIB)))}")
-    engine.spends_memory = share >= threads * 1024 * _MIB
+    engine.trades_memory_for_time = share >= threads * 1024 * _MIB
 
 
 def _bytes(engine: Duck, size: str) -> int:

@@ -76,7 +76,10 @@ class Ledger:
 
 
 def build_ledger(engine: Engine, inputs: Inputs, settings: Settings, period: Period, folder: Path) -> Ledger:
-    """The ledger is written to `folder`, and all that follows is read back from there."""
+    """The ledger is written to `folder`, and all that follows is read back from there.
+
+    A run that publishes it must also build the other `SAVED_FILES`.
+    """
     progress.report("Checking ids", 0, 4)
     runner = Runner(engine, inputs.currency, _values(engine, inputs, settings, period), folder)
     runner.row_count = inputs.row_count

@@ -12,7 +12,7 @@ _SETTING = 'put duplicates = "payment_id" under [payments] in tieout.toml'
 
 
 class Duplicates(NamedTuple):
-    """Some that the setting would count."""
+    """The duplicates of one order, in the period or out of it, that the setting would count."""
 
     order_id: str | None  # None: on orders that no advice is asked for.
     is_in_period: bool

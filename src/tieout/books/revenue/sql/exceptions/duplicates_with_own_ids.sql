@@ -1,5 +1,5 @@
--- One row for each listed order, in the period or out of it, with its duplicates that would count if payments were told
--- apart by their ids. Those of all other orders stand together, with no order.
+-- One row for each listed order's duplicates in the period, and one for those outside it, that would count if payments
+-- were told apart by their ids. Those of all other orders stand together, with no order.
 with released as (
     select file, line from duplicates
     where has_own_id

@@ -1,7 +1,7 @@
 -- One row for each order whose counted payments, all in the order's currency, add up to more or less than its amount.
 with suspects as (
     select order_key
-    from orders_paid_in_parts
+    from unevenly_paid_orders
     where payments_in_period > 0 and is_unlike_its_amount
 ),
 

@@ -44,6 +44,7 @@ select
     end as is_on_another_day,
     first_with_its_id.row_order is not null as has_own_id
 from candidates as later
+-- No payment lacks its amount or its currency.
 inner join firsts
     on
         later.order_id = firsts.order_id

@@ -1,5 +1,5 @@
 -- One row for each canonical customer, with revenue or without. Every figure is a sum of the ledger's rounded values.
--- Added up by a row's number.
+-- Stored as sums by key.
 with earned as (
     select
         customer_key,
@@ -15,7 +15,7 @@ later_payments as (
     select
         customer_key,
         sum(payments_in_period - 1) as payment_count
-    from orders_paid_in_parts
+    from unevenly_paid_orders
     where payments_in_period > 1
     group by customer_key
 ),
