@@ -13,7 +13,7 @@ with captured as not materialized (
 candidates as materialized (
     select
         captured.*,
-        case when $ids_must_match or captured.is_processor_record then captured.id end as id_to_match
+        case when $ids_must_match or captured.is_processor_record then captured.id end as id_to_match  -- noqa: RF02
     from captured
     semi join repeated_fingerprints('captured') as shared on captured.fingerprint = shared.fingerprint
 ),
