@@ -69,20 +69,19 @@ def write_report(
         "proved against a bank. Left out as duplicates, orphans or anomalies: "
         f"{left_out_words(ledger.values_left_out, ledger.rows_left_out_without_rate)}."
     )
-    headlines = _headlines(ledger, customers, exception_count)
+    headlines = _headlines(ledger, customers, exception_count, exceptions.flagged_row_count)
     page = Page(
         "Revenue reconciliation", subtitle, headlines, sections, ledger.company, str(ledger.period), run_at, code
     )
     write_page(folder / REPORT, page)
 
 
-def _headlines(ledger: Ledger, customers: PageCustomers, exception_count: int) -> list[Headline]:
+def _headlines(ledger: Ledger, customers: PageCustomers, exception_count: int, flagged: int) -> list[Headline]:
     headlines = [Headline("Net revenue", ledger.net_revenue, counted(customers.count, "customer"), "lead")]
     for kind, value in ledger.totals.items():
         rows, orders = row_count(ledger.bridges[kind].counted), counted(customers.order_count, "order")
         detail = f"{counted(rows, kind.noun)} on {orders}" if kind.sign > 0 else f"{rows:,} deducted"
         headlines.append(Headline(kind.total_title, value, detail))
-    (flagged,) = ledger.engine.one_row("select count(*) from flagged_rows")
     detail = f"from {counted(flagged, 'row')} of {EXCEPTIONS}" if flagged else ""
     return [*headlines, Headline("Exceptions", exception_count, detail, "alert" if exception_count else "plain")]
 

@@ -33,8 +33,10 @@ class RevenueExceptions:
     """Makes the relation `revenue_exceptions`, with exception_id, kind, order_id, amount, currency and value."""
 
     def __init__(self, ledger: Ledger, *, lists_negative_net: bool = True) -> None:
-        others = sorted(name for (name,) in ledger.engine.rows("select distinct exception from flagged_rows"))
-        self._has_flagged_rows = bool(others)
+        by_kind = "select exception, count(*) from flagged_rows group by exception"
+        counts: dict[str, int] = dict(ledger.engine.rows(by_kind))
+        self.flagged_row_count = sum(counts.values())
+        others = sorted(counts)
         causes = {name: number for number, name in enumerate(dict.fromkeys([*_CAUSES, *others]))}
         values = {
             "lists_negative_net": literal(lists_negative_net),
@@ -54,7 +56,7 @@ class RevenueExceptions:
     def records(self, listed: str = "revenue_exceptions", ledger_rows: str = "ledger") -> Iterator[ExceptionRecord]:
         """Give the exceptions in the relation `listed`, largest first. `ledger_rows` has all their orders' rows."""
         engine, runner = self._engine, self._runner
-        if not self._has_flagged_rows:
+        if not self.flagged_row_count:
             return
         runner.provide("listed_exceptions", f"select * from {listed}")
         runner.provide("listed_parts", "select * from exception_parts semi join listed_exceptions using (exception_id)")
