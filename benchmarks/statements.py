@@ -1,6 +1,7 @@
 """Run any tieout command, and list the statements that took most of its processor time. Usage: COMMAND [ARGUMENTS]
 
-What Python did after a statement, up to the next one, is listed beside it.
+What Python did after a statement, up to the next one, is listed beside it. Statements run one at a time here, so that
+each has its own time.
 """
 
 import re
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from time import process_time
 
 from tieout.cli import main as tieout
+from tieout.engines import Engine
 from tieout.engines.duck import Duck
 
 LEAST_SHARE = 0.004
@@ -50,7 +52,7 @@ def main() -> None:
         finally:
             timings.append(Timed(statement, started, process_time()))
 
-    Duck.execute = timed_execute
+    Duck.execute, Duck.meanwhile = timed_execute, Engine.meanwhile
     try:
         tieout()
     finally:
