@@ -11,7 +11,9 @@ OWN_COLUMNS = "subject, file, line, id, order_id, amount, currency, value, detai
 OF_A_MOVEMENT = "kind, file, line, id, order_id, shown_amount, currency, shown_value, detail"
 _OF_A_CUSTOMER = "'customers', file, line, canonical_customer_id, null, net_revenue, $currency, net_revenue, null"
 
-IF_TWICE = "If the customer was charged twice, refund one."
+IF_TWICE = (
+    "If the customer was charged twice, refund one. That refund is deducted, though the duplicate is not counted."
+)
 
 OF_UNPAID = ("cash_on_unpaid_order", "order_not_paid", "order_not_included")
 OF_NO_PAYMENT = ("paid_without_payment", "no_captured_payment", "order_not_included")
